@@ -1,0 +1,5 @@
+"""`python -m envdoc`."""
+
+from envdoc.cli import main
+
+main()

@@ -1,0 +1,152 @@
+"""Settings: `envdoc.toml` or `[tool.envdoc]`, with the command line laid over them."""
+
+import re
+import tomllib
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
+
+from envdoc import files
+from envdoc.errors import EnvdocError
+from envdoc.globs import matches
+from envdoc.model.base import Depth
+
+VERSION = 1
+SECTIONS = ["description", "observation", "action", "rewards", "episode-end"]
+SOURCES = ("suites", "datasets", "catalogs")
+# A setting may be spelled like its flag.
+SYNONYMS = {"suite": "suites", "dataset": "datasets", "catalog": "catalogs", "id": "ids"}
+
+Item = TypeVar("Item")
+OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_spellings(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {SYNONYMS.get(key) or key.replace("-", "_"): value for key, value in given.items()}
+        return given
+
+
+class DatasetSource(Table):
+    path: Path
+    env: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_path(cls, given: Any) -> Any:
+        return {"path": given} if isinstance(given, str | PathLike) else given
+
+
+class Ignore(Table):
+    rule: str
+    ids: OneOrMore[str]
+    reason: str = ""
+
+
+class Settings(Table):
+    version: Literal[1] = 1
+    suites: OneOrMore[str] = []
+    datasets: OneOrMore[DatasetSource] = []
+    catalogs: OneOrMore[Path] = []
+    include: OneOrMore[str] = []
+    exclude: OneOrMore[str] = []
+    depth: Depth = "full"
+    jobs: PositiveInt | None = None
+    timeout: Seconds = 60
+    cache: bool = True
+    steps: PositiveInt = 2000
+    budget: Seconds = 4
+    memory: PositiveInt = 4096
+    start_method: Literal["auto", "spawn"] = "auto"
+    notes: Path | None = None
+    templates: Path | None = None
+    source_url: str | None = None
+    lock: Path = Path("envdoc.lock")
+    baseline: Path = Path("envdoc-baseline.json")
+    sections: OneOrMore[str] = SECTIONS
+    rules: dict[str, Literal["error", "warning", "off"]] = {}
+    ignore: OneOrMore[Ignore] = []
+
+
+class Project(Settings):
+    """The settings in force, and where they came from."""
+
+    root: Path
+    config_file: str | None = None
+    other_sources: bool = False  # flags chose sources that the config was not written for
+
+    def selects(self, id: str, suite: str | None = None) -> bool:
+        return (not self.include or matches(self.include, id, suite)) and not matches(self.exclude, id, suite)
+
+
+def load(root: Path, **flags: Any) -> Project:
+    """The config of `root`. A flag that is None or empty is not given."""
+    path = find(root)
+    stored = _read(path) if path else Settings()
+    given = files.validate(
+        Settings, {key: value for key, value in flags.items() if value not in (None, (), [])}, lambda _: "option"
+    )
+    chosen = {key: getattr(given, key) for key in given.model_fields_set}
+    other_sources = False
+    if any(key in chosen for key in SOURCES):
+        chosen = {key: [] for key in SOURCES} | chosen
+        pairs = {(root / source.path).resolve(): source for source in stored.datasets}
+        chosen["datasets"] = [pairs.get((root / source.path).resolve(), source) for source in chosen["datasets"]]
+        names_sources = any(getattr(stored, key) for key in SOURCES)
+        other_sources = names_sources and any(chosen[key] != getattr(stored, key) for key in SOURCES)
+        if stored.suites and chosen["suites"] != stored.suites:
+            chosen.setdefault("include", [])
+    return Project(**dict(stored) | chosen, root=root, config_file=path and path.name, other_sources=other_sources)
+
+
+def find(root: Path) -> Path | None:
+    """The file that holds the config, if there is one."""
+    own, pyproject = root / "envdoc.toml", root / "pyproject.toml"
+    in_pyproject = pyproject.exists() and _envdoc_table(read_toml(pyproject)) is not None
+    if own.exists() and in_pyproject:
+        raise EnvdocError("Both envdoc.toml and [tool.envdoc] in pyproject.toml hold config. Keep one.")
+    return own if own.exists() else pyproject if in_pyproject else None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        data = tomllib.loads(files.read_text(path, files.MAX_TYPED_BYTES))
+    except RecursionError as error:
+        raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
+    except ValueError as error:
+        raise EnvdocError(f"{files.shown(path)} is not valid TOML: {error}.") from error
+    files.check_nesting(data, path)
+    return data
+
+
+def _envdoc_table(data: dict[str, Any]) -> Any:
+    return data["tool"].get("envdoc") if isinstance(data.get("tool"), dict) else None
+
+
+def _read(path: Path) -> Settings:
+    data = read_toml(path)
+    table = _envdoc_table(data)
+    if table is None:
+        table = data
+    elif path.name == "envdoc.toml" and len(data) > 1:
+        raise EnvdocError("envdoc.toml has settings both inside and outside [tool.envdoc]. Keep one form.")
+    if isinstance(table, dict):
+        files.check_version(table, VERSION, path)
+
+    def place(keys: files.KeyPath) -> str:
+        text = files.read_text(path, files.MAX_TYPED_BYTES)
+        name = next((key for key in reversed(keys) if isinstance(key, str)), "")
+        key = re.compile(rf"(?<![\w-]){re.escape(name).replace('_', '[-_]')}\s*[=\]]")
+        found = key.search(text, max(text.find("tool.envdoc"), 0))
+        line = found and text.count("\n", 0, found.start()) + 1
+        return f"{path.name}:{line}" if line else path.name
+
+    return files.validate(Settings, table, place)

@@ -1,0 +1,15 @@
+"""The one error that users see, and help with its wording."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class EnvdocError(Exception):
+    """The call, the config or an input is wrong. The message names the cause."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or nothing."""
+    by_folded = {option.casefold(): option for option in sorted(known)}
+    near = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[near[0]]}?" if near else ""

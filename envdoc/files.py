@@ -1,0 +1,121 @@
+"""Reads files within stated limits, and writes them whole or not at all."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from pydantic import BaseModel, ValidationError
+
+from envdoc.errors import EnvdocError, suggest
+
+MB = 2**20
+MAX_TYPED_BYTES = 2 * MB  # config and notes
+MAX_DATA_BYTES = 512 * MB  # catalogs, locks, baselines and dataset metadata
+MAX_NESTING = 64
+TOO_DEEP = f"is nested deeper than the limit of {MAX_NESTING} levels"
+PARTIAL_SUFFIX = ".envdoc-partial"
+
+Model = TypeVar("Model", bound=BaseModel)
+KeyPath = tuple[int | str, ...]
+
+
+def shown(path: Path) -> str:
+    """The path as it opens from the working folder."""
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def check_size(path: Path, limit: int) -> None:
+    if not path.is_file():
+        raise EnvdocError(f"{shown(path)} {'is not a file' if path.exists() else 'does not exist'}.")
+    if path.stat().st_size > limit:
+        raise EnvdocError(f"{shown(path)} is larger than the limit of {limit // MB} MB.")
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        check_size(path, limit)
+        with path.open("rb") as file:
+            encoding = json.detect_encoding(file.read(4))
+        return path.read_text(encoding)
+    except OSError as error:
+        raise EnvdocError(f"{shown(path)} cannot be read: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise EnvdocError(f"{shown(path)} is not UTF-8 text. Save it as UTF-8. ({error})") from error
+
+
+def check_nesting(value: object, path: Path) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        children = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        level = [child for group in children for child in group if isinstance(child, dict | list)]
+        if not level:
+            return
+    raise EnvdocError(f"{shown(path)} {TOO_DEEP}.")
+
+
+def validate(model: type[Model], data: object, place: Callable[[KeyPath], str]) -> Model:
+    """`data` as a `model`. `place` gives the file, and the line if it can, of a faulty key."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        fault = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        keys = tuple(key for key in fault["loc"] if not re.search(r"^function-|\[.*\]$", str(key)))
+        if fault["type"] == "extra_forbidden":
+            schema = model.model_json_schema()
+            known = {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})}
+            cause = f"unknown key '{keys[-1]}'.{suggest(str(keys[-1]), known - {str(keys[-1])})}"
+        else:
+            cause = f"{'.'.join(map(str, keys)) or 'content'}: {fault['msg'].removeprefix('Value error, ').rstrip('.?')}."
+        raise EnvdocError(f"{place(keys)}: {cause}") from error
+
+
+def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Model:
+    """Open a versioned JSON file that envdoc wrote."""
+    text = read_text(path, MAX_DATA_BYTES)
+    try:
+        data = json.loads(text)
+    except RecursionError as error:
+        raise EnvdocError(f"{shown(path)} {TOO_DEEP}.") from error
+    except ValueError as error:
+        cause = "has an unresolved merge conflict" if "\n<<<<<<< " in text else f"is not valid JSON: {error}"
+        raise EnvdocError(f"{shown(path)} {cause}.") from error
+    if not isinstance(data, dict) or data.get("format") != kind:
+        raise EnvdocError(f"{shown(path)} is not an {kind.replace('-', ' ')}.")
+    check_version(data, version, path)
+    check_nesting(data, path)
+    return validate(model, data, lambda _: shown(path))
+
+
+def check_version(data: dict[str, Any], supported: int, path: Path) -> None:
+    found = data.get("version")
+    if isinstance(found, int) and found > supported:
+        raise EnvdocError(
+            f"{shown(path)} has format version {found}, from a newer envdoc; this one reads up to {supported}. "
+            "Upgrade envdoc."
+        )
+
+
+def diffable_json(data: object) -> str:
+    """Indented JSON, with each list of numbers on one line."""
+    text = json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False)
+    return re.sub(r"\[\n[-+.\de,\s]+\]", lambda found: json.dumps(json.loads(found[0])), text) + "\n"
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so that an interruption or a full disk leaves the old file."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{uuid4().hex}{PARTIAL_SUFFIX}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise EnvdocError(f"{shown(path)} cannot be written: {error.strerror}.") from error

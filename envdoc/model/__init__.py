@@ -1,0 +1,1 @@
+"""The catalog's records: plain, typed, frozen data that holds no live object."""

@@ -1,0 +1,43 @@
+"""What all records share."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, WithJsonSchema
+
+Number = Annotated[
+    int | float,
+    WithJsonSchema({"anyOf": [{"type": "number"}, {"enum": ["Infinity", "-Infinity", "NaN"]}]}),
+]
+Origin = Literal["declared", "measured", "noted", "unknown"]
+Depth = Literal["spec", "full"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
+
+
+class Location(Record):
+    """A place in a file, relative to the project or to the folder that holds the file's package."""
+
+    path: str
+    base: Literal["project", "package"] = "project"
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    def at(self, line: int | None) -> "Location":
+        return Location(path=self.path, base=self.base, line=line)
+
+
+class Text(Record):
+    """Markdown from a docstring or a note."""
+
+    markdown: str
+    location: Location | None = None
+    lines: list[int] = []  # each line's number in the file, where they don't simply count up
+
+    def locate(self, index: int) -> Location | None:
+        if self.location is None or self.location.line is None:
+            return self.location
+        return self.location.at(self.lines[index] if index < len(self.lines) else self.location.line + index)

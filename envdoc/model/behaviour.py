@@ -1,0 +1,98 @@
+"""What running an env showed."""
+
+from typing import Literal
+
+from envdoc.model.base import Number, Origin, Record
+from envdoc.model.features import Stats
+
+OPENING_STEPS = 20  # tag 9 looks this far into an episode
+
+
+class Witness(Record):
+    """How to see a finding again: play episodes seeded `seed`, `seed + 1`, ... and look at `step`."""
+
+    method: Literal["fresh", "start", "reseeded", "native", "reused", "outside"]
+    seed: int
+    step: int = 0  # 0 is the first reset
+    other_seed: int | None = None
+    other_steps: int | None = None
+
+
+class Fact(Record):
+    value: bool | None = None
+    origin: Origin = "unknown"
+    reason: str = "not measured"
+    witness: Witness | None = None
+
+
+class Randomness(Record):
+    reproducible: Fact = Fact()
+    random_start: Fact = Fact()
+    random_step: Fact = Fact()
+    history_dependent: Fact = Fact()
+
+
+class Limit(Record):
+    """The time limit in agent steps."""
+
+    steps: int
+    shortest: int | None = None  # set where the limit varies
+    origin: Origin
+    source: str
+
+
+class Bin(Record):
+    low: Number
+    high: Number
+    count: int
+
+
+class Rewards(Record):
+    stats: Stats  # one row per component
+    nonzero: int
+    distribution: list[list[Bin]] = []  # per component; low equals high where the values are few
+    terms: dict[str, Stats] = {}
+
+    @property
+    def components(self) -> int:
+        return len(self.stats.min)
+
+
+class Sample(Record):
+    """The episodes of one policy. `returns` and `lengths` cover whole episodes only."""
+
+    policy: str
+    seed: int
+    steps: int
+    rewards: Rewards
+    terminated: int = 0
+    truncated: int = 0
+    unfinished_steps: int = 0
+    returns: Stats | None = None
+    lengths: Stats | None = None
+    info_keys: dict[str, int] = {}  # how many resets and steps gave each
+    masked: bool = False
+    outside: Fact = Fact()
+
+
+class Transitions(Record):
+    """Exact facts from a table `P`, over the states that can be reached."""
+
+    states: int
+    reachable: int
+    starts: int
+    terminal: int
+    stochastic: bool
+    rewards: list[Number]
+    fewest_steps_to_end: int | None = None
+    flat_opening: bool
+
+
+class Rollout(Record):
+    """Numbers for the lock. Each list has a value for the steps since the checkpoint before."""
+
+    seed: int
+    steps: list[int]
+    reward: list[Number]
+    observation: list[Number]
+    episodes: list[int]

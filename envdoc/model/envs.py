@@ -1,0 +1,131 @@
+"""The record of one env."""
+
+from typing import Literal
+
+from envdoc.model.base import Depth, Location, Number, Record, Text
+from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
+from envdoc.model.features import Feature, Space
+
+Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
+
+
+class Registration(Record):
+    """What the registry says of an id. Values are Python source text."""
+
+    id: str
+    name: str  # the id without its version
+    version: int | None = None
+    entry_point: str | None = None
+    vector_only: bool = False
+    kwargs: dict[str, str] = {}
+    max_episode_steps: int | None = None
+    reward_threshold: Number | None = None
+    nondeterministic: bool = False
+
+
+class Failure(Record):
+    cause: str
+    during: str
+    place: Location | None = None
+    install: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.cause} (in {self.during}{f', at {self.place}' if self.place else ''})"
+
+
+class Preview(Record):
+    """Files are relative to the catalog."""
+
+    animation: str | None = None
+    still: str | None = None
+    width: int | None = None
+    height: int | None = None
+    text: str | None = None
+    problem: str | None = None
+
+
+class Link(Record):
+    title: str
+    url: str
+
+
+class Note(Record):
+    ids: list[str]
+    text: Text
+    research: list[Link] = []
+
+
+class Property(Record):
+    """One of the D-SOAKED properties."""
+
+    value: str | None = None
+    fact: Fact = Fact()
+
+
+class Env(Record):
+    suite: str
+    spec: Registration
+    depth: Depth = "spec"
+    status: Status = "ok"
+    failure: Failure | None = None
+
+    made_with: dict[str, str] = {}  # kwargs from notes
+    env_class: str | None = None
+    source: Location | None = None
+    source_url: str | None = None
+    docstring: Text | None = None
+    defaults: dict[str, str | None] = {}  # constructor arguments; null for one with no default
+    code_strings: list[str] = []  # names quoted in its code, which may be rare `info` keys
+    packages: dict[str, str] = {}
+    wrappers: list[str] = []
+    render_modes: list[str] = []
+    render_fps: Number | None = None
+    dt: Number | None = None
+    family: str | None = None
+    simulator: dict[str, str] = {}
+
+    observation_space: Space | None = None
+    action_space: Space | None = None
+    features: list[Feature] = []
+    reward_range: list[tuple[Number, Number]] = []  # declared, per component
+    limit: Limit | None = None
+
+    sample: Sample | None = None
+    cut_short: bool = False
+    randomness: Randomness = Randomness()
+    goal_varies: Fact = Fact()
+    hidden_state: Fact = Fact()
+    flat_opening: Fact = Fact()
+    transitions: Transitions | None = None
+    rollouts: list[Rollout] = []
+
+    notes: list[Note] = []
+    tags: dict[str, Fact] = {}
+    properties: dict[str, Property] = {}
+    variants: dict[str, "Env"] = {}
+    policy_sample: Sample | None = None
+    remarks: list[str] = []
+    preview: Preview | None = None
+
+    @property
+    def id(self) -> str:
+        return self.spec.id
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.suite, self.spec.id
+
+    @property
+    def arguments(self) -> dict[str, str | None]:
+        """What this id is made with."""
+        return {**self.defaults, **self.spec.kwargs, **self.made_with}
+
+    @property
+    def tag_list(self) -> list[str]:
+        return [tag for tag, fact in self.tags.items() if fact.value]
+
+    def leaves(self, role: str) -> list[Feature]:
+        return [feature for feature in self.features if feature.role == role]
+
+    def space(self, role: str) -> Space | None:
+        return self.observation_space if role == "observation" else self.action_space

@@ -1,0 +1,100 @@
+"""Spaces and their dimensions, shared by envs and datasets."""
+
+import math
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from envdoc.model.base import Number, Record
+
+STATISTICS = ("min", "max", "mean", "std", "q01", "q99")
+MAX_ROWS = 4096  # a larger array is summarised, not listed
+Layout = Literal["each", "channel", "pooled"]
+
+
+class Stats(Record):
+    """One value per row of a feature. An empty list is a statistic that is not known."""
+
+    min: list[Number | None] = []
+    max: list[Number | None] = []
+    mean: list[Number | None] = []
+    std: list[Number | None] = []
+    q01: list[Number | None] = []
+    q99: list[Number | None] = []
+    count: int | None = None
+
+    def columns(self) -> dict[str, list[Number | None]]:
+        return {name: getattr(self, name) for name in STATISTICS if getattr(self, name)}
+
+    def at(self, row: int) -> dict[str, Number | None]:
+        return {name: values[row] if row < len(values := getattr(self, name)) else None for name in STATISTICS}
+
+
+class Label(Record):
+    """What a dimension, or a value of a Discrete, means."""
+
+    name: str
+    source: str
+    unit: str | None = None
+    detail: str | None = None  # the name from a second source
+
+
+class Feature(Record):
+    """One leaf of a space, or one column of a dataset."""
+
+    key: str
+    kind: str
+    text: str
+    within: str | None = None  # the Sequence, Graph or OneOf that holds it
+    dtype: str | None = None
+    shape: list[NonNegativeInt] | None = None
+    bytes: int | None = None
+    continuous: bool | None = None
+    layout: Layout = "each"
+    rows: int = Field(default=1, ge=0, le=MAX_ROWS)
+    low: list[Number] = []  # one value if uniform, else one per row
+    high: list[Number] = []
+    bounds_vary: bool = False  # a row covers several scalars, and gives the widest of their bounds
+    labels: dict[int, Label] = {}
+    meanings: dict[int, Label] = {}
+    stats: Stats | None = None
+
+    @model_validator(mode="after")
+    def _bounds_fit_rows(self) -> Self:
+        if bool(self.low) != bool(self.high) or not {len(self.low), len(self.high)} <= {0, 1, self.rows}:
+            raise ValueError("low and high need one value, or one per row")
+        return self
+
+    @property
+    def size(self) -> int | None:
+        return None if self.shape is None else math.prod(self.shape)
+
+    @property
+    def role(self) -> str:
+        return self.key.partition(".")[0]
+
+    @property
+    def values(self) -> range:
+        """The values of a Discrete."""
+        return range(int(self.low[0]), int(self.high[0]) + 1) if self.kind == "Discrete" and self.low else range(0)
+
+    def bounds(self, row: int) -> tuple[Number | None, Number | None]:
+        if not self.low:
+            return None, None
+        return self.low[min(row, len(self.low) - 1)], self.high[min(row, len(self.high) - 1)]
+
+
+class Space(Record):
+    """A whole observation or action space. Its leaves are the env's features."""
+
+    kind: str
+    text: str
+    size: int | None = None
+    bytes: int | None = None
+
+
+def channel_axis(shape: tuple[int, ...]) -> int | None:
+    """The axis that holds an image's channels: the last or the first of the final three."""
+    if len(shape) < 3:
+        return None
+    return next((axis for axis in (-1, -3) if 0 < shape[axis] <= 4), None)

@@ -1,0 +1,53 @@
+"""Numbers, limits and ranges in words, the same on pages and in the terminal."""
+
+import math
+from collections.abc import Sequence
+
+from envdoc.model.behaviour import Limit
+from envdoc.model.envs import Env
+
+UNKNOWN = "?"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    if value is None:
+        return UNKNOWN
+    if math.isinf(value):
+        return "inf" if value > 0 else "-inf"
+    if isinstance(value, int) or 10**digits <= abs(value) < 1e9:
+        return str(round(value))
+    return f"{value + 0.0:.{digits}g}"  # adding zero drops the sign of -0.0
+
+
+def interval(low: float | None, high: float | None) -> str:
+    if low is None and high is None:
+        return UNKNOWN
+    return number(low) if low == high else f"{number(low)} to {number(high)}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def shape(sizes: Sequence[int] | None) -> str:
+    return UNKNOWN if sizes is None else str(tuple(sizes))
+
+
+def yes_no(value: bool | None) -> str:
+    return UNKNOWN if value is None else "yes" if value else "no"
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def limit_steps(limit: Limit) -> str:
+    return f"{limit.shortest} to {limit.steps}" if limit.shortest else str(limit.steps)
+
+
+def time_limit(env: Env) -> str:
+    return limit_steps(env.limit) if env.limit else "none found" if env.status == "ok" else UNKNOWN
+
+
+def declared_reward(env: Env) -> str:
+    return "; ".join(interval(low, high) for low, high in env.reward_range) or "none"
