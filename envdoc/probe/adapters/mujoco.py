@@ -1,0 +1,73 @@
+"""Any env built on a MuJoCo model."""
+
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium.error import DependencyNotInstalled
+
+from envdoc.model.features import Feature, Label
+from envdoc.probe.adapters import mujoco_names
+from envdoc.probe.adapters.base import Adapter
+from envdoc.probe.worker.values import literal
+
+WATCHED_STEPS = 200
+SETTINGS = ("healthy", "weight", "reset_noise")
+NO_GL = "MuJoCo needs OSMesa or EGL to render without a display. On Debian or Ubuntu: apt install libosmesa6"
+
+
+class Mujoco(Adapter):
+    def __init__(self) -> None:
+        self._values: dict[str, list[Any]] = {}
+        self._states: dict[str, list[Any]] = {name: [] for name in mujoco_names.STATE_ARRAYS}
+        self._controls: list[Any] = []
+
+    @classmethod
+    def fits(cls, env: object) -> bool:
+        return all(type(vars(env).get(name)).__name__ == kind for name, kind in (("model", "MjModel"), ("data", "MjData")))
+
+    def facts(self, env: Any) -> dict[str, Any]:
+        simulator = {"Timestep": f"{env.model.opt.timestep:g} s"}
+        if skip := getattr(env, "frame_skip", None) or getattr(env, "n_substeps", None):
+            simulator["Frame skip"] = str(skip)
+        for name, value in sorted(vars(env).items(), key=lambda item: item[0].strip("_")):
+            if any(word in name for word in SETTINGS) and isinstance(value, int | float | tuple):
+                simulator[name.strip("_")] = literal(value, Path())
+        return {"simulator": simulator}
+
+    def watch(self, env: Any, observation: Any, action: Any) -> None:
+        if action is None or len(self._controls) >= WATCHED_STEPS:
+            return
+        parts = {f"observation.{key}": part for key, part in observation.items()} if isinstance(observation, Mapping) else {"observation": observation}
+        for key, value in (parts | {"action": action}).items():
+            if isinstance(value, np.ndarray) and value.ndim == 1:
+                self._values.setdefault(key, []).append(value.copy())
+        for name, series in self._states.items():
+            series.append(getattr(env.data, name).flatten())
+        self._controls.append(env.data.ctrl.copy())
+
+    def name_dimensions(self, env: Any, feature: Feature) -> Feature:
+        values = self._values.get(feature.key, [])
+        if len(values) < 2 or len(values) != len(self._controls) or {len(value) for value in values} != {feature.rows}:
+            return feature
+        if feature.role == "action":
+            sources = [(np.array(self._controls), mujoco_names.actuators(env.model))]
+        else:
+            sources = mujoco_names.state_sources(env.model, {name: np.array(rows) for name, rows in self._states.items()})
+        matched = mujoco_names.match(np.array(values), sources)
+        labels = {row: Label(name=name, unit=unit, source="MuJoCo model") for row, (name, unit) in sorted(matched.items())}
+        return feature.model_copy(update={"labels": labels})
+
+    def prepare_to_render(self, env: Any, side: int) -> None:
+        if sys.platform == "linux" and not any(os.environ.get(name) for name in ("MUJOCO_GL", "DISPLAY")):
+            raise DependencyNotInstalled(NO_GL)
+        # In software, these make a frame twenty times slower.
+        env.model.light_castshadow[:] = env.model.mat_reflectance[:] = 0
+        env.model.vis.quality.offsamples = env.model.vis.quality.shadowsize = 0
+        renderer = getattr(env, "mujoco_renderer", None)
+        if renderer and getattr(renderer, "width", None) and getattr(renderer, "height", None):
+            scale = min(1, side / max(renderer.width, renderer.height))
+            renderer.width, renderer.height = round(renderer.width * scale), round(renderer.height * scale)

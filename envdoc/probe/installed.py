@@ -1,0 +1,47 @@
+"""What is installed, read from package metadata without importing anything."""
+
+import re
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+
+def listing() -> list[str]:
+    """Every installed package and its version."""
+    return sorted(path.name for entry in sys.path for path in Path(entry).glob("*.dist-info"))
+
+
+def versions(modules: Iterable[str]) -> dict[str, str]:
+    """The packages that provide these top-level modules."""
+    return dict(sorted(found for module in modules if (found := _name_and_version(module))))
+
+
+@cache
+def repository(module: str) -> str | None:
+    """Where the package that provides a module says that its source lives."""
+    if package := _providers().get(module):
+        for link in package.metadata.get_all("Project-URL", []):
+            if found := re.fullmatch(r"(?i)(?:repository|source|source code|github), *(https://\S+)", link):
+                return found[1]
+    return None
+
+
+@cache
+def _name_and_version(module: str) -> tuple[str, str] | None:
+    package = _providers().get(module)
+    return (package.name.lower().replace("_", "-"), package.version) if package else None
+
+
+@cache
+def _providers() -> dict[str, metadata.Distribution]:
+    """`metadata.packages_distributions` does this too, but takes ten times as long."""
+    found: dict[str, metadata.Distribution] = {}
+    for package in metadata.distributions():
+        record = package.read_text("RECORD") or ""
+        modules = re.findall(r"^(\w+)(?:/__init__\.py|\.py|\.[\w.-]*so|\.[\w.-]*pyd),", record, re.MULTILINE)
+        # An editable install lists none of its modules, so its own name stands in.
+        for module in modules or re.findall(r"^(\w+)-[^/]*\.dist-info/METADATA", record, re.MULTILINE):
+            found.setdefault(module, package)
+    return found

@@ -1,0 +1,32 @@
+"""Which suites to read when none is named, and where their source lives."""
+
+from importlib import metadata, util
+
+_FARAMA = "https://github.com/Farama-Foundation/"
+_AT_TAG = "/blob/v{version}/{path}#L{line}"
+KNOWN = {
+    "gymnasium": f"{_FARAMA}Gymnasium{_AT_TAG}",
+    "ale_py": f"{_FARAMA}Arcade-Learning-Environment",  # its wheel is laid out unlike its repository
+    "minigrid": f"{_FARAMA}Minigrid{_AT_TAG}",
+    "gymnasium_robotics": f"{_FARAMA}Gymnasium-Robotics{_AT_TAG}",
+    "mo_gymnasium": f"{_FARAMA}MO-Gymnasium{_AT_TAG}",
+    "highway_env": f"{_FARAMA}HighwayEnv{_AT_TAG}",
+}
+
+
+def discover() -> list[str]:
+    """Gymnasium, the known suites that are installed, and those that announce themselves by entry point."""
+    known = [module for module in KNOWN if util.find_spec(module)]
+    announced = {
+        f"{point.module}:{point.attr}" if point.attr else point.module
+        for point in metadata.entry_points()
+        if point.group.startswith("gymnasium.envs") and point.module.partition(".")[0] not in known
+    }
+    return [*known, *sorted(announced)]
+
+
+def by_name(targets: list[str]) -> dict[str, str]:
+    """A suite goes by its module, unless two of its functions are chosen."""
+    unique = list(dict.fromkeys(targets))
+    modules = [target.partition(":")[0] for target in unique]
+    return {module if modules.count(module) == 1 else target: target for module, target in zip(modules, unique, strict=True)}

@@ -1,0 +1,1 @@
+"""Code that runs inside a worker, beside the env."""

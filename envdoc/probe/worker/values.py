@@ -1,0 +1,89 @@
+"""Live Python values as text, numbers and digests that are the same on every run."""
+
+import enum
+import hashlib
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from envdoc.probe import paths
+
+MAX_LITERAL = 400
+MAX_DEPTH = 8
+
+
+def number(value: Any) -> int | float | None:
+    """A NumPy or Python number as a plain one, with float32 4.8 as 4.8. Anything else is None."""
+    if isinstance(value, int | np.integer | np.bool_):
+        return int(value)
+    if isinstance(value, float | np.floating) and not math.isnan(value):
+        return float(str(value)) + 0.0
+    return None
+
+
+def literal(value: object, root: Path) -> str:
+    """Source text for a value. A long one ends in a digest, so that a change still shows."""
+    text = paths.portable(_source(value, 0), root)
+    if len(text) > MAX_LITERAL:
+        return f"{text[: MAX_LITERAL - 100]}… (digest {hashlib.sha256(text.encode()).hexdigest()[:8]})"
+    return text
+
+
+def _source(value: Any, depth: int) -> str:
+    if depth > MAX_DEPTH:
+        return "..."
+    if isinstance(value, enum.Enum):
+        return f"{type(value).__name__}.{value.name}"
+    if isinstance(value, np.ndarray):
+        return f"array({_source(value.tolist(), depth)})" if value.size < 10**5 else f"array({digest(value).hex()[:8]})"
+    if isinstance(value, np.generic):
+        return repr(number(value) if isinstance(value, np.floating) else value.item())
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_source(k, depth + 1)}: {_source(v, depth + 1)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [_source(item, depth + 1) for item in value]
+        if isinstance(value, tuple):
+            return f"({', '.join(items)}{',' * (len(items) == 1)})"
+        return f"[{', '.join(items)}]" if isinstance(value, list) else f"{{{', '.join(sorted(items))}}}"
+    if callable(value) and hasattr(value, "__qualname__"):
+        return f"{value.__module__}.{value.__qualname__}"
+    try:
+        return repr(value)
+    except Exception:
+        return f"<{type(value).__name__}>"
+
+
+def digest(value: object) -> bytes:
+    """Equal for equal observations, actions and rewards."""
+    total = hashlib.sha1(usedforsecurity=False)
+    _feed(total, value, 0)
+    return total.digest()
+
+
+def _feed(total: Any, value: Any, depth: int) -> None:
+    if isinstance(value, float | int | np.number | np.bool_):
+        total.update(f"{value + 0.0};".encode() if abs(value) < 2**53 else f"{value};".encode())  # -0.0 is 0.0
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        total.update(str(value.shape).encode())
+        total.update((value + 0.0 if value.dtype.kind == "f" else value).tobytes())
+    elif value is None or isinstance(value, str | bytes | enum.Enum):
+        total.update(ascii(value).encode())
+    elif depth > MAX_DEPTH:
+        return
+    elif isinstance(value, Mapping):
+        _feed(total, [(str(key), value[key]) for key in sorted(value, key=str)], depth)
+    elif isinstance(value, list | tuple):
+        total.update(b"[%d" % len(value))
+        for item in value:
+            _feed(total, item, depth + 1)
+    elif isinstance(value, np.ndarray):
+        _feed(total, value.tolist(), depth + 1)
+    elif hasattr(value, "__array__"):
+        _feed(total, np.asarray(value), depth + 1)
+    elif hasattr(value, "__dict__"):
+        _feed(total, vars(value), depth + 2)
+    else:
+        total.update(literal(value, Path()).encode())
