@@ -100,9 +100,9 @@ def check_version(data: dict[str, Any], supported: int, path: Path) -> None:
         )
 
 
-def diffable_json(data: object) -> str:
+def diffable_json(compact: str) -> str:
     """Indented JSON, with each list of numbers on one line."""
-    text = json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False)
+    text = json.dumps(json.loads(compact), indent=2, ensure_ascii=False)
     return re.sub(r"\[\n[-+.\de,\s]+\]", lambda found: json.dumps(json.loads(found[0])), text) + "\n"
 
 

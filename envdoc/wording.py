@@ -12,6 +12,8 @@ UNKNOWN = "?"
 def number(value: float | None, digits: int = 4) -> str:
     if value is None:
         return UNKNOWN
+    if math.isnan(value):
+        return "NaN"
     if math.isinf(value):
         return "inf" if value > 0 else "-inf"
     if isinstance(value, int) or 10**digits <= abs(value) < 1e9:
@@ -46,8 +48,14 @@ def limit_steps(limit: Limit) -> str:
 
 
 def time_limit(env: Env) -> str:
-    return limit_steps(env.limit) if env.limit else "none found" if env.status == "ok" else UNKNOWN
+    if env.limit:
+        return limit_steps(env.limit)
+    return str(env.spec.max_episode_steps or ("none found" if env.status == "ok" else UNKNOWN))
 
 
 def declared_reward(env: Env) -> str:
     return "; ".join(interval(low, high) for low, high in env.reward_range) or "none"
+
+
+def listed(words: Sequence[str], most: int = 6) -> str:
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

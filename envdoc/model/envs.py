@@ -51,6 +51,7 @@ class Link(Record):
 
 class Note(Record):
     ids: list[str]
+    suite: str | None = None
     text: Text
     research: list[Link] = []
 
@@ -123,6 +124,9 @@ class Env(Record):
     @property
     def tag_list(self) -> list[str]:
         return [tag for tag, fact in self.tags.items() if fact.value]
+
+    def tag(self, name: str) -> Fact:
+        return self.tags.get(name, Fact())
 
     def leaves(self, role: str) -> list[Feature]:
         return [feature for feature in self.features if feature.role == role]

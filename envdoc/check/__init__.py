@@ -1,0 +1,1 @@
+"""The gate: turns a catalog into findings."""
