@@ -82,6 +82,8 @@ class Project(Settings):
     root: Path
     config_file: str | None = None
     other_sources: bool = False  # flags chose sources that the config was not written for
+    exclude_is_flag: bool = False  # a config's exclude may be meant for a suite that is not chosen
+    config_suites: list[str] = []  # where a paired env is looked for when flags choose no suite
 
     def selects(self, id: str, suite: str | None = None) -> bool:
         return (not self.include or matches(self.include, id, suite)) and not matches(self.exclude, id, suite)
@@ -104,7 +106,7 @@ def load(root: Path, **flags: Any) -> Project:
         other_sources = names_sources and any(chosen[key] != getattr(stored, key) for key in SOURCES)
         if stored.suites and chosen["suites"] != stored.suites:
             chosen.setdefault("include", [])
-    return Project(**dict(stored) | chosen, root=root, config_file=path and path.name, other_sources=other_sources)
+    return Project(**dict(stored) | chosen, root=root, config_file=path and path.name, other_sources=other_sources, config_suites=stored.suites, exclude_is_flag="exclude" in chosen)
 
 
 def find(root: Path) -> Path | None:

@@ -1,11 +1,13 @@
 """Reads files within stated limits, and writes them whole or not at all."""
 
+import io
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 from uuid import uuid4
 
 from pydantic import BaseModel, ValidationError
@@ -14,7 +16,7 @@ from envdoc.errors import EnvdocError, suggest
 
 MB = 2**20
 MAX_TYPED_BYTES = 2 * MB  # config and notes
-MAX_DATA_BYTES = 512 * MB  # catalogs, locks, baselines and dataset metadata
+MAX_DATA_BYTES = 512 * MB  # catalogs, locks and baselines
 MAX_NESTING = 64
 TOO_DEEP = f"is nested deeper than the limit of {MAX_NESTING} levels"
 PARTIAL_SUFFIX = ".envdoc-partial"
@@ -29,6 +31,11 @@ def shown(path: Path) -> str:
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
+def portable(path: Path, root: Path) -> str:
+    """The path as a catalog stores it: relative to the project, even from outside it."""
+    return Path(os.path.relpath(path, root) if path.anchor == root.anchor else path).as_posix()
+
+
 def check_size(path: Path, limit: int) -> None:
     if not path.is_file():
         raise EnvdocError(f"{shown(path)} {'is not a file' if path.exists() else 'does not exist'}.")
@@ -36,16 +43,21 @@ def check_size(path: Path, limit: int) -> None:
         raise EnvdocError(f"{shown(path)} is larger than the limit of {limit // MB} MB.")
 
 
-def read_text(path: Path, limit: int) -> str:
+@contextmanager
+def open_text(path: Path, limit: int) -> Iterator[IO[str]]:
     try:
         check_size(path, limit)
         with path.open("rb") as file:
-            encoding = json.detect_encoding(file.read(4))
-        return path.read_text(encoding)
+            yield io.TextIOWrapper(file, json.detect_encoding(file.peek()))
     except OSError as error:
         raise EnvdocError(f"{shown(path)} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
         raise EnvdocError(f"{shown(path)} is not UTF-8 text. Save it as UTF-8. ({error})") from error
+
+
+def read_text(path: Path, limit: int) -> str:
+    with open_text(path, limit) as file:
+        return file.read()
 
 
 def check_nesting(value: object, path: Path) -> None:

@@ -153,7 +153,7 @@ def _read(path: Path, folder: Path, root: Path) -> NoteFile:
     data = _load_yaml(source, path)
     front = files.validate(FrontMatter, data, lambda keys: f"{files.shown(path)}:{_line_of(source, keys)}")
     start = block.end() if block else 0
-    location = Location(path=(path.relative_to(root) if path.is_relative_to(root) else path).as_posix())
+    location = Location(path=files.portable(path, root))
     return NoteFile(
         front=front,
         ids=front.ids or [path.relative_to(folder).with_suffix("").as_posix()],

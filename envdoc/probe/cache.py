@@ -20,6 +20,12 @@ VERSION = 1
 MAX_HASHED_BYTES = 4 * files.MB  # larger files, and installed ones, go by size and time
 
 
+def prepared_folder(root: Path) -> Path:
+    if not (root / FOLDER / ".gitignore").exists():
+        files.write_whole(root / FOLDER / ".gitignore", "*\n")
+    return root / FOLDER
+
+
 class Cache:
     def __init__(self, project: Project) -> None:
         self._folder = project.root / FOLDER
@@ -52,8 +58,7 @@ class Cache:
             return
         body = outcome.model_dump_json(exclude_defaults=True).encode()
         try:
-            if not (self._folder / ".gitignore").exists():
-                files.write_whole(self._folder / ".gitignore", "*\n")
+            prepared_folder(self._folder.parent)
             files.write_whole(self._file(suite, task), self._seal(suite, registration, outcome.inputs, body) + b"\n" + body)
         except EnvdocError as error:
             self.problem = f"Results are not cached: {error}"

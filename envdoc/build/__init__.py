@@ -1,0 +1,1 @@
+"""Orchestration: gathers a catalog, and turns it into a site."""

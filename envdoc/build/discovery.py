@@ -1,0 +1,66 @@
+"""Finds the suites in a repository: the modules that register envs."""
+
+import ast
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from envdoc.config import Project
+from envdoc.errors import EnvdocError
+from envdoc.probe.prober import Prober
+
+_NOT_SOURCE = {"test", "tests", "testing", "example", "examples", "docs", "site", "build", "dist", "scripts", "node_modules"}
+
+
+def find_suites(project: Project) -> list[str]:
+    """Each is the shortest import that registers ids which the others don't."""
+    found, known, faults = [], set[str](), []
+    with contextlib.closing(Prober(project)) as prober:
+        for target in dict.fromkeys(_candidates(project.root)):
+            if any(target.partition(":")[0] == suite.partition(":")[0] for suite in found):
+                continue
+            try:
+                ids = {spec.id for spec in prober.list_suites([target])[0].registered}
+            except EnvdocError as error:
+                faults.append(str(error))
+                continue
+            if ids - known:
+                found.append(target)
+                known |= ids
+    if not found:
+        cause = next((fault for fault in faults if "cannot be imported" in fault), "Name it with --suite MODULE.")
+        raise EnvdocError(f"No module here was found to register a Gymnasium env. {cause}")
+    return found
+
+
+def _candidates(root: Path) -> Iterator[str]:
+    for path in _python_files(root):
+        try:
+            tree = ast.parse(path.read_bytes())
+        except (SyntaxError, ValueError, OSError):
+            continue
+        holders = [node for node in tree.body if _calls_register(node)]
+        if not holders or "gym" not in ast.dump(tree):
+            continue
+        base = root / "src" if path.is_relative_to(root / "src") and not (root / "src/__init__.py").exists() else root
+        names = [name for name in path.relative_to(base).with_suffix("").parts if name != "__init__"]
+        if names and all(name.isidentifier() for name in names):
+            yield from (".".join(names[:length]) for length in range(1, len(names) + 1))
+            yield from (f"{'.'.join(names)}:{node.name}" for node in holders if isinstance(node, ast.FunctionDef))
+
+
+def _python_files(root: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if name.isidentifier() and name not in _NOT_SOURCE and not Path(folder, name, "pyvenv.cfg").exists()
+        )
+        wanted = (name for name in sorted(names) if name.endswith(".py") and not name.startswith(("test_", "conftest", "setup.")))
+        yield from (Path(folder, name) for name in wanted)
+
+
+def _calls_register(node: ast.AST) -> bool:
+    calls = (ast.unparse(call.func) for call in ast.walk(node) if isinstance(call, ast.Call))
+    return any(call == "register" or (call.endswith(".register") and call.startswith(("gym", "regist"))) for call in calls)

@@ -1,0 +1,1 @@
+"""Reads robot-dataset metadata. Nothing that a file names is imported or run."""

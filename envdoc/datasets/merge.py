@@ -1,0 +1,100 @@
+"""Joins the parts that several files gave into one dataset record."""
+
+from envdoc import wording
+from envdoc.datasets import lerobot
+from envdoc.datasets.part import Json, Part
+from envdoc.model.base import Location
+from envdoc.model.datasets import BOOKKEEPING, Dataset
+from envdoc.model.features import MAX_ROWS, Feature, Label, Stats
+from envdoc.table import natural
+
+Parts = dict[str, tuple[Part, Location]]  # by role
+_BY_AUTHORITY = ("info", "stats", "episodes", "tasks", "episode stats", "modality")
+
+
+def merge(name: str, located: Parts) -> Dataset:
+    parts = {role: located[role][0] for role in _BY_AUTHORITY if role in located}
+    facts: Json = {}
+    for part in reversed(parts.values()):
+        facts |= {key: value for key, value in part.facts.items() if value not in (None, [], {})}
+    formats = list(dict.fromkeys(part.format for part in parts.values() if part.format))
+    if any(format.startswith(f"{lerobot.FORMAT} ") for format in formats):
+        formats = [format for format in formats if format != lerobot.FORMAT]
+    stats, uses_pooled = _statistics(parts)
+    files = {role: located[role][1] for role in parts}
+    if uses_pooled:
+        files["stats"] = files["episode stats"]
+    facts["remarks"] = [*facts.get("remarks", []), *_remarks(parts, uses_pooled)]
+    dataset = Dataset(name=name, formats=formats, files=files, **facts)
+    features = [_named_by_slices(feature, dataset) for feature in _features(parts, stats, dataset)]
+    return dataset.model_copy(update={"features": sorted(features, key=_order)})
+
+
+def _order(feature: Feature) -> tuple[object, ...]:
+    """The same whatever the order of keys in the file."""
+    is_observed = feature.key.startswith(("observation", "state", "proprio"))
+    return feature.key in BOOKKEEPING, not is_observed, not feature.key.startswith("action"), natural(feature.key), feature.key
+
+
+def _statistics(parts: dict[str, Part]) -> tuple[dict[str, Stats], bool]:
+    """Those that the format's loader would use, and whether they are pooled."""
+    whole = parts["stats"].stats if "stats" in parts else {}
+    pooled = parts["episode stats"].stats if "episode stats" in parts else {}
+    if whole and not (pooled and "info" in parts and parts["info"].format == f"{lerobot.FORMAT} v2.1"):
+        return whole, False
+    for key in pooled.keys() & whole.keys():
+        if len(whole[key].q01) == len(pooled[key].mean):
+            pooled[key] = pooled[key].model_copy(update={"q01": whole[key].q01, "q99": whole[key].q99})
+    return whole | pooled, bool(pooled)
+
+
+def _remarks(parts: dict[str, Part], uses_pooled: bool) -> list[str]:
+    remarks, stated = [], parts["info"].facts["episodes"] if "info" in parts else None
+    if uses_pooled:
+        pooled = parts["episode stats"].facts["episodes"]
+        extent = wording.count(pooled, "episode") + (f", of the {stated:,} stated" if stated not in (None, pooled) else "")
+        remarks.append(f"The statistics are pooled from {extent}. Quantiles cannot be pooled.")
+    if stated is None and parts.keys() & {"episodes", "episode stats"}:
+        remarks.append("Episodes and frames are counted from the episodes that the files list.")
+    elif "episodes" in parts and (listed := parts["episodes"].facts["episodes"]) != stated:
+        remarks.append(f"The files list {wording.count(listed, 'episode')}, and state a total of {stated:,}.")
+    return remarks
+
+
+def _features(parts: dict[str, Part], stats: dict[str, Stats], dataset: Dataset) -> list[Feature]:
+    features = {feature.key: feature for part in parts.values() for feature in part.features}
+    images = {key for part in parts.values() for key in part.images}
+    for key, found in stats.items():
+        length = max(map(len, found.columns().values()), default=0)
+        features[key] = _with_stats(features.get(key) or _from_stats(key, length, key in images), found, length)
+    if "info" not in parts:  # with it, a slice of a column that is not there is a finding
+        for column in {part.column for part in dataset.slices} - features.keys():
+            size = max(0, *(part.end for part in dataset.slices if part.column == column))
+            features[column] = Feature(key=column, kind="numeric", text=f"at least {wording.count(size, 'dimension')}", rows=min(size, MAX_ROWS))
+    return list(features.values())
+
+
+def _from_stats(key: str, length: int, is_image: bool) -> Feature:
+    if is_image and length <= MAX_ROWS:
+        return Feature(key=key, kind="image", text=f"image with {wording.count(length, 'channel')}", layout="channel", rows=length)
+    sized: Json = {"rows": length} if length <= MAX_ROWS else {"layout": "pooled"}
+    return Feature(key=key, kind="numeric", text=wording.shape([length]), shape=[length], **sized)
+
+
+def _with_stats(feature: Feature, stats: Stats, length: int) -> Feature:
+    update: Json = {"stats": stats}
+    if length > MAX_ROWS:
+        known = {name: [value for value in getattr(stats, name) if value is not None] for name in ("min", "max")}
+        update["stats"] = Stats(min=sorted(known["min"])[:1], max=sorted(known["max"])[-1:], count=stats.count)
+    elif feature.kind == "numeric" and length != feature.size and [length] == (feature.shape or [])[-1:]:
+        update |= {"layout": "pooled", "rows": length, "labels": {}}  # they run along the last axis
+    return feature.model_copy(update=update)
+
+
+def _named_by_slices(feature: Feature, dataset: Dataset) -> Feature:
+    labels = dict(feature.labels)
+    for row in range(feature.rows) if feature.layout == "each" and dataset.slices else []:
+        if row not in labels and (part := dataset.slice_at(feature.key, row)):
+            name = part.name if part.end - part.start == 1 else f"{part.name}[{row - part.start}]"
+            labels[row] = Label(name=name, source="modality")
+    return feature.model_copy(update={"labels": labels})

@@ -1,0 +1,100 @@
+"""Minari's `metadata.json`, which holds the spaces of the env that was recorded."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from envdoc import wording
+from envdoc.datasets.lerobot import Count
+from envdoc.datasets.part import Json, Part, Raw, numbers
+from envdoc.model.features import MAX_ROWS, Feature, Layout, channel_axis
+
+
+class _Metadata(Raw):
+    dataset_id: str | None = None
+    total_episodes: Count | None = None
+    total_steps: Count | None = None
+    algorithm_name: str | None = None
+
+
+class _Spec(Raw):
+    id: str | None = None
+
+
+class _Space(Raw):
+    type: str
+    dtype: str | None = Field(default=None, pattern=r"^(bool|u?int(8|16|32|64)|float(16|32|64))$")
+    shape: list[Count] = []
+    low: Any = None
+    high: Any = None
+    n: Any = None
+    nvec: Any = None
+    start: Any = 0
+    subspaces: dict[str, Any] | list[Any] = []
+
+
+def is_metadata(found: Json) -> bool:
+    return {"observation_space", "action_space"} <= found.keys() or {"dataset_id", "total_steps"} <= found.keys()
+
+
+def read_metadata(found: Json) -> Iterator[Part]:
+    metadata, roles = _Metadata.model_validate(found), ("observation", "action")
+    features = [leaf for role in roles if (space := found.get(f"{role}_space")) for leaf in _leaves(role, space)]
+    facts = {
+        "episodes": metadata.total_episodes,
+        "frames": metadata.total_steps,
+        "recorded_in": _Spec.model_validate(_unpacked(found.get("env_spec")) or {}).id,
+        "remarks": [f"The file names its policy: {metadata.algorithm_name}."] if metadata.algorithm_name else [],
+    }
+    yield Part("info", "Minari", metadata.dataset_id, facts, features)
+
+
+def _unpacked(given: Any) -> Any:
+    return json.loads(given) if isinstance(given, str) else given
+
+
+def _leaves(key: str, given: Any) -> Iterator[Feature]:
+    space = _Space.model_validate(_unpacked(given))
+    if space.type in ("Dict", "Tuple"):
+        parts = sorted(space.subspaces.items()) if isinstance(space.subspaces, dict) else enumerate(space.subspaces)
+        for name, part in parts:
+            yield from _leaves(f"{key}.{name}", part)
+    elif space.type == "Box":
+        yield _bounded(key, space, space.shape, numbers(space.low, f"low of {key}"), numbers(space.high, f"high of {key}"))
+    elif space.type in ("Discrete", "MultiDiscrete"):
+        sizes, start = numbers(space.n if space.nvec is None else space.nvec, key), numbers(space.start, key)
+        yield _bounded(key, space, list(sizes.shape), start, start + sizes - 1)
+    elif space.type == "MultiBinary":
+        yield _bounded(key, space, np.ravel(space.n).tolist(), np.zeros(()), np.ones(()))
+    else:
+        yield Feature(key=key, kind=space.type, text=space.type)
+
+
+def _bounded(key: str, space: _Space, shape: list[int], low: Any, high: Any) -> Feature:
+    size, axis = math.prod(shape), channel_axis(tuple(shape))
+    if np.isnan(low).any() or np.isnan(high).any() or not {low.size, high.size} <= {1, size} - {0}:
+        raise ValueError(f"the bounds of {key} do not fit its shape")
+    is_image = axis is not None and (space.dtype == "uint8" or size > MAX_ROWS)
+    layout: Layout = "channel" if is_image else "pooled" if size > MAX_ROWS else "each"
+    if layout != "each" or low.size == high.size == 1:
+        low, high = low.min(), high.max()
+    dtype = np.dtype(space.dtype or "int64")
+    with np.errstate(all="ignore"):
+        exact = [
+            [_exact(value, dtype) for value in bounds]
+            for bounds in np.broadcast_arrays(np.ravel(low), np.ravel(high))
+        ]
+    text = f"Discrete({exact[1][0] - exact[0][0] + 1})" if space.type == "Discrete" else f"{space.type} {wording.shape(shape)} {dtype}"
+    rows = shape[axis] if axis and is_image else size if layout == "each" else 1
+    return Feature(key=key, kind=space.type, text=text, dtype=str(dtype), shape=shape, layout=layout, rows=rows, low=exact[0], high=exact[1])
+
+
+def _exact(value: float, dtype: np.dtype[Any]) -> float:
+    """By way of its text, float32 4.8 stays 4.8."""
+    if dtype.kind == "f":
+        return float(str(dtype.type(value)))
+    return int(value) if math.isfinite(value) else float(value)

@@ -1,0 +1,83 @@
+"""The Parquet files of LeRobot v3.0: tasks, and episodes with their statistics."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from envdoc import files
+from envdoc.datasets import lerobot, stream
+from envdoc.datasets.part import Part, is_per_channel
+from envdoc.datasets.pooling import Batch, Pool
+from envdoc.errors import EnvdocError
+
+MAX_TABLE_ROWS = 10_000_000
+BATCH_ROWS = 4096
+_TASK_COLUMNS = ("task", "__index_level_0__")
+_POOLED = ("min", "max", "mean", "std", "count")
+
+
+class Tables:
+    """A dataset spreads its episodes over many files, so they add up here."""
+
+    def __init__(self) -> None:
+        self._part = Part("episode stats", lerobot.FORMAT)
+        self._pools: dict[str, Pool] = {}
+        self._episodes = self._frames = 0
+
+    def read(self, path: Path) -> list[Part]:
+        """For a file of episodes, the parts cover every such file so far."""
+        files.check_size(path, stream.MAX_FILE_BYTES)
+        with path.open("rb") as file:
+            stream.refuse_pointer(file.read(64).decode("latin-1"), path)
+        try:
+            with pq.ParquetFile(path) as table:
+                return self._read_table(table, path)
+        except (pa.ArrowException, OSError) as error:
+            raise EnvdocError(f"{files.shown(path)} is cut short or is not Parquet: {error}") from error
+
+    def _read_table(self, table: Any, path: Path) -> list[Part]:
+        unpacked = sum(table.metadata.row_group(at).total_byte_size for at in range(table.num_row_groups))
+        if table.metadata.num_rows > MAX_TABLE_ROWS or unpacked > stream.MAX_FILE_BYTES:
+            limits = f"{MAX_TABLE_ROWS:,} rows or {stream.MAX_FILE_BYTES // files.MB} MB unpacked"
+            raise EnvdocError(f"{files.shown(path)} is larger than the limit of {limits}.")
+        names = table.schema_arrow.names
+        if "length" in names:
+            columns = [name for name in names if name.startswith("stats/") and name.rpartition("/")[2] in _POOLED]
+            for rows in table.iter_batches(BATCH_ROWS, columns=["length", *columns]):
+                self._add_episodes(rows, columns)
+            counted = Part("episodes", lerobot.FORMAT, facts={"episodes": self._episodes, "frames": self._frames})
+            return [counted, lerobot.pooled(self._part, self._pools, self._episodes)] if self._pools else [counted]
+        if "task_index" in names and (column := next((name for name in _TASK_COLUMNS if name in names), None)):
+            batches = table.iter_batches(BATCH_ROWS, columns=[column])
+            return [lerobot.tasks_part(task for rows in batches for task in rows[column].to_pylist())]
+        raise EnvdocError(f"{files.shown(path)} is of no known format: it holds neither tasks nor episodes.")
+
+    def _add_episodes(self, rows: Any, columns: list[str]) -> None:
+        batches: dict[str, Batch] = defaultdict(dict)
+        for column in columns:
+            key, _, name = column.removeprefix("stats/").rpartition("/")
+            if not rows[column].null_count:
+                values = _array(rows[column], column)
+                batches[key][name] = values.reshape(len(rows), -1)
+                if is_per_channel(values.shape[1:]):
+                    self._part.images.add(key)
+        for key, batch in batches.items():
+            self._pools.setdefault(key, Pool(key)).add(batch)
+        self._episodes += len(rows)
+        self._frames += int(pc.sum(rows["length"]).as_py() or 0)
+
+
+def _array(values: Any, column: str) -> Any:
+    shape = [len(values)]
+    while hasattr(values.type, "value_field"):
+        lengths = pc.unique(pc.list_value_length(values)).to_pylist()
+        if len(lengths) != 1 or lengths[0] is None:
+            raise ValueError(f"{column} is not an even array of numbers")
+        shape.append(lengths[0])
+        values = values.flatten()
+    return np.reshape(pc.cast(values, pa.float64(), safe=False).to_numpy(zero_copy_only=False), shape)

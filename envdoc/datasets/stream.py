@@ -1,0 +1,65 @@
+"""The JSON objects in a file: JSON, JSON Lines, or either as pasted into a chat or a table."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from envdoc import files
+from envdoc.errors import EnvdocError
+
+MAX_FILE_BYTES = 2048 * files.MB
+MAX_OBJECT_BYTES = 64 * files.MB
+CHUNK = files.MB
+LFS_POINTER = "version https://git-lfs"
+_PREAMBLE = re.compile(r"[^{]{0,4096}(?=\{)")
+_BETWEEN = re.compile(r"(?:[\s|,\[\]:-]++|`{3}\w*+|[\w./]{1,200}\.(?:jsonl?|txt))*+")
+_DECODER = json.JSONDecoder()
+
+
+def objects(path: Path) -> Iterator[dict[str, Any]]:
+    """Streams them, so that memory does not grow with the file."""
+    with files.open_text(path, MAX_FILE_BYTES) as file:
+        try:
+            yield from _decode(file, path)
+        except RecursionError as error:
+            raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
+
+
+def refuse_pointer(start: str, path: Path) -> None:
+    if start.lstrip().startswith(LFS_POINTER):
+        raise EnvdocError(f"{files.shown(path)} is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
+
+
+def _decode(file: IO[str], path: Path) -> Iterator[dict[str, Any]]:
+    text, lines_before, is_first = file.read(CHUNK), 0, True
+    refuse_pointer(text, path)
+    if not (preamble := _PREAMBLE.match(text)):
+        cause = "is empty" if not text.strip() else "is of no known format: it holds no JSON object"
+        raise EnvdocError(f"{files.shown(path)} {cause}.")
+    at = preamble.end()
+    while True:
+        start = between.end() if (between := _BETWEEN.match(text, at)) else at
+        try:
+            if text[start : start + 1] != "{":
+                raise json.JSONDecodeError("Expecting an object", "", 0)
+            found, at = _DECODER.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            place = error.pos or start
+            ran_out = len(text) - place < 256 or error.msg.startswith("Unterminated")
+            if ran_out and len(text) - at > MAX_OBJECT_BYTES:
+                limit = MAX_OBJECT_BYTES // files.MB
+                raise EnvdocError(f"{files.shown(path)} holds an object larger than the limit of {limit} MB.") from None
+            if ran_out and (more := file.read(min(max(CHUNK, 3 * (len(text) - at)), MAX_OBJECT_BYTES))):
+                text, at, lines_before = text[at:] + more, 0, lines_before + text.count("\n", 0, at)
+                continue
+            if start == len(text):
+                return
+            line = lines_before + text.count("\n", 0, place) + 1
+            cause = "is cut short or damaged" if ran_out else "is not valid JSON"
+            raise EnvdocError(f"{files.shown(path)} {cause} at line {line}: {error.msg.removesuffix(' at')}.") from None
+        if is_first:
+            files.check_nesting(found, path)
+        is_first = False
+        yield found
