@@ -24,7 +24,12 @@ def annotate(env: Env, notes: list[NoteFile]) -> Env:
         properties |= note.front.properties
     facts = tags.with_noted(tags.derive(env), added, removed)
     records = [
-        Note(ids=note.ids, suite=note.front.suite, text=note.body, research=[Link(**dict(link)) for link in note.front.research])
+        Note(
+            ids=note.ids,
+            suite=note.front.suite,
+            text=note.body,
+            research=[Link(**dict(link)) for link in note.front.research],
+        )
         for note in notes
     ]
     update = {"features": features, "notes": records, "tags": facts, "remarks": remarks}

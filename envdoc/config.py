@@ -106,7 +106,14 @@ def load(root: Path, **flags: Any) -> Project:
         other_sources = names_sources and any(chosen[key] != getattr(stored, key) for key in SOURCES)
         if stored.suites and chosen["suites"] != stored.suites:
             chosen.setdefault("include", [])
-    return Project(**dict(stored) | chosen, root=root, config_file=path and path.name, other_sources=other_sources, config_suites=stored.suites, exclude_is_flag="exclude" in chosen)
+    return Project(
+        **dict(stored) | chosen,
+        root=root,
+        config_file=path and path.name,
+        other_sources=other_sources,
+        config_suites=stored.suites,
+        exclude_is_flag="exclude" in chosen,
+    )
 
 
 def find(root: Path) -> Path | None:

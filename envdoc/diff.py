@@ -35,7 +35,9 @@ def changed_facts(subject: str, a: dict[str, str], b: dict[str, str]) -> list[Li
 def envs(a: Env, b: Env) -> list[Line]:
     subject = a.id if a.id == b.id else f"{a.id} → {b.id}"
     if "ok" not in (a.status, b.status) or a.status != b.status:  # one side was not fully seen
-        registered = [{"status": env.status, "entry point": str(env.spec.entry_point), **env.spec.kwargs} for env in (a, b)]
+        registered = [
+            {"status": env.status, "entry point": str(env.spec.entry_point), **env.spec.kwargs} for env in (a, b)
+        ]
         return changed_facts(subject, *registered)
     measured = a.depth == b.depth == "full"
     lines = changed_facts(subject, facts.of_env(a, measured), facts.of_env(b, measured))
@@ -56,7 +58,9 @@ def behaviour(subject: str, a: list[Rollout], b: list[Rollout]) -> list[Line]:
         for fact, (noun, before, after) in series.items():
             for step, x, y in zip(old.steps, before, after, strict=False):
                 if fact not in found and not math.isclose(x, y, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-                    found[fact] = Line(subject, f"{fact} ({noun} at step {step} of seed {old.seed})", f"{x:g}", f"{y:g}")
+                    found[fact] = Line(
+                        subject, f"{fact} ({noun} at step {step} of seed {old.seed})", f"{x:g}", f"{y:g}"
+                    )
     return list(found.values())
 
 
@@ -69,13 +73,21 @@ def catalogs(a: Catalog, b: Catalog) -> list[Line]:
     # A suite may be renamed between releases, so ids are matched alone where they are unique.
     by_id = all(len({env.id for env in side.envs}) == len(side.envs) for side in (a, b))
     old, new = ({env.id if by_id else ":".join(env.key): env for env in side.envs} for side in (a, b))
-    old_data, new_data = ({dataset.name: dataset for dataset in side.datasets} for side in (a, b))
     lines = []
     for id in old | new:
         lines += envs(old[id], new[id]) if id in old and id in new else [_one_sided(id, "id", id in old)]
-    for name in old_data | new_data:
-        in_both = name in old_data and name in new_data
-        lines += datasets(old_data[name], new_data[name]) if in_both else [_one_sided(name, "dataset", name in old_data)]
+    return lines + dataset_lists(a.datasets, b.datasets)
+
+
+def dataset_lists(a: list[Dataset], b: list[Dataset]) -> list[Line]:
+    old, new = ({dataset.name: dataset for dataset in side} for side in (a, b))
+    lines = []
+    for name in old | new:
+        lines += (
+            datasets(old[name], new[name])
+            if name in old and name in new
+            else [_one_sided(name, "dataset", name in old)]
+        )
     return lines
 
 
@@ -97,7 +109,9 @@ def fit(dataset: Dataset, env: Env) -> list[Line]:
         lines.append(Line(subject, feature.key, feature.text, leaf.text, misfits))
         if not misfits and feature.layout == leaf.layout == "each":
             lines += _ranges(subject, feature, leaf)
-    return lines + [Line(subject, leaf.key, None, leaf.text, differs=False) for leaf in env.features if leaf.key not in matched]
+    return lines + [
+        Line(subject, leaf.key, None, leaf.text, differs=False) for leaf in env.features if leaf.key not in matched
+    ]
 
 
 def dataset_key(leaf: Feature, env: Env) -> str:

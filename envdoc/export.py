@@ -18,7 +18,10 @@ from envdoc.model.features import STATISTICS, Feature, channel_axis
 Json = dict[str, Any]
 PROVENANCE_FILE = "PROVENANCE.md"
 _ARRAYS = ("Box", "Discrete", "MultiDiscrete", "MultiBinary")
-_BOOKKEEPING = {"timestamp": "float32", **dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64")}
+_BOOKKEEPING = {
+    "timestamp": "float32",
+    **dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64"),
+}
 
 
 def files_for(env: Env, format: str) -> dict[str, str]:
@@ -30,9 +33,14 @@ def files_for(env: Env, format: str) -> dict[str, str]:
     for leaf in env.features:
         if cause := _why_not(leaf):
             raise EnvdocError(f"{format} cannot hold {leaf.key} of {env.id}: {cause}.")
-    if repeated := [key for key, times in Counter(dataset_key(leaf, env) for leaf in env.features).items() if times > 1]:
+    if repeated := [
+        key for key, times in Counter(dataset_key(leaf, env) for leaf in env.features).items() if times > 1
+    ]:
         raise EnvdocError(f"{format} cannot hold {env.id}: two of its features would both be {repeated[0]}.")
-    written = {path: json.dumps(content, indent=4, ensure_ascii=False) + "\n" for path, content in WRITERS[format](env, env.sample).items()}
+    written = {
+        path: json.dumps(content, indent=4, ensure_ascii=False) + "\n"
+        for path, content in WRITERS[format](env, env.sample).items()
+    }
     return written | {PROVENANCE_FILE: "".join(f"- {escaping.markdown(line)}\n" for line in provenance(env, format))}
 
 
@@ -67,7 +75,9 @@ def _why_not(leaf: Feature) -> str | None:
 
 
 def _is_image(leaf: Feature) -> bool:
-    return leaf.layout == "channel" and leaf.dtype == "uint8" and len(leaf.shape or []) == 3 and leaf.role == "observation"
+    return (
+        leaf.layout == "channel" and leaf.dtype == "uint8" and len(leaf.shape or []) == 3 and leaf.role == "observation"
+    )
 
 
 def _vectors(leaves: list[Feature]) -> list[Feature]:
@@ -103,13 +113,22 @@ def _column(leaf: Feature, flat: bool) -> Json:
 def _statistics(leaf: Feature, flat: bool) -> Json:
     assert leaf.stats
     shape, scale = ([leaf.rows, 1, 1], 255) if _is_image(leaf) else (_column(leaf, flat)["shape"], 1)
-    return {name: (np.array(values, float).reshape(shape) / scale).tolist() for name, values in leaf.stats.columns().items()}
+    return {
+        name: (np.array(values, float).reshape(shape) / scale).tolist() for name, values in leaf.stats.columns().items()
+    }
 
 
 def _info(env: Env, version: str, columns: Json, paths: Json) -> Json:
     bookkeeping = {key: {"dtype": dtype, "shape": [1], "names": None} for key, dtype in _BOOKKEEPING.items()}
     totals = dict.fromkeys(("total_episodes", "total_frames", "total_tasks"), 0)
-    head = {"codebase_version": version, "robot_type": None, **totals, "chunks_size": 1000, "fps": _fps(env)[0], "splits": {}}
+    head = {
+        "codebase_version": version,
+        "robot_type": None,
+        **totals,
+        "chunks_size": 1000,
+        "fps": _fps(env)[0],
+        "splits": {},
+    }
     return head | paths | {"features": columns | bookkeeping}
 
 
@@ -141,7 +160,11 @@ def _gr00t(env: Env, _: Sample) -> dict[str, Json]:
                 name += "_"
             modality[group][name] = span | {"original_key": key}
         if group == "video":
-            columns[key] |= {"dtype": "video", "names": ["height", "width", "channel"], "video_info": {"video.fps": _fps(env)[0]}}
+            columns[key] |= {
+                "dtype": "video",
+                "names": ["height", "width", "channel"],
+                "video_info": {"video.fps": _fps(env)[0]},
+            }
     paths = {
         "data_path": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
         "video_path": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
@@ -149,7 +172,9 @@ def _gr00t(env: Env, _: Sample) -> dict[str, Json]:
     return {
         "meta/info.json": _info(env, "v2.1", columns, paths),
         "meta/modality.json": modality,
-        "meta/stats.json": {key: _statistics(leaf, flat=True) for key, leaf in leaves.items()},  # its loader slices a count too
+        "meta/stats.json": {
+            key: _statistics(leaf, flat=True) for key, leaf in leaves.items()
+        },  # its loader slices a count too
     }
 
 
@@ -173,12 +198,20 @@ def _openvla(env: Env, sample: Sample) -> dict[str, Json]:
     entry: Json = {}
     for key, role in {"action": "action", "proprio": "observation"}.items():
         if leaves := _vectors(env.leaves(role)):
-            entry[key] = {name: [value for leaf in leaves for value in _statistics(leaf, flat=True)[name]] for name in STATISTICS}
+            entry[key] = {
+                name: [value for leaf in leaves for value in _statistics(leaf, flat=True)[name]] for name in STATISTICS
+            }
     if "action" not in entry:
         raise EnvdocError(f"openvla cannot hold {env.id}: its action has no dimension.")
     entry["action"]["mask"] = [bool(leaf.continuous) for leaf in env.leaves("action") for _ in range(leaf.rows)]
     episodes = sample.terminated + sample.truncated + bool(sample.unfinished_steps)
-    return {"dataset_statistics.json": {env.id: entry | {"num_transitions": sample.steps, "num_trajectories": episodes}}}
+    return {
+        "dataset_statistics.json": {env.id: entry | {"num_transitions": sample.steps, "num_trajectories": episodes}}
+    }
 
 
-WRITERS: dict[str, Callable[[Env, Sample], dict[str, Json]]] = {"lerobot": _lerobot, "gr00t": _gr00t, "openvla": _openvla}
+WRITERS: dict[str, Callable[[Env, Sample], dict[str, Json]]] = {
+    "lerobot": _lerobot,
+    "gr00t": _gr00t,
+    "openvla": _openvla,
+}

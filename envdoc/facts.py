@@ -59,7 +59,11 @@ def of_dataset(dataset: Dataset) -> dict[str, str]:
 
 
 def _kind_and_shape(feature: Feature) -> str:
-    text = feature.text if feature.kind == "Discrete" or not feature.low else f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}"
+    text = (
+        feature.text
+        if feature.kind == "Discrete" or not feature.low
+        else f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}"
+    )
     return f"{text} in a {feature.within}" if feature.within else text
 
 

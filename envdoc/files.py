@@ -63,7 +63,9 @@ def read_text(path: Path, limit: int) -> str:
 def check_nesting(value: object, path: Path) -> None:
     level = [value]
     for _ in range(MAX_NESTING):
-        children = (item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list))
+        children = (
+            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
+        )
         level = [child for group in children for child in group if isinstance(child, dict | list)]
         if not level:
             return
@@ -82,7 +84,9 @@ def validate(model: type[Model], data: object, place: Callable[[KeyPath], str]) 
             known = {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})}
             cause = f"unknown key '{keys[-1]}'.{suggest(str(keys[-1]), known - {str(keys[-1])})}"
         else:
-            cause = f"{'.'.join(map(str, keys)) or 'content'}: {fault['msg'].removeprefix('Value error, ').rstrip('.?')}."
+            cause = (
+                f"{'.'.join(map(str, keys)) or 'content'}: {fault['msg'].removeprefix('Value error, ').rstrip('.?')}."
+            )
         raise EnvdocError(f"{place(keys)}: {cause}") from error
 
 

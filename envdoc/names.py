@@ -35,7 +35,9 @@ def dimension_tables(markdown: str) -> Iterator[DimensionTable]:
             if isinstance(block, Prose):
                 introduction = block.text
             elif len(block.header) > 1 and block.column(INDEX) == 0:
-                rows = {int(plain(row[1][0])): row for row in block.rows if re.fullmatch(r"-?\d{1,9}", plain(row[1][0]))}
+                rows = {
+                    int(plain(row[1][0])): row for row in block.rows if re.fullmatch(r"-?\d{1,9}", plain(row[1][0]))
+                }
                 yield DimensionTable(str(section.topic), introduction, block, rows)
 
 

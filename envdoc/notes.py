@@ -24,7 +24,9 @@ class _Loader(yaml.SafeLoader):
     """Reads `1e-3` as a number, which YAML 1.1 does not."""
 
 
-_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?[\d.]*\d[eE][-+]?\d+$"), list("-+.0123456789"))
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?[\d.]*\d[eE][-+]?\d+$"), list("-+.0123456789")
+)
 
 
 def _tag(given: object) -> str:
@@ -170,13 +172,17 @@ def _load_yaml(source: str, path: Path) -> Any:
             if depth > files.MAX_NESTING:
                 raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.")
             if isinstance(event, yaml.AliasEvent):  # they can expand without bound
-                raise yaml.MarkedYAMLError(problem="a value that starts with * needs quotes", problem_mark=event.start_mark)
+                raise yaml.MarkedYAMLError(
+                    problem="a value that starts with * needs quotes", problem_mark=event.start_mark
+                )
         data = yaml.load(source, _Loader) or {}
     except (yaml.YAMLError, ValueError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         hint = " A glob that starts with * needs quotes." if "alias" in str(getattr(error, "context", "")) else ""
         line = mark.line + 1 if mark else 1
-        raise EnvdocError(f"{files.shown(path)}:{line}: the front matter is not valid YAML: {problem}.{hint}") from error
+        raise EnvdocError(
+            f"{files.shown(path)}:{line}: the front matter is not valid YAML: {problem}.{hint}"
+        ) from error
     if isinstance(data, dict):
         files.check_version(data, VERSION, path)
     return data

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from statistics import fmean
 from typing import Any
 
@@ -20,7 +21,9 @@ natural = natsort_keygen(alg=ns.IGNORECASE)
 
 
 def _extreme(choose: Callable[..., Any], name: str) -> Callable[[Env], Any]:
-    return lambda env: env.sample and choose((v for v in getattr(env.sample.rewards.stats, name) if v is not None), default=None)
+    return lambda env: (
+        env.sample and choose((v for v in getattr(env.sample.rewards.stats, name) if v is not None), default=None)
+    )
 
 
 def _random_return(env: Env) -> Any:
@@ -65,20 +68,19 @@ def env_rows(envs: Iterable[Env], abilities: set[str] | None = None) -> list[Row
     return [{name: read(env) for name, read in COLUMNS.items()} for env in able]
 
 
+DATASET_COLUMNS: dict[str, Callable[[Dataset], Any]] = {
+    "name": lambda dataset: dataset.name,
+    "format": lambda dataset: ", ".join(dataset.formats),
+    **{name: attrgetter(name) for name in ("robot", "fps", "episodes", "frames", "duration")},
+    "tasks": lambda dataset: dataset.total_tasks,
+    "cameras": lambda dataset: [camera.key for camera in dataset.cameras],
+    "features": lambda dataset: [feature.key for feature in dataset.features],
+    "env": lambda dataset: dataset.env,
+}
+
+
 def dataset_row(dataset: Dataset) -> Row:
-    return {
-        "name": dataset.name,
-        "format": ", ".join(dataset.formats),
-        "robot": dataset.robot,
-        "fps": dataset.fps,
-        "episodes": dataset.episodes,
-        "frames": dataset.frames,
-        "duration": dataset.duration,
-        "tasks": dataset.total_tasks,
-        "cameras": [camera.key for camera in dataset.cameras],
-        "features": [feature.key for feature in dataset.features],
-        "env": dataset.env,
-    }
+    return {name: read(dataset) for name, read in DATASET_COLUMNS.items()}
 
 
 def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
@@ -118,7 +120,9 @@ def parse_abilities(given: str | Sequence[str]) -> set[str]:
 def require_columns(names: Iterable[str], known: Iterable[str]) -> None:
     columns = list(known)
     if unknown := [name for name in names if name not in columns]:
-        raise EnvdocError(f"'{unknown[0]}' is not a column.{suggest(unknown[0], columns) or ' The columns are ' + ', '.join(columns) + '.'}")
+        raise EnvdocError(
+            f"'{unknown[0]}' is not a column.{suggest(unknown[0], columns) or ' The columns are ' + ', '.join(columns) + '.'}"
+        )
 
 
 def sort(rows: list[Row], column: str) -> list[Row]:

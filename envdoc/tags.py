@@ -69,7 +69,9 @@ def with_noted(tags: dict[str, Fact], add: dict[str, str], remove: dict[str, str
     """A note decides the tag, and what it contradicts stays in the reason."""
     implied = {_OPPOSITES[tag]: f"a note gives {tag}" for tag in add if tag in _OPPOSITES}
     changes = {tag: (False, why) for tag, why in (implied | remove).items()} | {t: (True, w) for t, w in add.items()}
-    return tags | {tag: _noted(value, reason, tags[tag], tags[tag].value != value) for tag, (value, reason) in changes.items()}
+    return tags | {
+        tag: _noted(value, reason, tags[tag], tags[tag].value != value) for tag, (value, reason) in changes.items()
+    }
 
 
 def properties(tags: dict[str, Fact], noted: dict[str, str]) -> dict[str, Property]:
@@ -115,7 +117,10 @@ def _observation_tags(env: Env) -> dict[str, Fact]:
     if not (leaves := env.leaves("observation")):
         return {}
     continuous = _any_part(leaves, continuous=True)
-    return {"1A": _declared(None if continuous.value is None else not continuous.value, continuous.reason), "1B": continuous}
+    return {
+        "1A": _declared(None if continuous.value is None else not continuous.value, continuous.reason),
+        "1B": continuous,
+    }
 
 
 def _action_tags(env: Env) -> dict[str, Fact]:

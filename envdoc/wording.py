@@ -1,6 +1,7 @@
 """Numbers, limits and ranges in words, the same on pages and in the terminal."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from envdoc.model.behaviour import Limit
@@ -55,6 +56,16 @@ def time_limit(env: Env) -> str:
 
 def declared_reward(env: Env) -> str:
     return "; ".join(interval(low, high) for low, high in env.reward_range) or "none"
+
+
+def id_parts(id: str) -> str:
+    """Each word of an id with those after it, since search matches only the start of a word."""
+    words = [
+        word
+        for part in re.split(r"[\W_]+", id)
+        for word in (part[at.start() :] for at in re.finditer(r"^.|[A-Z](?=[a-z])|(?<=[a-z])[A-Z]", part))
+    ]
+    return " ".join(dict.fromkeys(words))
 
 
 def listed(words: Sequence[str], most: int = 6) -> str:

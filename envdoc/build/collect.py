@@ -67,10 +67,23 @@ def collect(
     for path, found in stored.items():
         for env in (env for env in found.envs if env.key in chosen):
             folder = (project.root / path).parent
-            envs.append(saved.with_pictures(env, folder, measurer.pictures) if previews else env.model_copy(update={"preview": None}))
-    unmatched = [*notes.unmatched(written, live), *(finding for found in stored.values() for finding in found.unmatched_notes)]
+            envs.append(
+                saved.with_pictures(env, folder, measurer.pictures)
+                if previews
+                else env.model_copy(update={"preview": None})
+            )
+    unmatched = [
+        *notes.unmatched(written, live),
+        *(finding for found in stored.values() for finding in found.unmatched_notes),
+    ]
     warnings = [*prober.warnings, *unpaired, *filter(None, [prober.cache.problem])]
-    return Collection(_catalog(suites, saved.merge_envs(envs), datasets, unmatched), measurer.pictures, warnings, prober.ran, prober.reused)
+    return Collection(
+        _catalog(suites, saved.merge_envs(envs), datasets, unmatched),
+        measurer.pictures,
+        warnings,
+        prober.ran,
+        prober.reused,
+    )
 
 
 def _catalog(suites: list[Suite], envs: list[Env], datasets: list[Dataset], unmatched: list[Finding]) -> Catalog:
@@ -78,7 +91,14 @@ def _catalog(suites: list[Suite], envs: list[Env], datasets: list[Dataset], unma
     if orphan := next((env for env in envs if env.suite not in rank), None):
         raise EnvdocError(f"A catalog holds {orphan.id}, but not its suite '{orphan.suite}'.")
     ordered = sorted(envs, key=lambda env: (rank[env.suite], natural(env.id), env.id))
-    return Catalog(format=catalogs.FORMAT, version=catalogs.VERSION, suites=suites, envs=ordered, datasets=datasets, unmatched_notes=list(dict.fromkeys(unmatched)))
+    return Catalog(
+        format=catalogs.FORMAT,
+        version=catalogs.VERSION,
+        suites=suites,
+        envs=ordered,
+        datasets=datasets,
+        unmatched_notes=list(dict.fromkeys(unmatched)),
+    )
 
 
 def _datasets(project: Project, stored: list[Dataset]) -> list[Dataset]:
@@ -110,11 +130,15 @@ def _select(project: Project, available: list[Key], suites: list[Suite]) -> set[
     for glob in (*project.include, *(project.exclude if project.exclude_is_flag else [])):
         if not any(matches([glob], id, suite) for suite, id in registered):
             hint = suggest(glob, (id for _, id in registered))
-            raise EnvdocError(f"'{glob}' matches no id of {', '.join(suite.name for suite in suites) or 'any suite'}.{hint}")
+            raise EnvdocError(
+                f"'{glob}' matches no id of {', '.join(suite.name for suite in suites) or 'any suite'}.{hint}"
+            )
     return {(suite, id) for suite, id in available if project.selects(id, suite)}
 
 
 def _unpaired(paired: list[str], chosen: set[Key], suites: list[Suite]) -> list[str]:
     registered = [(suite.name, spec.id) for suite in suites for spec in suite.registered]
     left_out = [id for id in paired if _resolve(id, registered) not in chosen]
-    return [f"{id} is not selected, so the dataset that is paired with it is not checked against it." for id in left_out]
+    return [
+        f"{id} is not selected, so the dataset that is paired with it is not checked against it." for id in left_out
+    ]

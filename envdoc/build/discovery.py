@@ -10,7 +10,19 @@ from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.probe.prober import Prober
 
-_NOT_SOURCE = {"test", "tests", "testing", "example", "examples", "docs", "site", "build", "dist", "scripts", "node_modules"}
+_NOT_SOURCE = {
+    "test",
+    "tests",
+    "testing",
+    "example",
+    "examples",
+    "docs",
+    "site",
+    "build",
+    "dist",
+    "scripts",
+    "node_modules",
+}
 
 
 def find_suites(project: Project) -> list[str]:
@@ -57,10 +69,16 @@ def _python_files(root: Path) -> Iterator[Path]:
             for name in subfolders
             if name.isidentifier() and name not in _NOT_SOURCE and not Path(folder, name, "pyvenv.cfg").exists()
         )
-        wanted = (name for name in sorted(names) if name.endswith(".py") and not name.startswith(("test_", "conftest", "setup.")))
+        wanted = (
+            name
+            for name in sorted(names)
+            if name.endswith(".py") and not name.startswith(("test_", "conftest", "setup."))
+        )
         yield from (Path(folder, name) for name in wanted)
 
 
 def _calls_register(node: ast.AST) -> bool:
     calls = (ast.unparse(call.func) for call in ast.walk(node) if isinstance(call, ast.Call))
-    return any(call == "register" or (call.endswith(".register") and call.startswith(("gym", "regist"))) for call in calls)
+    return any(
+        call == "register" or (call.endswith(".register") and call.startswith(("gym", "regist"))) for call in calls
+    )

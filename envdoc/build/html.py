@@ -22,10 +22,18 @@ class _Warnings(logging.Handler):
 def require_safe_site_dir(layout: Layout) -> None:
     """MkDocs would check this itself, but it is given another folder."""
     site = layout.site
-    if layout.docs.is_relative_to(site) or site.is_relative_to(layout.docs) or layout.mkdocs_file.resolve().is_relative_to(site):
-        raise EnvdocError(f"{layout.mkdocs_file.name}: site_dir is emptied by each build, so it cannot hold the project or docs_dir, or lie inside docs_dir.")
+    if (
+        layout.docs.is_relative_to(site)
+        or site.is_relative_to(layout.docs)
+        or layout.mkdocs_file.resolve().is_relative_to(site)
+    ):
+        raise EnvdocError(
+            f"{layout.mkdocs_file.name}: site_dir is emptied by each build, so it cannot hold the project or docs_dir, or lie inside docs_dir."
+        )
     if not layout.mkdocs_file.exists() and any(site.glob("*")) and not (site / "envs/catalog.json").exists():
-        raise EnvdocError(f"{files.shown(site)} holds files that a build would remove. Move them, or write an mkdocs.yml.")
+        raise EnvdocError(
+            f"{files.shown(site)} holds files that a build would remove. Move them, or write an mkdocs.yml."
+        )
 
 
 def build(layout: Layout, strict: bool) -> list[str]:

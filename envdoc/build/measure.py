@@ -37,7 +37,10 @@ class Measurer:
     def measure(self, chosen: list[tuple[Suite, Registration]], details: bool, with_previews: bool) -> list[Env]:
         subjects = [self._subject(suite, spec) for suite, spec in chosen]
         answers = self._ask("Probing envs", [(subject, subject.task) for subject in subjects])
-        envs = [annotate(_made_with(env, subject.task), subject.notes) for subject, (env, _) in zip(subjects, answers, strict=True)]
+        envs = [
+            annotate(_made_with(env, subject.task), subject.notes)
+            for subject, (env, _) in zip(subjects, answers, strict=True)
+        ]
         working = {index: subject for index, subject in enumerate(subjects) if envs[index].status == "ok"}
         if details:
             self._add_variants(envs, working)
@@ -50,7 +53,9 @@ class Measurer:
     def _subject(self, suite: Suite, spec: Registration) -> _Subject:
         notes, project = [note for note in self._notes if note.covers(suite.name, spec.id)], self._project
         kwargs = {name: value for note in notes for name, value in note.front.kwargs.items()}
-        task = Task(kind="env", id=spec.id, kwargs=kwargs, depth=project.depth, steps=project.steps, budget=project.budget)
+        task = Task(
+            kind="env", id=spec.id, kwargs=kwargs, depth=project.depth, steps=project.steps, budget=project.budget
+        )
         return _Subject(suite, spec, notes, task)
 
     def _ask(self, stage: str, tasks: list[tuple[_Subject, Task]]) -> list[tuple[Env, dict[str, str]]]:
@@ -66,12 +71,23 @@ class Measurer:
         answers = self._ask("Probing variants", [(working[index], task) for index, _, task in wanted])
         for (index, name, task), (answer, _) in zip(wanted, answers, strict=True):
             variant = _as_variant(_made_with(answer, task), working[index], name)
-            faults = [*variant.remarks, *([f"variant {name}: it cannot be made: {variant.failure}."] if variant.failure else [])]
+            faults = [
+                *variant.remarks,
+                *([f"variant {name}: it cannot be made: {variant.failure}."] if variant.failure else []),
+            ]
             _update(envs, index, variants=envs[index].variants | {name: variant}, remarks=envs[index].remarks + faults)
 
     def _add_policies(self, envs: list[Env], working: dict[int, _Subject]) -> None:
-        policies = {index: note.front.policy for index, subject in working.items() for note in subject.notes if note.front.policy}
-        tasks = [(working[at], working[at].task.model_copy(update={"kind": "policy", "policy": name})) for at, name in policies.items()]
+        policies = {
+            index: note.front.policy
+            for index, subject in working.items()
+            for note in subject.notes
+            if note.front.policy
+        }
+        tasks = [
+            (working[at], working[at].task.model_copy(update={"kind": "policy", "policy": name}))
+            for at, name in policies.items()
+        ]
         for (index, name), (answer, _) in zip(policies.items(), self._ask("Running policies", tasks), strict=True):
             faults = [f"policy {name}: it failed: {answer.failure}."] if answer.failure else []
             _update(envs, index, policy_sample=answer.sample, remarks=envs[index].remarks + faults)
@@ -80,7 +96,9 @@ class Measurer:
         plans = {index: previews.task_for(envs[index], subject.task) for index, subject in working.items()}
         tasks = {index: plan for index, plan in plans.items() if isinstance(plan, Task)}
         answers = self._ask("Rendering previews", [(working[index], task) for index, task in tasks.items()])
-        plans |= {index: previews.from_answer(*answer, self.pictures) for index, answer in zip(tasks, answers, strict=True)}
+        plans |= {
+            index: previews.from_answer(*answer, self.pictures) for index, answer in zip(tasks, answers, strict=True)
+        }
         for index, preview in plans.items():
             if isinstance(preview, Preview):
                 _update(envs, index, preview=preview)

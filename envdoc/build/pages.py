@@ -29,7 +29,11 @@ def write(docs: Path, pages: dict[str, bytes]) -> None:
     changed = {}
     for name, content in pages.items():
         present = (docs / name).read_bytes() if (docs / name).exists() else None
-        if present not in (None, content) and name not in before and not any(mark in (present or b"") for mark in _OWN_MARKS):
+        if (
+            present not in (None, content)
+            and name not in before
+            and not any(mark in (present or b"") for mark in _OWN_MARKS)
+        ):
             raise EnvdocError(f"{files.shown(docs / name)} was not written by envdoc, which needs that path. Move it.")
         if present != content:
             changed[name] = content

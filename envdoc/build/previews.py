@@ -21,7 +21,9 @@ def task_for(env: Env, base: Task) -> Task | Preview | None:
     needs_gl = "mujoco" in env.packages and sys.platform == "linux" and not {"MUJOCO_GL", "DISPLAY"} & os.environ.keys()
     if needs_gl and not _headless_gl():
         return Preview(problem=GL_ADVICE)
-    return base.model_copy(update={"kind": "preview", "render_mode": mode, "mujoco_gl": _headless_gl() if needs_gl else None})
+    return base.model_copy(
+        update={"kind": "preview", "render_mode": mode, "mujoco_gl": _headless_gl() if needs_gl else None}
+    )
 
 
 def from_answer(answer: Env, encoded: dict[str, str], pictures: dict[str, bytes]) -> Preview:

@@ -14,18 +14,27 @@ from envdoc.render.paths import Slugs
 
 WORKFLOWS = ("envdoc.yml", "envdoc-pages.yml")
 SOURCE_VARIABLE = "${{ vars.ENVDOC_SOURCE }}"
-MAX_STUB_ROWS = 64
 
 
 def adoption_files(project: Project, suites: list[str], source: str | None, site: Path) -> dict[Path, str]:
     root = project.root
-    is_package = (root / "setup.py").exists() or _holds(root / "pyproject.toml", r"^\[(project|build-system|tool\.poetry)\]")
+    is_package = (root / "setup.py").exists() or _holds(
+        root / "pyproject.toml", r"^\[(project|build-system|tool\.poetry)\]"
+    )
     own = "." if is_package else "-r requirements.txt" if (root / "requirements.txt").exists() else ""
-    values = {"source": json.dumps(source or SOURCE_VARIABLE), "own": own, "site": json.dumps(files.portable(site, root))}
+    values = {
+        "source": json.dumps(source or SOURCE_VARIABLE),
+        "own": own,
+        "site": json.dumps(files.portable(site, root)),
+    }
     wanted = {root / ".github/workflows" / name: environment.project_file(name, **values) for name in WORKFLOWS}
     if project.config_file:
         return wanted
-    globs = {name: json.dumps(given, ensure_ascii=False) for name in ("include", "exclude") if (given := getattr(project, name))}
+    globs = {
+        name: json.dumps(given, ensure_ascii=False)
+        for name in ("include", "exclude")
+        if (given := getattr(project, name))
+    }
     config = environment.project_file("envdoc.toml", suites=json.dumps(suites, ensure_ascii=False), globs=globs)
     return {root / "envdoc.toml": config} | wanted
 
@@ -45,7 +54,7 @@ def own_source() -> str | None:
 def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
     slugs = Slugs(reserved=["readme"])
     return {
-        folder / f"{slugs.take(env.id)}.md": environment.project_file("note.md", env=env, quote=json.dumps, most_rows=MAX_STUB_ROWS)
+        folder / f"{slugs.take(env.id)}.md": environment.project_file("note.md", env=env, quote=json.dumps)
         for env in envs
     }
 

@@ -18,7 +18,9 @@ from envdoc.render import environment
 from envdoc.render.site import render
 
 
-def build(project: Project, progress: Progress, *, with_html: bool, previews: bool, strict: bool) -> tuple[Collection, Path]:
+def build(
+    project: Project, progress: Progress, *, with_html: bool, previews: bool, strict: bool
+) -> tuple[Collection, Path]:
     """What was collected, and the folder that holds the result."""
     places = layout.find(project)
     html.require_safe_site_dir(places)
@@ -34,7 +36,9 @@ def build(project: Project, progress: Progress, *, with_html: bool, previews: bo
             if not (project.root / "site/.gitignore").exists():
                 files.write_whole(project.root / "site/.gitignore", environment.project_file("gitignore"))
         if places.nav_lacks_envs and collection.catalog.envs:
-            collection.warnings.append(f"{places.mkdocs_file.name} has a nav without the envs. Add `- Environments: envs/index.md`.")
+            collection.warnings.append(
+                f"{places.mkdocs_file.name} has a nav without the envs. Add `- Environments: envs/index.md`."
+            )
         if with_html:
             progress("Building HTML", 0, 1)
             collection.warnings += html.build(places, strict)

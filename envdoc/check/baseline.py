@@ -39,6 +39,9 @@ def read(path: Path) -> list[Entry]:
 def write(path: Path, findings: Iterable[Finding], was_checked: Callable[[Entry], bool]) -> None:
     """Entries that this run did not look at stay."""
     entries = {entry for entry in read(path) if not was_checked(entry)} | set(map(Entry.of, findings))
-    ordered = sorted(entries, key=lambda entry: (entry.suite or "", natural(entry.subject), entry.subject, entry.rule, entry.statement))
+    ordered = sorted(
+        entries,
+        key=lambda entry: (entry.suite or "", natural(entry.subject), entry.subject, entry.rule, entry.statement),
+    )
     baseline = Baseline(format=FORMAT, version=VERSION, findings=ordered)
     files.write_whole(path, files.diffable_json(baseline.model_dump_json(exclude_defaults=True)))

@@ -18,25 +18,44 @@ FLOAT32_STEP = 2**-24
 
 def check(dataset: Dataset, catalog: Catalog) -> Iterator[Finding]:
     for file in dataset.unreadable:
-        yield Finding(rule="unreadable", subject=dataset.name, message=file.cause, location=file.location, statement=file.location.path.rpartition("/")[2])
+        yield Finding(
+            rule="unreadable",
+            subject=dataset.name,
+            message=file.cause,
+            location=file.location,
+            statement=file.location.file_name,
+        )
     linted = [feature for feature in dataset.features if feature.key not in BOOKKEEPING]
     faults = [fault for feature in linted for rule in FEATURE_RULES for fault in rule(dataset, feature)]
-    for rule, role, statement, message in (*faults, *_bad_slices(dataset), *_wrong_totals(dataset), *_outside_env(dataset, catalog)):
+    for rule, role, statement, message in (
+        *faults,
+        *_bad_slices(dataset),
+        *_wrong_totals(dataset),
+        *_outside_env(dataset, catalog),
+    ):
         location = dataset.files.get(role) or next(iter(dataset.files.values()), None)
         yield Finding(rule=rule, subject=dataset.name, message=message, location=location, statement=statement)
 
 
 def _named(feature: Feature, rows: list[int]) -> str:
-    return wording.listed([f"{row} ({feature.labels[row].name})" if row in feature.labels else str(row) for row in rows], most=8)
+    return wording.listed(
+        [f"{row} ({feature.labels[row].name})" if row in feature.labels else str(row) for row in rows], most=8
+    )
 
 
 def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Fault]:
     if feature.key in dataset.placeholders:
         yield "constant-dimension", "stats", feature.key, f"{feature.key} is all zeros: a placeholder, not data."
-    elif feature.stats and not re.match(r"next\.|annotation\.|is_(first|last|terminal)", feature.key):  # never normalised
+    elif feature.stats and not re.match(
+        r"next\.|annotation\.|is_(first|last|terminal)", feature.key
+    ):  # never normalised
         mask = dataset.masks.get(feature.key, [])
         rows = {row: feature.stats.at(row) for row in range(feature.rows) if mask[row : row + 1] != [False]}
-        constant = [row for row, at in rows.items() if any(at[a] is not None and at[a] == at[b] for a, b in (("min", "max"), ("q01", "q99")))]
+        constant = [
+            row
+            for row, at in rows.items()
+            if any(at[a] is not None and at[a] == at[b] for a, b in (("min", "max"), ("q01", "q99")))
+        ]
         if constant:
             message = f"{feature.key} has min equal to max, or q01 equal to q99, at {_named(feature, constant)}. Normalising divides by zero there."
             yield "constant-dimension", "stats", f"{feature.key} {constant}", message
@@ -46,22 +65,42 @@ def _names_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Fault]:
     names, shape = dataset.declared_names.get(feature.key, []), feature.shape or []
     fits = len(names) in (feature.size, len(shape), *shape[-1:])
     if names and feature.shape is not None and not fits:
-        yield "names-mismatch", "info", feature.key, f"{feature.key} has {len(names)} names for the shape {wording.shape(shape)}."
+        yield (
+            "names-mismatch",
+            "info",
+            feature.key,
+            f"{feature.key} has {len(names)} names for the shape {wording.shape(shape)}.",
+        )
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
-        yield "names-mismatch", "info", f"{feature.key} repeats", f"{feature.key} repeats the name {wording.listed(repeated)}."
+        yield (
+            "names-mismatch",
+            "info",
+            f"{feature.key} repeats",
+            f"{feature.key} repeats the name {wording.listed(repeated)}.",
+        )
 
 
 def _stats_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Fault]:
     if not feature.stats:
         if feature.kind == "numeric" and feature.shape is not None and any(other.stats for other in dataset.features):
-            yield "stats-mismatch", "stats", feature.key, f"{feature.key} has no statistics, though other features have."
+            yield (
+                "stats-mismatch",
+                "stats",
+                feature.key,
+                f"{feature.key} has no statistics, though other features have.",
+            )
         return
     lengths = {name: len(values) for name, values in feature.stats.columns().items()}
     lengths |= {"mask": len(dataset.masks[feature.key])} if feature.key in dataset.masks else {}
     allowed = (feature.rows, *(feature.shape or [])[-1:]) if feature.kind == "numeric" else (feature.rows,)
     if wrong := {name: length for name, length in lengths.items() if length not in allowed}:
         sizes = ", ".join(f"{name} has {length}" for name, length in wrong.items())
-        yield "stats-mismatch", "stats", feature.key, f"{feature.key} has {wording.count(feature.rows, 'dimension')}, but {sizes}."
+        yield (
+            "stats-mismatch",
+            "stats",
+            feature.key,
+            f"{feature.key} has {wording.count(feature.rows, 'dimension')}, but {sizes}.",
+        )
 
 
 def _implausible_stats(_: Dataset, feature: Feature) -> Iterator[Fault]:
@@ -70,7 +109,12 @@ def _implausible_stats(_: Dataset, feature: Feature) -> Iterator[Fault]:
         if feature.stats and (fault := _implausible(feature.stats, row, feature.layout == "channel")):
             faulty.setdefault(fault, []).append(row)
     for fault, rows in faulty.items():
-        yield "implausible-stats", "stats", f"{feature.key}: {fault}", f"{feature.key}: {fault}, at {_named(feature, rows)}."
+        yield (
+            "implausible-stats",
+            "stats",
+            f"{feature.key}: {fault}",
+            f"{feature.key}: {fault}, at {_named(feature, rows)}.",
+        )
 
 
 def _implausible(stats: Stats, row: int, is_image: bool) -> str | None:
@@ -120,13 +164,28 @@ def _wrong_totals(dataset: Dataset) -> Iterator[Fault]:
     for name, span in dataset.splits.items():
         end = re.fullmatch(r"\s*\d*\s*:\s*(\d{1,18})\s*", span)
         if end and dataset.episodes is not None and int(end[1]) > dataset.episodes:
-            yield "wrong-total", "info", f"split {name}", f"The split {name} is {span}, but there are {wording.count(dataset.episodes, 'episode')}."
+            yield (
+                "wrong-total",
+                "info",
+                f"split {name}",
+                f"The split {name} is {span}, but there are {wording.count(dataset.episodes, 'episode')}.",
+            )
     if dataset.frames and dataset.episodes == 0:
-        yield "wrong-total", "info", "episodes", f"It has {wording.count(dataset.frames, 'transition')}, but no trajectory."
+        yield (
+            "wrong-total",
+            "info",
+            "episodes",
+            f"It has {wording.count(dataset.frames, 'transition')}, but no trajectory.",
+        )
 
 
 def _outside_env(dataset: Dataset, catalog: Catalog) -> Iterator[Fault]:
     env = catalog.find(dataset.env) if dataset.env else None
     for line in diff.fit(dataset, env) if env else []:
         if line.differs:
-            yield "outside-env", "stats", line.fact, f"{line.fact} is {line.a}, which does not fit {line.b} of {dataset.env}."
+            yield (
+                "outside-env",
+                "stats",
+                line.fact,
+                f"{line.fact} is {line.a}, which does not fit {line.b} of {dataset.env}.",
+            )

@@ -17,12 +17,21 @@ def check(env: Env, required_sections: Sequence[str]) -> Iterator[Finding]:
 
 
 def _finding(rule: str, env: Env, message: str, statement: str = "", location: Location | None = None) -> Finding:
-    return Finding(rule=rule, subject=env.id, suite=env.suite, message=message, statement=statement, location=location or env.source)
+    return Finding(
+        rule=rule,
+        subject=env.id,
+        suite=env.suite,
+        message=message,
+        statement=statement,
+        location=location or env.source,
+    )
 
 
 def _cannot_make(env: Env) -> Iterator[Finding]:
     if env.status != "ok":
-        yield _finding("cannot-make", env, f"{env.status}: {env.failure}", env.status, env.failure and env.failure.place)
+        yield _finding(
+            "cannot-make", env, f"{env.status}: {env.failure}", env.status, env.failure and env.failure.place
+        )
 
 
 def _undocumented(env: Env) -> Iterator[Finding]:
@@ -37,7 +46,11 @@ def _missing_sections(env: Env, required: Sequence[str]) -> Iterator[Finding]:
     present = set()
     for section in (section for text in written for section in sections(text.markdown) if section.has_content):
         # "Observations and actions" is a heading for both.
-        present |= {section.topic, section.title.lower(), *map(topic_of, section.title.replace("&", "and").split(" and "))}
+        present |= {
+            section.topic,
+            section.title.lower(),
+            *map(topic_of, section.title.replace("&", "and").split(" and ")),
+        }
     for name in required:
         if name.lower() not in present and (name in TOPICS or topic_of(name) not in present - {None}):
             yield _finding("missing-section", env, f"Its docs have no {name} section.", name, written[0].location)

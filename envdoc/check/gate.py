@@ -12,10 +12,27 @@ from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog, Finding, Severity
 from envdoc.table import natural
 
-_NEEDS_A_RUN = ("unknown-info-key", "outside-space", "not-reproducible", "history-dependent", "wrong-limit", "changed", "cannot-make")
+_NEEDS_A_RUN = (
+    "unknown-info-key",
+    "outside-space",
+    "not-reproducible",
+    "history-dependent",
+    "wrong-limit",
+    "changed",
+    "cannot-make",
+)
 _ERRORS = (
     *_NEEDS_A_RUN,
-    *("undocumented", "missing-section", "wrong-space", "wrong-bound", "wrong-default", "wrong-threshold", "wrong-dt", "unknown-id"),
+    *(
+        "undocumented",
+        "missing-section",
+        "wrong-space",
+        "wrong-bound",
+        "wrong-default",
+        "wrong-threshold",
+        "wrong-dt",
+        "unknown-id",
+    ),
     *("names-mismatch", "stats-mismatch", "implausible-stats", "bad-slice", "wrong-total", "unreadable", "outside-env"),
 )
 _WARNINGS = ("constant-dimension", "unmatched-note", "unfit-note", "unused-ignore", "stale-baseline")
@@ -117,12 +134,25 @@ def _unused_ignores(found: list[Finding], scope: _Scope, project: Project) -> It
     for ignore in project.ignore:
         of_rule = [finding for finding in found if finding.rule == ignore.rule]
         for glob in ignore.ids:
-            if not any(matches([glob], finding.subject, finding.suite) for finding in of_rule) and scope.covers(ignore.rule, glob):
+            if not any(matches([glob], finding.subject, finding.suite) for finding in of_rule) and scope.covers(
+                ignore.rule, glob
+            ):
                 message = f"The ignore of {ignore.rule} for '{glob}' matches nothing. Remove it."
-                yield Finding(rule="unused-ignore", subject=glob, message=message, location=Location(path=str(project.config_file)))
+                yield Finding(
+                    rule="unused-ignore",
+                    subject=glob,
+                    message=message,
+                    location=Location(path=str(project.config_file)),
+                )
 
 
 def _stale(entry: baseline.Entry, project: Project) -> Finding:
     what = f"{entry.rule} ({entry.statement})" if entry.statement else entry.rule
     message = f"The baseline lists {what}, which no longer fires. Run `envdoc check --write-baseline`."
-    return Finding(rule="stale-baseline", subject=entry.subject, suite=entry.suite, message=message, location=Location(path=project.baseline.as_posix()))
+    return Finding(
+        rule="stale-baseline",
+        subject=entry.subject,
+        suite=entry.suite,
+        message=message,
+        location=Location(path=project.baseline.as_posix()),
+    )

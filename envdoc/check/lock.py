@@ -63,7 +63,9 @@ def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
         elif entry.spec and env.status == "ok" and (lines := list(_differences(entry, env))):
             changes = "; ".join(f"{line.fact} was {line.a or 'absent'}, and is {line.b or 'absent'}" for line in lines)
             statement = hashlib.sha256(repr([(line.fact, line.b) for line in lines]).encode()).hexdigest()[:12]
-            yield _finding(env, f"It differs from the lock: {changes}.{_other_versions(entry, env)} {ADVICE}", statement)
+            yield _finding(
+                env, f"It differs from the lock: {changes}.{_other_versions(entry, env)} {ADVICE}", statement
+            )
     for suite, id in _removed(lock.suites, catalog, project):
         message = "The id is in the lock, but is no longer registered. Run `envdoc lock` if that is meant."
         yield Finding(rule="changed", subject=id, suite=suite, message=message, statement="removed")
@@ -94,13 +96,24 @@ def _differences(entry: Entry, env: Env) -> Iterator[diff.Line]:
 
 def _removed(suites: dict[str, dict[str, Entry]], catalog: Catalog, project: Project) -> list[tuple[str, str]]:
     registered = {suite.name: {spec.id for spec in suite.registered} for suite in catalog.suites}
-    return [(name, id) for name, ids in registered.items() for id in suites.get(name, {}) if id not in ids and project.selects(id, name)]
+    return [
+        (name, id)
+        for name, ids in registered.items()
+        for id in suites.get(name, {})
+        if id not in ids and project.selects(id, name)
+    ]
 
 
 def _other_versions(entry: Entry, env: Env) -> str:
-    moved = [f"{name} {old} is now {env.packages[name]}" for name, old in entry.packages.items() if env.packages.get(name, old) != old]
+    moved = [
+        f"{name} {old} is now {env.packages[name]}"
+        for name, old in entry.packages.items()
+        if env.packages.get(name, old) != old
+    ]
     return f" Packages differ too: {', '.join(moved)}." if moved else ""
 
 
 def _finding(env: Env, message: str, statement: str) -> Finding:
-    return Finding(rule="changed", subject=env.id, suite=env.suite, message=message, statement=statement, location=env.source)
+    return Finding(
+        rule="changed", subject=env.id, suite=env.suite, message=message, statement=statement, location=env.source
+    )

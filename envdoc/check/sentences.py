@@ -96,7 +96,9 @@ def rounds_to(stated: str, actual: float) -> bool:
 
 def evaluate(text: str) -> Any:
     """The value of a literal, with arithmetic, pi and inf. Raises ValueError for anything else. Runs nothing."""
-    source = text.strip().replace("−", "-").replace("∞", "inf").replace("\\", "").replace("π", "pi").replace("infty", "inf")
+    source = (
+        text.strip().replace("−", "-").replace("∞", "inf").replace("\\", "").replace("π", "pi").replace("infty", "inf")
+    )
     try:
         return _value(ast.parse(source[:500], mode="eval").body)
     except (SyntaxError, TypeError, KeyError, ArithmeticError, RecursionError, MemoryError) as error:

@@ -42,7 +42,9 @@ def _read(cell: str) -> tuple[float, float] | None:
     return (value, 0) if isinstance(value, float) else None
 
 
-def _judge(found: DimensionTable, rivals: list[DimensionTable], index: int, side: int, stated: tuple[float, float], env: Env) -> Verdict | None:
+def _judge(
+    found: DimensionTable, rivals: list[DimensionTable], index: int, side: int, stated: tuple[float, float], env: Env
+) -> Verdict | None:
     feature = found.feature(env.features)
     if not feature or feature.kind != "Box" or feature.layout != "each":
         return None
@@ -56,4 +58,7 @@ def _judge(found: DimensionTable, rivals: list[DimensionTable], index: int, side
         return None
     value, slack = stated
     both_infinite = min(abs(value), abs(actual)) > AS_GOOD_AS_INFINITE and value * actual > 0
-    return Verdict(both_infinite or math.isclose(value, actual, rel_tol=1e-6, abs_tol=slack), f"the space's is {wording.number(actual, 6)}")
+    return Verdict(
+        both_infinite or math.isclose(value, actual, rel_tol=1e-6, abs_tol=slack),
+        f"the space's is {wording.number(actual, 6)}",
+    )

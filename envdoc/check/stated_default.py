@@ -13,7 +13,9 @@ from envdoc.model.envs import Env
 
 _VALUE = rf"`([^`]+)`|\$([^$]+)\$|(True|False|\"[^\"]*\"|'[^']*'|{NUMBER}(?! ?[*/x×^]))"
 _DEFAULT = rf"\bdefaults?(?: value)?(?: is| to| of|:| =|=)? *(?:{_VALUE})"
-_BESIDE_NAME = re.compile(rf"`(\w+)`(?: argument| parameter)?,? (?:\((?:\w+, )?|which |whose |with (?:a )?)?{_DEFAULT}", re.IGNORECASE)
+_BESIDE_NAME = re.compile(
+    rf"`(\w+)`(?: argument| parameter)?,? (?:\((?:\w+, )?|which |whose |with (?:a )?)?{_DEFAULT}", re.IGNORECASE
+)
 _ENTRY = re.compile(r"[`*]*(\w+)[`*]* ?(?:\([^()]*\))?(?::| -| –)|`(\w+)` ")
 _SIGNATURE = re.compile(r"`(\w+) ?= ?([^`]+)`(.*)", re.DOTALL)
 _DESCRIBES_ARGUMENT = re.compile(r"\W*(whether|if (true|false))\b", re.IGNORECASE)
@@ -33,13 +35,21 @@ def claims(markdown: str) -> Iterator[Claim]:
 
 
 def _from_table(table: Table) -> Iterator[Claim]:
-    names, values = table.column(r"param(eter)?s?|arg(ument)?s?|kwargs?|name|option|key"), table.column(r"default( value)?s?")
+    names, values = (
+        table.column(r"param(eter)?s?|arg(ument)?s?|kwargs?|name|option|key"),
+        table.column(r"default( value)?s?"),
+    )
     for line, cells in table.rows if names is not None and values is not None else []:
         assert names is not None and values is not None
         spans = re.findall(r"`([^`]+)`", cells[values])
         version = re.search(r"\((v\d+) only\)", plain(" ".join(cells)))
         if len(spans) < 2:
-            yield _claim(line, plain(cells[names]), spans[0] if spans else plain(cells[values]).strip("$"), scope=version and version[1])
+            yield _claim(
+                line,
+                plain(cells[names]),
+                spans[0] if spans else plain(cells[values]).strip("$"),
+                scope=version and version[1],
+            )
 
 
 def _from_sentence(sentence: Sentence, entry: str | None) -> Iterator[Claim]:
@@ -48,7 +58,11 @@ def _from_sentence(sentence: Sentence, entry: str | None) -> Iterator[Claim]:
     for found in beside:
         if not re.match(r"\)? ?\(?(for|in|if|when)\b", raw[found.end() :].lstrip()):
             yield _claim(sentence.line_of(f"`{found[1]}`"), found[1], found[2] or found[3] or found[4])
-    if entry and not beside and (stated := re.search(rf"(?:^|[(,;] ?)(?:the |its )?{_DEFAULT}\)?\.?(?:$|\)?:)", raw, re.IGNORECASE)):
+    if (
+        entry
+        and not beside
+        and (stated := re.search(rf"(?:^|[(,;] ?)(?:the |its )?{_DEFAULT}\)?\.?(?:$|\)?:)", raw, re.IGNORECASE))
+    ):
         yield _claim(sentence.line_of("efault"), entry, stated[1] or stated[2] or stated[3])
     if sentence.opens_block and sentence.section.topic == "arguments" and (signature := _SIGNATURE.match(raw)):
         is_sure = bool(_DESCRIBES_ARGUMENT.match(signature[3]))

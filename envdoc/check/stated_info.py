@@ -12,7 +12,10 @@ from envdoc.model.envs import Env
 
 _SUBSCRIPT = re.compile(r"""\binfo\[["']([\w./-]+)["']\]""")
 _ITEM = re.compile(r"""[`*]+["']?([\w./-]+)["']?:?[`*]+(?::| [-–—(]|$|(?<=:\*\*))|["']?([a-z]\w*)["']?(?::| [-–—]) """)
-_SOMETIMES = re.compile(r"\b(only|if|when|unless|once|optional|final|last|wrapper|(at|on) (the )?(end|terminat\w+|success))\b|\w=\w", re.IGNORECASE)
+_SOMETIMES = re.compile(
+    r"\b(only|if|when|unless|once|optional|final|last|wrapper|(at|on) (the )?(end|terminat\w+|success))\b|\w=\w",
+    re.IGNORECASE,
+)
 
 
 def claims(markdown: str) -> Iterator[Claim]:
@@ -30,11 +33,17 @@ def claims(markdown: str) -> Iterator[Claim]:
         for block in section.blocks if section.topic == "info" else []:
             if isinstance(block, Table) and (column := block.column(r"(info )?keys?|name|field")) is not None:
                 keys_by_line = ((line, plain(cells[column]).strip("\"'"), cells) for line, cells in block.rows)
-                yield from (_claim(line, key, " ".join(cells)) for line, key, cells in keys_by_line if re.fullmatch(r"[\w./-]+", key))
+                yield from (
+                    _claim(line, key, " ".join(cells))
+                    for line, key, cells in keys_by_line
+                    if re.fullmatch(r"[\w./-]+", key)
+                )
 
 
 def _claim(line: int, key: str, context: str) -> Claim:
-    return Claim("unknown-info-key", line, f"info has the key '{key}'", partial(_judge, key, bool(_SOMETIMES.search(context))))
+    return Claim(
+        "unknown-info-key", line, f"info has the key '{key}'", partial(_judge, key, bool(_SOMETIMES.search(context)))
+    )
 
 
 def _judge(key: str, only_sometimes: bool, env: Env) -> Verdict | None:
@@ -47,4 +56,6 @@ def _judge(key: str, only_sometimes: bool, env: Env) -> Verdict | None:
     if only_sometimes or any(key == text or (text[-1] in "_/" and key.startswith(text)) for text in env.code_strings):
         return None
     keys = wording.listed(list(seen)) or "none"
-    return Verdict(False, f"it was not seen in {wording.count(env.sample.steps, 'step')}, nor in the env's code. Keys seen: {keys}")
+    return Verdict(
+        False, f"it was not seen in {wording.count(env.sample.steps, 'step')}, nor in the env's code. Keys seen: {keys}"
+    )

@@ -20,7 +20,9 @@ _LIMIT = re.compile(
     rf"(?:,? which)?(?: by default)?(?: is| of|:)(?: set to)? (?={NUMBER}{_NOT_STEPS})",
     re.IGNORECASE,
 )
-_THRESHOLD = re.compile(rf"(?:reward[ _]threshold|threshold for (?:the )?rewards?)(?: is| of|:| =) (?={NUMBER})", re.IGNORECASE)
+_THRESHOLD = re.compile(
+    rf"(?:reward[ _]threshold|threshold for (?:the )?rewards?)(?: is| of|:| =) (?={NUMBER})", re.IGNORECASE
+)
 _DT = re.compile(
     rf"\bdt(?: ?= ?[^=,;]{{1,40}}?(?= ?=))?(?: ?=| is| of) ?({NUMBER})(?! ?(?:[*×x/=]|\\times|\\cdot|ms|milli))"
     rf"|\b(?:each|every|one) (?:time ?)?step (?:lasts|is|takes|represents) ({NUMBER}) ?(?:s|seconds?)\b"
@@ -34,19 +36,31 @@ def claims(markdown: str) -> Iterator[Claim]:
             yield from _scoped("wrong-limit", "the time limit is {} steps", _LIMIT, _judge_limit, sentence)
         yield from _scoped("wrong-threshold", "the reward threshold is {}", _THRESHOLD, _judge_threshold, sentence)
         for found in _DT.finditer(sentence.text):
-            is_simulators = re.search(r"(?i)(simulat\w+|physics|integrat\w+|internal)\W+(\w+\W+){0,3}$", sentence.text[: found.start()])
+            is_simulators = re.search(
+                r"(?i)(simulat\w+|physics|integrat\w+|internal)\W+(\w+\W+){0,3}$", sentence.text[: found.start()]
+            )
             if sentence.is_plain_fact(found.start()) and not is_simulators:
                 stated = found[1] or found[2]
-                yield Claim("wrong-dt", sentence.line_of(stated), f"a step lasts {stated} s", partial(_judge_dt, stated))
+                yield Claim(
+                    "wrong-dt", sentence.line_of(stated), f"a step lasts {stated} s", partial(_judge_dt, stated)
+                )
 
 
-def _scoped(rule: str, says: str, pattern: re.Pattern[str], judge: Callable[[str, Env], Verdict | None], sentence: Sentence) -> Iterator[Claim]:
+def _scoped(
+    rule: str, says: str, pattern: re.Pattern[str], judge: Callable[[str, Env], Verdict | None], sentence: Sentence
+) -> Iterator[Claim]:
     found = pattern.search(sentence.text)
     if not found or not sentence.is_plain_fact(found.end()):
         return
     named = re.findall(r"\b(?:in|for) ([\w/-]*v\d+)\b", sentence.text[: found.start()], re.IGNORECASE)
     for stated, scope in scoped_numbers(sentence.text[found.end() :]):
-        yield Claim(rule, sentence.line_of(stated), says.format(stated), partial(judge, stated), scope or next(iter(named), None))
+        yield Claim(
+            rule,
+            sentence.line_of(stated),
+            says.format(stated),
+            partial(judge, stated),
+            scope or next(iter(named), None),
+        )
 
 
 def _judge_limit(stated: str, env: Env) -> Verdict | None:

@@ -20,7 +20,9 @@ _SUBJECT = re.compile(
     r"(?: (?:is|are|has|consists of|contains|will be)|:) (?:then |now |simply )?(?:an? |the )?",
     re.IGNORECASE,
 )
-_LITERAL = re.compile(r"(?:[\w.]+\.)?(Box|Discrete|MultiDiscrete|MultiBinary|Tuple|Dict)(\((?:[^()]|\([^()]*\))*\))?(?!\w)")
+_LITERAL = re.compile(
+    r"(?:[\w.]+\.)?(Box|Discrete|MultiDiscrete|MultiBinary|Tuple|Dict)(\((?:[^()]|\([^()]*\))*\))?(?!\w)"
+)
 _ARRAY = re.compile(rf"(?:[\w.-]+ ){{0,3}}?(?:(?:with|of) (?:an? |the )?)?shape(?: of| is)? ?({_SHAPE})")
 _SIZE = re.compile(
     rf"{_COUNT}(?:[- ]dimensional|[- ]element|-?D) (?:[\w-]+ )?(?:vector|ndarray)"
@@ -28,7 +30,10 @@ _SIZE = re.compile(
     re.IGNORECASE,
 )
 _KIND = re.compile(r"(discrete|continuous)(?=[.:]|$| space[.:])")
-_ACTIONS = re.compile(rf"\b(?:there are|has) {_COUNT} (?:discrete |deterministic |possible |available )*actions(?: available)?(?=[.:]|$)", re.IGNORECASE)
+_ACTIONS = re.compile(
+    rf"\b(?:there are|has) {_COUNT} (?:discrete |deterministic |possible |available )*actions(?: available)?(?=[.:]|$)",
+    re.IGNORECASE,
+)
 _CONDITION = re.compile(r"\b(if|when|unless|depend\w*|either|or|per|for (the|each|v\d))\b", re.IGNORECASE)
 
 
@@ -37,7 +42,9 @@ def claims(markdown: str) -> Iterator[Claim]:
         for role, found, says, judge in _statements(sentence):
             start, before, after = found.start(), sentence.text[: found.start()], sentence.text[found.end() :]
             by_default = "default" in before.lower()
-            conditional = _CONDITION.search(re.sub(r"(?i).*default", "", before) + ("" if by_default else " " + after[:30]))
+            conditional = _CONDITION.search(
+                re.sub(r"(?i).*default", "", before) + ("" if by_default else " " + after[:30])
+            )
             masked = replace(sentence, text=before + after)  # a literal's own `low=-1` is no condition
             if not conditional and masked.is_plain_fact(start):
                 line = sentence.line_of(says.removeprefix("of shape "))
@@ -51,7 +58,12 @@ def _statements(sentence: Sentence) -> Iterator[tuple[str, re.Match[str], str, C
     if section.topic == "action" and not section.nested and (found := _ACTIONS.search(text)):
         yield "action", found, f"one of {found[1]} actions", partial(_judge, partial(_has_values, _count(found[1])))
     starts = [(found[1].lower(), found.end(), bool(found[2])) for found in _SUBJECT.finditer(text)]
-    if section.topic != "description" and not section.nested and not sentence.in_list and _LITERAL.fullmatch(text.rstrip(".")):
+    if (
+        section.topic != "description"
+        and not section.nested
+        and not sentence.in_list
+        and _LITERAL.fullmatch(text.rstrip("."))
+    ):
         starts.append((section.topic, 0, False))
     for word, start, is_shape in starts:
         role = "observation" if word == "state" else word
@@ -79,7 +91,11 @@ def _has_shape(shape: list[int], feature: Feature) -> bool | None:
 
 def _has_size(size: int, feature: Feature) -> bool | None:
     # "A 2-dimensional ndarray" may count axes.
-    return None if feature.shape is None else size in (feature.size, len(feature.shape) if len(feature.shape) > 1 else None)
+    return (
+        None
+        if feature.shape is None
+        else size in (feature.size, len(feature.shape) if len(feature.shape) > 1 else None)
+    )
 
 
 def _has_values(count: int, feature: Feature) -> bool | None:
@@ -104,7 +120,9 @@ def _judge_literal(kind: str, arguments: str | None, role: str, env: Env) -> Ver
         return None
     if kind in ("Tuple", "Dict"):
         return Verdict(space.kind == kind, f"it is {space.text}")
-    return Verdict(any(leaf.kind == kind and _fits(arguments, leaf) for leaf in env.leaves(role)), f"it is {space.text}")
+    return Verdict(
+        any(leaf.kind == kind and _fits(arguments, leaf) for leaf in env.leaves(role)), f"it is {space.text}"
+    )
 
 
 def _fits(arguments: str | None, leaf: Feature) -> bool:

@@ -29,7 +29,9 @@ def check(catalog: Catalog) -> tuple[list[Finding], int]:
             verdicts = {env.id: claim.judge(env) for env in sharers if _is_about(claim, env)}
             checked += any(verdicts.values())
             if all(verdict and not verdict.holds for verdict in verdicts.values()):
-                findings += [_finding(claim, env, verdict.truth, text) for env in envs if (verdict := verdicts.get(env.id))]
+                findings += [
+                    _finding(claim, env, verdict.truth, text) for env in envs if (verdict := verdicts.get(env.id))
+                ]
     return findings, checked
 
 
@@ -76,4 +78,11 @@ def _is_about(claim: Claim, env: Env) -> bool:
 def _finding(claim: Claim, env: Env, truth: str, text: Text) -> Finding:
     writer = "docstring" if text == env.docstring else "note"
     message = f"The {writer} says that {claim.says}, but {truth}{'' if truth.endswith('?') else '.'}"
-    return Finding(rule=claim.rule, subject=env.id, suite=env.suite, message=message, location=text.locate(claim.line), statement=claim.says)
+    return Finding(
+        rule=claim.rule,
+        subject=env.id,
+        suite=env.suite,
+        message=message,
+        location=text.locate(claim.line),
+        statement=claim.says,
+    )

@@ -29,7 +29,9 @@ class _Modality(Raw):
 
 def is_modality(found: Json) -> bool:
     groups = [group for name in _DEFAULT_COLUMNS if isinstance(group := found.get(name), dict)]
-    has_slice = any(isinstance(part, dict) and {"start", "end"} & part.keys() for group in groups for part in group.values())
+    has_slice = any(
+        isinstance(part, dict) and {"start", "end"} & part.keys() for group in groups for part in group.values()
+    )
     return has_slice or ("video" in found and len(groups) == 2 and not any(map(is_statistics, groups)))
 
 

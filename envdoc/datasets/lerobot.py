@@ -75,7 +75,9 @@ def read_info(found: Json) -> Iterator[Part]:
         "total_tasks": info.total_tasks,
         "splits": dict(sorted((info.splits or {}).items())),
         "cameras": sorted((_camera(image.key, info.features[image.key]) for image in images), key=lambda c: c.key),
-        "declared_names": {key: names for key, column in sorted(info.features.items()) if (names := _names(column.names))},
+        "declared_names": {
+            key: names for key, column in sorted(info.features.items()) if (names := _names(column.names))
+        },
     }
     yield Part("info", f"{FORMAT} {info.codebase_version}", facts=facts, features=features)
 
@@ -102,7 +104,9 @@ def read_episode_stats(episodes: Iterator[Json]) -> Iterator[Part]:
 
 def pooled(part: Part, pools: dict[str, Pool], episodes: int) -> Part:
     part.stats = {key: stats for key, pool in pools.items() if (stats := pool.stats()).columns()}
-    frames = max((stats.count for key, stats in part.stats.items() if stats.count and key not in part.images), default=None)
+    frames = max(
+        (stats.count for key, stats in part.stats.items() if stats.count and key not in part.images), default=None
+    )
     part.facts = {"episodes": episodes, "frames": frames}
     return part
 
@@ -147,7 +151,12 @@ def _names(given: Any) -> list[str]:
 
 def _feature(key: str, column: _Column) -> Feature:
     names, size = _names(column.names), math.prod(column.shape)
-    common: Json = {"key": key, "dtype": column.dtype, "shape": column.shape, "text": f"{column.dtype} {wording.shape(column.shape)}"}
+    common: Json = {
+        "key": key,
+        "dtype": column.dtype,
+        "shape": column.shape,
+        "text": f"{column.dtype} {wording.shape(column.shape)}",
+    }
     if column.dtype in ("image", "video"):
         return Feature(**common, kind=column.dtype, layout="channel", rows=min(_image_axes(column)[2] or 1, MAX_ROWS))
     if column.dtype in ("string", "language"):
@@ -174,4 +183,11 @@ def _image_axes(column: _Column) -> tuple[int | None, int | None, int | None]:
 
 def _camera(key: str, column: _Column) -> Camera:
     details, (height, width, channels) = (column.video_info or {}) | (column.info or {}), _image_axes(column)
-    return Camera(key=key, height=height, width=width, channels=channels, codec=details.get("video.codec"), fps=details.get("video.fps"))
+    return Camera(
+        key=key,
+        height=height,
+        width=width,
+        channels=channels,
+        codec=details.get("video.codec"),
+        fps=details.get("video.fps"),
+    )

@@ -33,7 +33,13 @@ def merge(name: str, located: Parts) -> Dataset:
 def _order(feature: Feature) -> tuple[object, ...]:
     """The same whatever the order of keys in the file."""
     is_observed = feature.key.startswith(("observation", "state", "proprio"))
-    return feature.key in BOOKKEEPING, not is_observed, not feature.key.startswith("action"), natural(feature.key), feature.key
+    return (
+        feature.key in BOOKKEEPING,
+        not is_observed,
+        not feature.key.startswith("action"),
+        natural(feature.key),
+        feature.key,
+    )
 
 
 def _statistics(parts: dict[str, Part]) -> tuple[dict[str, Stats], bool]:
@@ -52,7 +58,9 @@ def _remarks(parts: dict[str, Part], uses_pooled: bool) -> list[str]:
     remarks, stated = [], parts["info"].facts["episodes"] if "info" in parts else None
     if uses_pooled:
         pooled = parts["episode stats"].facts["episodes"]
-        extent = wording.count(pooled, "episode") + (f", of the {stated:,} stated" if stated not in (None, pooled) else "")
+        extent = wording.count(pooled, "episode") + (
+            f", of the {stated:,} stated" if stated not in (None, pooled) else ""
+        )
         remarks.append(f"The statistics are pooled from {extent}. Quantiles cannot be pooled.")
     if stated is None and parts.keys() & {"episodes", "episode stats"}:
         remarks.append("Episodes and frames are counted from the episodes that the files list.")
@@ -70,13 +78,20 @@ def _features(parts: dict[str, Part], stats: dict[str, Stats], dataset: Dataset)
     if "info" not in parts:  # with it, a slice of a column that is not there is a finding
         for column in {part.column for part in dataset.slices} - features.keys():
             size = max(0, *(part.end for part in dataset.slices if part.column == column))
-            features[column] = Feature(key=column, kind="numeric", text=f"at least {wording.count(size, 'dimension')}", rows=min(size, MAX_ROWS))
+            features[column] = Feature(
+                key=column,
+                kind="numeric",
+                text=f"at least {wording.count(size, 'dimension')}",
+                rows=min(size, MAX_ROWS),
+            )
     return list(features.values())
 
 
 def _from_stats(key: str, length: int, is_image: bool) -> Feature:
     if is_image and length <= MAX_ROWS:
-        return Feature(key=key, kind="image", text=f"image with {wording.count(length, 'channel')}", layout="channel", rows=length)
+        return Feature(
+            key=key, kind="image", text=f"image with {wording.count(length, 'channel')}", layout="channel", rows=length
+        )
     sized: Json = {"rows": length} if length <= MAX_ROWS else {"layout": "pooled"}
     return Feature(key=key, kind="numeric", text=wording.shape([length]), shape=[length], **sized)
 

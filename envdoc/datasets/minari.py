@@ -64,7 +64,9 @@ def _leaves(key: str, given: Any) -> Iterator[Feature]:
         for name, part in parts:
             yield from _leaves(f"{key}.{name}", part)
     elif space.type == "Box":
-        yield _bounded(key, space, space.shape, numbers(space.low, f"low of {key}"), numbers(space.high, f"high of {key}"))
+        yield _bounded(
+            key, space, space.shape, numbers(space.low, f"low of {key}"), numbers(space.high, f"high of {key}")
+        )
     elif space.type in ("Discrete", "MultiDiscrete"):
         sizes, start = numbers(space.n if space.nvec is None else space.nvec, key), numbers(space.start, key)
         yield _bounded(key, space, list(sizes.shape), start, start + sizes - 1)
@@ -85,12 +87,25 @@ def _bounded(key: str, space: _Space, shape: list[int], low: Any, high: Any) -> 
     dtype = np.dtype(space.dtype or "int64")
     with np.errstate(all="ignore"):
         exact = [
-            [_exact(value, dtype) for value in bounds]
-            for bounds in np.broadcast_arrays(np.ravel(low), np.ravel(high))
+            [_exact(value, dtype) for value in bounds] for bounds in np.broadcast_arrays(np.ravel(low), np.ravel(high))
         ]
-    text = f"Discrete({exact[1][0] - exact[0][0] + 1})" if space.type == "Discrete" else f"{space.type} {wording.shape(shape)} {dtype}"
+    text = (
+        f"Discrete({exact[1][0] - exact[0][0] + 1})"
+        if space.type == "Discrete"
+        else f"{space.type} {wording.shape(shape)} {dtype}"
+    )
     rows = shape[axis] if axis and is_image else size if layout == "each" else 1
-    return Feature(key=key, kind=space.type, text=text, dtype=str(dtype), shape=shape, layout=layout, rows=rows, low=exact[0], high=exact[1])
+    return Feature(
+        key=key,
+        kind=space.type,
+        text=text,
+        dtype=str(dtype),
+        shape=shape,
+        layout=layout,
+        rows=rows,
+        low=exact[0],
+        high=exact[1],
+    )
 
 
 def _exact(value: float, dtype: np.dtype[Any]) -> float:

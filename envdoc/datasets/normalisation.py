@@ -19,7 +19,11 @@ class _Masked(Raw):
 
 def is_octo(found: Json) -> bool:
     action = found.get("action")
-    return isinstance(action, dict) and is_statistics(action) and bool(_TOTALS & found.keys() or "proprio" in found or {"p01", "mask"} & action.keys())
+    return (
+        isinstance(action, dict)
+        and is_statistics(action)
+        and bool(_TOTALS & found.keys() or "proprio" in found or {"p01", "mask"} & action.keys())
+    )
 
 
 def is_openpi(found: Json) -> bool:
@@ -44,7 +48,9 @@ def read_openvla(found: Json) -> Iterator[Part]:
 
 def _named_entries(found: Json) -> dict[str, Json]:
     entries = inner if isinstance(inner := found.get("norm_stats"), dict) else found
-    return {name: entry for name, entry in entries.items() if isinstance(entry, dict) and is_statistics(entry.get("action"))}
+    return {
+        name: entry for name, entry in entries.items() if isinstance(entry, dict) and is_statistics(entry.get("action"))
+    }
 
 
 def _part(entry: Json, format: str, name: str | None = None) -> Part:

@@ -52,7 +52,9 @@ def add_statistics(part: Part, key: str, given: Json) -> None:
     for name in STATISTICS:
         if (value := given.get(name, given.get(_SPELLINGS.get(name, name)))) is not None:
             values = numbers(value, f"{name} of {key}")
-            found[name] = np.where(np.equal(np.asarray(value, object), np.array(None)), np.array(None), values).ravel().tolist()
+            found[name] = (
+                np.where(np.equal(np.asarray(value, object), np.array(None)), np.array(None), values).ravel().tolist()
+            )
             if is_per_channel(values.shape):
                 part.images.add(key)
     counts = numbers(given.get("count", []), f"count of {key}").ravel()

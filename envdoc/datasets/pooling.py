@@ -28,7 +28,9 @@ class Pool:
                 return
             batch = {name: rows[counts[:, 0] > 0] for name, rows in (batch | {"count": counts}).items()}
         if not self._is_empty:  # what is pooled so far joins as one more episode
-            batch = {name: np.vstack([self._pooled[name], rows]) for name, rows in batch.items() if name in self._pooled}
+            batch = {
+                name: np.vstack([self._pooled[name], rows]) for name, rows in batch.items() if name in self._pooled
+            }
         with np.errstate(all="ignore"):
             self._pooled = batch if all(len(rows) == 1 for rows in batch.values()) else _pool(batch)
         self._is_empty = False
@@ -46,5 +48,7 @@ def _pool(batch: Batch) -> Batch:
         if "mean" in batch:
             found["mean"] = (shares * batch["mean"]).sum(axis=0)
             if "std" in batch:
-                found["std"] = np.sqrt((shares * (batch["std"] ** 2 + (batch["mean"] - found["mean"]) ** 2)).sum(axis=0))
+                found["std"] = np.sqrt(
+                    (shares * (batch["std"] ** 2 + (batch["mean"] - found["mean"]) ** 2)).sum(axis=0)
+                )
     return {name: row[np.newaxis] for name, row in found.items()}

@@ -55,13 +55,21 @@ def _owner(target: Path) -> Path:
 
 def _files_in(folder: Path) -> list[Path]:
     places = (*(folder / name for name in _SUBFOLDERS), folder)
-    found = [path for place in places if place.is_dir() for path in sorted(place.iterdir()) if path.suffix.lower() in _SUFFIXES]
+    found = [
+        path
+        for place in places
+        if place.is_dir()
+        for path in sorted(place.iterdir())
+        if path.suffix.lower() in _SUFFIXES
+    ]
     found += sorted((folder if folder.name == "meta" else folder / "meta").rglob("*.parquet"))
     return [path for path in found if path.name != _LOOKS_LIKE_STATS and path.name[0] != "." and not path.is_dir()]
 
 
 def _read_group(owner: Path, targets: list[Path], root: Path) -> list[Dataset]:
-    paths = list(dict.fromkeys(path for target in targets for path in (_files_in(target) if target.is_dir() else [target])))
+    paths = list(
+        dict.fromkeys(path for target in targets for path in (_files_in(target) if target.is_dir() else [target]))
+    )
     own_name = owner.name if owner.is_dir() else owner.stem
     read_parquet = _parquet_reader() if any(path.suffix == ".parquet" for path in paths) else formats.read
     by_name: dict[str, Parts] = {}
@@ -82,9 +90,14 @@ def _read_group(owner: Path, targets: list[Path], root: Path) -> list[Dataset]:
                 name = f"{own_name}/{path.stem}"  # a second file of one kind describes another dataset
             by_name.setdefault(name, {})[part.role] = part, location
     if not by_name:
-        raise EnvdocError(" ".join([f"{files.shown(targets[0])} holds no dataset metadata that can be read.", *causes[:5]]))
+        raise EnvdocError(
+            " ".join([f"{files.shown(targets[0])} holds no dataset metadata that can be read.", *causes[:5]])
+        )
     holder = own_name if own_name in by_name else next(iter(by_name))
-    return [merge(name, parts).model_copy(update={"unreadable": unreadable if name == holder else []}) for name, parts in by_name.items()]
+    return [
+        merge(name, parts).model_copy(update={"unreadable": unreadable if name == holder else []})
+        for name, parts in by_name.items()
+    ]
 
 
 def _parquet_reader() -> Callable[[Path], list[Part]]:
@@ -98,7 +111,9 @@ def _read_file(path: Path, reader: Callable[[Path], list[Part]]) -> list[Part]:
         return reader(path)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise EnvdocError(f"{files.shown(path)}: {'.'.join(map(str, fault['loc'])) or 'a space'}: {fault['msg']}.") from error
+        raise EnvdocError(
+            f"{files.shown(path)}: {'.'.join(map(str, fault['loc'])) or 'a space'}: {fault['msg']}."
+        ) from error
     except RecursionError as error:
         raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
     except (ValueError, TypeError, OverflowError, OSError) as error:

@@ -26,6 +26,10 @@ class Location(Record):
     def __str__(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
 
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
     def at(self, line: int | None) -> "Location":
         return Location(path=self.path, base=self.base, line=line)
 

@@ -26,6 +26,9 @@ class Stats(Record):
     def columns(self) -> dict[str, list[Number | None]]:
         return {name: getattr(self, name) for name in STATISTICS if getattr(self, name)}
 
+    def varying(self) -> list[int]:
+        return [row for row, (least, most) in enumerate(zip(self.min, self.max, strict=False)) if least != most]
+
     def at(self, row: int) -> dict[str, Number | None]:
         return {name: values[row] if row < len(values := getattr(self, name)) else None for name in STATISTICS}
 

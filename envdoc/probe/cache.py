@@ -59,7 +59,9 @@ class Cache:
         body = outcome.model_dump_json(exclude_defaults=True).encode()
         try:
             prepared_folder(self._folder.parent)
-            files.write_whole(self._file(suite, task), self._seal(suite, registration, outcome.inputs, body) + b"\n" + body)
+            files.write_whole(
+                self._file(suite, task), self._seal(suite, registration, outcome.inputs, body) + b"\n" + body
+            )
         except EnvdocError as error:
             self.problem = f"Results are not cached: {error}"
 

@@ -114,7 +114,9 @@ class Host:
             return None
         frames = re.findall(r'File "(.+)", line (\d+)', file.read_text(errors="replace"))
         file.write_text("")
-        places = (paths.locate(name, int(line), Path(self.launch.root)) for name, line in frames if not paths.is_stdlib(name))
+        places = (
+            paths.locate(name, int(line), Path(self.launch.root)) for name, line in frames if not paths.is_stdlib(name)
+        )
         return next(places, None)
 
     def _largest_process(self) -> int:

@@ -4,6 +4,7 @@ import re
 import sys
 import sysconfig
 from functools import cache
+from importlib import util
 from pathlib import Path
 
 from envdoc.model.base import Location
@@ -33,6 +34,18 @@ def locate(file: str, line: int | None, root: Path) -> Location:
     holder = next((Path(folder) for folder in _folders(root) if path.is_relative_to(folder)), None)
     holder = holder or next(folder for folder in path.parents if not (folder / "__init__.py").exists())
     return Location(path=path.relative_to(holder).as_posix(), base="package", line=line)
+
+
+def find(location: Location, root: Path) -> Path:
+    """The file on this machine; where its package is not installed, the path as it is stored."""
+    if location.base == "project":
+        return root / location.path
+    folders, package = search_path(root), location.path.partition("/")[0].removesuffix(".py")
+    if (
+        package.isidentifier() and (spec := util.find_spec(package)) and spec.origin
+    ):  # an editable install is on no path
+        folders.append(str(Path(spec.origin).parents[bool(spec.submodule_search_locations)]))
+    return next((path for folder in folders if (path := Path(folder, location.path)).exists()), Path(location.path))
 
 
 def portable(text: str, root: Path) -> str:

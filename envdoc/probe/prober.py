@@ -73,7 +73,9 @@ class Prober:
         module = env.env_class.partition(".")[0]
         version = next(iter(installed.versions([module]).values()), "")
         own = self._project.source_url if env.source.base == "project" or module not in suites.KNOWN else None
-        url = own or (suites.KNOWN.get(module) if env.source.base == "package" else None) or installed.repository(module)
+        url = (
+            own or (suites.KNOWN.get(module) if env.source.base == "package" else None) or installed.repository(module)
+        )
         for name, value in {"version": version, "path": env.source.path, "line": env.source.line or 1}.items():
             url = url and url.replace(f"{{{name}}}", str(value))
         return url

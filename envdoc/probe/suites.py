@@ -29,4 +29,6 @@ def by_name(targets: list[str]) -> dict[str, str]:
     """A suite goes by its module, unless two of its functions are chosen."""
     unique = list(dict.fromkeys(targets))
     modules = [target.partition(":")[0] for target in unique]
-    return {module if modules.count(module) == 1 else target: target for module, target in zip(modules, unique, strict=True)}
+    return {
+        module if modules.count(module) == 1 else target: target for module, target in zip(modules, unique, strict=True)
+    }

@@ -13,7 +13,10 @@ class Highway(Adapter):
 
     def facts(self, env: Any) -> dict[str, Any]:
         frequency = env.config["policy_frequency"]
-        simulator = {"Policy frequency": f"{frequency:g} Hz", "Simulation frequency": f"{env.config['simulation_frequency']:g} Hz"}
+        simulator = {
+            "Policy frequency": f"{frequency:g} Hz",
+            "Simulation frequency": f"{env.config['simulation_frequency']:g} Hz",
+        }
         return {"dt": float(f"{1 / frequency:.12g}"), "simulator": simulator}
 
     def limit(self, env: Any) -> Limit | None:
@@ -38,7 +41,11 @@ class Highway(Adapter):
             meanings = {value: Label(name=str(name), source="its action type") for value, name in actions.items()}
             return feature.model_copy(update={"meanings": meanings})
         is_kinematics = type(observer).__name__ == "KinematicObservation"
-        if feature.key == "observation" and is_kinematics and feature.shape == [observer.vehicles_count, len(observer.features)]:
+        if (
+            feature.key == "observation"
+            and is_kinematics
+            and feature.shape == [observer.vehicles_count, len(observer.features)]
+        ):
             names = [f"vehicle {row}: {name}" for row in range(observer.vehicles_count) for name in observer.features]
             labels = {row: Label(name=name, source="its observation type") for row, name in enumerate(names)}
             return feature.model_copy(update={"labels": labels})

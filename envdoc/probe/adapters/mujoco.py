@@ -1,13 +1,10 @@
 """Any env built on a MuJoCo model."""
 
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gymnasium.error import DependencyNotInstalled
 
 from envdoc.model.features import Feature, Label
 from envdoc.probe.adapters import mujoco_names
@@ -16,7 +13,6 @@ from envdoc.probe.worker.values import literal
 
 WATCHED_STEPS = 200
 SETTINGS = ("healthy", "weight", "reset_noise")
-NO_GL = "MuJoCo needs OSMesa or EGL to render without a display. On Debian or Ubuntu: apt install libosmesa6"
 
 
 class Mujoco(Adapter):
@@ -27,7 +23,9 @@ class Mujoco(Adapter):
 
     @classmethod
     def fits(cls, env: object) -> bool:
-        return all(type(vars(env).get(name)).__name__ == kind for name, kind in (("model", "MjModel"), ("data", "MjData")))
+        return all(
+            type(vars(env).get(name)).__name__ == kind for name, kind in (("model", "MjModel"), ("data", "MjData"))
+        )
 
     def facts(self, env: Any) -> dict[str, Any]:
         simulator = {"Timestep": f"{env.model.opt.timestep:g} s"}
@@ -41,7 +39,11 @@ class Mujoco(Adapter):
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         if action is None or len(self._controls) >= WATCHED_STEPS:
             return
-        parts = {f"observation.{key}": part for key, part in observation.items()} if isinstance(observation, Mapping) else {"observation": observation}
+        parts = (
+            {f"observation.{key}": part for key, part in observation.items()}
+            if isinstance(observation, Mapping)
+            else {"observation": observation}
+        )
         for key, value in (parts | {"action": action}).items():
             if isinstance(value, np.ndarray) and value.ndim == 1:
                 self._values.setdefault(key, []).append(value.copy())
@@ -56,14 +58,16 @@ class Mujoco(Adapter):
         if feature.role == "action":
             sources = [(np.array(self._controls), mujoco_names.actuators(env.model))]
         else:
-            sources = mujoco_names.state_sources(env.model, {name: np.array(rows) for name, rows in self._states.items()})
+            sources = mujoco_names.state_sources(
+                env.model, {name: np.array(rows) for name, rows in self._states.items()}
+            )
         matched = mujoco_names.match(np.array(values), sources)
-        labels = {row: Label(name=name, unit=unit, source="MuJoCo model") for row, (name, unit) in sorted(matched.items())}
+        labels = {
+            row: Label(name=name, unit=unit, source="MuJoCo model") for row, (name, unit) in sorted(matched.items())
+        }
         return feature.model_copy(update={"labels": labels})
 
     def prepare_to_render(self, env: Any, side: int) -> None:
-        if sys.platform == "linux" and not any(os.environ.get(name) for name in ("MUJOCO_GL", "DISPLAY")):
-            raise DependencyNotInstalled(NO_GL)
         # In software, these make a frame twenty times slower.
         env.model.light_castshadow[:] = env.model.mat_reflectance[:] = 0
         env.model.vis.quality.offsamples = env.model.vis.quality.shadowsize = 0

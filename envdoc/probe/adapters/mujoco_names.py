@@ -16,7 +16,11 @@ _TRANSMITS_TO_JOINT = 0
 
 def actuators(model: Any) -> list[Name]:
     def joint(index: int) -> str:
-        return model.joint(model.actuator_trnid[index, 0]).name if model.actuator_trntype[index] == _TRANSMITS_TO_JOINT else ""
+        return (
+            model.joint(model.actuator_trnid[index, 0]).name
+            if model.actuator_trntype[index] == _TRANSMITS_TO_JOINT
+            else ""
+        )
 
     return [(model.actuator(index).name or joint(index) or f"actuator {index}", None) for index in range(model.nu)]
 
@@ -40,8 +44,14 @@ def state_sources(model: Any, series: dict[str, NDArray[Any]]) -> list[Source]:
     }
     sources = [(series[array], names[array]) for array in STATE_ARRAYS]
     for array in ("qvel", "qfrc_constraint", "cfrc_ext"):
-        sources += [(series[array].clip(-c, c), [(f"{name}, clipped to ±{c}", unit) for name, unit in names[array]]) for c in CLIPS]
-    return sources + [(wave(series["qpos"]), [(f"{wave.__name__} of {name}", None) for name, _ in positions]) for wave in (np.sin, np.cos)]
+        sources += [
+            (series[array].clip(-c, c), [(f"{name}, clipped to ±{c}", unit) for name, unit in names[array]])
+            for c in CLIPS
+        ]
+    return sources + [
+        (wave(series["qpos"]), [(f"{wave.__name__} of {name}", None) for name, _ in positions])
+        for wave in (np.sin, np.cos)
+    ]
 
 
 def match(observed: NDArray[Any], sources: list[Source]) -> dict[int, Name]:

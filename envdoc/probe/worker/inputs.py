@@ -40,7 +40,9 @@ class Recorder:
             if isinstance(value, str | Path) and 0 < len(str(value)) < 256 and "\0" not in str(value):
                 path = self._root / value
                 if path.suffix and os.access(path, os.R_OK):
-                    self._read.update(map(str, path.parent.glob(f"*{path.suffix}") if path.suffix in _MODEL_FILES else [path]))
+                    self._read.update(
+                        map(str, path.parent.glob(f"*{path.suffix}") if path.suffix in _MODEL_FILES else [path])
+                    )
 
     def inputs(self) -> Inputs:
         modules = [module for name, module in list(sys.modules.items()) if name not in self._known_modules]

@@ -12,7 +12,14 @@ from envdoc.probe.worker.policies import random_policy
 from envdoc.probe.worker.subject import Event, Subject
 from envdoc.probe.worker.values import number
 
-ATTRIBUTES = ("max_steps", "max_episode_steps", "_max_episode_steps", "_max_steps", "max_episode_length", "max_path_length")
+ATTRIBUTES = (
+    "max_steps",
+    "max_episode_steps",
+    "_max_episode_steps",
+    "_max_steps",
+    "max_episode_length",
+    "max_path_length",
+)
 SEARCH_STEPS = 10_000
 SEARCH_SEED = 500
 OTHER_ACTIONS = 777
@@ -47,9 +54,16 @@ class LimitWatch:
         if not inner and values and not self._outlasted:
             varies = len(values) > 1
             source = f"unwrapped.{self._attribute}" + (", which varied between the seeds tried" if varies else "")
-            inner = Limit(steps=max(values), shortest=min(values) if varies else None, origin="measured" if varies else "declared", source=source)
+            inner = Limit(
+                steps=max(values),
+                shortest=min(values) if varies else None,
+                origin="measured" if varies else "declared",
+                source=source,
+            )
         if inner and self._outer and (inner.shortest or inner.steps) < self._outer.steps < inner.steps:
-            return inner.model_copy(update={"steps": self._outer.steps, "source": f"{inner.source}, within {self._outer.source}"})
+            return inner.model_copy(
+                update={"steps": self._outer.steps, "source": f"{inner.source}, within {self._outer.source}"}
+            )
         return min(filter(None, (self._outer, inner)), key=lambda limit: limit.steps, default=None)
 
     def measured(self) -> Limit | None:
@@ -66,7 +80,12 @@ class LimitWatch:
         if (declared and self._longest >= declared.steps) or not self._is_timed(longest):
             return declared
         if shortest < longest and self._is_timed(shortest):
-            return Limit(steps=max(longest, self._longest), shortest=shortest, origin="measured", source="truncation, which varied between the seeds tried")
+            return Limit(
+                steps=max(longest, self._longest),
+                shortest=shortest,
+                origin="measured",
+                source="truncation, which varied between the seeds tried",
+            )
         return declared if self._longest > longest else Limit(steps=longest, origin="measured", source="truncation")
 
     def _read_attribute(self, env: AnyEnv) -> int | None:
@@ -79,7 +98,9 @@ class LimitWatch:
     def _search(self) -> None:
         spent = self._subject.timer()
         with self._subject.fresh() as env:
-            for event in self._subject.play(env, SEARCH_SEED, SEARCH_STEPS, random_policy(env.action_space, SEARCH_SEED)):
+            for event in self._subject.play(
+                env, SEARCH_SEED, SEARCH_STEPS, random_policy(env.action_space, SEARCH_SEED)
+            ):
                 self.add(env, event)
                 if event.ended or spent():
                     return
@@ -101,7 +122,11 @@ def _wrapper_limit(subject: Subject, env: AnyEnv) -> Limit | None:
     registered = _whole(subject.spec.max_episode_steps)
     if not (steps := min(filter(None, wrapped), default=registered)):
         return None
-    return Limit(steps=steps, origin="declared", source="spec.max_episode_steps" if steps == registered else "a TimeLimit wrapper")
+    return Limit(
+        steps=steps,
+        origin="declared",
+        source="spec.max_episode_steps" if steps == registered else "a TimeLimit wrapper",
+    )
 
 
 def _whole(value: Any) -> int | None:

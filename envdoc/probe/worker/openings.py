@@ -23,7 +23,12 @@ class Starts:
         if len(self._seeds) == 2:
             seed, other = self._seeds.values()
             reason = f"seeds {seed} and {other} gave different first observations"
-            return Fact(value=True, origin="measured", reason=reason, witness=Witness(method="start", seed=seed, other_seed=other))
+            return Fact(
+                value=True,
+                origin="measured",
+                reason=reason,
+                witness=Witness(method="start", seed=seed, other_seed=other),
+            )
         return Fact(value=False, origin="measured", reason=f"not seen in {wording.count(self._count, 'seed')}")
 
 

@@ -61,7 +61,9 @@ def _draw(space: spaces.Space[Any], mask: Any, chance: random.Random) -> Any:
     shares = np.reshape([chance.random() for _ in range(low.size)], low.shape)
     if mask is not None:
         choices = [np.flatnonzero(part) if part.any() else [0] for part in (mask if low.ndim else [mask])]
-        drawn = low + np.reshape([c[int(share * len(c))] for c, share in zip(choices, shares.flat, strict=True)], low.shape)
+        drawn = low + np.reshape(
+            [c[int(share * len(c))] for c, share in zip(choices, shares.flat, strict=True)], low.shape
+        )
     else:
         low = np.where(np.isfinite(low), low, np.minimum(high, 1) - 2)
         high = np.where(np.isfinite(high), high, low + 2)

@@ -40,12 +40,20 @@ def measure(subject: Subject, first: Trace, declared_step: Fact | None) -> dict[
     traces = [first, *(_record(subject, (index + 1) * ROUND_SEEDS) for index in subject.rounds(count - 1))]
     reproducible, history = _compare_fresh_and_reused(subject, traces)
     if not reproducible.value:
-        return {"reproducible": reproducible, "random_step": declared_step or _NEEDS_REPRODUCIBLE, "history_dependent": _NEEDS_REPRODUCIBLE}
+        return {
+            "reproducible": reproducible,
+            "random_step": declared_step or _NEEDS_REPRODUCIBLE,
+            "history_dependent": _NEEDS_REPRODUCIBLE,
+        }
     if declared_step and subject.adapter.costly_seeding:
         return {"reproducible": reproducible, "random_step": declared_step, "history_dependent": history}
     step = _compare_reseeded(subject, traces)
     if step.witness and step.witness.method == "fresh":
-        return {"reproducible": step, "random_step": declared_step or _NEEDS_REPRODUCIBLE, "history_dependent": _NEEDS_REPRODUCIBLE}
+        return {
+            "reproducible": step,
+            "random_step": declared_step or _NEEDS_REPRODUCIBLE,
+            "history_dependent": _NEEDS_REPRODUCIBLE,
+        }
     if not step.value:
         step = declared_step or (None if history.value else _compare_native(subject)) or step
     return {"reproducible": reproducible, "random_step": step, "history_dependent": history}
@@ -67,7 +75,9 @@ def _record(subject: Subject, seed: int) -> Trace:
         return _trace(seed, subject.play(env, seed, subject.scaled(ROUND_STEPS), random_policy(env.action_space, seed)))
 
 
-def _replay(subject: Subject, env: AnyEnv, trace: Trace, steps: int, disturb: bool = False, seeded: bool = True) -> Event | None:
+def _replay(
+    subject: Subject, env: AnyEnv, trace: Trace, steps: int, disturb: bool = False, seeded: bool = True
+) -> Event | None:
     """The first event that differs from the trace."""
     actions = iter(trace.actions)
     events = subject.play(env, trace.seed, min(steps, len(trace.actions)), lambda *_: next(actions), seeded)
@@ -106,7 +116,9 @@ def _compare_fresh_and_reused(subject: Subject, traces: list[Trace]) -> tuple[Fa
                 if again := _replay(subject, env, following, steps):
                     return _not_reproducible(following, again), Fact()
             reason = f"a reused env, reset with seed {following.seed}, differed from a fresh one at step {event.step}"
-            witness = Witness(method="reused", seed=following.seed, step=event.step, other_seed=trace.seed, other_steps=lengths[index])
+            witness = Witness(
+                method="reused", seed=following.seed, step=event.step, other_seed=trace.seed, other_steps=lengths[index]
+            )
             history = _measured(True, reason, witness)
     extent = _extent(lengths[: index + 1])
     return _measured(True, f"no difference seen in {extent}"), history or _measured(False, f"not seen in {extent}")
@@ -125,7 +137,9 @@ def _compare_reseeded(subject: Subject, traces: list[Trace]) -> Fact:
                     return _not_reproducible(trace, again)
         if event and event.age:
             reason = f"from seed {trace.seed}, with the generators re-seeded after reset, the same actions differed at step {event.step}"
-            return _measured(True, reason, Witness(method="reseeded", seed=trace.seed, step=event.step, other_seed=OTHER_SEED))
+            return _measured(
+                True, reason, Witness(method="reseeded", seed=trace.seed, step=event.step, other_seed=OTHER_SEED)
+            )
         compared.append(event.step if event else len(trace.actions))
     return _measured(False, f"not seen in {_extent(compared)}")
 
@@ -140,11 +154,15 @@ def _compare_native(subject: Subject) -> Fact | None:
             generators.reseed(OTHER_SEED)
             if trace is None:
                 trace = Trace(seed)
-                for event in subject.play(env, seed, subject.scaled(ROUND_STEPS), random_policy(env.action_space, seed), seeded=False):
+                for event in subject.play(
+                    env, seed, subject.scaled(ROUND_STEPS), random_policy(env.action_space, seed), seeded=False
+                ):
                     trace.add(event, digest(event.observation))
                     if event.ended:
                         break
             elif (differing := _replay(subject, env, trace, ROUND_STEPS, seeded=False)) and differing.age:
                 reason = f"after seeds {trace.seed} and {seed}, equal starts and the same actions differed at step {differing.step}"
-                return _measured(True, reason, Witness(method="native", seed=trace.seed, step=differing.step, other_seed=seed))
+                return _measured(
+                    True, reason, Witness(method="native", seed=trace.seed, step=differing.step, other_seed=seed)
+                )
     return None

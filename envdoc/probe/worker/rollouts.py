@@ -21,7 +21,9 @@ MAX_EXACT_BYTES = 1024
 
 
 def record(subject: Subject, leaves: list[Leaf]) -> list[Rollout]:
-    observed = sorted((leaf for leaf in leaves if leaf.feature.role == "observation"), key=lambda leaf: leaf.feature.key)
+    observed = sorted(
+        (leaf for leaf in leaves if leaf.feature.role == "observation"), key=lambda leaf: leaf.feature.key
+    )
     is_exact = not any(str(leaf.feature.dtype).startswith("float") for leaf in observed)
     is_small = sum(leaf.feature.bytes or 0 for leaf in observed) <= MAX_EXACT_BYTES
     checkpoints = EXACT_CHECKPOINTS if is_exact and is_small else CHECKPOINTS

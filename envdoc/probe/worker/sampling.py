@@ -156,7 +156,9 @@ def components(reward: Any) -> list[float]:
     array = np.asarray(reward)
     if array.dtype.kind not in "fiub":
         raise TypeError(f"step returned a reward that is not a number: {type(reward).__name__}")
-    return [float(str(value)) if array.dtype.kind == "f" else float(value) for value in array.flat]  # float32 0.1 is 0.1
+    return [
+        float(str(value)) if array.dtype.kind == "f" else float(value) for value in array.flat
+    ]  # float32 0.1 is 0.1
 
 
 def _distribution(counts: Counter[float], values: Any) -> list[Bin]:
@@ -166,7 +168,10 @@ def _distribution(counts: Counter[float], values: Any) -> list[Bin]:
         return []
     edges = np.linspace(finite.min(), finite.max(), BINS + 1)
     heights = np.histogram(finite, edges)[0]
-    return [Bin(low=float(f"{a:.6g}"), high=float(f"{b:.6g}"), count=int(n)) for a, b, n in zip(edges, edges[1:], heights, strict=False)]
+    return [
+        Bin(low=float(f"{a:.6g}"), high=float(f"{b:.6g}"), count=int(n))
+        for a, b, n in zip(edges, edges[1:], heights, strict=False)
+    ]
 
 
 def _accumulator(leaf: Leaf) -> Moments | PixelCounts:

@@ -33,7 +33,9 @@ def class_facts(cls: type, root: Path) -> dict[str, Any]:
 
 def defaults(creator: Any, root: Path) -> dict[str, str | None]:
     try:
-        parameters = list(inspect.signature(creator.__init__ if isinstance(creator, type) else creator).parameters.values())  # type: ignore[misc]
+        parameters = list(
+            inspect.signature(creator.__init__ if isinstance(creator, type) else creator).parameters.values()
+        )  # type: ignore[misc]
     except (TypeError, ValueError):
         return {}
     return {
@@ -57,7 +59,11 @@ def modules_used(env: object) -> list[str]:
     used: list[object] = [*_own_bases(type(env)), *map(type, vars(env).values())]
     for base in _own_bases(type(env)):
         used += getattr(sys.modules.get(base.__module__), "__dict__", {}).values()
-    names = {item.__name__ if type(item) is ModuleType else item.__module__ for item in used if type(item) is ModuleType or issubclass(type(item), type)}  # type: ignore[attr-defined]
+    names = {
+        item.__name__ if type(item) is ModuleType else item.__module__
+        for item in used
+        if type(item) is ModuleType or issubclass(type(item), type)
+    }  # type: ignore[attr-defined]
     return sorted(({str(name).partition(".")[0] for name in names} | {"gymnasium", "numpy"}) - sys.stdlib_module_names)
 
 
@@ -84,7 +90,10 @@ def _docstring(cls: type, location: Location | None, source: list[str]) -> Text 
 
 def _line_numbers(written: list[str], source: list[str], start: int) -> list[int]:
     """Matched by content, because escapes and docstrings that code builds shift the lines."""
-    bare = [re.sub(r'''^\s*(r?("""|\'\'\'))?\s*|\s*("""|\'\'\')?\s*$''', "", line) for line in source[start - 1 : start + 5000]]
+    bare = [
+        re.sub(r'''^\s*(r?("""|\'\'\'))?\s*|\s*("""|\'\'\')?\s*$''', "", line)
+        for line in source[start - 1 : start + 5000]
+    ]
     matcher = difflib.SequenceMatcher(lambda line: not line, [line.strip() for line in written], bare, autojunk=False)
     blocks = [block for block in matcher.get_matching_blocks() if any(written[block.a : block.a + block.size])]
     if not blocks:
@@ -109,7 +118,9 @@ def _is_library(module: str | None) -> bool:
 
 def _functions(cls: type) -> list[FunctionType]:
     members = (member.fget if isinstance(member, property) else member for member in vars(cls).values())
-    unwrapped = (inspect.unwrap(member) for member in members if isinstance(member, FunctionType | staticmethod | classmethod))  # type: ignore[arg-type]
+    unwrapped = (
+        inspect.unwrap(member) for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
+    )  # type: ignore[arg-type]
     return [member for member in unwrapped if isinstance(member, FunctionType)]
 
 

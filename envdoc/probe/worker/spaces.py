@@ -33,7 +33,9 @@ class Leaf:
         return _columns(np.asarray(value), tuple(self.feature.shape or ()), self.feature.layout)
 
 
-def leaves(space: spaces.Space[Any], key: str, within: str | None = None, pick: Pick = lambda whole: [whole]) -> list[Leaf]:
+def leaves(
+    space: spaces.Space[Any], key: str, within: str | None = None, pick: Pick = lambda whole: [whole]
+) -> list[Leaf]:
     parts = list(_parts(space))
     if not parts:
         return [Leaf(_feature(space, key, within), space, pick)]
@@ -104,7 +106,9 @@ def _feature(space: spaces.Space[Any], key: str, within: str | None) -> Feature:
         return Feature(**named, continuous=False if isinstance(space, spaces.Text) else None)
     low, high = bounds(space)
     shape, dtype = low.shape, np.dtype(space.dtype)
-    is_image = isinstance(space, spaces.Box) and channel_axis(shape) is not None and (dtype == np.uint8 or low.size > 256)
+    is_image = (
+        isinstance(space, spaces.Box) and channel_axis(shape) is not None and (dtype == np.uint8 or low.size > 256)
+    )
     is_grey_image = dtype == np.uint8 and len(shape) == 2 and low.size > 1024
     layout: Layout = "channel" if is_image else "pooled" if low.size > MAX_ROWS or is_grey_image else "each"
     lows, highs = _columns(low, shape, layout), _columns(high, shape, layout)

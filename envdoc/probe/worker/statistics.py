@@ -91,7 +91,15 @@ def _stats(low: Any, high: Any, mean: Any, std: Any, quantiles: Any, count: int,
         return [None if value is None or a is None or b is None else min(max(value, a), b) for value, a, b in ends]
 
     spread = _rounded(np.where(low == high, 0.0, std))
-    return Stats(min=least, max=most, mean=derived(mean), std=spread, q01=derived(quantiles[0]), q99=derived(quantiles[1]), count=count)
+    return Stats(
+        min=least,
+        max=most,
+        mean=derived(mean),
+        std=spread,
+        q01=derived(quantiles[0]),
+        q99=derived(quantiles[1]),
+        count=count,
+    )
 
 
 def _rounded(values: Any) -> list[int | float | None]:

@@ -72,7 +72,9 @@ class Study:
         flat, hidden = self._openings.flat_opening(), self._hidden.fact(facts["random_step"])
         if table:
             can = "no" if table.flat_opening else "a"
-            flat = _from_table(table.flat_opening, f"{can} change of reward or termination can come within {OPENING_STEPS} steps")
+            flat = _from_table(
+                table.flat_opening, f"{can} change of reward or termination can come within {OPENING_STEPS} steps"
+            )
             hidden = hidden if hidden.value else _from_table(False, "the observation is the whole state")
         yield {
             "randomness": Randomness(**facts, random_start=self._starts.fact()),
@@ -101,7 +103,9 @@ class Study:
     def _play_opening(self, env: AnyEnv, index: int) -> None:
         seed = OPENING_SEEDS + index
         steps = 0 if self._openings.flat_opening().value is False else OPENING_STEPS
-        for event in self._subject.play(env, seed, self._subject.scaled(steps * 5) // 5 if steps else 0, random_policy(env.action_space, seed)):
+        for event in self._subject.play(
+            env, seed, self._subject.scaled(steps * 5) // 5 if steps else 0, random_policy(env.action_space, seed)
+        ):
             if not event.age:
                 self._starts.add(seed, digest(event.observation))
             self._openings.add(event)
@@ -113,7 +117,9 @@ class Study:
 def policy_sample(subject: Subject, env: AnyEnv, leaves: list[Leaf]) -> Facts:
     name = subject.task.policy or ""
     function, tally = subject.call("policy", pkgutil.resolve_name, name), Tally(env, leaves)
-    for event in play_sample(subject, env, leaves, lambda observation, _: subject.call("policy", function, observation)):
+    for event in play_sample(
+        subject, env, leaves, lambda observation, _: subject.call("policy", function, observation)
+    ):
         tally.add(event)
     return {"sample": tally.sample(name)}
 

@@ -79,10 +79,26 @@ class Subject:
             while step < steps and not event.ended:
                 action = policy(event.observation, event.info)
                 # An env may change its action in place.
-                sent = action if np.isscalar(action) else action.copy() if isinstance(action, np.ndarray) else copy.deepcopy(action)
+                sent = (
+                    action
+                    if np.isscalar(action)
+                    else action.copy()
+                    if isinstance(action, np.ndarray)
+                    else copy.deepcopy(action)
+                )
                 observation, reward, terminated, truncated, info = self.call("step", env.step, sent)
                 step += 1
-                event = Event(step, event.age + 1, seed, observation, _as_dict(info), action, reward, _all(terminated), _all(truncated))
+                event = Event(
+                    step,
+                    event.age + 1,
+                    seed,
+                    observation,
+                    _as_dict(info),
+                    action,
+                    reward,
+                    _all(terminated),
+                    _all(truncated),
+                )
                 yield event
             if step >= steps:
                 return

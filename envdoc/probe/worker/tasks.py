@@ -51,13 +51,19 @@ class Worker:
     def _list(self) -> None:
         registered = [registry.registration(gym.registry[id], self._root) for id in self._ids]
         others = sorted(gym.registry.keys() - set(self._ids))
-        self._outcome["suite"] = Suite(name=self._launch.suite, target=self._launch.target, registered=registered, other_ids=others)
+        self._outcome["suite"] = Suite(
+            name=self._launch.suite, target=self._launch.target, registered=registered, other_ids=others
+        )
 
     def _study(self, task: Task) -> None:
         self._recorder.forget()
         _seed_global_generators()
         subject = Subject(task, self._root, self._heartbeat)
-        facts = {"suite": self._launch.suite, "spec": registry.registration(subject.spec, self._root), "depth": task.depth}
+        facts = {
+            "suite": self._launch.suite,
+            "spec": registry.registration(subject.spec, self._root),
+            "depth": task.depth,
+        }
         try:
             with np.errstate(all="ignore"):
                 for found in self._preview(subject) if task.kind == "preview" else self._stages(subject):

@@ -32,7 +32,9 @@ class TransitionTable:
             result = self._state, float(event.reward or 0), event.terminated
             if not event.age:
                 self._starts.add(self._state)
-            if self._state not in self._results or (event.age and result not in self._results[before][int(event.action)]):
+            if self._state not in self._results or (
+                event.age and result not in self._results[before][int(event.action)]
+            ):
                 self._results = {}
         except (TypeError, ValueError, KeyError):
             self._results = {}
@@ -77,7 +79,11 @@ def _read(env: AnyEnv) -> dict[int, dict[int, set[Result]]]:
     try:
         found = {
             state: {
-                action: {(int(to), float(reward), bool(ends)) for chance, to, reward, ends in table[state][action] if chance > 0}
+                action: {
+                    (int(to), float(reward), bool(ends))
+                    for chance, to, reward, ends in table[state][action]
+                    if chance > 0
+                }
                 for action in range(actions.start, actions.start + actions.n)
             }
             for state in range(states.start, states.start + states.n)

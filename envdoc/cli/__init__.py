@@ -1,0 +1,50 @@
+"""The `envdoc` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
+
+import signal
+import sys
+
+import click
+
+from envdoc.cli import adopt, browse, gate, site
+from envdoc.errors import EnvdocError
+
+COMMANDS = (
+    site.build,
+    site.serve,
+    browse.list_,
+    browse.show,
+    browse.diff,
+    browse.export,
+    gate.check,
+    gate.lock,
+    adopt.init,
+    adopt.note,
+)
+
+
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="gymnasium-envdoc", prog_name="envdoc")
+def envdoc() -> None:
+    """Measured documentation for Gymnasium environments and robot datasets.
+
+    Exit status: 0 fine; 1 check found errors or diff found differences; 2 the call, config or input is wrong.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda caught, _: sys.exit(128 + caught))  # unwinds, so that clean-up runs
+    try:
+        envdoc(prog_name="envdoc")
+    except (EnvdocError, OSError) as error:
+        from envdoc.cli.output import say
+
+        cause = (
+            f"{error.filename or 'A file'}: {error.strerror}."
+            if isinstance(error, OSError) and error.strerror
+            else error
+        )
+        say(f"Error: {cause}")
+        sys.exit(2)

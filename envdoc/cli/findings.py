@@ -1,0 +1,77 @@
+"""Prints the gate's report as text, JSON or GitHub's annotations."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from envdoc import escaping, files, wording
+from envdoc.check.gate import Report
+from envdoc.cli import output
+from envdoc.model.catalog import Finding
+from envdoc.probe import paths
+from envdoc.table import Row
+
+
+def print_report(report: Report, format: str, root: Path) -> None:
+    rows = [_row(finding, root) for finding in report.findings]
+    if format == "json":
+        output.print_rows(rows, [], format)
+    else:
+        for row in rows:
+            click.echo(_annotation(row) if format == "github" else _line(row))
+    for sentence in _summary(report):
+        output.say(sentence)
+    if format == "github" and (job_summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with Path(job_summary).open("a", encoding="utf-8") as file:
+            file.write(_job_summary(report))
+
+
+def _row(finding: Finding, root: Path) -> Row:
+    place = finding.location
+    where = {"file": place and files.shown(paths.find(place, root)), "line": place and place.line}
+    return finding.model_dump(include={"rule", "subject", "suite", "severity", "message"}) | where
+
+
+def _line(row: Row) -> str:
+    place = "".join(f"{part}:" for part in (row["file"], row["line"]) if part)
+    line = escaping.terminal(f"{place} {row['severity']}[{row['rule']}] {row['subject']}: {row['message']}").strip()
+    return line.lstrip(":")  # a CI log would take `::` for a command
+
+
+def _annotation(row: Row) -> str:
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).absolute()
+    file = row["file"] and Path(row["file"]).absolute()
+    in_repository = file.relative_to(workspace).as_posix() if file and file.is_relative_to(workspace) else row["file"]
+    named = {"file": in_repository, "line": row["line"], "title": f"envdoc {row['rule']}"}
+    properties = ",".join(
+        f"{name}={escaping.workflow_command(str(value), is_property=True)}" for name, value in named.items() if value
+    )
+    return f"::{row['severity']} {properties}::{escaping.workflow_command(row['subject'] + ': ' + row['message'])}"
+
+
+def _summary(report: Report) -> list[str]:
+    found = []
+    if report.envs:
+        share = f"{report.documented:,} of {wording.count(report.envs, 'env')} documented ({100 * report.documented // report.envs}%)"
+        found.append(f"{share}; {wording.count(report.claims, 'claim')} checked.")
+    if report.datasets:
+        found.append(f"{wording.count(report.datasets, 'dataset')} checked.")
+    counts = (
+        f"{wording.count(report.errors, 'error')}, {wording.count(len(report.findings) - report.errors, 'warning')}"
+    )
+    excused = [
+        f"; {amount:,} {why}"
+        for amount, why in ((report.ignored, "ignored"), (report.baselined, "in the baseline"))
+        if amount
+    ]
+    return [*found, f"{counts}{''.join(excused)}."]
+
+
+def _job_summary(report: Report) -> str:
+    counts = Counter((finding.rule, finding.severity) for finding in report.findings)
+    rows = [["Rule", "Severity", "Findings"], *([*key, str(count)] for key, count in counts.most_common())]
+    return (
+        "\n\n".join(["## envdoc check", *_summary(report), *([output.markdown_table(rows)] if counts else [])]) + "\n"
+    )

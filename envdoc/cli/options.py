@@ -1,0 +1,61 @@
+"""The options that every command which reads envs takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from envdoc.config import Project
+
+Command = TypeVar("Command", bound=Callable[..., None])
+TABLE_FORMATS = ("table", "markdown", "csv", "json")
+_SHARED = (
+    click.option(
+        "--suite",
+        "suites",
+        multiple=True,
+        metavar="MODULE[:function]",
+        help="Read the ids that this registers. Repeatable.",
+    ),
+    click.option("--include", multiple=True, metavar="GLOB", help="Only ids that match. Repeatable."),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="No ids that match. Repeatable."),
+    click.option(
+        "--dataset", "datasets", multiple=True, metavar="PATH", help="A dataset's metadata file or folder. Repeatable."
+    ),
+    click.option(
+        "--catalog",
+        "catalogs",
+        multiple=True,
+        metavar="FILE",
+        help="Read a saved catalog instead of probing. Repeatable.",
+    ),
+    click.option(
+        "--depth",
+        type=click.Choice(["spec", "full"]),
+        help="spec only makes each env; full, the default, also runs it.",
+    ),
+    click.option("--jobs", type=int, metavar="N", help="Envs to probe at once. Default: the usable cores."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="The limit on one call into an env. Default: 60."),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write cached results."),
+)
+
+
+def sources(command: Command) -> Command:
+    for option in reversed(_SHARED):
+        command = option(command)
+    return command
+
+
+def formats(*choices: str) -> Callable[[Command], Command]:
+    return click.option("--format", "format", type=click.Choice(choices), default=choices[0], show_default=True)
+
+
+def project(flags: dict[str, Any]) -> Project:
+    from envdoc import config
+
+    settings = {name: value for name, value in flags.items() if name != "no_cache"}
+    return config.load(Path.cwd(), **settings, cache=False if flags["no_cache"] else None)

@@ -1,0 +1,63 @@
+"""Rows on stdout, as a table, Markdown, CSV or JSON. Everything else goes to stderr."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+from rich.cells import cell_len
+
+from envdoc import escaping, wording
+from envdoc.table import Row, strict
+
+
+def say(message: str) -> None:
+    click.echo(escaping.terminal(message), err=True)
+
+
+def print_rows(rows: list[Row], columns: Sequence[str], format: str) -> None:
+    if format == "json":
+        click.echo(json.dumps(strict(rows), indent=2, allow_nan=False))
+    elif format == "csv":
+        lines = [columns, *([_spreadsheet_cell(row.get(name)) for name in columns] for row in rows)]
+        csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
+    else:
+        cells = [list(columns), *([_cell(row.get(name)) for name in columns] for row in rows)]
+        click.echo(markdown_table(cells) if format == "markdown" else aligned(cells))
+
+
+def markdown_table(cells: Sequence[Sequence[str]]) -> str:
+    header, *body = (f"| {' | '.join(map(escaping.markdown, line))} |" for line in cells)
+    return "\n".join([header, "|---" * len(cells[0]) + "|", *body])
+
+
+def aligned(cells: list[list[str]]) -> str:
+    safe = [[escaping.terminal(cell) for cell in line] for line in cells]
+    widths = [max(map(cell_len, column)) for column in zip(*safe, strict=True)]
+    padded = (
+        (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)) for line in safe
+    )
+    return "\n".join("  ".join(line).rstrip() for line in padded)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return _joined(value)
+    if value is None or isinstance(value, bool):
+        return wording.yes_no(value)
+    return wording.number(value) if isinstance(value, int | float) else str(value)
+
+
+def _spreadsheet_cell(value: Any) -> Any:
+    if isinstance(value, str | list):
+        return escaping.spreadsheet(_cell(value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return strict(value)
+    return json.dumps(value) if isinstance(value, bool) else value
+
+
+def _joined(values: list[str]) -> str:
+    return ("; " if any(" " in value for value in values) else " ").join(values)

@@ -1,0 +1,93 @@
+"""Progress on long work, and the summary that closes it."""
+
+import contextlib
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from envdoc import wording
+from envdoc.build.collect import Collection, collect
+from envdoc.build.measure import Progress
+from envdoc.cli.output import say
+from envdoc.config import Project
+
+LOG_SECONDS = 10
+MAX_CAUSES = 15
+
+
+@contextlib.contextmanager
+def shown() -> Iterator[Progress]:
+    """A bar in a terminal; in a log, a line now and then."""
+    if not sys.stderr.isatty():
+        yield _logger()
+        return
+    from rich import console, progress  # late: slow to import
+
+    columns = (
+        progress.SpinnerColumn(),
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=min(done, total - 1), total=total
+        )
+
+
+def gather(project: Project, **options: Any) -> Collection:
+    with shown() as progress:
+        collection = collect(project, progress, **options)
+    for warning in collection.warnings:
+        say(f"Warning: {warning}")
+    return collection
+
+
+def summarise(collection: Collection) -> None:
+    envs, datasets = collection.catalog.envs, collection.catalog.datasets
+    failed: dict[tuple[str, str], list[str]] = defaultdict(list)
+    unrendered: dict[str, list[str]] = defaultdict(list)
+    for env in envs:
+        if env.failure:
+            failed[env.status, f"Install: {env.failure.install}" if env.failure.install else env.failure.cause].append(
+                env.id
+            )
+        if env.preview and env.preview.problem:
+            unrendered[env.preview.problem].append(env.id)
+    broken = sum(map(len, failed.values()))
+    if envs:
+        say(
+            f"{wording.count(len(envs), 'env')}: {len(envs) - broken:,} ok, {broken:,} failed. Probes: {collection.ran:,} run, {collection.reused:,} cached."
+        )
+    causes = [(status, cause, ids) for (status, cause), ids in failed.items()] + [
+        ("no preview", *found) for found in unrendered.items()
+    ]
+    for label, cause, ids in sorted(causes, key=lambda found: -len(found[2]))[:MAX_CAUSES]:
+        say(f"  {len(ids):,} {label} ({wording.listed(ids, most=3)}): {cause}")
+    if len(causes) > MAX_CAUSES:
+        say(f"  And {len(causes) - MAX_CAUSES} more causes. `envdoc list --format json` gives each env's error.")
+    if datasets:
+        say(f"{wording.count(len(datasets), 'dataset')}.")
+    for dataset in datasets:
+        for file in dataset.unreadable:
+            say(f"  {dataset.name}: {file.cause}")
+    for finding in collection.catalog.unmatched_notes:
+        say(f"Warning: {finding.location}: {finding.message}")
+    for remark in dict.fromkeys(remark for env in envs for remark in env.remarks):
+        say(f"Warning: {remark}")
+
+
+def _logger() -> Progress:
+    last = time.monotonic()
+
+    def log(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > LOG_SECONDS:
+            last = time.monotonic()
+            say(f"{stage}: {done:,} of {total:,}" if done else stage)
+
+    return log

@@ -1,0 +1,90 @@
+"""Every generated file of a site, from its catalog."""
+
+import json
+import re
+from typing import Any
+
+import jinja2
+
+from envdoc import diff
+from envdoc.errors import EnvdocError
+from envdoc.model.catalog import Catalog, Finding
+from envdoc.render import overview
+from envdoc.render.env_page import EnvPages
+from envdoc.render.environment import BUILT_IN
+from envdoc.render.paths import Paths
+from envdoc.tags import TAGS
+
+
+def render(
+    catalog: Catalog, findings: list[Finding], templates: jinja2.Environment, has_attr_list: bool
+) -> dict[str, bytes]:
+    """By path, relative to the docs folder."""
+    paths = Paths(catalog)
+    suites = {
+        suite.name: envs
+        for suite in catalog.suites
+        if (envs := [env for env in catalog.envs if env.suite == suite.name])
+    }
+    templates.globals |= {"catalog": catalog, "paths": paths, "suites": suites, "has_attr_list": has_attr_list}
+    texts = {f"envs/assets/{file.name}": file.read_text("utf-8") for file in sorted((BUILT_IN / "assets").iterdir())}
+    texts["envs/catalog.json"] = catalog.to_json()
+    texts["envs/catalog.schema.json"] = json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
+
+    def add(folder: str, template: str, **values: Any) -> None:
+        texts[f"{folder}index.md"] = _page(
+            templates, template, values | {"root": "../" * folder.count("/"), "here": folder}
+        )
+
+    add("", "home.md")
+    if envs := catalog.envs:
+        texts |= overview.scripts(envs, paths)
+        add("envs/", "overview.md", envs=envs, suite=None)
+        add("envs/gallery/", "gallery.md")
+        add("envs/summary/", "summary.md", **overview.summary(envs))
+        add("envs/coverage/", "coverage.md", **overview.coverage(envs, findings))
+        tagged = {tag: [env for env in envs if env.tag(tag).value] for tag in TAGS}
+        add("envs/tags/", "tags.md", tagged=tagged)
+        for tag, members in tagged.items():
+            add(
+                f"envs/tags/{tag}/",
+                "tag.md",
+                tag=tag,
+                envs=members,
+                undecided=sum(env.tag(tag).value is None for env in envs),
+            )
+        for suite in (suite for suite in catalog.suites if suite.name in suites):
+            add(paths.suites[suite.name], "overview.md", envs=suites[suite.name], suite=suite)
+        env_pages = EnvPages(catalog, findings)
+        for env in envs:
+            add(paths.envs[env.key], "env.md", **env_pages.context(env))
+    if catalog.datasets:
+        add("datasets/", "datasets.md")
+    for dataset in catalog.datasets:
+        paired = catalog.find(dataset.env) if dataset.env else None
+        about = [
+            finding
+            for finding in findings
+            if (finding.suite, finding.subject) == (None, dataset.name) and finding.rule != "unreadable"
+        ]
+        add(
+            paths.datasets[dataset.name],
+            "dataset.md",
+            dataset=dataset,
+            findings=about,
+            env=paired,
+            fit=diff.fit(dataset, paired) if paired else [],
+        )
+    return {path: text.encode(errors="replace") for path, text in texts.items()}
+
+
+def _page(templates: jinja2.Environment, name: str, values: dict[str, Any]) -> str:
+    try:
+        text = templates.get_template(name).render(values)
+    except jinja2.TemplateSyntaxError as error:
+        raise EnvdocError(f"Template {error.name}, line {error.lineno}: {error.message}") from error
+    except (jinja2.TemplateError, UnicodeError) as error:
+        raise EnvdocError(f"Template {name}: {type(error).__name__}: {error}") from error
+    except RecursionError as error:
+        raise EnvdocError(f'Template {name} extends itself. Write {{% extends "default/{name}" %}}.') from error
+    return re.sub(r"\n{3,}", "\n\n", text)

@@ -1,0 +1,11 @@
+name: envdoc
+on: [push, pull_request]
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    steps:
+{% include "project/install.yml" %}
+      - run: envdoc check --format github
