@@ -109,7 +109,7 @@ def load(root: Path, **flags: Any) -> Project:
     return Project(
         **dict(stored) | chosen,
         root=root,
-        config_file=path and path.name,
+        config_file=path.name if path else None,
         other_sources=other_sources,
         config_suites=stored.suites,
         exclude_is_flag="exclude" in chosen,

@@ -1,6 +1,7 @@
 """Compares two envs, two datasets, two catalogs, or a dataset with an env."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from envdoc import facts, wording
@@ -50,7 +51,7 @@ def behaviour(subject: str, a: list[Rollout], b: list[Rollout]) -> list[Line]:
     """The first difference in each of reward, dynamics and endings, as far as both sides ran."""
     found: dict[str, Line] = {}
     for old, new in zip(a, b, strict=False):
-        series = {
+        series: dict[str, tuple[str, Sequence[float], Sequence[float]]] = {
             "dynamics": ("observation signature", old.observation, new.observation),
             "reward": ("sum", old.reward, new.reward),
             "episode ends": ("count", old.episodes, new.episodes),

@@ -26,6 +26,7 @@ TOPICS = {
 }
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
+_QUOTES_FOR_FENCE = re.compile(r"(\s*)'''(python|py|bash|shell)\s*$")
 _PLAIN_HEADING = re.compile(r"(?:\*\*)?([A-Z][a-z]+(?: [A-Za-z]+)?)(?::\*\*|\*\*:?|:)\s*$")
 
 
@@ -111,7 +112,9 @@ def _mend(markdown: str) -> str:
     opened: int | None = None
     under_plain_heading = False
     for at, line in enumerate(lines):
-        if fence := _FENCE.match(line):
+        if opened is None and (mistyped := _QUOTES_FOR_FENCE.match(line)):
+            lines[at], opened = f"{mistyped[1]}```", at
+        elif fence := _FENCE.match(line):
             opened = at if opened is None else opened if fence[2].strip() else None
         elif opened is not None:
             if re.match(r"#{2,3} [A-Z]", line) and not lines[at - 1].strip() and topic_of(line.lstrip("# ")):

@@ -5,7 +5,8 @@ import re
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Left alone, since they mean nothing there and read better: `_` inside a word, and brackets around numbers.
 _MARKDOWN = re.compile(
-    r"(?P<plain>\[[-+\d., einf…]+\](?![(\[:]| \[))|[&<>\"\\`*|{}~$^#\[\]]|(?<![^\W_])_|_(?![^\W_])|(?<=[=+])[=+]|:(?=[\w+-]+:)"
+    r"(?P<plain>\[[-+\d., einf…]+\](?![(\[:]| \[))|[&<>\"\\`*|{}~$^#\[\]]"
+    r"|(?<![^\W_])_|_(?![^\W_])|(?<=[=+])[=+]|:(?=[\w+-]+:)"
 )
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 

@@ -121,7 +121,7 @@ def _statistics(leaf: Feature, flat: bool) -> Json:
 def _info(env: Env, version: str, columns: Json, paths: Json) -> Json:
     bookkeeping = {key: {"dtype": dtype, "shape": [1], "names": None} for key, dtype in _BOOKKEEPING.items()}
     totals = dict.fromkeys(("total_episodes", "total_frames", "total_tasks"), 0)
-    head = {
+    head: Json = {
         "codebase_version": version,
         "robot_type": None,
         **totals,

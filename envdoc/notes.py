@@ -172,9 +172,8 @@ def _load_yaml(source: str, path: Path) -> Any:
             if depth > files.MAX_NESTING:
                 raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.")
             if isinstance(event, yaml.AliasEvent):  # they can expand without bound
-                raise yaml.MarkedYAMLError(
-                    problem="a value that starts with * needs quotes", problem_mark=event.start_mark
-                )
+                line = event.start_mark.line + 1 if event.start_mark else 1
+                raise EnvdocError(f"{files.shown(path)}:{line}: a value that starts with * needs quotes.")
         data = yaml.load(source, _Loader) or {}
     except (yaml.YAMLError, ValueError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)

@@ -120,9 +120,8 @@ def parse_abilities(given: str | Sequence[str]) -> set[str]:
 def require_columns(names: Iterable[str], known: Iterable[str]) -> None:
     columns = list(known)
     if unknown := [name for name in names if name not in columns]:
-        raise EnvdocError(
-            f"'{unknown[0]}' is not a column.{suggest(unknown[0], columns) or ' The columns are ' + ', '.join(columns) + '.'}"
-        )
+        hint = suggest(unknown[0], columns) or f" The columns are {', '.join(columns)}."
+        raise EnvdocError(f"'{unknown[0]}' is not a column.{hint}")
 
 
 def sort(rows: list[Row], column: str) -> list[Row]:

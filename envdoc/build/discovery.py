@@ -27,7 +27,7 @@ _NOT_SOURCE = {
 
 def find_suites(project: Project) -> list[str]:
     """Each is the shortest import that registers ids which the others don't."""
-    found, known, faults = [], set[str](), []
+    found, known, faults = list[str](), set[str](), []
     with contextlib.closing(Prober(project)) as prober:
         for target in dict.fromkeys(_candidates(project.root)):
             if any(target.partition(":")[0] == suite.partition(":")[0] for suite in found):

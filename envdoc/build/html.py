@@ -28,7 +28,8 @@ def require_safe_site_dir(layout: Layout) -> None:
         or layout.mkdocs_file.resolve().is_relative_to(site)
     ):
         raise EnvdocError(
-            f"{layout.mkdocs_file.name}: site_dir is emptied by each build, so it cannot hold the project or docs_dir, or lie inside docs_dir."
+            f"{layout.mkdocs_file.name}: site_dir is emptied by each build, so it cannot hold the project "
+            "or docs_dir, or lie inside docs_dir."
         )
     if not layout.mkdocs_file.exists() and any(site.glob("*")) and not (site / "envs/catalog.json").exists():
         raise EnvdocError(

@@ -1,6 +1,7 @@
 """Probes the chosen ids, then what their notes ask for: variants and a policy."""
 
 import dataclasses
+import posixpath
 from collections.abc import Callable
 from typing import Any
 
@@ -78,18 +79,21 @@ class Measurer:
             _update(envs, index, variants=envs[index].variants | {name: variant}, remarks=envs[index].remarks + faults)
 
     def _add_policies(self, envs: list[Env], working: dict[int, _Subject]) -> None:
-        policies = {
-            index: note.front.policy
+        tasks = {
+            index: subject.task.model_copy(
+                update={
+                    "kind": "policy",
+                    "policy": note.front.policy,
+                    "policy_folder": posixpath.dirname(note.location.path),
+                }
+            )
             for index, subject in working.items()
             for note in subject.notes
             if note.front.policy
         }
-        tasks = [
-            (working[at], working[at].task.model_copy(update={"kind": "policy", "policy": name}))
-            for at, name in policies.items()
-        ]
-        for (index, name), (answer, _) in zip(policies.items(), self._ask("Running policies", tasks), strict=True):
-            faults = [f"policy {name}: it failed: {answer.failure}."] if answer.failure else []
+        answers = self._ask("Running policies", [(working[index], task) for index, task in tasks.items()])
+        for (index, task), (answer, _) in zip(tasks.items(), answers, strict=True):
+            faults = [f"policy {task.policy}: it failed: {answer.failure}."] if answer.failure else []
             _update(envs, index, policy_sample=answer.sample, remarks=envs[index].remarks + faults)
 
     def _add_previews(self, envs: list[Env], working: dict[int, _Subject]) -> None:

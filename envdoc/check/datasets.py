@@ -57,7 +57,8 @@ def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Fault]:
             if any(at[a] is not None and at[a] == at[b] for a, b in (("min", "max"), ("q01", "q99")))
         ]
         if constant:
-            message = f"{feature.key} has min equal to max, or q01 equal to q99, at {_named(feature, constant)}. Normalising divides by zero there."
+            where = _named(feature, constant)
+            message = f"{feature.key} has min equal to max, or q01 to q99, at {where}. Normalising divides by zero."
             yield "constant-dimension", "stats", f"{feature.key} {constant}", message
 
 
@@ -141,7 +142,7 @@ FEATURE_RULES = (_constant_dimensions, _names_mismatch, _stats_mismatch, _implau
 def _bad_slices(dataset: Dataset) -> Iterator[Fault]:
     sizes = {feature.key: feature.size for feature in dataset.features if feature.shape is not None}
     is_described = "info" in dataset.files
-    furthest = {}
+    furthest: dict[tuple[str, str], tuple[int, str]] = {}
     for part in sorted(dataset.slices, key=lambda part: (part.start, part.end)):
         name, size = f"{part.group}.{part.name}", sizes.get(part.column)
         span, earlier = f"{name} [{part.start}:{part.end}]", furthest.get((part.group, part.column))

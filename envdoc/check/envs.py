@@ -30,7 +30,7 @@ def _finding(rule: str, env: Env, message: str, statement: str = "", location: L
 def _cannot_make(env: Env) -> Iterator[Finding]:
     if env.status != "ok":
         yield _finding(
-            "cannot-make", env, f"{env.status}: {env.failure}", env.status, env.failure and env.failure.place
+            "cannot-make", env, f"{env.status}: {env.failure}", env.status, env.failure.place if env.failure else None
         )
 
 

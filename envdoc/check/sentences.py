@@ -16,12 +16,16 @@ MAX_SENTENCE = 1000
 _END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z`*$])")
 # The sentence is about another setting, another time or another env.
 _ELSEWHERE = re.compile(
-    r"\b(?!dt\b)[a-z_]+ ?= ?(True|False|None|[\"'\d])|\bin (this|that|which) case|\botherwise\b|\be\.g\b|\bfor (example|instance)"
-    r"|\b(was|were|used to|previous(ly)?|formerly|original(ly)?|unlike|instead of|would|could|may|might|should|can be|not|no longer)\b"
+    r"\b(?!dt\b)[a-z_]+ ?= ?(True|False|None|[\"'\d])|\bin (this|that|which) case|\botherwise\b"
+    r"|\be\.g\b|\bfor (example|instance)"
+    r"|\b(was|were|used to|previous(ly)?|formerly|original(ly)?|unlike|instead of"
+    r"|would|could|may|might|should|can be|not|no longer)\b"
     r"|\b(if|when|unless|with|setting)\b[^,.]*\b(true|false|set|enabled|disabled|passed|given|wrapp\w+|mode|option|flag)\b"
     r"|\b(in|for|with) (the )?[\w-]+ (mode|variant|version|setting|configuration)\b",
     re.IGNORECASE,
 )
+_OPENS_CONDITION = re.compile(r"(If|When|With|Setting|Passing)\b[^,]*[`=]")
+_ANCHOR = re.compile(r"<a [^<>\n]*></a>")
 _BY_DEFAULT = re.compile(r"\bby default\b|\bthe default\b", re.IGNORECASE)
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
@@ -38,6 +42,7 @@ class Sentence:
     text: str  # without Markdown marks
     opens_block: bool
     in_list: bool
+    follows_condition: bool  # an earlier sentence of its paragraph is about a setting
 
     def line_of(self, words: str) -> int:
         return self.line + self.raw.count("\n", 0, max(self.raw.find(words), 0))
@@ -47,7 +52,7 @@ class Sentence:
         default = _BY_DEFAULT.search(self.text)
         if default and default.start() <= claim_start:
             return not _ELSEWHERE.search(self.text[default.end() : claim_start].replace("set to", ""))
-        return not _ELSEWHERE.search(self.text)
+        return not self.follows_condition and not _ELSEWHERE.search(self.text)
 
 
 @lru_cache(maxsize=256)
@@ -57,11 +62,17 @@ def sentences(markdown: str) -> list[Sentence]:
     for section in sections(markdown):
         for block in section.blocks if section.topic != "history" else []:
             if isinstance(block, Prose):
-                starts = [0, *(gap.end() for gap in _END.finditer(block.text))]
-                for start, end in zip(starts, [*starts[1:], None], strict=True):
-                    raw, line = block.text[start:end][:MAX_SENTENCE], block.line + block.text.count("\n", 0, start)
-                    found.append(Sentence(section, line, raw, plain(raw).replace("$", ""), start == 0, block.in_list))
+                found += _sentences_of(block, section)
     return found
+
+
+def _sentences_of(block: Prose, section: Section) -> Iterator[Sentence]:
+    text, follows_condition = _ANCHOR.sub("", block.text), False
+    starts = [0, *(gap.end() for gap in _END.finditer(text))]
+    for start, end in zip(starts, [*starts[1:], None], strict=True):
+        raw, line = text[start:end][:MAX_SENTENCE], block.line + text.count("\n", 0, start)
+        yield Sentence(section, line, raw, plain(raw).replace("$", ""), start == 0, block.in_list, follows_condition)
+        follows_condition |= bool(_OPENS_CONDITION.match(raw))
 
 
 def scoped_numbers(text: str) -> Iterator[tuple[str, str | None]]:

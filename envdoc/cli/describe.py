@@ -81,7 +81,8 @@ def _env_entries(env: Env) -> list[Entry]:
     ]
     found += [Entry(name, value, "declared") for name, value in env.simulator.items()]
     for sample in filter(None, [env.sample, env.policy_sample]):
-        basis = f"measured in {profile.whole_episodes(sample)}: {sample.terminated} terminated, {sample.truncated} truncated"
+        endings = f"{sample.terminated} terminated, {sample.truncated} truncated"
+        basis = f"measured in {profile.whole_episodes(sample)}: {endings}"
         found.append(Entry(f"Episode length ({sample.policy})", profile.spread(sample.lengths), basis))
     if env.policy_sample:
         found.append(

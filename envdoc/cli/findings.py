@@ -54,8 +54,9 @@ def _annotation(row: Row) -> str:
 def _summary(report: Report) -> list[str]:
     found = []
     if report.envs:
-        share = f"{report.documented:,} of {wording.count(report.envs, 'env')} documented ({100 * report.documented // report.envs}%)"
-        found.append(f"{share}; {wording.count(report.claims, 'claim')} checked.")
+        documented = f"{report.documented:,} of {wording.count(report.envs, 'env')} documented"
+        share = 100 * report.documented // report.envs
+        found.append(f"{documented} ({share}%); {wording.count(report.claims, 'claim')} checked.")
     if report.datasets:
         found.append(f"{wording.count(report.datasets, 'dataset')} checked.")
     counts = (

@@ -61,7 +61,8 @@ def summarise(collection: Collection) -> None:
     broken = sum(map(len, failed.values()))
     if envs:
         say(
-            f"{wording.count(len(envs), 'env')}: {len(envs) - broken:,} ok, {broken:,} failed. Probes: {collection.ran:,} run, {collection.reused:,} cached."
+            f"{wording.count(len(envs), 'env')}: {len(envs) - broken:,} ok, {broken:,} failed. "
+            f"Probes: {collection.ran:,} run, {collection.reused:,} cached."
         )
     causes = [(status, cause, ids) for (status, cause), ids in failed.items()] + [
         ("no preview", *found) for found in unrendered.items()

@@ -91,7 +91,7 @@ def read_stats(found: Json) -> Iterator[Part]:
 
 
 def read_episode_stats(episodes: Iterator[Json]) -> Iterator[Part]:
-    part, seen = Part("episode stats", FORMAT), set()
+    part, seen = Part("episode stats", FORMAT), set[str]()
     pools: dict[str, Pool] = {}
     while batch := list(itertools.islice(episodes, BATCH)):
         fresh = {repr(episode["episode_index"]): episode["stats"] for episode in batch}  # one pasted twice counts once

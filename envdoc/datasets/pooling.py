@@ -37,11 +37,11 @@ class Pool:
 
     def stats(self) -> Stats:
         found = {name: rows[0].tolist() for name, rows in self._pooled.items()}
-        return Stats(**found | {"count": int(found["count"][0]) if "count" in found else None})
+        return Stats.model_validate(found | {"count": int(found["count"][0]) if "count" in found else None})
 
 
 def _pool(batch: Batch) -> Batch:
-    found = {name: getattr(batch[name], name)(axis=0) for name in ("min", "max") if name in batch}
+    found: Batch = {name: getattr(batch[name], name)(axis=0) for name in ("min", "max") if name in batch}
     if "count" in batch:
         found["count"] = batch["count"].sum(axis=0)
         shares = batch["count"] / found["count"]

@@ -36,6 +36,7 @@ class Task(Record):
     steps: int = 0
     budget: float = 0
     policy: str | None = None
+    policy_folder: str | None = None  # its module may stand beside the note
     render_mode: str | None = None
     mujoco_gl: str | None = None
     in_project: bool = False

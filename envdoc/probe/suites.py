@@ -19,7 +19,8 @@ def discover() -> list[str]:
     known = [module for module in KNOWN if util.find_spec(module)]
     announced = {
         f"{point.module}:{point.attr}" if point.attr else point.module
-        for point in metadata.entry_points()
+        for package in metadata.distributions()
+        for point in package.entry_points
         if point.group.startswith("gymnasium.envs") and point.module.partition(".")[0] not in known
     }
     return [*known, *sorted(announced)]

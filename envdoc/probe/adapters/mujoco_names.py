@@ -33,7 +33,7 @@ def state_sources(model: Any, series: dict[str, NDArray[Any]]) -> list[Source]:
         return [(f"{body} {part}", unit) for body in bodies for part, unit in parts]
 
     inertia = [(f"inertia {axes}", "kg m²") for axes in ("xx", "yy", "zz", "xy", "xz", "yz")]
-    names = {
+    names: dict[str, list[Any]] = {
         "qpos": positions,
         "qvel": velocities,
         "cinert": per_body(*inertia, *_xyz("mass × offset", "kg m"), ("mass", "kg")),

@@ -89,7 +89,7 @@ class Recorder:
             if real_stat in abilities:
                 abilities.add(stat)
         os.stat = stat
-        type(os.environ).__getitem__ = lookup  # type: ignore[method-assign,assignment]
+        type(os.environ).__getitem__ = lookup  # type: ignore[method-assign]
 
 
 def _attribute(module: object, name: str) -> Any:

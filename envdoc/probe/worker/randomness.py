@@ -136,7 +136,8 @@ def _compare_reseeded(subject: Subject, traces: list[Trace]) -> Fact:
                 if again := _replay(subject, env, trace, event.step + 1):
                     return _not_reproducible(trace, again)
         if event and event.age:
-            reason = f"from seed {trace.seed}, with the generators re-seeded after reset, the same actions differed at step {event.step}"
+            cause = f"from seed {trace.seed}, with the generators re-seeded after reset"
+            reason = f"{cause}, the same actions differed at step {event.step}"
             return _measured(
                 True, reason, Witness(method="reseeded", seed=trace.seed, step=event.step, other_seed=OTHER_SEED)
             )
@@ -161,7 +162,8 @@ def _compare_native(subject: Subject) -> Fact | None:
                     if event.ended:
                         break
             elif (differing := _replay(subject, env, trace, ROUND_STEPS, seeded=False)) and differing.age:
-                reason = f"after seeds {trace.seed} and {seed}, equal starts and the same actions differed at step {differing.step}"
+                seeds = f"after seeds {trace.seed} and {seed}"
+                reason = f"{seeds}, equal starts and the same actions differed at step {differing.step}"
                 return _measured(
                     True, reason, Witness(method="native", seed=trace.seed, step=differing.step, other_seed=seed)
                 )

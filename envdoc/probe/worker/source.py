@@ -32,10 +32,9 @@ def class_facts(cls: type, root: Path) -> dict[str, Any]:
 
 
 def defaults(creator: Any, root: Path) -> dict[str, str | None]:
+    function = inspect.getattr_static(creator, "__init__") if isinstance(creator, type) else creator
     try:
-        parameters = list(
-            inspect.signature(creator.__init__ if isinstance(creator, type) else creator).parameters.values()
-        )  # type: ignore[misc]
+        parameters = list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):
         return {}
     return {
@@ -63,7 +62,7 @@ def modules_used(env: object) -> list[str]:
         item.__name__ if type(item) is ModuleType else item.__module__
         for item in used
         if type(item) is ModuleType or issubclass(type(item), type)
-    }  # type: ignore[attr-defined]
+    }
     return sorted(({str(name).partition(".")[0] for name in names} | {"gymnasium", "numpy"}) - sys.stdlib_module_names)
 
 
@@ -118,10 +117,10 @@ def _is_library(module: str | None) -> bool:
 
 def _functions(cls: type) -> list[FunctionType]:
     members = (member.fget if isinstance(member, property) else member for member in vars(cls).values())
-    unwrapped = (
-        inspect.unwrap(member) for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
-    )  # type: ignore[arg-type]
-    return [member for member in unwrapped if isinstance(member, FunctionType)]
+    functions: list[Any] = [
+        member for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
+    ]
+    return [member for member in map(inspect.unwrap, functions) if isinstance(member, FunctionType)]
 
 
 def _strings(constant: object) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The stages of one env's study. Each yields the facts that it found, so a later failure keeps them."""
 
 import pkgutil
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -116,6 +117,7 @@ class Study:
 
 def policy_sample(subject: Subject, env: AnyEnv, leaves: list[Leaf]) -> Facts:
     name = subject.task.policy or ""
+    sys.path.append(str(subject.root / (subject.task.policy_folder or "")))
     function, tally = subject.call("policy", pkgutil.resolve_name, name), Tally(env, leaves)
     for event in play_sample(
         subject, env, leaves, lambda observation, _: subject.call("policy", function, observation)

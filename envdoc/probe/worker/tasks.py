@@ -78,7 +78,7 @@ class Worker:
         self._recorder.watch_named([*subject.spec.kwargs.values(), *task.kwargs.values()])
         # Importing an env's module is part of a worker's start-up, not of its make.
         creator = subject.call(IMPORT, load_env_creator, entry) if isinstance(entry, str) else entry
-        class_facts = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
+        class_facts: Facts = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
         yield class_facts | {"defaults": source.defaults(creator, self._root)}
 
         with subject.fresh() as env:

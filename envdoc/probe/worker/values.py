@@ -65,7 +65,8 @@ def digest(value: object) -> bytes:
 
 def _feed(total: Any, value: Any, depth: int) -> None:
     if isinstance(value, float | int | np.number | np.bool_):
-        total.update(f"{value + 0.0};".encode() if abs(value) < 2**53 else f"{value};".encode())  # -0.0 is 0.0
+        is_huge = isinstance(value, int | np.integer) and abs(int(value)) >= 2**53  # a float would round it
+        total.update(f"{value if is_huge else value + 0.0};".encode())  # -0.0 is 0.0
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         total.update(str(value.shape).encode())
         total.update((value + 0.0 if value.dtype.kind == "f" else value).tobytes())

@@ -25,7 +25,8 @@ class FirstCopy(gym.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         count = self.copies.num_envs
-        actions = concatenate(self.action_space, [action] * count, create_empty_array(self.action_space, count))
+        empty: Any = create_empty_array(self.action_space, count)
+        actions = concatenate(self.action_space, [action] * count, empty)
         observations, rewards, terminated, truncated, infos = self.copies.step(actions)
         return self._first(observations), rewards[0], terminated[0], truncated[0], _first_info(infos)
 

@@ -1,0 +1,25 @@
+site_name: envdoc
+docs_dir: site/docs
+site_dir: site/html
+
+theme:
+  name: material
+  font: false  # no requests to another host
+  features: [navigation.tabs, navigation.indexes, content.code.copy]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+# With every env in the nav, the build grows with the square of their number.
+not_in_nav: |
+  /envs/*/
+  /datasets/*/
+
+markdown_extensions:
+  - attr_list
+  - pymdownx.superfences
+  - toc: {permalink: true, toc_depth: 4}
