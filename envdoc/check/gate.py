@@ -12,31 +12,17 @@ from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog, Finding, Severity
 from envdoc.table import natural
 
-_NEEDS_A_RUN = (
-    "unknown-info-key",
-    "outside-space",
-    "not-reproducible",
-    "history-dependent",
-    "wrong-limit",
+_ERRORS = """
+    undocumented cannot-make missing-section wrong-space wrong-bound wrong-default wrong-limit wrong-threshold wrong-dt
+    unknown-info-key unknown-id outside-space not-reproducible history-dependent changed
+    names-mismatch stats-mismatch implausible-stats bad-slice wrong-total unreadable outside-env
+"""
+_WARNINGS = "constant-dimension unmatched-note unfit-note unused-ignore stale-baseline"
+RULES: dict[str, Severity] = {**dict.fromkeys(_ERRORS.split(), "error"), **dict.fromkeys(_WARNINGS.split(), "warning")}
+_NEEDS_A_RUN = {
+    "cannot-make", "wrong-limit", "unknown-info-key", "outside-space", "not-reproducible", "history-dependent",
     "changed",
-    "cannot-make",
-)
-_ERRORS = (
-    *_NEEDS_A_RUN,
-    *(
-        "undocumented",
-        "missing-section",
-        "wrong-space",
-        "wrong-bound",
-        "wrong-default",
-        "wrong-threshold",
-        "wrong-dt",
-        "unknown-id",
-    ),
-    *("names-mismatch", "stats-mismatch", "implausible-stats", "bad-slice", "wrong-total", "unreadable", "outside-env"),
-)
-_WARNINGS = ("constant-dimension", "unmatched-note", "unfit-note", "unused-ignore", "stale-baseline")
-RULES: dict[str, Severity] = {**dict.fromkeys(_ERRORS, "error"), **dict.fromkeys(_WARNINGS, "warning")}
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

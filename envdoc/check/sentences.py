@@ -58,7 +58,7 @@ class Sentence:
 @lru_cache(maxsize=256)
 def sentences(markdown: str) -> list[Sentence]:
     """Version history is left out: its values are old on purpose."""
-    found = []
+    found: list[Sentence] = []
     for section in sections(markdown):
         for block in section.blocks if section.topic != "history" else []:
             if isinstance(block, Prose):

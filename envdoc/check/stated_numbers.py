@@ -24,7 +24,8 @@ _THRESHOLD = re.compile(
     rf"(?:reward[ _]threshold|threshold for (?:the )?rewards?)(?: is| of|:| =) (?={NUMBER})", re.IGNORECASE
 )
 _DT = re.compile(
-    rf"(?<![\w.(])dt(?: ?= ?[^=,;]{{1,40}}?(?= ?=))?(?: ?=| is| of) ?({NUMBER})(?! ?(?:[*×x/=]|\\times|\\cdot|ms|milli))"
+    rf"(?<![\w.(])dt(?: ?= ?[^=,;]{{1,40}}?(?= ?=))?(?: ?=| is| of) ?({NUMBER})"
+    rf"(?! ?(?:[*×x/=]|\\times|\\cdot|ms|milli))"
     rf"|\b(?:each|every|one) (?:time ?)?step (?:lasts|is|takes|represents) ({NUMBER}) ?(?:s|seconds?)\b"
 )
 _AVERAGE = re.compile(r"\b(average|typical(ly)?|about|around|usually|at least|random|optimal)\b", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """Records the files and environment variables that a worker reads, for the cache."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from importlib.machinery import SourceFileLoader
@@ -11,7 +12,7 @@ from envdoc.probe import paths
 from envdoc.probe.protocol import Inputs
 
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_CREAT
-_SYSTEM = ("/proc/", "/sys/", "/dev/")
+_SYSTEM = re.compile(r"/(proc|sys|dev)(/|$)")
 _MODEL_FILES = (".xml", ".urdf", ".mjcf")  # they include their neighbours
 
 
@@ -51,7 +52,7 @@ class Recorder:
         relevant = (
             path.encode(errors="replace").decode()
             for path in (self._read | loaded | absent) - self._written
-            if not (paths.is_stdlib(path) or path.startswith((self._scratch, *_SYSTEM)) or ".pyc" in path)
+            if not (paths.is_stdlib(path) or path.startswith(self._scratch) or _SYSTEM.match(path) or ".pyc" in path)
         )
         return Inputs(paths=sorted(relevant), variables=sorted(self._variables))
 
