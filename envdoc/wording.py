@@ -55,7 +55,7 @@ def time_limit(env: Env) -> str:
 
 
 def declared_reward(env: Env) -> str:
-    return "; ".join(interval(low, high) for low, high in env.reward_range) or "none"
+    return "; ".join(interval(low, high) for low, high in env.reward_range) or "undeclared"
 
 
 def id_parts(id: str) -> str:

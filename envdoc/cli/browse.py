@@ -51,7 +51,9 @@ def list_(format: str, sort: str | None, can: str | None, pivot: str | None, **f
     )
     rows = table.pivot(rows, groups) if groups else rows
     rows = table.sort(rows, sort) if sort else rows
-    if format == "table" and not groups and not of_datasets:
+    if format == "table" and of_datasets:
+        columns = [name for name in columns if name not in ("cameras", "features")]
+    elif format == "table" and not groups:
         several = ["suite"] * (len(collection.catalog.suites) > 1)
         columns = list(dict.fromkeys(["id", *several, *_FITS_A_TERMINAL, *sorted_by]))
         for row in rows:

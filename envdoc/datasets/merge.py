@@ -24,7 +24,7 @@ def merge(name: str, located: Parts) -> Dataset:
     files = {role: located[role][1] for role in parts}
     if uses_pooled:
         files["stats"] = files["episode stats"]
-    facts["remarks"] = [*facts.get("remarks", []), *_remarks(parts, uses_pooled)]
+    facts["remarks"] = [*facts.get("remarks", []), *_remarks(parts, uses_pooled), *_unlisted(parts, stats)]
     dataset = Dataset(name=name, formats=formats, files=files, **facts)
     features = [_named_by_slices(feature, dataset) for feature in _features(parts, stats, dataset)]
     return dataset.model_copy(update={"features": sorted(features, key=_order)})
@@ -67,6 +67,13 @@ def _remarks(parts: dict[str, Part], uses_pooled: bool) -> list[str]:
     elif "episodes" in parts and (listed := parts["episodes"].facts["episodes"]) != stated:
         remarks.append(f"The files list {wording.count(listed, 'episode')}, and state a total of {stated:,}.")
     return remarks
+
+
+def _unlisted(parts: dict[str, Part], stats: dict[str, Stats]) -> list[str]:
+    listed = {feature.key for feature in parts["info"].features} if "info" in parts else stats.keys()
+    if not (extra := sorted(stats.keys() - listed - BOOKKEEPING)):
+        return []
+    return [f"{wording.listed(extra)}: in the statistics, but not among the features. The files may not belong together."]
 
 
 def _features(parts: dict[str, Part], stats: dict[str, Stats], dataset: Dataset) -> list[Feature]:

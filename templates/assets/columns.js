@@ -33,7 +33,7 @@
     column("act_size", "Action size", 6),
     column("obs_bytes", "Observation bytes", 8),
     column("act_bytes", "Action bytes", 6),
-    range("declared_reward", "Reward range", { ...usual, width: 6.5 }),
+    range("declared_reward", "Reward range", { ...usual, width: 7.5 }),
     range("reward", "Reward seen", usual),
     column("reward_min", "Least reward seen", 7),
     column("reward_max", "Most reward seen", 7),
@@ -46,7 +46,7 @@
     column("random_step", "Random step", 6.5),
     column("history_dependent", "History dependent", 8),
     column("tags", "Tags", 9, { ...usual, value: (row) => row.tags.join(" ") || null }),
-    column("status", "Status", 7.5, usual),
+    column("status", "Status", 8, usual),
     column("error", "Error", 24, { absent: "" }),
   ];
 
