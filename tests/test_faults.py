@@ -1,0 +1,129 @@
+"""Interruptions and hostile surroundings, with real processes."""
+
+import ctypes
+import os
+import resource
+import signal
+
+import pytest
+from helpers import probes, wait_until
+
+WAITING = ("--suite", "unruly_envs", "--include", "un/Calm-v0", "--include", "un/ZzWaits-v0", "--jobs", 1)
+SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
+
+
+def interrupt(folder, process, number):
+    process.send_signal(number)
+    _, stderr = process.communicate()
+    assert "Traceback" not in stderr
+    assert process.returncode in (128 + number, -number)
+    wait_until(lambda: not folder.processes())
+
+
+def small_disk():
+    """A write past the limit fails as one to a full disk does. Unlike a small file system, this needs no root."""
+    resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
+
+
+def obey_permissions():
+    if os.geteuid() == 0:
+        ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
+
+
+@pytest.mark.parametrize("number", SIGNALS)
+def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folder, number):
+    folder.environment["TMPDIR"] = str(folder.write("tmp/kept", "").parent)
+    process = folder.start("lock", *WAITING)
+    wait_until(lambda: (folder / "waiting").exists() and any((folder / ".envdoc-cache").glob("[0-9a-f]*")))
+    interrupt(folder, process, number)
+
+    assert not (folder / "envdoc.lock").exists()
+    assert os.listdir(folder / "tmp") == ["kept"]  # noqa: PTH208
+    folder.write("go", "")
+    assert probes(folder.run("lock", *WAITING)) == (1, 1)
+
+
+@pytest.mark.parametrize("number", SIGNALS)
+def test_a_signal_while_building_html_leaves_the_last_site_whole(tank, number):
+    tank.run("build")
+    good = tank.tree("site/html")
+    tank.write("hook.py", "import time\ndef on_post_page(*_, **__): open('waiting', 'w'); time.sleep(300)")
+    tank.edit("mkdocs.yml", "theme:", "hooks: [hook.py]\ntheme:")
+    process = tank.start("build")
+    wait_until((tank / "waiting").exists)
+    interrupt(tank, process, number)
+
+    assert tank.tree("site/html") == good
+    tank.write("hook.py", "")
+    tank.run("build")
+    assert sorted(path.name for path in (tank / "site").iterdir()) == [".gitignore", "docs", "html"]
+
+
+def test_a_second_build_in_one_folder_is_refused(folder):
+    first = folder.start("build", "--no-html", *WAITING)
+    wait_until((folder / "waiting").exists)
+    message = folder.refuse("build", *WAITING)
+    folder.write("go", "")
+    first.communicate()
+    assert "Another envdoc build is running" in message
+    assert first.returncode == 0
+
+
+def test_a_failed_write_keeps_the_last_site(tank):
+    tank.run("build")
+    good = tank.tree("site")
+    assert "File too large" in tank.refuse("build", preexec_fn=small_disk)
+    assert tank.tree("site") == good
+
+
+def test_a_failed_write_keeps_the_old_lock(tank):
+    tank.write("envdoc.lock", {"format": "envdoc-lock", "version": 1, "suites": {"other": {"x" * 70_000: {}}}})
+    before = tank.read("envdoc.lock")
+    assert "envdoc.lock cannot be written" in tank.refuse("lock", preexec_fn=small_disk)
+    assert tank.read("envdoc.lock") == before
+    assert not list(tank.path.glob("*partial"))
+
+
+def test_a_read_only_folder_can_be_listed_but_not_built(tank):
+    tank.path.chmod(0o555)
+    try:
+        listed = tank.run("list", preexec_fn=obey_permissions)
+        refused = tank.refuse("build", preexec_fn=obey_permissions)
+    finally:
+        tank.path.chmod(0o755)
+    assert "doc/Tank-v0" in listed.stdout
+    assert "Results are not cached" in listed.stderr
+    assert "Permission denied" in refused
+
+
+def test_unruly_envs_cost_only_their_own_rows(folder):
+    folder.write(
+        "envdoc.toml", 'suites = ["unruly_envs"]\nexclude = ["un/Zz*"]\nmemory = 300\nsteps = 20\ncache = false'
+    )
+    rows = folder.rows("--jobs", 1)
+
+    assert {id for id, row in rows.items() if row["status"] != "ok"} == {"un/EatsMemory-v0", "un/FailsLate-v0"}
+    assert "memory limit of 300 MB" in rows["un/EatsMemory-v0"]["error"]
+    assert "the tank burst (in step" in rows["un/FailsLate-v0"]["error"]
+    assert rows["un/FailsLate-v0"]["action_space"] == "Discrete(2)"
+    assert rows["un/Calm-v0"]["reward_max"] == 1
+    assert folder.rows("--jobs", 3) == rows
+    assert not folder.processes()
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("raise RuntimeError('no licence')", "RuntimeError: no licence"),
+        ("import os; os.abort()", "SIGABRT"),
+        ("def broken(:", "SyntaxError"),
+        ("import time; time.sleep(300)", "No answer within 30 s"),
+    ],
+)
+def test_a_suite_that_fails_on_import_is_named(folder, code, cause):
+    folder.write("fragile.py", code)
+    message = folder.refuse("list", "--suite", "fragile", "--timeout", 1)
+    assert "Suite 'fragile' cannot be imported" in message
+    assert cause in message
+    assert not folder.processes()
