@@ -72,6 +72,11 @@ def check_nesting(value: object, path: Path) -> None:
     raise EnvdocError(f"{shown(path)} {TOO_DEEP}.")
 
 
+def well_formed(data: Any) -> Any:
+    """JSON can escape half of a surrogate pair, which no UTF-8 file can hold."""
+    return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+
+
 def validate(model: type[Model], data: object, place: Callable[[KeyPath], str]) -> Model:
     """`data` as a `model`. `place` gives the file, and the line if it can, of a faulty key."""
     try:
@@ -104,7 +109,7 @@ def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Mode
         raise EnvdocError(f"{shown(path)} is not an {kind.replace('-', ' ')}.")
     check_version(data, version, path)
     check_nesting(data, path)
-    return validate(model, data, lambda _: shown(path))
+    return validate(model, well_formed(data) if "\\u" in text else data, lambda _: shown(path))
 
 
 def check_version(data: dict[str, Any], supported: int, path: Path) -> None:

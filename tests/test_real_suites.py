@@ -14,6 +14,7 @@ def test_every_dimension_of_ant_has_a_name(folder):
     assert [bool(row["name"]) for row in rows] == [True] * (105 + 8)
 
 
+@pytest.mark.filterwarnings("ignore:.*Ant-v4 is out of date")
 def test_names_from_the_model_match_the_simulators_state(folder):
     import gymnasium as gym
 
@@ -57,4 +58,4 @@ def test_minigrid(folder):
     pytest.importorskip("minigrid")
     row = record(folder, "MiniGrid-Empty-8x8-v0", "--suite", "minigrid")
     assert (row["max_steps"], row["random_start"], row["random_step"]) == (256, False, False)
-    assert {"8", "4B"} <= set(row["tags"])
+    assert row["tags"][:4] == ["1B", "2A", "3A", "4B"]

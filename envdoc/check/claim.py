@@ -19,3 +19,4 @@ class Claim:
     says: str
     judge: Callable[[Env], Verdict | None]  # None where the record can't tell
     scope: str | None = None  # the version or id that it names
+    exceptions: tuple[str, ...] = ()  # those for which its sentence gives another value

@@ -26,7 +26,7 @@ _THRESHOLD = re.compile(
 _DT = re.compile(
     rf"(?<![\w.(])dt(?: ?= ?[^=,;]{{1,40}}?(?= ?=))?(?: ?=| is| of) ?({NUMBER})"
     rf"(?! ?(?:[*×x/=]|\\times|\\cdot|ms|milli))"
-    rf"|\b(?:each|every|one) (?:time ?)?step (?:lasts|is|takes|represents) ({NUMBER}) ?(?:s|seconds?)\b"
+    rf"|\b(?i:each|every|one) (?:time ?)?step (?:lasts|is|takes|represents) ({NUMBER}) ?(?:s|seconds?)\b"
 )
 _AVERAGE = re.compile(r"\b(average|typical(ly)?|about|around|usually|at least|random|optimal)\b", re.IGNORECASE)
 
@@ -54,13 +54,15 @@ def _scoped(
     if not found or not sentence.is_plain_fact(found.end()):
         return
     named = re.findall(r"\b(?:in|for) ([\w/-]*v\d+)\b", sentence.text[: found.start()], re.IGNORECASE)
-    for stated, scope in scoped_numbers(sentence.text[found.end() :]):
+    numbers = list(scoped_numbers(sentence.text[found.end() :]))
+    for stated, scope in numbers:
         yield Claim(
             rule,
             sentence.line_of(stated),
             says.format(stated),
             partial(judge, stated),
             scope or next(iter(named), None),
+            exceptions=tuple(other for _, other in numbers if other and not scope),
         )
 
 

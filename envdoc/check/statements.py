@@ -72,7 +72,8 @@ def _stand_in(sibling: Env, spec: Registration) -> Env:
 
 def _is_about(claim: Claim, env: Env) -> bool:
     bare_id, bare_name = (name.rpartition("/")[2] for name in (env.id, env.spec.name))
-    return claim.scope in (None, "total", env.id, env.spec.name, bare_id, bare_name, f"v{env.spec.version}")
+    names = {env.id, env.spec.name, bare_id, bare_name, f"v{env.spec.version}"}
+    return claim.scope in (None, "total", *names) and names.isdisjoint(claim.exceptions)
 
 
 def _finding(claim: Claim, env: Env, truth: str, text: Text) -> Finding:

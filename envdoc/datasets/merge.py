@@ -73,7 +73,9 @@ def _unlisted(parts: dict[str, Part], stats: dict[str, Stats]) -> list[str]:
     listed = {feature.key for feature in parts["info"].features} if "info" in parts else stats.keys()
     if not (extra := sorted(stats.keys() - listed - BOOKKEEPING)):
         return []
-    return [f"{wording.listed(extra)}: in the statistics, but not among the features. The files may not belong together."]
+    return [
+        f"{wording.listed(extra)}: in the statistics, but not among the features. The files may not belong together."
+    ]
 
 
 def _features(parts: dict[str, Part], stats: dict[str, Stats], dataset: Dataset) -> list[Feature]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from envdoc import wording
+from envdoc import files, wording
 from envdoc.datasets.lerobot import Count
 from envdoc.datasets.part import Json, Part, Raw, numbers
 from envdoc.model.features import MAX_ROWS, Feature, Layout, channel_axis
@@ -54,7 +54,7 @@ def read_metadata(found: Json) -> Iterator[Part]:
 
 
 def _unpacked(given: Any) -> Any:
-    return json.loads(given) if isinstance(given, str) else given
+    return files.well_formed(json.loads(given)) if isinstance(given, str) else given
 
 
 def _leaves(key: str, given: Any) -> Iterator[Feature]:

@@ -62,4 +62,4 @@ def _decode(file: IO[str], path: Path) -> Iterator[dict[str, Any]]:
         if is_first:
             files.check_nesting(found, path)
         is_first = False
-        yield found
+        yield found if text.find("\\u", start, at) < 0 else files.well_formed(found)

@@ -1,0 +1,151 @@
+"""Runs each benchmark beside its baseline, and prints the ratios. Usage: run.py [NAME ...]"""
+
+import compileall
+import contextlib
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import inputs
+import psutil
+
+import envdoc
+
+HERE = Path(__file__).resolve().parent
+ENVDOC = (sys.executable, "-m", "envdoc")
+BASELINE = (sys.executable, HERE / "baselines.py")
+HEADLESS = {"MUJOCO_GL": "osmesa", "SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
+
+
+class Result(NamedTuple):
+    work: str
+    measured: float
+    baseline: float
+    most: float
+    unit: str = "s"
+
+
+def seconds(folder, *command, repeats=1, **environment):
+    """The median wall time."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+        times.append(time.perf_counter() - start)
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{done.stdout[-1000:]}{done.stderr[-2000:]}")
+    return statistics.median(times)
+
+
+@contextlib.contextmanager
+def megabytes():
+    """Samples of the resident memory of all child processes together."""
+    samples, stop = [], threading.Event()
+
+    def watch():
+        while not stop.wait(0.25):
+            with contextlib.suppress(psutil.Error):
+                samples.append(sum(one.memory_info().rss for one in psutil.Process().children(recursive=True)) / 1e6)
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield samples
+    stop.set()
+
+
+def atari(folder):
+    loop = seconds(folder, *BASELINE, "make", "ale_py", "ALE/*")
+    command = (*ENVDOC, "list", "--suite", "ale_py", "--include", "ALE/*", "--no-cache")
+    yield Result("ALE/* at spec depth, to a make loop", seconds(folder, *command, "--depth", "spec"), loop, 0.65)
+    yield Result("ALE/* at full depth, to a make loop", seconds(folder, *command), loop, 14)
+
+
+def depth(folder):
+    loop = seconds(folder, *BASELINE, "make", "gymnasium", "*", repeats=3)
+    full = seconds(folder, *ENVDOC, "list", "--suite", "gymnasium", "--no-cache")
+    yield Result("Gymnasium at full depth, to a make loop", full, loop, 40)
+
+
+def build(folder):
+    cold = seconds(folder, *ENVDOC, "build", "--suite", "gymnasium")
+    yield Result(
+        "Cold build of Gymnasium, to the GIF script", cold, seconds(folder, *BASELINE, "gifs", **HEADLESS), 0.15
+    )
+
+
+def rebuild(folder):
+    command = (*ENVDOC, "build", "--suite", "gymnasium")
+    seconds(folder, *command)
+    alone = seconds(folder, sys.executable, "-m", "mkdocs", "build", repeats=5)
+    yield Result("Rebuild, to mkdocs build", seconds(folder, *command, repeats=5), alone, 1.5)
+
+
+def check(folder):
+    inputs.write_suite(folder, ids=200, files=20)
+    cold, edited = seconds(folder, *ENVDOC, "check"), folder / "tanks/tank7.py"
+    edited.write_text(edited.read_text("utf-8").replace("half full", "half empty"), "utf-8")
+    yield Result("check after one file changed, to a cold check", seconds(folder, *ENVDOC, "check"), cold, 0.25)
+
+
+def scale(folder):
+    per_id = {}
+    for ids in (900, 9000):
+        inputs.write_suite(folder / str(ids), ids=ids, files=ids // 10, config="steps = 100")
+        with megabytes() as memory:
+            per_id[ids] = 1000 * seconds(folder / str(ids), *ENVDOC, "build") / ids
+    yield Result("build per id, 9,000 ids to 900", per_id[9000], per_id[900], 1.5, "ms")
+    yield Result("Its memory, to the limit", max(memory), 1500, 1, "MB")
+
+
+def episodes(folder):
+    inputs.write_episodes(folder / "episodes_stats.jsonl", 100_000)
+    parsing = seconds(folder, *BASELINE, "parse", "episodes_stats.jsonl")
+    with megabytes() as memory:
+        pooling = seconds(folder, *ENVDOC, "show", "episodes_stats.jsonl", "--dims")
+    yield Result("100,000 episodes, to parsing their JSON", pooling, parsing, 3)
+    yield Result("Its memory, to the limit", max(memory), 500, 1, "MB")
+
+
+def overview(folder):
+    """On the site that OVERVIEW_SITE names, or else on 900 synthetic ids."""
+    from playwright.sync_api import sync_playwright
+
+    if not (site := os.environ.get("OVERVIEW_SITE")):
+        inputs.write_suite(folder, ids=900, files=20)
+        seconds(folder, *ENVDOC, "build", "--depth", "spec")
+        site = folder / "site/html"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("google-chrome"))
+        page = browser.new_page()
+        page.goto((Path(site).resolve() / "envs/index.html").as_uri())
+        times = page.evaluate((HERE / "overview.js").read_text("utf-8"))
+    for name, milliseconds in times.items():
+        yield Result(f"The slowest {name} of the overview, to the limit", max(milliseconds), 100, 1, "ms")
+
+
+BENCHMARKS = {one.__name__: one for one in (atari, depth, build, rebuild, check, scale, episodes, overview)}
+
+
+def main(names):
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"{', '.join(unknown)}: the benchmarks are {', '.join(BENCHMARKS)}.")
+    compileall.compile_dir(Path(envdoc.__file__).parent, quiet=1)
+    print("| Work | Measured | Baseline | Ratio | At most |\n|---|--:|--:|--:|--:|")
+    missed = False
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as folder:
+            for work, measured, baseline, most, unit in BENCHMARKS[name](Path(folder)):
+                missed |= (miss := measured / baseline > most)
+                ratio = f"{measured / baseline:.2f}{' (missed)' * miss}"
+                print(f"| {work} | {measured:.4g} {unit} | {baseline:.4g} {unit} | {ratio} | {most} |", flush=True)
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
