@@ -5,7 +5,7 @@ site_dir: site/html
 theme:
   name: material
   font: false  # no requests to another host
-  features: [navigation.tabs, navigation.indexes, content.code.copy]
+  features: [navigation.tabs, content.code.copy]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -13,6 +13,27 @@ theme:
     - media: "(prefers-color-scheme: dark)"
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+nav:
+  - Home: index.md
+  - Environments: envs/index.md
+  - Datasets: datasets/index.md
+  - Manual:
+      - manual/getting-started.md
+      - manual/own-suite.md
+      - manual/gate.md
+      - manual/datasets.md
+      - manual/hosting.md
+      - manual/method.md
+      - manual/performance.md
+      - manual/architecture.md
+  - Reference:
+      - reference/commands.md
+      - reference/config.md
+      - reference/notes.md
+      - reference/rules.md
+      - reference/catalog.md
+      - reference/python.md
 
 # With every env in the nav, the build grows with the square of their number.
 not_in_nav: |

@@ -1,0 +1,48 @@
+"""envdoc as it is installed for users: from a wheel, or from a git URL."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import REPOSITORY, TANK
+
+PIP = (sys.executable, "-m", "pip", "--quiet")
+OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index")
+
+
+@pytest.fixture
+def checkout(tmp_path_factory):
+    path = tmp_path_factory.mktemp("checkout")
+    for name in ("envdoc", "templates", "site/notes"):
+        shutil.copytree(REPOSITORY / name, path / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(REPOSITORY / name, path)
+    return path
+
+
+def as_wheel(checkout):
+    subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", checkout / "dist", checkout], check=True)
+    return next(checkout.glob("dist/*.whl"))
+
+
+def as_git_url(checkout):
+    for command in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm test"):
+        subprocess.run(["git", *command.split()], cwd=checkout, check=True)
+    return f"git+{checkout.as_uri()}"
+
+
+@pytest.mark.parametrize("packaged", [as_wheel, as_git_url])
+def test_an_installed_copy_builds_a_site_in_an_empty_folder(folder, checkout, packaged):
+    target = checkout / "site-packages"
+    subprocess.run([*PIP, "install", *OFFLINE, "--target", target, packaged(checkout)], check=True)
+    (target / "tank.py").write_text(TANK, "utf-8")
+    with (target / "envdoc/templates/assets/envdoc.css").open("a") as style:
+        style.write("/* the installed copy */")
+    folder.environment["PYTHONPATH"] = str(target)
+
+    folder.run("build", "--strict", "--suite", "tank")
+
+    assert "doc/Tank-v0" in folder.read("site/html/envs/index.html")
+    assert "the installed copy" in folder.read("site/html/envs/assets/envdoc.css")
+    assert not list(target.rglob("Taxi.md"))
