@@ -50,7 +50,7 @@ class Pool:
 
     def _run(self, suite: str, target: str, task: Task) -> Outcome:
         fork = sys.platform == "linux" and self._project.start_method == "auto"
-        launch = Launch(suite=suite, target=target, root=str(self._project.root), fork=fork)
+        launch = Launch(suite=suite, target=target, root=str(self._project.root), fork=fork, mujoco_gl=task.mujoco_gl)
         outcome = self._attempt(launch, task)
         if outcome.missed_file:
             at_import = task.kind == "list" or (outcome.failure is not None and outcome.failure.during == IMPORT)

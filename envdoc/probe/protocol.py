@@ -25,6 +25,7 @@ class Launch(Record):
     target: str
     root: str
     fork: bool
+    mujoco_gl: str | None = None  # MuJoCo reads it on import, which may be the suite's
     in_project: bool = False
 
 

@@ -13,7 +13,6 @@ AnyEnv = gym.Env[Any, Any]
 class Adapter:
     package = ""  # fits the envs that derive from a class of this package
     costly_seeding = False  # a seeded reset is slow, so few are made
-    budget_factor = 1.0
 
     @classmethod
     def fits(cls, env: object) -> bool:

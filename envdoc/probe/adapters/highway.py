@@ -9,7 +9,6 @@ from envdoc.probe.adapters.base import Adapter
 
 class Highway(Adapter):
     package = "highway_env"
-    budget_factor = 2.0  # a step takes up to 0.7 s
 
     def facts(self, env: Any) -> dict[str, Any]:
         frequency = env.config["policy_frequency"]

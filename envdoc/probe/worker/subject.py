@@ -106,7 +106,7 @@ class Subject:
 
     def timer(self, share: float = 0.5) -> Callable[[], bool]:
         """Says when a stage has used its share of the budget, and records that it was cut short."""
-        seconds = self.task.budget * self.adapter.budget_factor * share
+        seconds = self.task.budget * share
         # Processor time does not depend on the machine's load; wall time stops an env that waits.
         processor, wall = time.process_time() + seconds, time.monotonic() + 3 * seconds
         earliest = time.monotonic() + seconds / 2

@@ -31,6 +31,8 @@ class Worker:
 
     def import_suite(self) -> bool:
         self._heartbeat.beat(IMPORT)
+        if self._launch.mujoco_gl:
+            os.environ["MUJOCO_GL"] = self._launch.mujoco_gl
         _seed_global_generators()
         try:
             self._ids = registry.import_suite(self._launch.target)
@@ -102,8 +104,6 @@ class Worker:
         if subject.task.render_mode == "ansi":
             yield {"preview": preview.as_text(subject)}
             return
-        if subject.task.mujoco_gl:
-            os.environ.setdefault("MUJOCO_GL", subject.task.mujoco_gl)
         animation, self._outcome["pictures"] = preview.as_animation(subject)
         yield {"preview": animation}
 
