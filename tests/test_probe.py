@@ -75,6 +75,7 @@ def test_the_registration_and_the_source_are_recorded(catalog):
         ("sub/Counter-v2", (None, 10, "declared")),
         ("sub/VaryingLimit-v0", (10, 20, "measured")),
         ("sub/VectorOnly-v0", (None, 30, "measured")),
+        ("sub/SetsBothFlags-v0", (None, 30, "measured")),
         ("sub/TruncatesByAction-v0", None),
         ("sub/Endless-v0", None),
     ],

@@ -61,6 +61,12 @@ class TruncatesByAction(Counter):
         return action == 0
 
 
+class SetsBothFlags(Counter):
+    def step(self, action):
+        observation, reward, _, done, info = super().step(action)
+        return observation, reward, done, done, info
+
+
 class Masked(Counter):
     def info(self):
         return {"action_mask": np.array([0, self.steps % 2, 1], np.int8)}

@@ -1,6 +1,7 @@
 """Finds the time limit in agent steps: declared by the spec, a wrapper or the env, or seen as truncation."""
 
 import math
+from collections import Counter
 from typing import Any
 
 import gymnasium as gym
@@ -35,7 +36,8 @@ class LimitWatch:
         self._current = self._before_reset = self._read_attribute(env)
         self._outlasted = False
         self._truncations: dict[int, int] = {}  # length, and a seed that gave it
-        self._longest = self._ended = 0
+        self._endings: Counter[int | None] = Counter()  # by length; None for those that were not truncated
+        self._longest = 0
 
     def add(self, env: AnyEnv, event: Event) -> None:
         if not event.age:
@@ -43,7 +45,8 @@ class LimitWatch:
             self._stated |= {self._current} if self._current else set()
         self._outlasted |= bool(self._current and event.age > self._current)
         self._longest = max(self._longest, event.age)
-        self._ended += event.ended
+        if event.ended:
+            self._endings[event.age if event.truncated else None] += 1
         declared = (self._current, *(limit.steps for limit in (self._outer, self._inner) if limit))
         if event.truncated and not event.terminated and (self._outlasted or event.age not in declared):
             self._truncations.setdefault(event.age, event.seed)
@@ -69,8 +72,10 @@ class LimitWatch:
     def measured(self) -> Limit | None:
         """The declared limit, unless the env truncates sooner whatever the actions."""
         declared = self.declared()
-        if not declared and not self._ended:
+        if not declared and not self._endings:
             self._search()
+        if not declared and not self._truncations and self._endings[self._longest] == self._endings.total() > 2:
+            return Limit(steps=self._longest, origin="measured", source="truncation, with termination on the same step")
         if declared and declared.shortest:
             return declared
         lengths = [length for length in self._truncations if not declared or length < declared.steps]

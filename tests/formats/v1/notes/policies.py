@@ -1,0 +1,2 @@
+def go_right(observation):
+    return 1

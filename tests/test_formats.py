@@ -1,0 +1,88 @@
+"""What users have stored opens whole. The samples in formats/ are frozen: never edit one."""
+
+import json
+import shutil
+
+import pytest
+from helpers import REPOSITORY, as_people_save
+
+from envdoc import config, files, notes
+from envdoc.build import pages
+from envdoc.check import baseline, lock
+from envdoc.errors import EnvdocError
+from envdoc.model import catalog
+
+FROZEN = REPOSITORY / "tests/formats/v1"
+STORED = {
+    "catalog.json": (catalog.Catalog, catalog.FORMAT, catalog.VERSION),
+    "envdoc.lock": (lock.Lock, lock.FORMAT, lock.VERSION),
+    "envdoc-baseline.json": (baseline.Baseline, baseline.FORMAT, baseline.VERSION),
+    "pages.json": (pages.Manifest, pages.FORMAT, pages.VERSION),
+}
+
+
+def read(path):
+    return files.read_stored(path, *STORED[path.name])
+
+
+@pytest.fixture
+def stored(folder):
+    shutil.copytree(FROZEN, folder.path, dirs_exist_ok=True)
+    return folder
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_nothing_is_lost(name):
+    reopened = read(FROZEN / name).model_dump_json(exclude_unset=True)
+    assert json.loads(reopened) == json.loads((FROZEN / name).read_bytes())
+
+
+def test_config_and_note():
+    project = config.load(FROZEN)
+    (note,) = notes.read_folder(FROZEN / project.notes, FROZEN)
+    assert (project.suites, project.steps, project.rules) == (["corridor"], 200, {"wrong-dt": "warning"})
+    assert (project.datasets[0].env, project.ignore[0].ids) == ("Corridor-v0", ["Corridor-v*"])
+    assert note.front.variants["slippery"].kwargs == {"slip": 0.2}
+    assert (list(note.front.tags.add), note.front.policy) == (["11"], "policies:go_right")
+
+
+def test_the_lock_and_the_baseline_still_hold_for_the_same_env(stored):
+    assert "0 errors, 0 warnings; 1 ignored; 1 in the baseline" in stored.run("check").stderr
+    stored.edit("corridor.py", "2 * int(action)", "3 * int(action)")
+    assert ("changed", "Corridor-v0") in stored.findings()
+
+
+def test_the_catalog_still_builds(stored):
+    stored.run("build", "--strict", "--catalog", "catalog.json")
+    assert "Variant: slippery" in stored.read("site/html/envs/corridor/Corridor-v0/index.html")
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_as_people_save_it(stored, name):
+    reformatted = json.dumps(json.loads(stored.read(name)), indent="\t", sort_keys=True)
+    for form, content in as_people_save(reformatted).items():
+        (stored / name).write_bytes(content)
+        assert read(stored / name) == read(FROZEN / name), form
+
+
+@pytest.mark.parametrize("name", STORED)
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda text: json.dumps(json.loads(text) | {"version": 2, "more": 1}), "from a newer envdoc"),
+        (lambda text: text[:40], "not valid JSON"),
+        (lambda text: f"{{\n<<<<<<< HEAD\n{text}", "merge conflict"),
+        (lambda _: "[" * 100_000, "nested deeper"),
+        (lambda _: "{}", "is not an envdoc"),
+    ],
+)
+def test_a_file_that_cannot_be_opened_is_named_with_the_cause(stored, name, spoil, cause):
+    stored.write(name, spoil(stored.read(name)))
+    with pytest.raises(EnvdocError, match=f"{name}.*{cause}"):
+        read(stored / name)
+
+
+def test_a_file_past_the_size_limit_is_refused(stored):
+    with (stored / "envdoc.lock").open("wb") as file:
+        file.truncate(files.MAX_DATA_BYTES + 1)
+    assert "envdoc.lock is larger than the limit of 512 MB" in stored.refuse("check")
