@@ -1,8 +1,12 @@
 """Real simulators, against values read from their source."""
 
+import ctypes.util
+
 import numpy as np
 import pytest
 from helpers import REPOSITORY
+
+from envdoc.build import saved
 
 
 def record(folder, id, *arguments):
@@ -33,6 +37,33 @@ def test_gymnasiums_false_statements_are_found_and_its_true_ones_left(folder):
     ids = [f"--include={name}-v5" for name in ("Reacher", "Pusher", "HumanoidStandup", "Hopper")]
     found = folder.findings("--suite", "gymnasium", "--depth", "spec", "--include=Acrobot-v1", *ids)
     assert found == [("wrong-dt", "HumanoidStandup-v5"), ("wrong-space", "Pusher-v5"), ("wrong-default", "Reacher-v5")]
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="A MuJoCo preview needs OSMesa.")
+def test_an_env_that_holds_a_mujoco_env_gets_its_version_and_a_preview(folder):
+    folder.write(
+        "held.py",
+        """
+        import gymnasium as gym
+        from gymnasium.envs.mujoco.reacher_v5 import ReacherEnv
+
+
+        class Task(gym.Env):
+            metadata = {"render_modes": ["rgb_array"]}
+
+            def __init__(self, render_mode=None):
+                self.robot, self.render_mode = ReacherEnv(render_mode=render_mode), render_mode
+                for name in ("observation_space", "action_space", "reset", "step", "render"):
+                    setattr(self, name, getattr(self.robot, name))
+
+
+        gym.register("Task-v0", Task)
+        """,
+    )
+    folder.run("build", "--no-html", "--suite", "held")
+    (env,) = saved.read(folder / "site/docs/envs/catalog.json").envs
+    assert "mujoco" in env.packages
+    assert (env.preview.problem, env.preview.width) == (None, 280)
 
 
 def test_atari(folder):

@@ -67,6 +67,7 @@ TRUE_OR_UNSURE = [
     "The episode ends after 10 steps without progress.",
     "With `short=True`, the episode is truncated after 10 steps.",
     "The time limit is 2 seconds.",
+    "An action is held for 25 simulator steps (each with a time step of `dt = 0.002 s`).",
     "The physics runs at an internal dt = 0.001.",
     "## Version History\n- v0: The reward threshold is 3. The episode is truncated after 10 steps.",
     f"{INFO}- `spilled`: whether it is full.",

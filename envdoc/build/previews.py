@@ -18,11 +18,11 @@ def task_for(env: Env, base: Task) -> Task | Preview | None:
     mode = next((mode for mode in ("rgb_array", "ansi") if mode in env.render_modes), None)
     if mode is None or env.depth != "full":
         return None
-    needs_gl = "mujoco" in env.packages and sys.platform == "linux" and not {"MUJOCO_GL", "DISPLAY"} & os.environ.keys()
-    if needs_gl and not _headless_gl():
+    is_headless = sys.platform == "linux" and not {"MUJOCO_GL", "DISPLAY"} & os.environ.keys()
+    if is_headless and "mujoco" in env.packages and not _headless_gl():
         return Preview(problem=GL_ADVICE)
     return base.model_copy(
-        update={"kind": "preview", "render_mode": mode, "mujoco_gl": _headless_gl() if needs_gl else None}
+        update={"kind": "preview", "render_mode": mode, "mujoco_gl": _headless_gl() if is_headless else None}
     )
 
 

@@ -28,6 +28,7 @@ _DT = re.compile(
     rf"(?! ?(?:[*×x/=]|\\times|\\cdot|ms|milli))"
     rf"|\b(?i:each|every|one) (?:time ?)?step (?:lasts|is|takes|represents) ({NUMBER}) ?(?:s|seconds?)\b"
 )
+_SIMULATOR = re.compile(r"simulat|physics|integrat|internal|sub-?step", re.IGNORECASE)  # its step is shorter
 _AVERAGE = re.compile(r"\b(average|typical(ly)?|about|around|usually|at least|random|optimal)\b", re.IGNORECASE)
 
 
@@ -37,9 +38,7 @@ def claims(markdown: str) -> Iterator[Claim]:
             yield from _scoped("wrong-limit", "the time limit is {} steps", _LIMIT, _judge_limit, sentence)
         yield from _scoped("wrong-threshold", "the reward threshold is {}", _THRESHOLD, _judge_threshold, sentence)
         for found in _DT.finditer(sentence.text):
-            is_simulators = re.search(
-                r"(?i)(simulat\w+|physics|integrat\w+|internal)\W+(\w+\W+){0,3}$", sentence.text[: found.start()]
-            )
+            is_simulators = _SIMULATOR.search(sentence.text, endpos=found.start())
             if sentence.is_plain_fact(found.start()) and not is_simulators:
                 stated = found[1] or found[2]
                 yield Claim(

@@ -4,6 +4,7 @@ import faulthandler
 import os
 import shutil
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def main(scratch: Path, launch: Launch) -> None:
 
     work = scratch / "work"
     work.mkdir()
-    os.chdir(launch.root if launch.in_project else work)
+    _move_to(work, launch.root if launch.in_project else None)
     worker = Worker(scratch, launch)
     if not worker.import_suite():
         os._exit(0)
@@ -40,7 +41,7 @@ def main(scratch: Path, launch: Launch) -> None:
             try:
                 requests.close()
                 replies.close()
-                os.chdir(launch.root if launch.in_project or task.in_project else folder)
+                _move_to(folder, launch.root if launch.in_project or task.in_project else None)
                 worker.run(task)
             finally:
                 os._exit(0)  # an env's threads and exit handlers must not hold the worker up
@@ -49,6 +50,12 @@ def main(scratch: Path, launch: Launch) -> None:
             keeper.kill_descendants(spared=helpers)
         shutil.rmtree(folder, ignore_errors=True)
         replies.write(f"done {status}\n")
+
+
+def _move_to(folder: Path, project: str | None) -> None:
+    """The folder takes temporary files too: envs give them fixed names, and would read each other's."""
+    os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
+    os.chdir(project or folder)
 
 
 def _has_children() -> bool:

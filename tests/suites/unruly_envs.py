@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -23,13 +24,15 @@ class Calm(gym.Env):
         return 0, {}
 
     def step(self, action):
-        return 0, SHARED["reward"] + float(os.environ.get("SPOILED", 0)) + Path("spoiled").exists(), True, False, {}
+        litter = Path("spoiled").exists() + Path(tempfile.gettempdir(), "spoiled.xml").exists()
+        return 0, SHARED["reward"] + float(os.environ.get("SPOILED", 0)) + litter, True, False, {}
 
 
 class AaSpoiler(Calm):
     def __init__(self):
         SHARED["reward"], os.environ["SPOILED"] = 50.0, "7"
         Path("spoiled").touch()
+        Path(tempfile.gettempdir(), "spoiled.xml").touch()
         np.random.seed(1)
         gym.registry.pop("un/Calm-v0", None)
 
@@ -67,5 +70,5 @@ class ZzWaits(Daemonises):
             time.sleep(0.02)
 
 
-for env in (Calm, *Calm.__subclasses__(), ZzWaits):
+for env in (*Calm.__subclasses__(), Calm, ZzWaits):
     gym.register(f"un/{env.__name__}-v0", env)

@@ -22,6 +22,12 @@ def layers(env: AnyEnv) -> Iterator[Any]:
     yield env.unwrapped
 
 
+def simulations(env: AnyEnv) -> list[AnyEnv]:
+    """The env itself, and those that it holds: a task is often built around a robot that is an env too."""
+    held = (value for value in vars(env.unwrapped).values() if issubclass(type(value), gym.Env))
+    return [env.unwrapped, *(inner.unwrapped for inner in held)]
+
+
 def all_leaves(env: AnyEnv) -> list[spaces.Leaf]:
     return spaces.leaves(env.observation_space, "observation") + spaces.leaves(env.action_space, "action")
 

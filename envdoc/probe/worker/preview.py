@@ -10,6 +10,7 @@ import numpy as np
 
 from envdoc.model.envs import Preview
 from envdoc.probe.adapters import adapter_for
+from envdoc.probe.worker.describe import simulations
 from envdoc.probe.worker.policies import random_policy
 from envdoc.probe.worker.sampling import SEED
 from envdoc.probe.worker.subject import Subject
@@ -50,7 +51,8 @@ def _frames(subject: Subject) -> tuple[list[Any], int]:
     frames: list[Image.Image] = []
     with subject.fresh(render_mode="rgb_array") as env:
         subject.adapter = adapter_for(env.unwrapped)
-        subject.adapter.prepare_to_render(env.unwrapped, SIDE)
+        for simulation in simulations(env):
+            adapter_for(simulation).prepare_to_render(simulation, SIDE)
         fps = float(env.metadata.get("render_fps") or DEFAULT_FPS)
         stride, spent = math.ceil(fps / MAX_FPS), subject.timer(share=1)
         for index, _ in enumerate(subject.play(env, SEED, FRAMES * stride, random_policy(env.action_space, SEED))):

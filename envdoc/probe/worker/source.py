@@ -6,7 +6,7 @@ import inspect
 import linecache
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -53,10 +53,11 @@ def quoted_names(classes: list[type]) -> list[str]:
     return sorted({text for function in methods + helpers for text in _strings(function.__code__)})
 
 
-def modules_used(env: object) -> list[str]:
-    """The packages that the env's modules and attributes refer to directly."""
-    used: list[object] = [*_own_bases(type(env)), *map(type, vars(env).values())]
-    for base in _own_bases(type(env)):
+def modules_used(envs: Sequence[object]) -> list[str]:
+    """The packages that the envs' modules and attributes refer to directly."""
+    bases = [base for env in envs for base in _own_bases(type(env))]
+    used: list[object] = [*bases, *(type(value) for env in envs for value in vars(env).values())]
+    for base in bases:
         used += getattr(sys.modules.get(base.__module__), "__dict__", {}).values()
     names = {
         item.__name__ if type(item) is ModuleType else item.__module__

@@ -86,7 +86,7 @@ class Worker:
         with subject.fresh() as env:
             subject.adapter = adapter_for(env.unwrapped)
             self._recorder.watch_named(list(vars(env.unwrapped).values()))
-            self._outcome["modules"] = source.modules_used(env.unwrapped)
+            self._outcome["modules"] = source.modules_used(describe.simulations(env))
             leaves = describe.all_leaves(env)
             declared = describe.declared_facts(subject, env, leaves)
             study = Study(subject, env, leaves)
