@@ -20,7 +20,8 @@ def is_catalog(path: Path) -> bool:
     """By its content, whatever the order of its keys."""
     if not path.is_file() or path.suffix == ".parquet" or path.stat().st_size > files.MAX_DATA_BYTES:
         return False
-    return f'"{catalog.FORMAT}"' in files.read_text(path, files.MAX_DATA_BYTES)
+    with files.open_text(path, files.MAX_DATA_BYTES) as lines:
+        return any(f'"{catalog.FORMAT}"' in line for line in lines)
 
 
 def merge_suites(suites: list[Suite]) -> list[Suite]:

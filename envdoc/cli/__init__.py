@@ -1,5 +1,6 @@
 """The `envdoc` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import gc
 import signal
 import sys
 
@@ -32,6 +33,7 @@ def envdoc() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # parsed JSON has no cycles, yet looking for them doubled the time to read it
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     for number in (signal.SIGINT, signal.SIGTERM):

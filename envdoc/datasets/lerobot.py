@@ -15,7 +15,7 @@ from envdoc.model.features import MAX_ROWS, STATISTICS, Feature, Label, channel_
 
 FORMAT = "LeRobot"
 MAX_TASKS = 200  # kept in the record; all are counted
-BATCH = 256
+BATCH = 128
 _CHANNEL_NAMES = ("channel", "channels", "rgb", "c")
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 

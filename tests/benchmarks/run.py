@@ -32,16 +32,18 @@ class Result(NamedTuple):
     unit: str = "s"
 
 
-def seconds(folder, *command, repeats=1, **environment):
-    """The median wall time."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
-        times.append(time.perf_counter() - start)
-        if done.returncode:
-            sys.exit(f"{command} failed:\n{done.stdout[-1000:]}{done.stderr[-2000:]}")
-    return statistics.median(times)
+def seconds(folder, *command, **environment):
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout[-1000:]}{done.stderr[-2000:]}")
+    return time.perf_counter() - start
+
+
+def in_turn(folder, work, baseline, times=5):
+    """The median time of each. They alternate, since a shared machine's speed drifts."""
+    pairs = [(seconds(folder, *work), seconds(folder, *baseline)) for _ in range(times)]
+    return map(statistics.median, zip(*pairs, strict=True))
 
 
 @contextlib.contextmanager
@@ -60,16 +62,16 @@ def megabytes():
 
 
 def atari(folder):
-    loop = seconds(folder, *BASELINE, "make", "ale_py", "ALE/*")
+    loop = (*BASELINE, "make", "ale_py", "ALE/*")
     command = (*ENVDOC, "list", "--suite", "ale_py", "--include", "ALE/*", "--no-cache")
-    yield Result("ALE/* at spec depth, to a make loop", seconds(folder, *command, "--depth", "spec"), loop, 0.65)
-    yield Result("ALE/* at full depth, to a make loop", seconds(folder, *command), loop, 14)
+    spec, plain = in_turn(folder, (*command, "--depth", "spec"), loop)
+    yield Result("ALE/* at spec depth, to a make loop", spec, plain, 0.65)
+    yield Result("ALE/* at full depth, to a make loop", seconds(folder, *command), plain, 14)
 
 
 def depth(folder):
-    loop = seconds(folder, *BASELINE, "make", "gymnasium", "*", repeats=3)
-    full = seconds(folder, *ENVDOC, "list", "--suite", "gymnasium", "--no-cache")
-    yield Result("Gymnasium at full depth, to a make loop", full, loop, 40)
+    command, loop = (*ENVDOC, "list", "--suite", "gymnasium", "--no-cache"), (*BASELINE, "make", "gymnasium", "*")
+    yield Result("Gymnasium at full depth, to a make loop", *in_turn(folder, command, loop, times=3), 40)
 
 
 def build(folder):
@@ -82,8 +84,7 @@ def build(folder):
 def rebuild(folder):
     command = (*ENVDOC, "build", "--suite", "gymnasium")
     seconds(folder, *command)
-    alone = seconds(folder, sys.executable, "-m", "mkdocs", "build", repeats=5)
-    yield Result("Rebuild, to mkdocs build", seconds(folder, *command, repeats=5), alone, 1.5)
+    yield Result("Rebuild, to mkdocs build", *in_turn(folder, command, (sys.executable, "-m", "mkdocs", "build")), 1.5)
 
 
 def check(folder):
@@ -104,10 +105,9 @@ def scale(folder):
 
 
 def episodes(folder):
-    inputs.write_episodes(folder / "episodes_stats.jsonl", 100_000)
-    parsing = seconds(folder, *BASELINE, "parse", "episodes_stats.jsonl")
+    inputs.write_episodes(file := folder / "episodes_stats.jsonl", 100_000)
     with megabytes() as memory:
-        pooling = seconds(folder, *ENVDOC, "show", "episodes_stats.jsonl", "--dims")
+        pooling, parsing = in_turn(folder, (*ENVDOC, "show", file, "--dims"), (*BASELINE, "parse", file), times=3)
     yield Result("100,000 episodes, to parsing their JSON", pooling, parsing, 3)
     yield Result("Its memory, to the limit", max(memory), 500, 1, "MB")
 

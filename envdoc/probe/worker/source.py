@@ -7,6 +7,7 @@ import linecache
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -16,9 +17,11 @@ from envdoc.probe import paths
 from envdoc.probe.worker.values import literal
 
 MAX_DOCSTRING = 200_000
+_QUOTES = re.compile("^r?(\"{3}|'{3})|(\"{3}|'{3})$")
 _KEY_LIKE = re.compile(r"[\w./-]{1,40}")
 
 
+@cache  # asked before and after the make
 def class_facts(cls: type, root: Path) -> dict[str, Any]:
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
     lines = linecache.getlines(file) if file else []
@@ -90,10 +93,7 @@ def _docstring(cls: type, location: Location | None, source: list[str]) -> Text 
 
 def _line_numbers(written: list[str], source: list[str], start: int) -> list[int]:
     """Matched by content, because escapes and docstrings that code builds shift the lines."""
-    bare = [
-        re.sub(r'''^\s*(r?("""|\'\'\'))?\s*|\s*("""|\'\'\')?\s*$''', "", line)
-        for line in source[start - 1 : start + 5000]
-    ]
+    bare = [_QUOTES.sub("", line.strip()).strip() for line in source[start - 1 : start + 5000]]
     matcher = difflib.SequenceMatcher(lambda line: not line, [line.strip() for line in written], bare, autojunk=False)
     blocks = [block for block in matcher.get_matching_blocks() if any(written[block.a : block.a + block.size])]
     if not blocks:
