@@ -37,10 +37,11 @@ def declared_facts(subject: Subject, env: AnyEnv, leaves: list[spaces.Leaf]) -> 
     features = [_with_meanings(leaf.feature, inner) for leaf in leaves]
     wrappers = [type(layer) for layer in layers(env)][:-1]
     own_wrappers = [wrapper for wrapper in wrappers if wrapper.__module__ != gym.wrappers.TimeLimit.__module__]
+    env_class: type = type(inner)
     metadata = env.metadata if isinstance(env.metadata, dict) else {}
     return {
-        **source.class_facts(type(inner), subject.root),
-        "code_strings": source.quoted_names([type(inner), *own_wrappers]),
+        **source.class_facts(env_class, subject.root),
+        "code_strings": source.quoted_names([env_class, *own_wrappers]),
         "wrappers": [wrapper.__name__ for wrapper in wrappers],
         "render_modes": [str(mode) for mode in metadata.get("render_modes") or [] if mode],
         "render_fps": _positive(metadata.get("render_fps")),

@@ -78,15 +78,7 @@ class Subject:
             yield event
             while step < steps and not event.ended:
                 action = policy(event.observation, event.info)
-                # An env may change its action in place.
-                sent = (
-                    action
-                    if np.isscalar(action)
-                    else action.copy()
-                    if isinstance(action, np.ndarray)
-                    else copy.deepcopy(action)
-                )
-                observation, reward, terminated, truncated, info = self.call("step", env.step, sent)
+                observation, reward, terminated, truncated, info = self.call("step", env.step, _copy(action))
                 step += 1
                 event = Event(
                     step,
@@ -128,6 +120,13 @@ class Subject:
 
     def scaled(self, steps: int) -> int:
         return max(MIN_STEPS, min(steps, round(steps * self.pace * 4)))
+
+
+def _copy(action: Any) -> Any:
+    """An env may change its action in place. The usual kinds skip deepcopy, which is slower than many steps."""
+    if np.isscalar(action):
+        return action
+    return action.copy() if isinstance(action, np.ndarray) else copy.deepcopy(action)
 
 
 def _as_dict(info: object) -> dict[str, Any]:
