@@ -70,7 +70,9 @@ class Mujoco(Adapter):
     def prepare_to_render(self, env: Any, side: int) -> None:
         # In software, these make a frame twenty times slower.
         env.model.light_castshadow[:] = env.model.mat_reflectance[:] = 0
-        env.model.vis.quality.offsamples = env.model.vis.quality.shadowsize = 0
+        quality = env.model.vis.quality
+        quality.offsamples = quality.shadowsize = 0
+        quality.numslices, quality.numstacks, quality.numquads = 14, 6, 1  # finer shapes look the same at this size
         renderer = getattr(env, "mujoco_renderer", None)
         if renderer and getattr(renderer, "width", None) and getattr(renderer, "height", None):
             scale = min(1, side / max(renderer.width, renderer.height))

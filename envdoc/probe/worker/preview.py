@@ -81,5 +81,6 @@ def _small(frame: Any, earlier: list[Any]) -> Any:
 def _webp(frames: list[Any], milliseconds: int, lossless: bool) -> bytes:
     file = io.BytesIO()
     options = {"lossless": lossless, "quality": 30 if lossless else 55, "method": 2}
+    options |= {"kmin": FRAMES, "kmax": FRAMES + 1}  # key frames serve only seeking, and double the time and size
     frames[0].save(file, "WEBP", save_all=True, append_images=frames[1:], duration=milliseconds, loop=0, **options)
     return file.getvalue()
