@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
+import jinja2
 
 from envdoc import files
 from envdoc.build import html, layout, pages
@@ -28,9 +29,7 @@ def build(
     with _only_build(project.root):
         collection = collect(project, progress, details=True, previews=previews)
         progress("Writing pages", 0, 1)
-        findings = gate.for_pages(collection.catalog, project)
-        rendered = render(collection.catalog, findings, templates, places.has_attr_list)
-        pages.write(places.docs, {f"envs/{name}": picture for name, picture in collection.pictures.items()} | rendered)
+        _write_pages(collection, project, places, templates)
         if not places.mkdocs_file.exists():
             files.write_whole(places.mkdocs_file, environment.project_file("mkdocs.yml"))
             if not (project.root / "site/.gitignore").exists():
@@ -43,6 +42,15 @@ def build(
             progress("Building HTML", 0, 1)
             collection.warnings += html.build(places, strict)
     return collection, places.site if with_html else places.docs
+
+
+def _write_pages(
+    collection: Collection, project: Project, places: layout.Layout, templates: jinja2.Environment
+) -> None:
+    """The pages are freed on return, before MkDocs holds them all again."""
+    findings = gate.for_pages(collection.catalog, project)
+    rendered = render(collection.catalog, findings, templates, places.has_attr_list)
+    pages.write(places.docs, {f"envs/{name}": picture for name, picture in collection.pictures.items()} | rendered)
 
 
 @contextlib.contextmanager

@@ -33,7 +33,9 @@ def envdoc() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # parsed JSON has no cycles, yet looking for them doubled the time to read it
+    # Collect seldom, since looking for cycles in parsed JSON doubles the time to read it; but then deeply, or the
+    # syntax trees of thousands of pages pile up.
+    gc.set_threshold(100_000, 1, 1)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     for number in (signal.SIGINT, signal.SIGTERM):
