@@ -82,17 +82,19 @@ def validate(model: type[Model], data: object, place: Callable[[KeyPath], str]) 
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        fault = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        keys = tuple(key for key in fault["loc"] if not re.search(r"^function-|\[.*\]$", str(key)))
-        if fault["type"] == "extra_forbidden":
+        keys, cause = main_fault(error)
+        if any(found["type"] == "extra_forbidden" for found in error.errors()):
             schema = model.model_json_schema()
             known = {key for part in (schema, *schema.get("$defs", {}).values()) for key in part.get("properties", {})}
             cause = f"unknown key '{keys[-1]}'.{suggest(str(keys[-1]), known - {str(keys[-1])})}"
-        else:
-            cause = (
-                f"{'.'.join(map(str, keys)) or 'content'}: {fault['msg'].removeprefix('Value error, ').rstrip('.?')}."
-            )
         raise EnvdocError(f"{place(keys)}: {cause}") from error
+
+
+def main_fault(error: ValidationError) -> tuple[KeyPath, str]:
+    """An unknown key comes first, since a typo causes other faults; "not an integer" last, since a float may do."""
+    fault = min(error.errors(), key=lambda found: (found["type"] != "extra_forbidden", found["loc"][-1:] == ("int",)))
+    keys = tuple(key for key in fault["loc"] if not re.search(r"^function-|^float$|\[.*\]$", str(key)))
+    return keys, f"{'.'.join(map(str, keys)) or 'content'}: {fault['msg'].removeprefix('Value error, ').rstrip('.?')}."
 
 
 def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Model:

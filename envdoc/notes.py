@@ -151,7 +151,8 @@ def _read(path: Path, folder: Path, root: Path) -> NoteFile:
     if not block and re.match(r"\s*---[ \t]*\n\s*\w+:", text):
         raise EnvdocError(f"{files.shown(path)}:1: the front matter has no closing '---' line.")
     # Blank lines stand in for the opening '---', so that YAML's line numbers are the file's.
-    source = "\n" * text.count("\n", 0, block.start(1)) + block[1].expandtabs(4) if block else ""
+    source = "\n" * text.count("\n", 0, block.start(1)) + block[1] if block else ""
+    source = source.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")  # editors and web pages leave these
     data = _load_yaml(source, path)
     front = files.validate(FrontMatter, data, lambda keys: f"{files.shown(path)}:{_line_of(source, keys)}")
     start = block.end() if block else 0

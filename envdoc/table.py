@@ -91,7 +91,7 @@ def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
             place = {"subject": subject, "feature": feature.key, "index": index}
             named = {"name": label and label.name, "low": low, "high": high}
             extra = {"unit": label and label.unit, "name_source": label and label.source}
-            values = [f"{value}: {meaning.name}" for value, meaning in feature.meanings.items()]
+            values = [f"{value}: {meaning.name}" for value, meaning in sorted(feature.meanings.items())]
             rows.append(place | named | (feature.stats or Stats()).at(index) | extra | {"values": values})
     return rows
 

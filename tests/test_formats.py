@@ -82,6 +82,19 @@ def test_a_file_that_cannot_be_opened_is_named_with_the_cause(stored, name, spoi
         read(stored / name)
 
 
+def test_sorted_keys_leave_the_tags_in_order(stored):
+    stored.write("catalog.json", json.dumps(json.loads(stored.read("catalog.json")), sort_keys=True))
+    assert stored.json("list", "--catalog", "catalog.json")[0]["tags"] == ["1A", "2A", "3A", "4A", "11"]
+
+
+def test_a_word_in_place_of_a_number_is_named(stored):
+    data = json.loads(stored.read("catalog.json"))
+    data["envs"][0]["dt"] = "N/A"
+    stored.write("catalog.json", json.dumps(data))
+    with pytest.raises(EnvdocError, match=r"envs\.0\.dt: Input should be a valid number"):
+        read(stored / "catalog.json")
+
+
 def test_a_file_past_the_size_limit_is_refused(stored):
     with (stored / "envdoc.lock").open("wb") as file:
         file.truncate(files.MAX_DATA_BYTES + 1)

@@ -90,6 +90,11 @@ def test_a_note_as_people_save_it(folder, form):
     assert read(folder) == clean
 
 
+def test_front_matter_pasted_from_a_web_page(folder):
+    folder.write("site/notes/a.md", "---\ntags:\n  add: {7: The goal moves.}\n---\n".replace(" ", "\xa0"))
+    assert read(folder)[0].front.tags.add == {"7": "The goal moves."}
+
+
 def test_notes_never_live_where_mkdocs_empties(tank):
     tank.write("mkdocs.yml", "site_name: Mine")
     tank.run("note", "doc/Tank-v0")

@@ -110,10 +110,7 @@ def _read_file(path: Path, reader: Callable[[Path], list[Part]]) -> list[Part]:
     try:
         return reader(path)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise EnvdocError(
-            f"{files.shown(path)}: {'.'.join(map(str, fault['loc'])) or 'a space'}: {fault['msg']}."
-        ) from error
+        raise EnvdocError(f"{files.shown(path)}: {files.main_fault(error)[1]}") from error
     except RecursionError as error:
         raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
     except (ValueError, TypeError, OverflowError, OSError) as error:

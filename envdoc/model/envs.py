@@ -123,7 +123,9 @@ class Env(Record):
 
     @property
     def tag_list(self) -> list[str]:
-        return [tag for tag, fact in self.tags.items() if fact.value]
+        """From 1A to 11, even if a tool has sorted the catalog's keys as text."""
+        held = (tag for tag, fact in self.tags.items() if fact.value)
+        return sorted(held, key=lambda tag: (len(tag.rstrip("AB")), tag))
 
     def tag(self, name: str) -> Fact:
         return self.tags.get(name, Fact())
