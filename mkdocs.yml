@@ -4,6 +4,7 @@ site_dir: site/html
 
 theme:
   name: material
+  custom_dir: site/theme
   font: false  # no requests to another host
   features: [navigation.tabs, content.code.copy]
   palette:
