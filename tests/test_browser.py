@@ -55,6 +55,16 @@ def test_numbers_sort_as_numbers_and_unknown_comes_last(page, site):
     assert ids(page) == ["sub/Counter-v2", "sub/Counter-v10", "sub/Counter-v0"]
 
 
+def test_a_sort_orders_every_row_of_a_long_table(page, site, catalog):
+    page.goto(f"{site}envs/?sort=id")
+    upwards = ids(page)
+    sort_by(page, "Id")
+    assert ids(page) == upwards[::-1]
+    assert sorted(upwards) == sorted(env.id for env in catalog.envs)
+    page.locator(".envdoc-rows a").last.click()
+    expect(page.locator("h1")).to_contain_text(upwards[0])
+
+
 def test_filters_live_in_a_url_that_can_be_shared(page, site, catalog):
     page.goto(f"{site}envs/")
     page.select_option("[name=suite]", "behaviour_envs")
@@ -95,6 +105,8 @@ def test_ticked_envs_are_compared_by_keyboard(page, site):
     page.get_by_role("button", name="Compare ticked (2)").press("Enter")
     expect(page.locator(".differs", has_text="Time limit")).to_have_text("≠ Time limit10 steps9 steps")
     expect(page.locator(".differs", has_text="Action")).to_have_count(0)
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.get_by_role("region", name="Comparison").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 @pytest.mark.parametrize("words", ["walk/OwnGenerator-v0", "OwnGen", "generator"])
