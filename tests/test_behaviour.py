@@ -1,12 +1,13 @@
 """What running an env shows, on envs whose answers are known by construction."""
 
 import runpy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import SUITES
 
-from envdoc.probe.worker import statistics
+from envdoc.probe.worker import sampling, statistics
 from envdoc.render import snippets
 
 
@@ -107,6 +108,20 @@ def test_a_slow_env_gets_fewer_steps_and_says_so(folder):
     row = folder.rows("--suite", "subtle_envs", "--include", "sub/Slow-v0")["sub/Slow-v0"]
     assert (row["status"], row["cut_short"], row["reproducible"]) == ("ok", True, True)
     assert row["steps_sampled"] < 100
+
+
+@pytest.mark.parametrize(("steps_per_budget", "played"), [(100, 100), (299, 299), (300, 900), (899, 900)])
+def test_a_sample_that_is_a_third_through_in_its_budget_finishes(steps_per_budget, played):
+    event = SimpleNamespace(step=0)  # its step is the clock
+
+    def play(env, seed, steps, policy):
+        for event.step in range(steps + 1):
+            yield event
+
+    subject = SimpleNamespace(
+        task=SimpleNamespace(steps=900), play=play, timer=lambda share: lambda: event.step >= share * steps_per_budget
+    )
+    assert max(event.step for event in sampling.play_sample(subject, None, [], None)) == played
 
 
 @pytest.mark.parametrize("seed", range(5))

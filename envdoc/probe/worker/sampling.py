@@ -20,6 +20,7 @@ from envdoc.probe.worker.values import number
 
 SEED = 1  # some envs take 0 for no seed
 OBSERVED_BYTES_PER_STEP = MB // 20  # larger observations get fewer steps
+OVERTIME = 3  # budgets for a sample on course to finish in them; one that the clock cuts differs from run to run
 FEW_VALUES = 12
 BINS = 20
 MAX_INFO_KEYS = 200
@@ -30,9 +31,10 @@ def play_sample(subject: Subject, env: AnyEnv, leaves: list[Leaf], policy: Polic
     size = sum(leaf.feature.bytes or 0 for leaf in leaves)
     steps = subject.task.steps
     steps = min(steps, max(4 * MIN_STEPS, steps * OBSERVED_BYTES_PER_STEP // max(size, 1)))
-    spent = subject.timer(share=1)
+    budget_spent, overtime_spent = subject.timer(share=1), subject.timer(share=OVERTIME)
     for event in subject.play(env, SEED, steps, policy):
         yield event
+        spent = overtime_spent if event.step * OVERTIME >= steps else budget_spent
         if MIN_STEPS <= event.step < steps and spent():
             break
     subject.pace = event.step / subject.task.steps
