@@ -15,12 +15,11 @@ from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.worker.policies import legal_actions
 from envdoc.probe.worker.spaces import Leaf, bounds
 from envdoc.probe.worker.statistics import Moments, PixelCounts
-from envdoc.probe.worker.subject import MIN_STEPS, Event, Policy, Subject
+from envdoc.probe.worker.subject import MIN_STEPS, OVERTIME, Event, Policy, Subject
 from envdoc.probe.worker.values import number
 
 SEED = 1  # some envs take 0 for no seed
 OBSERVED_BYTES_PER_STEP = MB // 20  # larger observations get fewer steps
-OVERTIME = 3  # budgets for a sample on course to finish in them; one that the clock cuts differs from run to run
 FEW_VALUES = 12
 BINS = 20
 MAX_INFO_KEYS = 200

@@ -18,6 +18,7 @@ from envdoc.probe.worker.vector import FirstCopy
 Result = TypeVar("Result")
 Policy = Callable[[Any, dict[str, Any]], Any]
 MIN_STEPS = 5
+OVERTIME = 3  # times the budget, for work that can finish in it; what the clock cuts differs from run to run
 
 
 @dataclass(slots=True)
@@ -112,7 +113,7 @@ class Subject:
         return spent
 
     def rounds(self, count: int, least: int = 1) -> Iterator[int]:
-        spent = self.timer()
+        spent = self.timer(OVERTIME / 2) if self.pace == 1 else self.timer()
         for index in range(count):
             if index >= least and spent():
                 return
