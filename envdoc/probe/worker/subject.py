@@ -18,6 +18,7 @@ from envdoc.probe.worker.vector import FirstCopy
 Result = TypeVar("Result")
 Policy = Callable[[Any, dict[str, Any]], Any]
 MIN_STEPS = 5
+STAGE_SHARE = 0.5  # of the budget, for a stage after the sample
 OVERTIME = 3  # times the budget, for work that can finish in it; what the clock cuts differs from run to run
 
 
@@ -97,7 +98,7 @@ class Subject:
                 return
             seed += 1
 
-    def timer(self, share: float = 0.5) -> Callable[[], bool]:
+    def timer(self, share: float = STAGE_SHARE) -> Callable[[], bool]:
         """Says when a stage has used its share of the budget, and records that it was cut short."""
         seconds = self.task.budget * share
         # Processor time does not depend on the machine's load; wall time stops an env that waits.
@@ -113,7 +114,7 @@ class Subject:
         return spent
 
     def rounds(self, count: int, least: int = 1) -> Iterator[int]:
-        spent = self.timer(OVERTIME / 2) if self.pace == 1 else self.timer()
+        spent = self.timer(STAGE_SHARE * (OVERTIME if self.pace == 1 else 1))
         for index in range(count):
             if index >= least and spent():
                 return
