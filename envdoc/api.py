@@ -32,8 +32,9 @@ def list_envs(
 
     import pandas
 
-    from envdoc import config, table
-    from envdoc.build.collect import collect
+    from envdoc import config
+    from envdoc.collect.gather import collect
+    from envdoc.views import table
 
     settings = config.load(
         Path.cwd(),

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
 
-from envdoc import files
 from envdoc.errors import EnvdocError
-from envdoc.globs import matches
 from envdoc.model.base import Depth
+from envdoc.plumbing import files
+from envdoc.plumbing.globs import matches
 
 VERSION = 1
 SECTIONS = ["description", "observation", "action", "rewards", "episode-end"]

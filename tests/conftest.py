@@ -1,7 +1,14 @@
+import os
+
+import filelock
+import hypothesis
 import pytest
 from helpers import TANK, Folder
 
-from envdoc.build import saved
+from envdoc.collect import saved
+
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture
@@ -19,8 +26,17 @@ def tank(folder):
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """A whole site of the test suites. Tests only read it."""
-    folder = Folder(tmp_path_factory.mktemp("built"))
+    """A whole site of the test suites, built once for all of pytest's processes. Tests only read it."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    folder = Folder(shared / "built")
+    with filelock.FileLock(shared / "built.lock"):
+        if not (folder / "site/html").exists():
+            build_site(folder)
+    return folder
+
+
+def build_site(folder):
     folder.write(
         "envdoc.toml",
         """
@@ -32,8 +48,7 @@ def built(tmp_path_factory):
     )
     action = {"min": [0], "max": [3], "mean": [1], "std": [1]}
     folder.write("hostile.json", {"../../<img src=x onerror='window.ran=1'>": {"action": action}})
-    folder.result = folder.run("build", "--strict")
-    return folder
+    folder.write(".build.log", folder.run("build", "--strict").stderr)
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,13 @@ import shutil
 import pytest
 from helpers import REPOSITORY, as_people_save
 
-from envdoc import config, files, notes
-from envdoc.build import pages
+from envdoc import config
 from envdoc.check import baseline, lock
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog
+from envdoc.plumbing import files
+from envdoc.publish import pages
+from envdoc.written import notes
 
 FROZEN = REPOSITORY / "tests/formats/v1"
 STORED = {

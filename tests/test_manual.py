@@ -9,8 +9,10 @@ import sysconfig
 import pytest
 from helpers import REPOSITORY
 
-from envdoc import cli, config, notes, table
+from envdoc import cli, config
 from envdoc.check import gate
+from envdoc.views import table
+from envdoc.written import notes
 
 DOCS = REPOSITORY / "site/docs"
 FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)

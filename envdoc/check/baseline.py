@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Final, Literal
 
-from envdoc import files
 from envdoc.model.base import Record
-from envdoc.model.catalog import Finding
-from envdoc.table import natural
+from envdoc.model.findings import Finding
+from envdoc.plumbing import files
+from envdoc.plumbing.ordering import natural
 
 FORMAT: Final = "envdoc-baseline"
 VERSION: Final = 1

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from envdoc import diff, wording
-from envdoc.model.catalog import Catalog, Finding
+from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import BOOKKEEPING, Dataset
 from envdoc.model.features import Feature, Stats
+from envdoc.model.findings import Finding
+from envdoc.plumbing import wording
+from envdoc.views.fit import fit
 
 Fault = tuple[str, str, str, str]  # the rule, the file's role, what it is about, and the message
 FLAT_IMAGE = 0.05  # a std below this share of the q01 to q99 range comes from averaging frames
@@ -182,7 +184,7 @@ def _wrong_totals(dataset: Dataset) -> Iterator[Fault]:
 
 def _outside_env(dataset: Dataset, catalog: Catalog) -> Iterator[Fault]:
     env = catalog.find(dataset.env) if dataset.env else None
-    for line in diff.fit(dataset, env) if env else []:
+    for line in fit(dataset, env) if env else []:
         if line.differs:
             yield (
                 "outside-env",

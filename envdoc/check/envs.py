@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from envdoc.docstring import TOPICS, sections, texts, topic_of
 from envdoc.model.base import Location
-from envdoc.model.catalog import Finding
 from envdoc.model.envs import Env
+from envdoc.model.findings import Finding
+from envdoc.written.docstring import TOPICS, sections, texts, topic_of
 
 
 def check(env: Env, required_sections: Sequence[str]) -> Iterator[Finding]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from envdoc.check import baseline, datasets, envs, lock, statements
 from envdoc.config import Project
-from envdoc.docstring import texts
 from envdoc.errors import EnvdocError, suggest
-from envdoc.globs import matches
 from envdoc.model.base import Location
-from envdoc.model.catalog import Catalog, Finding, Severity
-from envdoc.table import natural
+from envdoc.model.catalog import Catalog
+from envdoc.model.findings import Finding, Severity
+from envdoc.plumbing.globs import matches
+from envdoc.plumbing.ordering import natural
+from envdoc.written.docstring import texts
 
 _ERRORS = """
     undocumented cannot-make missing-section wrong-space wrong-bound wrong-default wrong-limit wrong-threshold wrong-dt

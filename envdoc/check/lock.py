@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Final, Literal
 
-from envdoc import diff, facts, files, wording
 from envdoc.config import Project
 from envdoc.model.base import Record
 from envdoc.model.behaviour import Rollout
-from envdoc.model.catalog import Catalog, Finding
+from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
-from envdoc.table import natural
+from envdoc.model.findings import Finding
+from envdoc.plumbing import files
+from envdoc.plumbing.ordering import natural
+from envdoc.views import comparable, diff, phrases
 
 FORMAT: Final = "envdoc-lock"
 VERSION: Final = 1
@@ -74,18 +76,18 @@ def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
 def _entry(env: Env) -> Entry:
     if env.status != "ok":
         return Entry()
-    return Entry(spec=facts.specification(env), limit=_limit(env), packages=env.packages, rollouts=env.rollouts)
+    return Entry(spec=comparable.specification(env), limit=_limit(env), packages=env.packages, rollouts=env.rollouts)
 
 
 def _limit(env: Env) -> str | None:
     """A range over sampled seeds, or a search that was cut short, depends on the machine's speed."""
     if env.limit:
-        return "varies" if env.limit.shortest and env.limit.origin == "measured" else wording.limit_steps(env.limit)
+        return "varies" if env.limit.shortest and env.limit.origin == "measured" else phrases.limit_steps(env.limit)
     return "none found" if env.depth == "full" and not env.cut_short else None
 
 
 def _differences(entry: Entry, env: Env) -> Iterator[diff.Line]:
-    yield from (changed := diff.changed_facts(env.id, entry.spec, facts.specification(env)))
+    yield from (changed := diff.changed_facts(env.id, entry.spec, comparable.specification(env)))
     limit = _limit(env)
     fully_seen = env.depth == "full" and not env.cut_short
     if entry.limit and limit and entry.limit != limit and (fully_seen or "varies" not in (entry.limit, limit)):

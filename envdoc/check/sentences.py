@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from envdoc.docstring import Prose, Section, plain, sections
+from envdoc.written.docstring import Prose, Section, plain, sections
 
 NUMBER = r"[-+−]?(?:\d{1,3}(?:[,_]\d{3})+|\d+\.\d+|\.\d+|\d+)(?:[eE][-+]?\d+)?(?![\w%]|\.\d)"
 MAX_SENTENCE = 1000

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from envdoc import wording
 from envdoc.check.claim import Claim, Verdict
 from envdoc.check.sentences import NUMBER, as_number, evaluate, last_digit
-from envdoc.docstring import plain
 from envdoc.model.envs import Env
-from envdoc.names import MAXIMUM, MINIMUM, DimensionTable, dimension_tables
+from envdoc.plumbing import wording
+from envdoc.written.docstring import plain
+from envdoc.written.names import MAXIMUM, MINIMUM, DimensionTable, dimension_tables
 
 AS_GOOD_AS_INFINITE = 3e38  # float32's largest, which envs use for "no bound"
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from envdoc.check.claim import Claim, Verdict
 from envdoc.check.sentences import NUMBER, Sentence, evaluate, rounds_to, sentences
-from envdoc.docstring import Table, plain, sections
 from envdoc.model.envs import Env
+from envdoc.written.docstring import Table, plain, sections
 
 _VALUE = rf"`([^`]+)`|\$([^$]+)\$|(True|False|\"[^\"]*\"|'[^']*'|{NUMBER}(?! ?[*/x×^]))"
 _DEFAULT = rf"\bdefaults?(?: value)?(?: is| to| of|:| =|=)? *(?:{_VALUE})"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from envdoc.check.claim import Claim, Verdict
-from envdoc.docstring import sections
 from envdoc.errors import suggest
 from envdoc.model.envs import Env
+from envdoc.written.docstring import sections
 
 _MAKE = re.compile(r"""\b\w*gym\w*\.make(?:_vec)?\(\s*(?:id ?= ?)?["']([\w/.-]+)["'](?=\s*[,)])""")
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from envdoc import wording
 from envdoc.check.claim import Claim, Verdict
 from envdoc.check.sentences import sentences
-from envdoc.docstring import Table, plain, sections
 from envdoc.model.envs import Env
+from envdoc.plumbing import wording
+from envdoc.written.docstring import Table, plain, sections
 
 _SUBSCRIPT = re.compile(r"""\binfo\[["']([\w./-]+)["']\]""")
 _ITEM = re.compile(r"""[`*]+["']?([\w./-]+)["']?:?[`*]+(?::| [-–—(]|$|(?<=:\*\*))|["']?([a-z]\w*)["']?(?::| [-–—]) """)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from envdoc import wording
 from envdoc.check.claim import Claim, Verdict
 from envdoc.check.sentences import NUMBER, Sentence, as_number, rounds_to, scoped_numbers, sentences
 from envdoc.model.envs import Env
+from envdoc.views import phrases
 
 _STEPS = r"(?:time ?-?|env(?:ironment)? |agent )?steps\b"
 _NOT_STEPS = r"(?! ?(?:s\b|ms\b|sec|min|frame|[*x×/]|times|consecutive))"
@@ -74,7 +74,7 @@ def _judge_limit(stated: str, env: Env) -> Verdict | None:
     if longest == steps and sample and sample.terminated:  # it ends itself there, by termination
         return None
     if env.limit:
-        return Verdict(False, f"it is {wording.limit_steps(env.limit)} ({env.limit.source})")
+        return Verdict(False, f"it is {phrases.limit_steps(env.limit)} ({env.limit.source})")
     return Verdict(False, f"an episode ran for {longest:g} steps") if longest > steps else None
 
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from envdoc.check import stated_bound, stated_default, stated_ids, stated_info, stated_numbers, stated_space
 from envdoc.check.claim import Claim
-from envdoc.docstring import texts
-from envdoc.globs import matches
 from envdoc.model.base import Text
 from envdoc.model.behaviour import Limit
-from envdoc.model.catalog import Catalog, Finding
+from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env, Registration
+from envdoc.model.findings import Finding
+from envdoc.plumbing.globs import matches
+from envdoc.written.docstring import texts
 
 READERS = (stated_space.claims, stated_bound.claims, stated_default.claims, stated_numbers.claims, stated_info.claims)
 

@@ -6,18 +6,18 @@ import sys
 
 import click
 
-from envdoc.cli import adopt, browse, gate, site
+from envdoc.cli import adopt, check, diff, export, listing, lock, show, site
 from envdoc.errors import EnvdocError
 
 COMMANDS = (
     site.build,
     site.serve,
-    browse.list_,
-    browse.show,
-    browse.diff,
-    browse.export,
-    gate.check,
-    gate.lock,
+    listing.list_,
+    show.show,
+    diff.diff,
+    export.export,
+    check.check,
+    lock.lock,
     adopt.init,
     adopt.note,
 )

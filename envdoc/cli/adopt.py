@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from envdoc.cli import options
-from envdoc.cli.gate import write_lock
+from envdoc.cli.lock import write_lock
 
 
 @click.command()
@@ -16,9 +16,10 @@ def init(source: str | None, **flags: Any) -> None:
     """Set up a suite's repository: config, lock, and workflows for CI and hosting."""
     import contextlib
 
-    from envdoc.build import discovery, layout, scaffold
     from envdoc.cli.output import say
+    from envdoc.collect import discovery, layout
     from envdoc.probe.prober import Prober
+    from envdoc.publish import scaffold
 
     project = options.project(flags)
     suites, source = project.suites or discovery.find_suites(project), source or scaffold.own_source()
@@ -39,10 +40,11 @@ def init(source: str | None, **flags: Any) -> None:
 @options.sources
 def note(ids: tuple[str, ...], **flags: Any) -> None:
     """Write a note to start from, for IDS or for each undocumented env."""
-    from envdoc import docstring
-    from envdoc.build import layout, scaffold
     from envdoc.cli import progress
     from envdoc.cli.output import say
+    from envdoc.collect import layout
+    from envdoc.publish import scaffold
+    from envdoc.written import docstring
 
     project = options.project(flags)
     envs = progress.gather(project, only=ids).catalog.envs
@@ -53,8 +55,8 @@ def note(ids: tuple[str, ...], **flags: Any) -> None:
 
 
 def _report(is_new: dict[Path, bool]) -> None:
-    from envdoc import files
     from envdoc.cli.output import say
+    from envdoc.plumbing import files
 
     for path, written in is_new.items():
         say(f"Wrote {files.shown(path)}." if written else f"Kept {files.shown(path)}, which exists.")

@@ -4,14 +4,16 @@ import dataclasses
 
 import click
 
-from envdoc import diff, wording
 from envdoc.cli import output
 from envdoc.cli.targets import Target
-from envdoc.diff import Line
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
+from envdoc.plumbing import wording
+from envdoc.views import diff
+from envdoc.views.diff import Line
+from envdoc.views.fit import fit
 
 
 def compare(a: Target, b: Target) -> list[Line]:
@@ -51,7 +53,7 @@ def print_lines(lines: list[Line], a: str, b: str, format: str) -> None:
 def _fit(datasets: list[Dataset], env: Env) -> list[Line]:
     if not env.features:
         raise EnvdocError(f"{env.id} has no spaces to compare with: {env.failure}.")
-    return [line for dataset in datasets for line in diff.fit(dataset, env)]
+    return [line for dataset in datasets for line in fit(dataset, env)]
 
 
 def _verdict(line: Line) -> str:

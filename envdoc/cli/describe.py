@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 import click
 
-from envdoc import profile, table, wording
 from envdoc.cli import output
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
-from envdoc.profile import Entry
-from envdoc.tags import TAGS
+from envdoc.model.tags import TAGS
+from envdoc.plumbing import wording
+from envdoc.views import profile, table
+from envdoc.views.datasets import dataset_dimension_rows, dataset_entries, dataset_row
+from envdoc.views.profile import Entry
 
 Subject = Env | Dataset
 
@@ -21,7 +23,7 @@ def print_dimensions(subjects: Sequence[Subject], format: str) -> None:
         rows += (
             table.dimension_rows(subject.id, subject.features)
             if isinstance(subject, Env)
-            else table.dataset_dimension_rows(subject)
+            else dataset_dimension_rows(subject)
         )
     columns = list(rows[0]) if rows else ["subject", "feature", "index"]
     if format in ("table", "markdown"):
@@ -32,16 +34,14 @@ def print_dimensions(subjects: Sequence[Subject], format: str) -> None:
 
 def print_facts(subjects: Sequence[Subject], format: str) -> None:
     """JSON has the row of `list`, and the whole record under `record`."""
-    rows = [
-        table.env_rows([subject])[0] if isinstance(subject, Env) else table.dataset_row(subject) for subject in subjects
-    ]
+    rows = [table.env_rows([subject])[0] if isinstance(subject, Env) else dataset_row(subject) for subject in subjects]
     if format in ("json", "csv"):
         whole = [
             row | {"record": json.loads(subject.model_dump_json())} for row, subject in zip(rows, subjects, strict=True)
         ]
         output.print_rows(whole, list(rows[0]), format)
     for index, subject in enumerate(subjects) if format in ("table", "markdown") else []:
-        entries = _env_entries(subject) if isinstance(subject, Env) else _dataset_entries(subject)
+        entries = _env_entries(subject) if isinstance(subject, Env) else dataset_entries(subject)
         if index:
             click.echo()
         output.print_rows(
@@ -96,13 +96,3 @@ def _env_entries(env: Env) -> list[Entry]:
         )
     found += [Entry("Research", link.title, link.url) for note in env.notes for link in note.research]
     return [*found, Entry("Source", str(env.source or "unknown"), ", ".join(map(" ".join, env.packages.items())))]
-
-
-def _dataset_entries(dataset: Dataset) -> list[Entry]:
-    features = [Entry(feature.key, feature.text) for feature in dataset.features]
-    return [
-        Entry("Dataset", dataset.name),
-        *profile.of_dataset(dataset),
-        *features,
-        *(Entry("Remark", text) for text in dataset.remarks),
-    ]

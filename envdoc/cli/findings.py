@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from envdoc import escaping, files, wording
 from envdoc.check.gate import Report
 from envdoc.cli import output
-from envdoc.model.catalog import Finding
+from envdoc.model.findings import Finding
+from envdoc.plumbing import escaping, files, wording
 from envdoc.probe import paths
-from envdoc.table import Row
+from envdoc.views.table import Row
 
 
 def print_report(report: Report, format: str, root: Path) -> None:

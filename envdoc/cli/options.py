@@ -42,6 +42,7 @@ _SHARED = (
     click.option("--timeout", type=float, metavar="SECONDS", help="The limit on one call into an env. Default: 60."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write cached results."),
 )
+variant = click.option("--variant", metavar="NAME", help="A variant that a note names, in place of the default.")
 
 
 def sources(command: Command) -> Command:

@@ -10,8 +10,8 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from envdoc import escaping, wording
-from envdoc.table import Row, strict
+from envdoc.plumbing import escaping, wording
+from envdoc.views.table import Row, strict
 
 
 def say(message: str) -> None:

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from envdoc import wording
-from envdoc.build.collect import Collection, collect
-from envdoc.build.measure import Progress
 from envdoc.cli.output import say
+from envdoc.collect.gather import Collection, collect
+from envdoc.collect.measure import Progress
 from envdoc.config import Project
+from envdoc.plumbing import wording
 
 LOG_SECONDS = 10
 MAX_CAUSES = 15

@@ -44,10 +44,10 @@ def serve(port: int, no_previews: bool, **flags: Any) -> None:
 
 
 def _build(flags: dict[str, Any], **choices: bool) -> Path:
-    from envdoc import files
-    from envdoc.build import site
     from envdoc.cli import progress
     from envdoc.cli.output import say
+    from envdoc.plumbing import files
+    from envdoc.publish import site
 
     with progress.shown() as report:
         collection, folder = site.build(options.project(flags), report, **choices)

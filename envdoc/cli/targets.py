@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from envdoc.build import saved
 from envdoc.cli import progress
+from envdoc.collect import saved
 from envdoc.config import DatasetSource, Project
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.catalog import Catalog

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from envdoc import files
 from envdoc.datasets import gr00t, lerobot, minari, normalisation, stream
 from envdoc.datasets.part import Json, Part
 from envdoc.errors import EnvdocError
+from envdoc.plumbing import files
 
 Reader = Callable[[Iterator[Json]], Iterator[Part]]
 

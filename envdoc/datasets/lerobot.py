@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeInt
 
-from envdoc import wording
 from envdoc.datasets.part import Json, Part, Raw, add_statistics, is_per_channel, is_statistics, numbers
 from envdoc.datasets.pooling import Pool
 from envdoc.model.datasets import Camera
 from envdoc.model.features import MAX_ROWS, STATISTICS, Feature, Label, channel_axis
+from envdoc.plumbing import wording
 
 FORMAT = "LeRobot"
 MAX_TASKS = 200  # kept in the record; all are counted

@@ -1,12 +1,12 @@
 """Joins the parts that several files gave into one dataset record."""
 
-from envdoc import wording
 from envdoc.datasets import lerobot
 from envdoc.datasets.part import Json, Part
 from envdoc.model.base import Location
 from envdoc.model.datasets import BOOKKEEPING, Dataset
 from envdoc.model.features import MAX_ROWS, Feature, Label, Stats
-from envdoc.table import natural
+from envdoc.plumbing import wording
+from envdoc.plumbing.ordering import natural
 
 Parts = dict[str, tuple[Part, Location]]  # by role
 _BY_AUTHORITY = ("info", "stats", "episodes", "tasks", "episode stats", "modality")

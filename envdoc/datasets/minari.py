@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from envdoc import files, wording
 from envdoc.datasets.lerobot import Count
 from envdoc.datasets.part import Json, Part, Raw, numbers
 from envdoc.model.features import MAX_ROWS, Feature, Layout, channel_axis
+from envdoc.plumbing import files, wording
 
 
 class _Metadata(Raw):

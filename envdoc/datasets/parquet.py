@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from envdoc import files
 from envdoc.datasets import lerobot, stream
 from envdoc.datasets.part import Part, is_per_channel
 from envdoc.datasets.pooling import Batch, Pool
 from envdoc.errors import EnvdocError
+from envdoc.plumbing import files
 
 MAX_TABLE_ROWS = 10_000_000
 BATCH_ROWS = 4096

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from envdoc import files
 from envdoc.config import DatasetSource
 from envdoc.datasets import formats
 from envdoc.datasets.merge import Parts, merge
@@ -14,7 +13,8 @@ from envdoc.datasets.part import Part
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.datasets import Dataset, Unreadable
-from envdoc.table import natural
+from envdoc.plumbing import files
+from envdoc.plumbing.ordering import natural
 
 _SUFFIXES = (".json", ".jsonl", ".txt")
 _SUBFOLDERS = ("meta", "data")

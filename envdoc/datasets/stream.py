@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from pydantic_core import from_json
 
-from envdoc import files
 from envdoc.errors import EnvdocError
+from envdoc.plumbing import files
 
 MAX_FILE_BYTES = 2048 * files.MB
 MAX_OBJECT_BYTES = 64 * files.MB

@@ -1,14 +1,14 @@
-"""The catalog, and the findings that a check of it gives."""
+"""The catalog: all that is known of a project's envs and datasets."""
 
 from typing import Final, Literal
 
-from envdoc.model.base import Location, Record
+from envdoc.model.base import Record
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
+from envdoc.model.findings import Finding
 
 FORMAT: Final = "envdoc-catalog"
 VERSION: Final = 1
-Severity = Literal["error", "warning"]
 
 
 class Suite(Record):
@@ -17,16 +17,6 @@ class Suite(Record):
     version: str | None = None
     registered: list[Registration] = []  # selected or not
     other_ids: list[str] = []  # registered by the packages that it imports
-
-
-class Finding(Record):
-    rule: str
-    subject: str
-    message: str
-    suite: str | None = None
-    severity: Severity = "error"
-    location: Location | None = None
-    statement: str = ""  # what the baseline knows it by: free of line numbers and samples
 
 
 class Catalog(Record):

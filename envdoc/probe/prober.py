@@ -8,9 +8,9 @@ from envdoc.errors import EnvdocError, suggest
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
 from envdoc.probe import installed, paths, suites
-from envdoc.probe.cache import Cache
-from envdoc.probe.pool import Pool
-from envdoc.probe.protocol import Outcome, Task
+from envdoc.probe.runner.cache import Cache
+from envdoc.probe.runner.pool import Pool
+from envdoc.probe.runner.protocol import Outcome, Task
 
 Request = tuple[Suite, Registration, Task]
 Progress = Callable[[int, int], None]

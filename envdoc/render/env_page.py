@@ -4,10 +4,12 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
-from envdoc import diff, docstring
-from envdoc.model.catalog import Catalog, Finding
+from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
+from envdoc.model.findings import Finding
 from envdoc.render import prose, snippets
+from envdoc.views import diff
+from envdoc.written import docstring
 
 MAX_RELATIVES = 40  # or a large family would make its pages grow with its square
 

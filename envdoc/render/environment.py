@@ -3,16 +3,18 @@
 import json
 from functools import cache
 from pathlib import Path
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from envdoc import escaping, files, profile, wording
 from envdoc.errors import EnvdocError
 from envdoc.model.datasets import BOOKKEEPING
+from envdoc.model.tags import TAGS
+from envdoc.plumbing import escaping, files, wording
 from envdoc.render import plots, prose
-from envdoc.tags import TAGS
+from envdoc.views import datasets, phrases, profile
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the templates inside the package, and a checkout beside it.
@@ -33,7 +35,13 @@ def create(overrides: Path | None) -> jinja2.Environment:
     own = [jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
     loader = jinja2.ChoiceLoader([*own, jinja2.PrefixLoader({"default": built_in}), built_in])
     pages = jinja2.Environment(loader=loader, autoescape=True, finalize=_as_text, auto_reload=False, **_LAYOUT)
-    pages.globals |= {"wording": wording, "profile": profile, "plots": plots, "TAGS": TAGS, "BOOKKEEPING": BOOKKEEPING}
+    pages.globals |= {
+        "wording": _joined(wording, phrases),
+        "profile": _joined(datasets, profile),
+        "plots": plots,
+        "TAGS": TAGS,
+        "BOOKKEEPING": BOOKKEEPING,
+    }
     pages.filters |= {
         "number": wording.number,
         "page_title": _page_title,
@@ -54,6 +62,11 @@ def snippet(**values: Any) -> Markup:
 @cache
 def _plain() -> jinja2.Environment:
     return jinja2.Environment(loader=jinja2.FileSystemLoader(BUILT_IN), auto_reload=False, **_LAYOUT)
+
+
+def _joined(*modules: ModuleType) -> SimpleNamespace:
+    """Several modules under the one name that users' templates call them by."""
+    return SimpleNamespace(**{name: value for module in modules for name, value in vars(module).items()})
 
 
 def _as_text(value: object) -> Markup:

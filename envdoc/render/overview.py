@@ -5,11 +5,13 @@ import json
 from collections import Counter
 from typing import Any
 
-from envdoc import docstring, facts, profile, table, wording
-from envdoc.model.catalog import Finding
 from envdoc.model.envs import Env
+from envdoc.model.findings import Finding
+from envdoc.model.tags import TAGS
+from envdoc.plumbing import wording
 from envdoc.render.paths import Paths
-from envdoc.tags import TAGS
+from envdoc.views import comparable, phrases, profile, table
+from envdoc.written import docstring
 
 PIVOT = ("obs_continuous", "act_continuous", "random_start", "random_step")
 _ACTION_TAGS = ("2A 3A 4A", "2A 3A 4B", "2A 3B 4B", "2B 3A", "2B 3B", "2A 2B 3B 4A", "2A 2B 3B 4B")
@@ -46,16 +48,16 @@ def _texts(env: Env) -> dict[str, str]:
         name: profile.answer(name, fact.value, fact.origin) for name, fact in env.randomness if fact.value is not None
     }
     return answers | {
-        "max_steps": wording.time_limit(env),
+        "max_steps": phrases.time_limit(env),
         "reward": profile.rewards_seen(env),
-        "declared_reward": wording.declared_reward(env) if env.observation_space else wording.UNKNOWN,
+        "declared_reward": phrases.declared_reward(env) if env.observation_space else wording.UNKNOWN,
     }
 
 
 def _details(env: Env) -> dict[str, str]:
     shown_already = ("time limit", "dt", "reward threshold", "declared reward range", "observation", "action")
     return {"Suite": env.suite} | {
-        fact: value for fact, value in facts.of_env(env, measured=False).items() if fact not in shown_already
+        fact: value for fact, value in comparable.of_env(env, measured=False).items() if fact not in shown_already
     }
 
 

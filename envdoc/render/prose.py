@@ -10,9 +10,9 @@ from latex2mathml.converter import convert
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from envdoc import docstring
 from envdoc.model.base import Text
-from envdoc.model.catalog import Finding
+from envdoc.model.findings import Finding
+from envdoc.written import docstring
 
 MAX_FORMULA = 4000
 _HTML = {

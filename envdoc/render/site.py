@@ -6,14 +6,15 @@ from typing import Any
 
 import jinja2
 
-from envdoc import diff
 from envdoc.errors import EnvdocError
-from envdoc.model.catalog import Catalog, Finding
+from envdoc.model.catalog import Catalog
+from envdoc.model.findings import Finding
+from envdoc.model.tags import TAGS
 from envdoc.render import overview
 from envdoc.render.env_page import EnvPages
 from envdoc.render.environment import BUILT_IN
 from envdoc.render.paths import Paths
-from envdoc.tags import TAGS
+from envdoc.views.fit import fit
 
 
 def render(
@@ -73,7 +74,7 @@ def render(
             dataset=dataset,
             findings=about,
             env=paired,
-            fit=diff.fit(dataset, paired) if paired else [],
+            fit=fit(dataset, paired) if paired else [],
         )
     return {path: text.encode(errors="replace") for path, text in texts.items()}
 

@@ -9,7 +9,7 @@ import numpy as np
 from envdoc.model.features import Feature, Label
 from envdoc.probe.adapters import mujoco_names
 from envdoc.probe.adapters.base import Adapter
-from envdoc.probe.worker.values import literal
+from envdoc.probe.values import literal
 
 WATCHED_STEPS = 200
 SETTINGS = ("healthy", "weight", "reset_noise")

@@ -7,8 +7,8 @@ from pathlib import Path
 from gymnasium.error import DependencyNotInstalled
 
 from envdoc.model.envs import Failure, Status
+from envdoc.plumbing.wording import shorten
 from envdoc.probe import paths
-from envdoc.wording import shorten
 
 MAX_CAUSE = 500
 _OWN_FOLDER = str(Path(paths.__file__).parent)

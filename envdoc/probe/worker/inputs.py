@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from envdoc.probe import paths
-from envdoc.probe.protocol import Inputs
+from envdoc.probe.runner.protocol import Inputs
 
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_CREAT
 _SYSTEM = re.compile(r"/(proc|sys|dev)(/|$)")

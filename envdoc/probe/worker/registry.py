@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 
 from envdoc.model.envs import Registration
 from envdoc.probe import paths
-from envdoc.probe.worker.values import literal, number
+from envdoc.probe.values import literal, number
 
 
 def import_suite(target: str) -> list[str]:

@@ -14,11 +14,13 @@ from envdoc.model.behaviour import Randomness
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.probe.adapters import adapter_for
-from envdoc.probe.protocol import FINISHED, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome, Task
-from envdoc.probe.worker import describe, failures, generators, preview, registry, source
+from envdoc.probe.runner.protocol import FINISHED, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome, Task
+from envdoc.probe.study import generators, preview
+from envdoc.probe.study.declared import interface, source
+from envdoc.probe.study.stages import Facts, Study, policy_sample
+from envdoc.probe.study.subject import Subject
+from envdoc.probe.worker import failures, registry
 from envdoc.probe.worker.inputs import Recorder
-from envdoc.probe.worker.study import Facts, Study, policy_sample
-from envdoc.probe.worker.subject import Subject
 
 
 class Worker:
@@ -86,9 +88,9 @@ class Worker:
         with subject.fresh() as env:
             subject.adapter = adapter_for(env.unwrapped)
             self._recorder.watch_named(list(vars(env.unwrapped).values()))
-            self._outcome["modules"] = source.modules_used(describe.simulations(env))
-            leaves = describe.all_leaves(env)
-            declared = describe.declared_facts(subject, env, leaves)
+            self._outcome["modules"] = source.modules_used(interface.simulations(env))
+            leaves = interface.all_leaves(env)
+            declared = interface.declared_facts(subject, env, leaves)
             study = Study(subject, env, leaves)
             declared_randomness = Randomness(random_step=study.declared_step) if study.declared_step else Randomness()
             yield declared | {"limit": study.limits.declared(), "randomness": declared_randomness}

@@ -1,1 +1,0 @@
-"""Orchestration: gathers a catalog, and turns it into a site."""

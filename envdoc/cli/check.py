@@ -1,0 +1,28 @@
+"""The `check` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from envdoc.cli import options
+
+
+@click.command()
+@options.formats("text", "json", "github")
+@click.option("--write-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail.")
+@options.sources
+def check(format: str, write_baseline: bool, **flags: Any) -> None:
+    """Fail on undocumented envs, false docs and silent changes."""
+    from envdoc.check import baseline, gate
+    from envdoc.check import lock as locks
+    from envdoc.cli import findings, output, progress
+
+    project = options.project(flags)
+    locks.read(project.root / project.lock)  # a damaged file is reported before the long work
+    baseline.read(project.root / project.baseline)
+    report = gate.run(progress.gather(project, details=True).catalog, project, write_baseline)
+    findings.print_report(report, format, project.root)
+    if write_baseline:
+        output.say(f"Wrote {project.baseline}.")
+    sys.exit(int(report.errors > 0 and not write_baseline))

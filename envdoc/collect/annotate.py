@@ -1,0 +1,51 @@
+"""Joins what was measured with what people wrote: names, notes and tags."""
+
+from envdoc.collect import tags
+from envdoc.model.envs import Env, Link, Note
+from envdoc.model.features import Feature, Label
+from envdoc.written import names
+from envdoc.written.notes import Names, NoteFile
+
+
+def annotate(env: Env, notes: list[NoteFile]) -> Env:
+    """Later notes override earlier ones."""
+    features, remarks = env.features, list(env.remarks)
+    if env.docstring:
+        has_kwargs = bool(env.spec.kwargs or env.made_with)
+        features = names.with_written_names(features, env.docstring.markdown, "docstring", has_kwargs)
+    added: dict[str, str] = {}
+    removed: dict[str, str] = {}
+    properties: dict[str, str] = {}
+    for note in notes:
+        features = names.with_written_names(features, note.body.markdown, "note", has_kwargs=False)
+        features, misfits = with_noted_names(features, note.front.names)
+        remarks += [f"{note.location}: {misfit}" for misfit in misfits]
+        added = {tag: why for tag, why in added.items() if tag not in note.front.tags.remove} | note.front.tags.add
+        removed |= note.front.tags.remove
+        properties |= note.front.properties
+    facts = tags.with_noted(tags.derive(env), added, removed)
+    records = [
+        Note(
+            ids=note.ids,
+            suite=note.front.suite,
+            text=note.body,
+            research=[Link(**dict(link)) for link in note.front.research],
+        )
+        for note in notes
+    ]
+    update = {"features": features, "notes": records, "tags": facts, "remarks": remarks}
+    return env.model_copy(update=update | {"properties": tags.properties(facts, properties)})
+
+
+def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], list[str]]:
+    """The features with their names, and what did not fit."""
+    by_key, misfits = {feature.key: feature for feature in features}, []
+    for key, given in noted.items() if features else []:
+        if not (feature := by_key.get(key)):
+            misfits.append(f"the note names '{key}', but the features are {', '.join(by_key)}.")
+        elif beyond := [index for index in given if index not in (feature.values or range(feature.rows))]:
+            misfits.append(f"the note names index {beyond[0]} of {key}, which is {feature.text}.")
+        else:
+            labels = {index: Label(name=name.name, unit=name.unit, source="note") for index, name in given.items()}
+            by_key[key] = names.renamed(feature, labels)
+    return list(by_key.values()), misfits

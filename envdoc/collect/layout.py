@@ -1,0 +1,79 @@
+"""Where a project keeps its docs, site and notes."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+import yaml_env_tag
+
+from envdoc.config import Project
+from envdoc.errors import EnvdocError
+from envdoc.plumbing import files
+
+NEW_SITE = {"docs_dir": "site/docs", "site_dir": "site/html", "markdown_extensions": ["attr_list"]}
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads an `mkdocs.yml` without importing the plugins that it names."""
+
+
+_Loader.add_constructor("!ENV", yaml_env_tag.construct_env_tag)
+_Loader.add_multi_constructor("", lambda *_: None)
+
+
+@dataclass(frozen=True)
+class Layout:
+    mkdocs_file: Path  # it may not exist yet
+    docs: Path
+    site: Path
+    notes: Path
+    has_attr_list: bool
+    nav_lacks_envs: bool
+
+
+def find(project: Project) -> Layout:
+    root = project.root
+    file = next((root / name for name in ("mkdocs.yml", "mkdocs.yaml") if (root / name).exists()), root / "mkdocs.yml")
+    settings = _read(file) if file.exists() else NEW_SITE
+    docs, site = ((root / str(settings.get(f"{name}_dir") or name)).resolve() for name in ("docs", "site"))
+    return Layout(
+        mkdocs_file=file,
+        docs=docs,
+        site=site,
+        notes=_notes_folder(project, site),
+        has_attr_list="attr_list" in str(settings.get("markdown_extensions")),
+        nav_lacks_envs=bool(settings.get("nav")) and "envs/" not in str(settings["nav"]),
+    )
+
+
+def _notes_folder(project: Project, site: Path) -> Path:
+    usual, outside = project.root / "site/notes", project.root / "envdoc-notes"
+    if project.notes:
+        folder = project.root / project.notes
+    elif usual.resolve().is_relative_to(site):
+        folder = usual if any(usual.rglob("*.md")) else outside
+    else:
+        folder = outside if outside.is_dir() and not usual.is_dir() else usual
+    if folder.resolve().is_relative_to(site):
+        raise EnvdocError(
+            f"The notes folder {files.shown(folder)} lies inside site_dir ({files.shown(site)}), which MkDocs empties. "
+            "Move it, to envdoc-notes/ for example."
+        )
+    return folder
+
+
+def _read(file: Path) -> dict[str, Any]:
+    from mkdocs.exceptions import MkDocsException  # late: most commands run where there is no site
+    from mkdocs.utils.yaml import yaml_load
+
+    source = io.StringIO(files.read_text(file, files.MAX_TYPED_BYTES))
+    source.name = str(file)  # INHERIT is relative to it
+    try:
+        settings = yaml_load(source, _Loader)  # type: ignore[arg-type]
+    except (MkDocsException, AttributeError, TypeError, ValueError, RecursionError) as error:
+        raise EnvdocError(f"{file.name} cannot be read: {error}") from error
+    if not isinstance(settings, dict):
+        raise EnvdocError(f"{file.name} holds no MkDocs settings.")
+    return settings

@@ -1,0 +1,63 @@
+"""Opens saved catalogs, and merges them."""
+
+from pathlib import Path
+
+from envdoc.collect import previews
+from envdoc.errors import EnvdocError
+from envdoc.model import catalog
+from envdoc.model.catalog import Catalog, Suite
+from envdoc.model.envs import Env, Preview
+from envdoc.plumbing import files
+
+MAX_PICTURE_BYTES = 16 * files.MB
+
+
+def read(path: Path) -> Catalog:
+    return files.read_stored(path, Catalog, catalog.FORMAT, catalog.VERSION)
+
+
+def is_catalog(path: Path) -> bool:
+    """By its content, whatever the order of its keys."""
+    if not path.is_file() or path.suffix == ".parquet" or path.stat().st_size > files.MAX_DATA_BYTES:
+        return False
+    with files.open_text(path, files.MAX_DATA_BYTES) as lines:
+        return any(f'"{catalog.FORMAT}"' in line for line in lines)
+
+
+def merge_suites(suites: list[Suite]) -> list[Suite]:
+    merged: dict[str, Suite] = {}
+    for suite in suites:
+        first = merged.setdefault(suite.name, suite)
+        known = {spec.id for spec in first.registered}
+        more = [spec for spec in suite.registered if spec.id not in known]
+        merged[suite.name] = first.model_copy(update={"registered": first.registered + more})
+    return list(merged.values())
+
+
+def merge_envs(envs: list[Env]) -> list[Env]:
+    """Of two records of one env, the fuller stays; of equals, the first."""
+    merged: dict[tuple[str, str], Env] = {}
+    for env in envs:
+        merged[env.key] = max(merged.get(env.key, env), env, key=lambda one: (one.status == "ok", one.depth == "full"))
+    return list(merged.values())
+
+
+def with_pictures(env: Env, folder: Path, pictures: dict[str, bytes]) -> Env:
+    """Takes an env's preview files from beside its catalog into `pictures`."""
+    if not env.preview or not (env.preview.animation or env.preview.still):
+        return env
+    try:
+        found = {kind: _picture(folder, getattr(env.preview, kind) or "") for kind in ("animation", "still")}
+    except (OSError, ValueError, EnvdocError):
+        return env.model_copy(update={"preview": Preview(problem="Its files were not beside the catalog.")})
+    return env.model_copy(update={"preview": previews.filed(env.preview, found, pictures)})
+
+
+def _picture(folder: Path, name: str) -> bytes:
+    """A catalog may come from anyone, so it can name only a WebP file inside its own folder."""
+    path = (folder / name).resolve()
+    if path.is_relative_to(folder.resolve()):
+        files.check_size(path, MAX_PICTURE_BYTES)
+        if (content := path.read_bytes())[8:12] == b"WEBP":
+            return content
+    raise ValueError(name)

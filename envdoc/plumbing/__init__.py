@@ -1,0 +1,1 @@
+"""Helpers that know nothing of envs: files, globs, wording and escaping."""

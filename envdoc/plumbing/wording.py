@@ -1,0 +1,55 @@
+"""Numbers, counts and ranges in words, the same on pages and in the terminal."""
+
+import math
+import re
+from collections.abc import Sequence
+
+UNKNOWN = "?"
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    if value is None:
+        return UNKNOWN
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "inf" if value > 0 else "-inf"
+    if isinstance(value, int) or 10**digits <= abs(value) < 1e9:
+        return str(round(value))
+    return f"{value + 0.0:.{digits}g}"  # adding zero drops the sign of -0.0
+
+
+def interval(low: float | None, high: float | None) -> str:
+    if low is None and high is None:
+        return UNKNOWN
+    return number(low) if low == high else f"{number(low)} to {number(high)}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def shape(sizes: Sequence[int] | None) -> str:
+    return UNKNOWN if sizes is None else str(tuple(sizes))
+
+
+def yes_no(value: bool | None) -> str:
+    return UNKNOWN if value is None else "yes" if value else "no"
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def id_parts(id: str) -> str:
+    """Each word of an id with those after it, since search matches only the start of a word."""
+    words = [
+        word
+        for part in re.split(r"[\W_]+", id)
+        for word in (part[at.start() :] for at in re.finditer(r"^.|[A-Z](?=[a-z])|(?<=[a-z])[A-Z]", part))
+    ]
+    return " ".join(dict.fromkeys(words))
+
+
+def listed(words: Sequence[str], most: int = 6) -> str:
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

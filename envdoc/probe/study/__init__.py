@@ -1,0 +1,1 @@
+"""Turns one env into its facts. It knows nothing of processes."""

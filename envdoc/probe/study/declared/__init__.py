@@ -1,0 +1,1 @@
+"""What an env and its source say without being played."""

@@ -1,0 +1,132 @@
+"""What an env's class says about itself: its place, docstring, arguments and the packages that it uses."""
+
+import dataclasses
+import difflib
+import inspect
+import linecache
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from envdoc.model.base import Location, Text
+from envdoc.probe import paths
+from envdoc.probe.values import literal
+
+MAX_DOCSTRING = 200_000
+_QUOTES = re.compile("^r?(\"{3}|'{3})|(\"{3}|'{3})$")
+_KEY_LIKE = re.compile(r"[\w./-]{1,40}")
+
+
+@cache  # asked before and after the make
+def class_facts(cls: type, root: Path) -> dict[str, Any]:
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    lines = linecache.getlines(file) if file else []
+    line = _class_line(cls, lines)
+    location = paths.locate(file, line, root) if file else None
+    return {
+        "env_class": f"{cls.__module__}.{cls.__qualname__}",
+        "source": location,
+        "docstring": _docstring(cls, location, lines),
+    }
+
+
+def defaults(creator: Any, root: Path) -> dict[str, str | None]:
+    function = inspect.getattr_static(creator, "__init__") if isinstance(creator, type) else creator
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return {}
+    return {
+        parameter.name: None if parameter.default is parameter.empty else literal(parameter.default, root)
+        for parameter in parameters[isinstance(creator, type) :]
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+    }
+
+
+def quoted_names(classes: list[type]) -> list[str]:
+    """Strings in the classes' methods, and in the functions and methods that those call."""
+    methods = [method for cls in classes for base in _own_bases(cls) for method in _functions(base)]
+    running = [method for method in methods if method.__name__ != "__init__"]
+    named = [method.__globals__.get(name) for method in running for name in method.__code__.co_names]
+    helpers = [found for found in named if isinstance(found, FunctionType) and not _is_library(found.__module__)]
+    return sorted({text for function in methods + helpers for text in _strings(function.__code__)})
+
+
+def modules_used(envs: Sequence[object]) -> list[str]:
+    """The packages that the envs' modules and attributes refer to directly."""
+    bases = [base for env in envs for base in _own_bases(type(env))]
+    used: list[object] = [*bases, *(type(value) for env in envs for value in vars(env).values())]
+    for base in bases:
+        used += getattr(sys.modules.get(base.__module__), "__dict__", {}).values()
+    names = {
+        item.__name__ if type(item) is ModuleType else item.__module__
+        for item in used
+        if type(item) is ModuleType or issubclass(type(item), type)
+    }
+    return sorted(({str(name).partition(".")[0] for name in names} | {"gymnasium", "numpy"}) - sys.stdlib_module_names)
+
+
+def _class_line(cls: type, lines: list[str]) -> int | None:
+    header = re.compile(rf"\s*class {re.escape(cls.__name__)}\b")
+    found = [number for number, line in enumerate(lines, 1) if header.match(line)]
+    first_method = min((method.__code__.co_firstlineno for method in _functions(cls)), default=len(lines))
+    return max((number for number in found if number <= first_method), default=found[0] if found else None)
+
+
+def _docstring(cls: type, location: Location | None, source: list[str]) -> Text | None:
+    raw = vars(cls).get("__doc__")
+    if not isinstance(raw, str) or not raw.strip():
+        return None
+    if dataclasses.is_dataclass(cls) and raw.startswith(f"{cls.__name__}("):
+        return None  # dataclasses write one for themselves
+    markdown = inspect.cleandoc(raw[:MAX_DOCSTRING]).encode(errors="replace").decode()
+    if not location:
+        return Text(markdown=markdown)
+    numbers = _line_numbers(markdown.split("\n"), source, location.line or 1)
+    counts_up = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return Text(markdown=markdown, location=location.at(numbers[0]), lines=[] if counts_up else numbers)
+
+
+def _line_numbers(written: list[str], source: list[str], start: int) -> list[int]:
+    """Matched by content, because escapes and docstrings that code builds shift the lines."""
+    bare = [_QUOTES.sub("", line.strip()).strip() for line in source[start - 1 : start + 5000]]
+    matcher = difflib.SequenceMatcher(lambda line: not line, [line.strip() for line in written], bare, autojunk=False)
+    blocks = [block for block in matcher.get_matching_blocks() if any(written[block.a : block.a + block.size])]
+    if not blocks:
+        return [start] * len(written)
+    offsets = {block.a: start + block.b - block.a for block in blocks}
+    numbers, offset = [], offsets[blocks[0].a]
+    for index in range(len(written)):
+        offset = offsets.get(index, offset)
+        numbers.append(min(max(index + offset, 1), len(source)))
+    return numbers
+
+
+def _own_bases(cls: type) -> list[type]:
+    return [base for base in cls.__mro__ if not _is_library(base.__module__)]
+
+
+def _is_library(module: str | None) -> bool:
+    top = str(module).partition(".")[0]
+    in_gymnasium_itself = top == "gymnasium" and not str(module).startswith(("gymnasium.envs", "gymnasium.wrappers"))
+    return in_gymnasium_itself or top == "numpy" or top in sys.stdlib_module_names
+
+
+def _functions(cls: type) -> list[FunctionType]:
+    members = (member.fget if isinstance(member, property) else member for member in vars(cls).values())
+    functions: list[Any] = [
+        member for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
+    ]
+    return [member for member in map(inspect.unwrap, functions) if isinstance(member, FunctionType)]
+
+
+def _strings(constant: object) -> Iterator[str]:
+    if isinstance(constant, CodeType | tuple | frozenset):
+        for part in constant.co_consts if isinstance(constant, CodeType) else constant:
+            yield from _strings(part)
+    elif isinstance(constant, str) and _KEY_LIKE.fullmatch(constant):
+        yield constant

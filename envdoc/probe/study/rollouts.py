@@ -1,0 +1,71 @@
+"""Short seeded rollouts for the lock, reduced to a few numbers that hold across machines."""
+
+import contextlib
+import math
+import zlib
+from typing import Any
+
+import numpy as np
+
+from envdoc.model.behaviour import Rollout
+from envdoc.probe.study.policies import portable_policy
+from envdoc.probe.study.sampling import components
+from envdoc.probe.study.spaces import Leaf
+from envdoc.probe.study.subject import Subject
+
+# Locks hold these numbers, so nothing in this file may change without a new lock version.
+SEEDS = (11, 2011, 4011)
+CHECKPOINTS = (0, 1, 2, 5, 10, 20)
+EXACT_CHECKPOINTS = (*CHECKPOINTS, 50, 100, 200)  # whole numbers don't drift, so they can be followed for longer
+MAX_EXACT_BYTES = 1024
+
+
+def record(subject: Subject, leaves: list[Leaf]) -> list[Rollout]:
+    observed = sorted(
+        (leaf for leaf in leaves if leaf.feature.role == "observation"), key=lambda leaf: leaf.feature.key
+    )
+    is_exact = not any(str(leaf.feature.dtype).startswith("float") for leaf in observed)
+    is_small = sum(leaf.feature.bytes or 0 for leaf in observed) <= MAX_EXACT_BYTES
+    checkpoints = EXACT_CHECKPOINTS if is_exact and is_small else CHECKPOINTS
+    count = 1 if subject.adapter.costly_seeding else len(SEEDS)
+    return [_rollout(subject, SEEDS[index], observed, checkpoints) for index in subject.rounds(count)]
+
+
+def _rollout(subject: Subject, seed: int, leaves: list[Leaf], checkpoints: tuple[int, ...]) -> Rollout:
+    rows: list[tuple[int, float, float, int]] = []
+    reward, observation, episodes = 0.0, 0.0, 0
+    spent = subject.timer(share=1)
+    with subject.fresh() as env:
+        policy = portable_policy(env.action_space, seed)
+        for event in subject.play(env, seed, checkpoints[-1] if policy else 0, policy or (lambda *_: None)):
+            observation += _signature(leaves, event.observation, event.step)
+            if event.age:
+                reward += sum(value * (1 + index / 8) for index, value in enumerate(components(event.reward)))
+                episodes += event.ended
+            if event.step in checkpoints and (event.age or not event.step):
+                rows.append((event.step, _stored(reward), _stored(observation), episodes))
+                reward, observation, episodes = 0.0, 0.0, 0
+                if event.step and event.step < checkpoints[-1] and spent():
+                    break
+    steps, rewards, observations, endings = map(list, zip(*rows, strict=True))
+    return Rollout(seed=seed, steps=steps, reward=rewards, observation=observations, episodes=endings)
+
+
+def _signature(leaves: list[Leaf], observation: Any, step: int) -> float:
+    """A weighted sum. asinh keeps a large value from drowning the others, and the weights tell places apart."""
+    total = 0.0
+    for place, leaf in enumerate(leaves):
+        with contextlib.suppress(TypeError, ValueError, LookupError, AttributeError):
+            for value in leaf.pick(observation):
+                if isinstance(value, str):
+                    total += zlib.crc32(value.encode(errors="replace")) / 2**32
+                elif leaf.feature.low:
+                    flat = np.nan_to_num(np.asarray(value, np.float64).ravel())
+                    weights = np.resize(np.sin(np.arange(min(flat.size, 1009)) + 1 + place + step / 7), flat.size)
+                    # One pixel may differ between machines, so an image counts by its mean.
+                    total += float(weights @ np.arcsinh(flat)) / (flat.size if flat.size > MAX_EXACT_BYTES else 1)
+    return total
+
+
+def _stored(value: float) -> float:
+    return 0.0 if math.isnan(value) else round(value, 6) + 0.0

@@ -1,0 +1,139 @@
+"""Finds the time limit in agent steps: declared by the spec, a wrapper or the env, or seen as truncation."""
+
+import math
+from collections import Counter
+from typing import Any
+
+import gymnasium as gym
+
+from envdoc.model.behaviour import Limit
+from envdoc.probe.adapters.base import AnyEnv
+from envdoc.probe.study.declared.interface import layers, optional
+from envdoc.probe.study.policies import random_policy
+from envdoc.probe.study.subject import Event, Subject
+from envdoc.probe.values import number
+
+ATTRIBUTES = (
+    "max_steps",
+    "max_episode_steps",
+    "_max_episode_steps",
+    "_max_steps",
+    "max_episode_length",
+    "max_path_length",
+)
+SEARCH_STEPS = 10_000
+SEARCH_SEED = 500
+OTHER_ACTIONS = 777
+
+
+class LimitWatch:
+    def __init__(self, subject: Subject, env: AnyEnv) -> None:
+        self._subject = subject
+        self._outer = _wrapper_limit(subject, env)
+        self._inner = subject.adapter.limit(env.unwrapped)
+        self._attribute: str | None = None
+        self._stated: set[int] = set()  # the attribute after each reset
+        self._current = self._before_reset = self._read_attribute(env)
+        self._outlasted = False
+        self._truncations: dict[int, int] = {}  # length, and a seed that gave it
+        self._endings: Counter[int | None] = Counter()  # by length; None for those that were not truncated
+        self._longest = 0
+
+    def add(self, env: AnyEnv, event: Event) -> None:
+        if not event.age:
+            self._current = self._read_attribute(env)
+            self._stated |= {self._current} if self._current else set()
+        self._outlasted |= bool(self._current and event.age > self._current)
+        self._longest = max(self._longest, event.age)
+        if event.ended:
+            self._endings[event.age if event.truncated else None] += 1
+        declared = (self._current, *(limit.steps for limit in (self._outer, self._inner) if limit))
+        if event.truncated and not event.terminated and (self._outlasted or event.age not in declared):
+            self._truncations.setdefault(event.age, event.seed)
+
+    def declared(self) -> Limit | None:
+        inner = self._inner if self._inner and self._longest <= self._inner.steps else None
+        values = self._stated or ({self._before_reset} if self._before_reset else set())
+        if not inner and values and not self._outlasted:
+            varies = len(values) > 1
+            source = f"unwrapped.{self._attribute}" + (", which varied between the seeds tried" if varies else "")
+            inner = Limit(
+                steps=max(values),
+                shortest=min(values) if varies else None,
+                origin="measured" if varies else "declared",
+                source=source,
+            )
+        if inner and self._outer and (inner.shortest or inner.steps) < self._outer.steps < inner.steps:
+            return inner.model_copy(
+                update={"steps": self._outer.steps, "source": f"{inner.source}, within {self._outer.source}"}
+            )
+        return min(filter(None, (self._outer, inner)), key=lambda limit: limit.steps, default=None)
+
+    def measured(self) -> Limit | None:
+        """The declared limit, unless the env truncates sooner whatever the actions."""
+        declared = self.declared()
+        if not declared and not self._endings:
+            self._search()
+        if not declared and not self._truncations and self._endings[self._longest] == self._endings.total() > 2:
+            return Limit(steps=self._longest, origin="measured", source="truncation, with termination on the same step")
+        if declared and declared.shortest:
+            return declared
+        lengths = [length for length in self._truncations if not declared or length < declared.steps]
+        if not lengths:
+            return declared
+        shortest, longest = min(lengths), max(lengths)
+        if (declared and self._longest >= declared.steps) or not self._is_timed(longest):
+            return declared
+        if shortest < longest and self._is_timed(shortest):
+            return Limit(
+                steps=max(longest, self._longest),
+                shortest=shortest,
+                origin="measured",
+                source="truncation, which varied between the seeds tried",
+            )
+        return declared if self._longest > longest else Limit(steps=longest, origin="measured", source="truncation")
+
+    def _read_attribute(self, env: AnyEnv) -> int | None:
+        for name in [self._attribute] if self._attribute else ATTRIBUTES:
+            if steps := _whole(optional(env.unwrapped, name)):
+                self._attribute = name
+                return steps
+        return None
+
+    def _search(self) -> None:
+        spent = self._subject.timer()
+        with self._subject.fresh() as env:
+            for event in self._subject.play(
+                env, SEARCH_SEED, SEARCH_STEPS, random_policy(env.action_space, SEARCH_SEED)
+            ):
+                self.add(env, event)
+                if event.ended or spent():
+                    return
+
+    def _is_timed(self, length: int) -> bool:
+        """Envs also truncate for leaving an area. A time limit falls on the same step under other actions."""
+        seed = self._truncations[length]
+        for attempt in self._subject.rounds(3):
+            with self._subject.fresh() as env:
+                events = self._subject.play(env, seed, length, random_policy(env.action_space, OTHER_ACTIONS + attempt))
+                last = next(event for event in events if event.ended or event.age == length)
+            if not last.terminated and not (last.truncated and last.age == length):
+                return False
+        return True
+
+
+def _wrapper_limit(subject: Subject, env: AnyEnv) -> Limit | None:
+    wrapped = [_whole(layer._max_episode_steps) for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
+    registered = _whole(subject.spec.max_episode_steps)
+    if not (steps := min(filter(None, wrapped), default=registered)):
+        return None
+    return Limit(
+        steps=steps,
+        origin="declared",
+        source="spec.max_episode_steps" if steps == registered else "a TimeLimit wrapper",
+    )
+
+
+def _whole(value: Any) -> int | None:
+    steps = None if isinstance(value, bool) else number(value)
+    return math.ceil(steps) if steps and 0 < steps < math.inf else None

@@ -1,0 +1,78 @@
+"""An env or a dataset as flat text facts, so that two can be compared key by key."""
+
+import hashlib
+from collections.abc import Sequence
+
+from envdoc.model.datasets import Dataset
+from envdoc.model.envs import Env
+from envdoc.model.features import Feature
+from envdoc.plumbing import wording
+from envdoc.views import phrases
+
+MAX_BOUNDS_TEXT = 200
+
+
+def specification(env: Env) -> dict[str, str]:
+    """What an id promises, the same at either depth. Locks store this text, so its form is fixed."""
+    found = {}
+    for feature in env.features:
+        found[feature.key] = _kind_and_shape(feature)
+        if feature.low and feature.kind != "Discrete":
+            found[f"{feature.key} bounds"] = f"{_numbers(feature.low)} to {_numbers(feature.high)}"
+    optional = {"reward threshold": env.spec.reward_threshold, "dt": env.dt}
+    found |= {name: _numbers([value]) for name, value in optional.items() if value is not None}
+    if env.reward_range:
+        found["declared reward range"] = "; ".join(f"{_numbers([a])} to {_numbers([b])}" for a, b in env.reward_range)
+    return found | {f"kwarg {name}": value for name, value in sorted(env.spec.kwargs.items())}
+
+
+def of_env(env: Env, measured: bool) -> dict[str, str]:
+    """No sampled statistic is among them: those differ by chance."""
+    found = {"status": env.status} | {k: v for k, v in specification(env).items() if not k.startswith("kwarg ")}
+    found |= {"time limit": phrases.time_limit(env), "render modes": ", ".join(env.render_modes) or "none"}
+    found |= {f"argument {name}": value or "required" for name, value in sorted(env.arguments.items())}
+    found |= {name: value for name, value in env.simulator.items() if name not in env.arguments}
+    if measured:
+        found |= {name.replace("_", " "): wording.yes_no(fact.value) for name, fact in env.randomness}
+        found["tags"] = " ".join(env.tag_list)
+        if env.sample:
+            found["info keys"] = ", ".join(env.sample.info_keys) or "none"
+    return found
+
+
+def of_dataset(dataset: Dataset) -> dict[str, str]:
+    plain = {name: getattr(dataset, name) for name in ("robot", "fps", "episodes", "frames", "total_tasks")}
+    found = {"format": ", ".join(dataset.formats)}
+    found |= {name.replace("_", " "): str(value) for name, value in plain.items() if value is not None}
+    found |= {f"split {name}": value for name, value in dataset.splits.items()}
+    for feature in dataset.features:
+        found[feature.key] = feature.text
+        if feature.labels:
+            found[f"{feature.key} names"] = ", ".join(label.name for label in feature.labels.values())
+        for name, values in feature.stats.columns().items() if feature.stats else []:
+            found[f"{feature.key} {name}"] = _numbers(values)
+    found |= {f"{key} mask": str(mask) for key, mask in dataset.masks.items()}
+    found |= {f"{camera.key} codec": camera.codec for camera in dataset.cameras if camera.codec}
+    for part in dataset.slices:
+        details = ["absolute" if part.absolute else "delta", *filter(None, [part.rotation_type])]
+        found[f"slice {part.group}.{part.name}"] = f"{part.column}[{part.start}:{part.end}], {', '.join(details)}"
+    return found
+
+
+def _kind_and_shape(feature: Feature) -> str:
+    text = (
+        feature.text
+        if feature.kind == "Discrete" or not feature.low
+        else f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}"
+    )
+    return f"{text} in a {feature.within}" if feature.within else text
+
+
+def _numbers(values: Sequence[float | None]) -> str:
+    words = [wording.number(value, digits=6) for value in values]
+    if len(set(words)) == 1:
+        return words[0]
+    text = f"[{', '.join(words)}]"
+    if len(text) > MAX_BOUNDS_TEXT:
+        return f"{text[:80]}… (digest {hashlib.sha256(text.encode()).hexdigest()[:8]})"
+    return text

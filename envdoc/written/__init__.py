@@ -1,0 +1,1 @@
+"""Reads what people wrote: docstrings, notes and documents."""

@@ -1,0 +1,203 @@
+"""Reads notes: Markdown files whose front matter says which ids they cover, and what introspection can't know."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from envdoc.config import OneOrMore
+from envdoc.errors import EnvdocError, suggest
+from envdoc.model.base import Location, Text
+from envdoc.model.catalog import Suite
+from envdoc.model.findings import Finding
+from envdoc.model.tags import PROPERTIES, TAGS
+from envdoc.plumbing import files
+from envdoc.plumbing.globs import matches
+
+VERSION = 1
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads `1e-3` as a number, which YAML 1.1 does not."""
+
+
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"[-+]?[\d.]*\d[eE][-+]?\d+$"), list("-+.0123456789")
+)
+
+
+def _tag(given: object) -> str:
+    if (tag := str(given).upper()) not in TAGS:
+        raise ValueError(f"'{given}' is not a tag. The tags are {', '.join(TAGS)}")
+    return tag
+
+
+def _with_reasons(given: Any) -> Any:
+    listed = re.findall(r"\w+", str(given)) if isinstance(given, str | int) else given
+    return dict.fromkeys(map(str, listed), "") if isinstance(listed, list) else listed
+
+
+def _known_properties(given: dict[str, str]) -> dict[str, str]:
+    for name, value in given.items():
+        if name not in PROPERTIES:
+            raise ValueError(f"'{name}' is not one of {', '.join(PROPERTIES)}")
+        if value not in PROPERTIES[name]:
+            raise ValueError(f"{name} is {' or '.join(PROPERTIES[name])}, not '{value}'")
+    return given
+
+
+Reasons = Annotated[dict[Annotated[str, BeforeValidator(_tag)], str], BeforeValidator(_with_reasons)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+class TagChanges(_Part):
+    add: Reasons = {}
+    remove: Reasons = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_list_adds(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"add": given}
+
+
+class Name(_Part):
+    name: str
+    unit: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, given: Any) -> Any:
+        if isinstance(given, bool):
+            raise ValueError("YAML reads yes, no, on and off as true or false. Put the name in quotes")
+        return given if isinstance(given, dict) else {"name": given}
+
+
+Names = Annotated[
+    dict[int, Name], BeforeValidator(lambda given: dict(enumerate(given)) if isinstance(given, list) else given)
+]
+
+
+class Variant(_Part):
+    kwargs: dict[str, JsonValue] = {}
+    names: dict[str, Names] = {}
+
+
+class Research(_Part):
+    title: str
+    url: str = Field(pattern=r"^https?://\S+$")
+
+
+class FrontMatter(Variant):
+    version: Literal[1] = 1
+    ids: OneOrMore[str] = []
+    suite: str | None = None
+    tags: TagChanges = TagChanges()
+    properties: Annotated[dict[str, str], AfterValidator(_known_properties)] = {}
+    variants: dict[str, Variant] = {}
+    policy: str | None = Field(default=None, pattern=r"^[\w.]+:[\w.]+$")
+    research: list[Research] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _id_for_ids(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {"ids" if key == "id" else key: value for key, value in given.items() if value is not None}
+        return given
+
+
+@dataclass(frozen=True)
+class NoteFile:
+    front: FrontMatter
+    ids: list[str]
+    body: Text
+    location: Location  # of its ids
+
+    def covers(self, suite: str, id: str) -> bool:
+        return self.front.suite in (None, suite) and matches(self.ids, id, suite)
+
+
+def read_folder(folder: Path, root: Path) -> list[NoteFile]:
+    """Notes for globs come first, so that a note for one id overrides them."""
+    paths = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in (".md", ".markdown") and path.stem.lower() != "readme" and path.name[0] != "."
+    )
+    notes = [_read(path, folder, root) for path in paths]
+    return sorted(notes, key=lambda note: not any(re.search(r"[*?[]", glob) for glob in note.ids))
+
+
+def unmatched(notes: list[NoteFile], suites: list[Suite]) -> list[Finding]:
+    """Globs that match no id of their suite. A note for a suite that is not chosen is left alone."""
+    found = []
+    for note in notes:
+        ids = [(spec.id, s.name) for s in suites if note.front.suite in (None, s.name) for spec in s.registered]
+        for glob in note.ids:
+            if ids and not any(matches([glob], id, suite) for id, suite in ids):
+                message = f"The note's '{glob}' matches no registered id.{suggest(glob, (id for id, _ in ids))}"
+                found.append(Finding(rule="unmatched-note", subject=glob, message=message, location=note.location))
+    return found
+
+
+def _read(path: Path, folder: Path, root: Path) -> NoteFile:
+    text = files.read_text(path, files.MAX_TYPED_BYTES)
+    block = _FRONT_MATTER.match(text)
+    if not block and re.match(r"\s*---[ \t]*\n\s*\w+:", text):
+        raise EnvdocError(f"{files.shown(path)}:1: the front matter has no closing '---' line.")
+    # Blank lines stand in for the opening '---', so that YAML's line numbers are the file's.
+    source = "\n" * text.count("\n", 0, block.start(1)) + block[1] if block else ""
+    source = source.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")  # editors and web pages leave these
+    data = _load_yaml(source, path)
+    front = files.validate(FrontMatter, data, lambda keys: f"{files.shown(path)}:{_line_of(source, keys)}")
+    start = block.end() if block else 0
+    location = Location(path=files.portable(path, root))
+    return NoteFile(
+        front=front,
+        ids=front.ids or [path.relative_to(folder).with_suffix("").as_posix()],
+        body=Text(markdown=text[start:].rstrip(), location=location.at(text.count("\n", 0, start) + 1)),
+        location=location.at(_line_of(source, ("ids",))),
+    )
+
+
+def _load_yaml(source: str, path: Path) -> Any:
+    try:
+        depth = 0
+        for event in yaml.parse(source, _Loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > files.MAX_NESTING:
+                raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.")
+            if isinstance(event, yaml.AliasEvent):  # they can expand without bound
+                line = event.start_mark.line + 1 if event.start_mark else 1
+                raise EnvdocError(f"{files.shown(path)}:{line}: a value that starts with * needs quotes.")
+        data = yaml.load(source, _Loader) or {}
+    except (yaml.YAMLError, ValueError) as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+        hint = " A glob that starts with * needs quotes." if "alias" in str(getattr(error, "context", "")) else ""
+        line = mark.line + 1 if mark else 1
+        raise EnvdocError(
+            f"{files.shown(path)}:{line}: the front matter is not valid YAML: {problem}.{hint}"
+        ) from error
+    if isinstance(data, dict):
+        files.check_version(data, VERSION, path)
+    return data
+
+
+def _line_of(source: str, keys: files.KeyPath) -> int:
+    node, line = yaml.compose(source, _Loader), 1
+    for key in keys:
+        if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
+            node = node.value[key]
+            line = node.start_mark.line + 1
+        elif isinstance(node, yaml.MappingNode):
+            for name, value in node.value:
+                if str(key) in (name.value, f"{name.value}s"):
+                    node, line = value, name.start_mark.line + 1
+                    break
+    return line

@@ -1,0 +1,49 @@
+"""`check` with its config and baseline."""
+
+ID = "doc/Tank-v0"
+
+
+def test_true_docs_pass_and_a_false_one_points_at_its_line(tank):
+    assert "1 of 1 env documented (100%); 13 claims checked" in tank.run("check").stderr
+    tank.edit("tank.py", "after 40 steps", "after 60 steps")
+    (finding,) = tank.json("check", status=1)
+    assert "after 60 steps" in tank.read(finding["file"]).split("\n")[finding["line"] - 1]
+    assert "is 60 steps, but it is 40" in finding["message"]
+
+
+def test_a_saved_catalog_gives_the_same_findings(built, folder, catalog_file):
+    assert folder.findings("--catalog", catalog_file, "--include", "doc/*") == built.findings("--include", "doc/*")
+
+
+def test_severities_and_ignores(tank):
+    tank.edit("tank.py", "after 40 steps", "after 60 steps")
+    tank.write("envdoc.toml", 'suites = ["tank"]\nrules = { wrong-limit = "warning" }')
+    assert tank.findings(status=0) == [("wrong-limit", ID)]
+    tank.write("envdoc.toml", 'suites = ["tank"]\nignore = [{ rule = "wrong-limit", ids = ["doc/*", "Gone-v0"] }]')
+    assert tank.findings(status=0) == [("unused-ignore", "Gone-v0")]
+
+
+def test_a_baseline_excuses_only_todays_findings(tank):
+    tank.edit("tank.py", "after 40 steps", "after 60 steps")
+    tank.run("check", "--write-baseline")
+    tank.edit("tank.py", "class Tank", "\n\n\nclass Tank")
+    assert tank.findings(status=0) == []
+    tank.edit("tank.py", "after 60 steps", "after 70 steps")
+    assert tank.findings() == [("wrong-limit", ID), ("stale-baseline", ID)]
+
+
+def test_a_partial_run_keeps_the_rest_of_the_baseline_and_the_lock(folder, catalog_file):
+    for command, file in ((("check", "--write-baseline"), "envdoc-baseline.json"), (("lock",), "envdoc.lock")):
+        folder.run(*command, "--catalog", catalog_file)
+        whole = folder.read(file)
+        folder.run(*command, "--catalog", catalog_file, "--include", ID)
+        assert folder.read(file) == whole
+
+
+def test_github_gets_annotations_and_a_summary(tank):
+    tank.environment["GITHUB_STEP_SUMMARY"] = str(tank / "summary.md")
+    tank.edit("tank.py", "dt = 0.05` seconds", "dt = 0.02` seconds")
+    assert tank.run("check", "--format", "github", status=1).stdout.startswith(
+        "::error file=tank.py,line=11,title=envdoc wrong-dt::"
+    )
+    assert "1 of 1 env documented (100%)" in tank.read("summary.md")

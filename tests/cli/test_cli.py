@@ -1,0 +1,111 @@
+"""Listing, config, mistakes in a call, and the Python API."""
+
+import csv
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+from helpers import as_people_save
+
+import envdoc
+from envdoc import config
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("list --suite tnak", "Did you mean tank?"),
+        ("list --include doc/Tnak-v0", "Did you mean doc/Tank-v0?"),
+        ("list --exclude doc/*", "select no env"),
+        ("show doc/tank-v0", "Did you mean doc/Tank-v0?"),
+        ("list --sort max_step", "Did you mean max_steps?"),
+        ("list --can 1B,12", "'12' is not a tag"),
+        ("list --jobs 0", "jobs"),
+        ("list --catalog tank.py", "tank.py is not valid JSON"),
+        ("list --dataset nowhere", "nowhere does not exist"),
+    ],
+)
+def test_a_wrong_call_gets_one_message(tank, arguments, message):
+    (line,) = tank.refuse(*arguments.split()).splitlines()
+    assert message in line
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("\nsuits = ['tank']", "envdoc.toml:2: unknown key 'suits'. Did you mean suites?"),
+        ("rules = { wrong-limt = 'off' }", "Did you mean wrong-limit?"),
+        ("depth = 'deep'", "envdoc.toml:1: depth"),
+        ("suites = [", "not valid TOML"),
+        ("version = 2", "from a newer envdoc"),
+        ("x = " + "[" * 100 + "]" * 100, "nested deeper than the limit of 64"),
+        ("#" * 3_000_000, "larger than the limit of 2 MB"),
+    ],
+    ids=range(7),
+)
+def test_a_wrong_config_gets_one_message(folder, content, message):
+    folder.write("envdoc.toml", content)
+    (line,) = folder.refuse("list").splitlines()
+    assert message in line
+
+
+@pytest.mark.parametrize("form", as_people_save(""))
+def test_config_as_people_save_it(folder, form):
+    (folder / "pyproject.toml").write_bytes(as_people_save("[tool.envdoc]\nsuite = 'größe'\njobs = 3\n")[form])
+    project = config.load(folder.path, jobs=1)
+    assert (project.suites, project.jobs) == (["größe"], 1)
+
+
+def test_help_imports_nothing_heavy():
+    program = "import sys, envdoc.cli; print({'pandas', 'gymnasium', 'pydantic', 'mkdocs'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_ids_start_in_natural_order_and_numbers_sort_as_numbers(folder, catalog_file):
+    counters = ("--catalog", catalog_file, "--include", "sub/Counter*", "--include", "sub/Endless*")
+    assert list(folder.rows(*counters))[:3] == ["sub/Counter-v0", "sub/Counter-v2", "sub/Counter-v10"]
+    assert [row["max_steps"] for row in folder.json("list", *counters, "--sort", "-max_steps")] == [30, 10, 9, None]
+
+
+def test_can_and_pivot(folder, catalog_file):
+    walks = ("--catalog", catalog_file, "--include", "walk/*")
+    left_out = folder.rows(*walks).keys() - folder.rows(*walks, "--can", "1b,2A,3A,4A,8,9").keys()
+    assert left_out == {"walk/Slippery-v0", "walk/OwnGenerator-v0", "walk/TwoRewards-v0"}
+    groups = folder.json("list", *walks, "--pivot", "random_step")
+    assert [(group["random_step"], group["count"]) for group in groups] == [(False, 8), (True, 2), (None, 1)]
+
+
+def test_text_stays_text_in_a_spreadsheet_and_a_terminal(tank):
+    tank.edit("tank.py", "| Level  ", "| =cmd()\x1b[2J ")
+    rows = csv.DictReader(tank.run("show", "doc/Tank-v0", "--dims", "--format", "csv").stdout.splitlines())
+    assert next(rows)["name"].startswith("'=cmd()")
+    assert "\x1b" not in tank.run("show", "doc/Tank-v0", "--dims").stdout
+
+
+def test_the_summary_groups_failures_and_says_what_to_install(built):
+    assert (
+        "(awk/NeedsPackage-v0): Install: the package that provides a_simulator_that_is_not_installed"
+        in built.read(".build.log")
+    )
+
+
+def test_serve_answers_on_loopback(tank):
+    server = tank.start("serve", "--port", 0)
+    try:
+        address = next(line.split()[2] for line in server.stderr if line.startswith("Serving"))
+        page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{address}envs/").read()
+    finally:
+        server.terminate()
+        server.communicate()
+    assert address.startswith("http://127.0.0.1:")
+    assert b"doc/Tank-v0" in page
+
+
+def test_the_python_api_gives_the_table_of_list(folder, catalog_file, monkeypatch):
+    monkeypatch.chdir(folder.path)
+    frame = envdoc.list_envs(catalogs=catalog_file, include="walk/*")
+    rows = folder.json("list", "--catalog", catalog_file, "--include", "walk/*")
+    assert (list(frame.columns), list(frame.id)) == (list(rows[0]), [row["id"] for row in rows])
+    with pytest.raises(envdoc.EnvdocError, match="not a tag"):
+        envdoc.list_envs(can="12")

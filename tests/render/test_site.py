@@ -1,0 +1,145 @@
+"""The pages that a build writes, and the files that it must leave alone."""
+
+import json
+import re
+from urllib.parse import unquote, urlsplit
+
+import jsonschema
+import pytest
+from helpers import REPOSITORY, Folder, not_strict
+from PIL import Image
+
+from envdoc.model.base import Text
+from envdoc.render import prose
+from envdoc.render.paths import Paths
+
+
+def page(built, catalog, id):
+    return built.read(f"site/html/{Paths(catalog).envs[catalog.find(id).key]}index.html")
+
+
+def test_every_id_has_a_row_and_a_page_of_its_own(built, catalog):
+    folders = list(Paths(catalog).envs.values())
+    assert len({folder.lower() for folder in folders}) == len(catalog.envs) > 50
+    assert all(f"{folder}index.md)" in built.read("site/docs/envs/index.md") for folder in folders)
+    assert all((built / "site/html" / folder / "index.html").exists() for folder in folders)
+
+
+def test_the_catalog_is_strict_json_that_fits_its_schema(built):
+    text = built.read("site/docs/envs/catalog.json")
+    jsonschema.validate(
+        json.loads(text, parse_constant=not_strict), json.loads(built.read("site/docs/envs/catalog.schema.json"))
+    )
+    assert str(built.path) not in text
+    assert str(REPOSITORY) not in text
+
+
+def test_pages_render_from_the_catalog_alone(built, folder, catalog_file):
+    del folder.environment["PYTHONPATH"]
+    folder.run("build", "--no-html", "--catalog", catalog_file)
+    assert folder.tree("site/docs") == built.tree("site/docs")
+
+
+def test_the_same_input_gives_the_same_bytes(tmp_path):
+    trees = []
+    for jobs in (1, 2):
+        folder = Folder(tmp_path / f"with-{jobs}")
+        folder.write("envdoc.toml", 'suites = ["subtle_envs"]\ninclude = ["sub/[CG]*"]\nsteps = 100')
+        folder.environment["PYTHONHASHSEED"] = str(jobs)
+        folder.run("build", "--no-html", "--jobs", jobs)
+        trees.append(folder.tree("site/docs"))
+    assert trees[0] == trees[1]
+
+
+def test_no_internal_link_is_broken(built):
+    links = {
+        (file.parent / unquote(url.path)).resolve()
+        for file in (built / "site/html").rglob("index.html")
+        for url in map(urlsplit, re.findall(r'<\w+ [^>]*?(?:href|src|srcset)="([^"]+)"', file.read_text("utf-8")))
+        if not url.scheme
+    }
+    assert len(links) > 80
+    assert [link for link in links if not (link.is_file() or (link / "index.html").is_file())] == []
+
+
+def test_a_page_has_its_parts_and_marks_a_false_statement(built, catalog):
+    html = page(built, catalog, "doc/WrongLimit-v0")
+    assert re.findall(r"<h2[^>]*>(\w+)", html) == ["Overview", "Environment", "Challenges", "Research"]
+    assert re.search(r"after 60 steps\.</p></div>\s*<div class=\"envdoc-callout[^>]*><strong>wrong-limit", html)
+    assert "legal actions change from step to step" in page(built, catalog, "sub/Masked-v0")
+    assert re.search(r"time limit</td>\s*<td>10</td>\s*<td>9</td>", page(built, catalog, "sub/Counter-v10"))
+
+
+def test_previews(built, catalog):
+    with Image.open(built / "site/html/envs" / catalog.find("sub/Camera-v0").preview.animation) as animation:
+        animation.load()
+        assert (animation.n_frames > 30, animation.info["duration"]) == (True, 250)
+    assert catalog.find("sub/Teletype-v0").preview.text == "<b>S</b>..\n..G"
+    assert "blank" in catalog.find("sub/BlankCamera-v0").preview.problem
+    assert catalog.find("sub/BrokenCamera-v0").status == "ok"
+    assert built.read(".build.log").count("no display") == 1
+
+
+@pytest.mark.parametrize(
+    ("markdown", "present", "absent"),
+    [
+        ("Text\n| a | b |\n|---|---|\n| 1 | 2 |", "<td>2</td>", "|"),
+        ("A cost of $x^2$.", "<msup>", "$"),
+        ("$\\frac{1}$ and $\\left( $", "frac", "Traceback"),
+        ("$\\href{javascript:alert(1)}{x}$", "<math", "javascript:"),
+        ("$\\text{<script>x</script>}$", "<math", "<script"),
+        ("```{figure} /_static/a.png\n:width: 2\n```\nAfter.", "After.", "a.png"),
+        ("![a](https://example.org/a.png) [b](../b.md)", "b</a>", "example.org"),
+        ("Pass <seed> here.", "&lt;seed&gt;", "<seed>"),
+    ],
+)
+def test_docstrings_keep_their_content_and_lose_what_could_run(markdown, present, absent):
+    html = "".join(block.html for chapter in prose.chapters(Text(markdown=markdown), []) for block in chapter.blocks)
+    assert present in html
+    assert absent not in html
+
+
+def test_a_name_never_becomes_a_path_outside_the_output(built):
+    assert [path.name for path in (built / "site/docs/datasets").glob("*/")] == ["img-src-x-onerror-window-ran-1"]
+
+
+def test_a_rebuild_removes_only_its_own_stale_pages(tank):
+    tank.run("build", "--no-html")
+    tank.write("site/docs/envs/tank/mine.md", "Mine.")
+    tank.write("site/docs/index.md", "My home.")
+    tank.edit("tank.py", 'register("doc/Tank-v0"', 'register("doc/Tank-v1"')
+    tank.run("build", "--no-html")
+    assert sorted(tank.tree("site/docs/envs/tank")) == ["doc-Tank-v1/index.md", "index.md", "mine.md"]
+    assert tank.read("site/docs/index.md") == "My home."
+
+
+def test_a_users_file_in_the_way_stops_the_build(tank):
+    tank.write("site/docs/envs/index.md", "Mine.")
+    assert "was not written by envdoc" in tank.refuse("build")
+    assert tank.read("site/docs/envs/index.md") == "Mine."
+
+
+def test_an_existing_mkdocs_site_is_kept(tank):
+    settings = "site_name: Mine\ndocs_dir: manual\nsite_dir: public\nnav: [index.md]\n"
+    tank.write("mkdocs.yml", settings)
+    tank.write("manual/index.md", "# My home")
+    assert "Add `- Environments: envs/index.md`" in tank.run("build").stderr
+    assert tank.read("mkdocs.yml") == settings
+    assert "My home" in tank.read("public/index.html")
+    assert "doc/Tank-v0" in tank.read("public/envs/index.html")
+
+
+def test_one_template_block_can_be_overridden(tank):
+    tank.write("envdoc.toml", 'suites = ["tank"]\ntemplates = "look"')
+    tank.write("look/env.md", '{% extends "default/env.md" %}{% block research %}Cite {{ env.id }}.{% endblock %}')
+    tank.run("build", "--no-html")
+    text = tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
+    assert ("Cite doc/Tank-v0." in text, "## Challenges" in text, "## Research" in text) == (True, True, False)
+
+
+def test_catalogs_merge_with_their_previews(tank, catalog_file):
+    tank.run("build", "--no-html")
+    tank.write("own.json", tank.read("site/docs/envs/catalog.json"))
+    tank.run("build", "--no-html", "--catalog", "own.json", "--catalog", catalog_file)
+    assert tank.read("site/docs/envs/index.md").count("[doc/Tank-v0]") == 2
+    assert tank.tree("site/docs/envs/previews")

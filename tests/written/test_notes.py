@@ -1,0 +1,104 @@
+"""Notes: what they add, and how a wrong one is reported."""
+
+import pytest
+from helpers import as_people_save
+
+from envdoc.errors import EnvdocError
+from envdoc.written import notes
+
+NOTE = """---
+ids: ["doc/*"]
+tags:
+  add: {3B: "Two valves in one.", 6: ""}
+  remove: [4A]
+properties: {agency: single-agent}
+names:
+  observation: {0: {name: Höhe, unit: m}}
+  action: [close, open]
+variants:
+  fast: {kwargs: {inflow: 5e-1}}
+policy: valve:keep_closed
+research:
+  - {title: Tanks, url: "https://example.org/tanks"}
+---
+The time limit is 40.
+"""
+
+
+def read(folder):
+    return notes.read_folder(folder / "site/notes", folder.path)
+
+
+def test_a_note_adds_what_introspection_cannot_know(tank):
+    tank.write("site/notes/tank.md", NOTE)
+    tank.write("site/notes/valve.py", "def keep_closed(observation): return 0")
+    (row,) = tank.json("show", "doc/Tank-v0")
+    record = row["record"]
+
+    assert row["tags"] == ["1B", "2A", "3B", "6"]
+    assert "Contrary to the note, as measured: not seen" in record["tags"]["6"]["reason"]
+    assert row["random_step"] is False
+    assert record["properties"]["agency"]["value"] == "single-agent"
+    assert record["features"][0]["labels"]["0"].items() >= {"name": "Höhe", "unit": "m", "source": "note"}.items()
+    assert record["variants"]["fast"]["made_with"] == {"inflow": "0.5"}
+    assert record["policy_sample"]["rewards"]["stats"]["max"] == [pytest.approx(-0.3)]
+
+    tank.run("build", "--no-html")
+    page = tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
+    assert all(words in page for words in ("Variant: fast", "inflow=0.5", "https://example.org/tanks", "keep_closed"))
+
+
+def test_a_note_gives_the_kwargs_that_an_env_needs(folder):
+    folder.write("site/notes/awk/NeedsArgument-v0.md", "---\nkwargs: {layout: small}\n---\n")
+    assert folder.json("show", "awk/NeedsArgument-v0", "--suite", "awkward_envs")[0]["status"] == "ok"
+
+
+def test_the_gate_reads_notes_too(tank):
+    tank.write("site/notes/a.md", "---\nids: doc/Tank-v0\nnames: {observation: {7: x}}\n---\n\nThe time limit is 41.")
+    tank.write("site/notes/b.md", "---\nsuite: tank\nids: doc/Tnak-v0\n---\n")
+    tank.write("site/notes/c.md", "---\nsuite: another\nids: Other-v0\n---\n")
+    found = {row["rule"]: (row["file"], row["line"]) for row in tank.json("check", status=1)}
+    assert found.keys() == {"wrong-limit", "unfit-note", "unmatched-note"}
+    assert (found["wrong-limit"], found["unmatched-note"]) == (("site/notes/a.md", 6), ("site/notes/b.md", 3))
+
+
+@pytest.mark.parametrize(
+    ("front_matter", "message"),
+    [
+        ("ids: A\ntag: [7]", r"a.md:3: unknown key 'tag'. Did you mean tags\?"),
+        ("tags: [12]", "a.md:2: .*'12' is not a tag"),
+        ("properties: {agency: many}", "a.md:2: .*single-agent or multi-agent"),
+        ("ids: *-v4", "a.md:2: .*needs quotes"),
+        ("names:\n  action: [on, off]", "a.md:3: .*in quotes"),
+        ("research: [{title: A, url: 'javascript:x'}]", "a.md:2: research.0.url"),
+        ("version: 2", "from a newer envdoc"),
+        ("kwargs: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        ("kwargs: " + "[" * 500, "nested deeper"),
+    ],
+)
+def test_a_wrong_note_is_reported_with_its_place(folder, front_matter, message):
+    folder.write("site/notes/a.md", f"---\n{front_matter}\n---\n")
+    with pytest.raises(EnvdocError, match=message):
+        read(folder)
+
+
+@pytest.mark.parametrize("form", as_people_save(""))
+def test_a_note_as_people_save_it(folder, form):
+    file = folder.write("site/notes/a.md", NOTE)
+    clean = read(folder)
+    file.write_bytes(as_people_save(NOTE)[form])
+    assert read(folder) == clean
+
+
+def test_front_matter_pasted_from_a_web_page(folder):
+    folder.write("site/notes/a.md", "---\ntags:\n  add: {7: The goal moves.}\n---\n".replace(" ", "\xa0"))
+    assert read(folder)[0].front.tags.add == {"7": "The goal moves."}
+
+
+def test_notes_never_live_where_mkdocs_empties(tank):
+    tank.write("mkdocs.yml", "site_name: Mine")
+    tank.run("note", "doc/Tank-v0")
+    assert (tank / "envdoc-notes/doc-Tank-v0.md").exists()
+    tank.write("site/notes/precious.md", "Keep me.")
+    assert "inside site_dir" in tank.refuse("build")
+    assert tank.read("site/notes/precious.md") == "Keep me."
