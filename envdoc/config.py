@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Depth
@@ -17,7 +17,7 @@ VERSION = 1
 SECTIONS = ["description", "observation", "action", "rewards", "episode-end"]
 SOURCES = ("suites", "datasets", "catalogs")
 # A setting may be spelled like its flag.
-SYNONYMS = {"suite": "suites", "dataset": "datasets", "catalog": "catalogs", "id": "ids"}
+SYNONYMS = {"suite": "suites", "dataset": "datasets", "catalog": "catalogs", "id": "ids", "document": "documents"}
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
@@ -35,9 +35,10 @@ class Table(BaseModel):
         return given
 
 
-class DatasetSource(Table):
+class WithPath(Table):
+    """A table that may be written as its path alone."""
+
     path: Path
-    env: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -45,10 +46,20 @@ class DatasetSource(Table):
         return {"path": given} if isinstance(given, str | PathLike) else given
 
 
+class DatasetSource(WithPath):
+    env: str | None = None
+
+
 class Ignore(Table):
     rule: str
     ids: OneOrMore[str]
     reason: str = ""
+
+
+class Document(WithPath):
+    """A page of the project's own. `sync` fills its regions, and with `ids` it is checked as their docstring is."""
+
+    ids: OneOrMore[str] = []
 
 
 class Settings(Table):
@@ -63,12 +74,14 @@ class Settings(Table):
     timeout: Seconds = 60
     cache: bool = True
     steps: PositiveInt = 2000
+    search: NonNegativeInt = 50_000
     budget: Seconds = 4
     memory: PositiveInt = 4096
     start_method: Literal["auto", "spawn"] = "auto"
     notes: Path | None = None
     templates: Path | None = None
     source_url: str | None = None
+    documents: OneOrMore[Document] = []
     lock: Path = Path("envdoc.lock")
     baseline: Path = Path("envdoc-baseline.json")
     sections: OneOrMore[str] = SECTIONS

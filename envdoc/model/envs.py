@@ -4,7 +4,10 @@ from typing import Literal
 
 from envdoc.model.base import Depth, Location, Number, Record, Text
 from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
+from envdoc.model.code import Code
 from envdoc.model.features import Feature, Space
+from envdoc.model.recipe import Recipe
+from envdoc.model.runs import Reached, Starts
 
 Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
 
@@ -42,6 +45,8 @@ class Preview(Record):
     height: int | None = None
     text: str | None = None
     problem: str | None = None
+    broken: bool = False  # the problem is the env's own, not a missing display or package
+    shows: Literal["random", "best-return"] = "random"
 
 
 class Link(Record):
@@ -70,15 +75,20 @@ class Env(Record):
     status: Status = "ok"
     failure: Failure | None = None
 
-    made_with: dict[str, str] = {}  # kwargs from notes
+    variant: str | None = None
+    made_with: dict[str, str] = {}  # kwargs from notes and flags
+    wrapped_with: list[str] = []  # wrappers from flags, innermost first
     env_class: str | None = None
     source: Location | None = None
     source_url: str | None = None
     docstring: Text | None = None
     defaults: dict[str, str | None] = {}  # constructor arguments; null for one with no default
     code_strings: list[str] = []  # names quoted in its code, which may be rare `info` keys
+    code: Code = Code()
     packages: dict[str, str] = {}
     wrappers: list[str] = []
+    own_wrappers: list[str] = []  # those that `gym.make` does not add to every env
+    action_repeat: int = 1  # steps of the env inside for each of the agent's
     render_modes: list[str] = []
     render_fps: Number | None = None
     dt: Number | None = None
@@ -92,7 +102,10 @@ class Env(Record):
     limit: Limit | None = None
 
     sample: Sample | None = None
+    reached: Reached | None = None
+    starts: Starts | None = None
     cut_short: bool = False
+    rounding: Number | None = None  # the largest difference between replays, where all were mere rounding
     randomness: Randomness = Randomness()
     goal_varies: Fact = Fact()
     hidden_state: Fact = Fact()
@@ -101,6 +114,7 @@ class Env(Record):
     rollouts: list[Rollout] = []
 
     notes: list[Note] = []
+    documents: list[Text] = []  # the pages that the config ties to this id
     tags: dict[str, Fact] = {}
     properties: dict[str, Property] = {}
     variants: dict[str, "Env"] = {}
@@ -113,13 +127,29 @@ class Env(Record):
         return self.spec.id
 
     @property
+    def recipe(self) -> Recipe:
+        return Recipe(
+            suite=self.suite, id=self.id, variant=self.variant, kwargs=self.made_with, wrappers=self.wrapped_with
+        )
+
+    @property
+    def name(self) -> str:
+        """`ID@variant`, or the id alone."""
+        return str(self.recipe)
+
+    @property
     def key(self) -> tuple[str, str]:
-        return self.suite, self.spec.id
+        return self.recipe.key
+
+    @property
+    def with_variants(self) -> list["Env"]:
+        """The env, then its variants. Version 1 catalogs name a variant only in its key."""
+        return [self, *(variant.model_copy(update={"variant": name}) for name, variant in self.variants.items())]
 
     @property
     def arguments(self) -> dict[str, str | None]:
         """What this id is made with."""
-        return {**self.defaults, **self.spec.kwargs, **self.made_with}
+        return {**self.code.passed_on, **self.defaults, **self.spec.kwargs, **self.made_with}
 
     @property
     def tag_list(self) -> list[str]:

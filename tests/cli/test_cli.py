@@ -84,9 +84,8 @@ def test_text_stays_text_in_a_spreadsheet_and_a_terminal(tank):
 
 
 def test_the_summary_groups_failures_and_says_what_to_install(built):
-    assert (
-        "(awk/NeedsPackage-v0): Install: the package that provides a_simulator_that_is_not_installed"
-        in built.read(".build.log")
+    assert "(awk/NeedsPackage-v0): Install: the package that provides a_simulator_that_is_not_installed" in built.read(
+        ".build.log"
     )
 
 

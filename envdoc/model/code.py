@@ -1,0 +1,26 @@
+"""What an env's source code says about it."""
+
+from envdoc.model.base import Location, Record
+
+
+class Excerpt(Record):
+    """Some lines of one function."""
+
+    function: str
+    location: Location
+    lines: list[tuple[int, str]]  # each with its number in the file
+
+
+class RewardCode(Record):
+    """The lines that the returned reward depends on."""
+
+    excerpts: list[Excerpt] = []
+    native: str | None = None  # the call into native code that the reward comes from
+
+
+class Code(Record):
+    reward: RewardCode | None = None
+    passed_on: dict[str, str | None] = {}  # arguments that reach a base class through **kwargs, with their defaults
+    takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed
+    make: str | None = None  # the suite's own, such as `mo_gymnasium.make`
+    unreached: dict[str, list[int]] = {}  # by file, the lines of step and reward code that no kept run reached
