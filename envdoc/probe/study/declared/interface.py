@@ -1,17 +1,17 @@
-"""What an env declares once it is made."""
+"""Reads what an env declares once it is made: its spaces, wrappers, rates and reward range."""
 
 import enum
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 
 from envdoc.model.features import MAX_ROWS, Feature, Label
-from envdoc.probe.adapters.base import AnyEnv
+from envdoc.probe.adapters.base import Adapter, AnyEnv
 from envdoc.probe.study import spaces
 from envdoc.probe.study.declared import source
-from envdoc.probe.study.subject import Subject
 from envdoc.probe.values import number
 
 
@@ -30,10 +30,16 @@ def simulations(env: AnyEnv) -> list[AnyEnv]:
 
 
 def all_leaves(env: AnyEnv) -> list[spaces.Leaf]:
+    """The simple parts of the observation space, then those of the action space."""
     return spaces.leaves(env.observation_space, "observation") + spaces.leaves(env.action_space, "action")
 
 
-def declared_facts(subject: Subject, env: AnyEnv, leaves: list[spaces.Leaf]) -> dict[str, Any]:
+def declared_facts(subject: Any, env: AnyEnv, leaves: list[spaces.Leaf]) -> dict[str, Any]:
+    return describe(env, subject.adapter, subject.root, leaves)
+
+
+def describe(env: AnyEnv, adapter: Adapter, root: Path, leaves: list[spaces.Leaf]) -> dict[str, Any]:
+    """The fields of an env's record that can be read without a reset or a step."""
     inner = env.unwrapped
     features = [_with_meanings(leaf.feature, inner) for leaf in leaves]
     wrappers = [type(layer) for layer in layers(env)][:-1]
@@ -41,7 +47,7 @@ def declared_facts(subject: Subject, env: AnyEnv, leaves: list[spaces.Leaf]) -> 
     env_class: type = type(inner)
     metadata = env.metadata if isinstance(env.metadata, dict) else {}
     return {
-        **source.class_facts(env_class, subject.root),
+        **source.class_facts(env_class, root),
         "code_strings": source.quoted_names([env_class, *own_wrappers]),
         "wrappers": [wrapper.__name__ for wrapper in wrappers],
         "render_modes": [str(mode) for mode in metadata.get("render_modes") or [] if mode],
@@ -51,12 +57,12 @@ def declared_facts(subject: Subject, env: AnyEnv, leaves: list[spaces.Leaf]) -> 
         "action_space": spaces.summary(env.action_space, [f for f in features if f.role == "action"]),
         "features": features,
         "reward_range": _reward_range(env),
-        **subject.adapter.facts(inner),
+        **adapter.facts(inner),
     }
 
 
 def optional(holder: object, name: str) -> Any:
-    """An attribute that an env need not have, and whose property may raise before a reset."""
+    """Reads an attribute that an env need not have. None if it is missing, or raises as it may before a reset."""
     try:
         return getattr(holder, name)
     except Exception:
@@ -69,6 +75,7 @@ def _positive(value: object) -> float | None:
 
 
 def _reward_range(env: AnyEnv) -> list[tuple[float, float]]:
+    """The bounds of each part of the reward, from the outermost layer that declares them."""
     for layer in layers(env):
         space, declared = optional(layer, "reward_space"), optional(layer, "reward_range")
         if isinstance(space, gym.spaces.Box):
@@ -83,6 +90,7 @@ def _reward_range(env: AnyEnv) -> list[tuple[float, float]]:
 
 
 def _with_meanings(feature: Feature, inner: object) -> Feature:
+    """Names the values of a discrete action, where the env does."""
     if feature.key != "action" or not 0 < len(feature.values) <= MAX_ROWS:
         return feature
     for origin, names in _action_names(inner, feature.values):

@@ -23,6 +23,7 @@ _KEY_LIKE = re.compile(r"[\w./-]{1,40}")
 
 @cache  # asked before and after the make
 def class_facts(cls: type, root: Path) -> dict[str, Any]:
+    """The fields of an env's record that its class alone gives: its name, place and docstring."""
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
     lines = linecache.getlines(file) if file else []
     line = _class_line(cls, lines)
@@ -35,14 +36,17 @@ def class_facts(cls: type, root: Path) -> dict[str, Any]:
 
 
 def defaults(creator: Any, root: Path) -> dict[str, str | None]:
+    """The named arguments of a class or factory, each with its default as text, or None if it is required."""
     function = inspect.getattr_static(creator, "__init__") if isinstance(creator, type) else creator
     try:
         parameters = list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):
         return {}
+    if isinstance(creator, type):
+        parameters = parameters[1:]  # self
     return {
         parameter.name: None if parameter.default is parameter.empty else literal(parameter.default, root)
-        for parameter in parameters[isinstance(creator, type) :]
+        for parameter in parameters
         if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }
 
@@ -71,6 +75,7 @@ def modules_used(envs: Sequence[object]) -> list[str]:
 
 
 def _class_line(cls: type, lines: list[str]) -> int | None:
+    """The line on which the class is defined. Of several classes with its name, the one that holds its methods."""
     header = re.compile(rf"\s*class {re.escape(cls.__name__)}\b")
     found = [number for number, line in enumerate(lines, 1) if header.match(line)]
     first_method = min((method.__code__.co_firstlineno for method in _functions(cls)), default=len(lines))
@@ -92,7 +97,10 @@ def _docstring(cls: type, location: Location | None, source: list[str]) -> Text 
 
 
 def _line_numbers(written: list[str], source: list[str], start: int) -> list[int]:
-    """Matched by content, because escapes and docstrings that code builds shift the lines."""
+    """The line in the file of each line of a docstring.
+
+    They are matched by content, because escapes, and docstrings that code builds, shift the lines.
+    """
     bare = [_QUOTES.sub("", line.strip()).strip() for line in source[start - 1 : start + 5000]]
     matcher = difflib.SequenceMatcher(lambda line: not line, [line.strip() for line in written], bare, autojunk=False)
     blocks = [block for block in matcher.get_matching_blocks() if any(written[block.a : block.a + block.size])]
