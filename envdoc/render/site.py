@@ -1,18 +1,16 @@
 """Every generated file of a site, from its catalog."""
 
 import json
-import re
 from typing import Any
 
 import jinja2
 
-from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.findings import Finding
 from envdoc.model.tags import TAGS
 from envdoc.render import overview
 from envdoc.render.env_page import EnvPages
-from envdoc.render.environment import BUILT_IN
+from envdoc.render.environment import BUILT_IN, fill
 from envdoc.render.paths import Paths
 from envdoc.views.fit import fit
 
@@ -20,7 +18,7 @@ from envdoc.views.fit import fit
 def render(
     catalog: Catalog, findings: list[Finding], templates: jinja2.Environment, has_attr_list: bool
 ) -> dict[str, bytes]:
-    """By path, relative to the docs folder."""
+    """The content of each file, by its path relative to the docs folder."""
     paths = Paths(catalog)
     suites = {
         suite.name: envs
@@ -33,7 +31,7 @@ def render(
     texts["envs/catalog.schema.json"] = json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
 
     def add(folder: str, template: str, **values: Any) -> None:
-        texts[f"{folder}index.md"] = _page(
+        texts[f"{folder}index.md"] = fill(
             templates, template, values | {"root": "../" * folder.count("/"), "here": folder}
         )
 
@@ -77,15 +75,3 @@ def render(
             fit=fit(dataset, paired) if paired else [],
         )
     return {path: text.encode(errors="replace") for path, text in texts.items()}
-
-
-def _page(templates: jinja2.Environment, name: str, values: dict[str, Any]) -> str:
-    try:
-        text = templates.get_template(name).render(values)
-    except jinja2.TemplateSyntaxError as error:
-        raise EnvdocError(f"Template {error.name}, line {error.lineno}: {error.message}") from error
-    except (jinja2.TemplateError, UnicodeError) as error:
-        raise EnvdocError(f"Template {name}: {type(error).__name__}: {error}") from error
-    except RecursionError as error:
-        raise EnvdocError(f'Template {name} extends itself. Write {{% extends "default/{name}" %}}.') from error
-    return re.sub(r"\n{3,}", "\n\n", text)

@@ -53,11 +53,13 @@ def side_by_side(a: Env, b: Env) -> list[tuple[str, str, str]]:
 
 
 def answer(name: str, value: bool | None, origin: str) -> str:
-    """Sampling can show that something happens, never that it cannot."""
+    """A fact's value in words. Sampling can show that something happens, never that it cannot."""
     if value is None:
         return "unknown"
-    if origin == "measured" and value is (name == "reproducible"):
-        return "no difference seen" if value else "not seen"
+    if origin == "measured" and name == "reproducible":
+        return "no difference seen" if value else "no"
+    if origin == "measured":
+        return "yes" if value else "not seen"
     return wording.yes_no(value)
 
 
