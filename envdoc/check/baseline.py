@@ -23,7 +23,7 @@ class Entry(Record):
 
     @classmethod
     def of(cls, finding: Finding) -> "Entry":
-        return cls(rule=finding.rule, subject=finding.subject, suite=finding.suite, statement=finding.statement)
+        return cls(rule=finding.rule, subject=finding.subject, suite=finding.suite, statement=finding.key)
 
 
 class Baseline(Record):

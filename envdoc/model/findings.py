@@ -1,6 +1,8 @@
 """What a check of the catalog reports."""
 
-from typing import Literal
+from typing import Any, Literal
+
+from pydantic import AliasChoices, Field, model_validator
 
 from envdoc.model.base import Location, Record
 
@@ -8,10 +10,29 @@ Severity = Literal["error", "warning"]
 
 
 class Finding(Record):
+    """One breach of one rule."""
+
     rule: str
-    subject: str
+    subject: str  # an env's name (`ID@variant`), a dataset's, a glob or a file
     message: str
     suite: str | None = None
     severity: Severity = "error"
     location: Location | None = None
-    statement: str = ""  # what the baseline knows it by: free of line numbers and samples
+    # Tells it from the rule's other findings on the subject, for the baseline: no prose, line numbers or samples.
+    key: str = Field(default="", validation_alias=AliasChoices("key", "statement"))
+
+
+class Remark(Record):
+    """Something that a note asks for, and that does not fit the env."""
+
+    key: str  # as a finding's: `names:observation[7]`, `variant` or `policy`
+    text: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, given: Any) -> Any:
+        """Version 1 catalogs hold the text alone, and version 1 baselines know it by what follows its place."""
+        return {"key": given.partition(": ")[2], "text": given} if isinstance(given, str) else given
+
+    def __str__(self) -> str:
+        return self.text

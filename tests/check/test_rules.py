@@ -126,7 +126,7 @@ def test_an_id_that_is_not_selected_still_shares_the_statement(catalog):
 )
 def test_missing_section(catalog, headings, missing):
     env = documented(catalog, "".join(f"{heading}\nSome words.\n\n" for heading in headings))
-    assert [found.statement for found in envs.check(env, SECTIONS)] == missing
+    assert [found.key for found in envs.check(env, SECTIONS)] == missing
 
 
 @pytest.mark.parametrize(
