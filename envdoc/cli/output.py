@@ -10,8 +10,9 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from envdoc.plumbing import escaping, wording
-from envdoc.views.table import Row, strict
+from envdoc.plumbing import escaping
+from envdoc.views.columns import Row, plain_text
+from envdoc.views.table import strict
 
 
 def say(message: str) -> None:
@@ -25,7 +26,7 @@ def print_rows(rows: list[Row], columns: Sequence[str], format: str) -> None:
         lines = [columns, *([_spreadsheet_cell(row.get(name)) for name in columns] for row in rows)]
         csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
     else:
-        cells = [list(columns), *([_cell(row.get(name)) for name in columns] for row in rows)]
+        cells = [list(columns), *([plain_text(row.get(name)) for name in columns] for row in rows)]
         click.echo(markdown_table(cells) if format == "markdown" else aligned(cells))
 
 
@@ -43,21 +44,9 @@ def aligned(cells: list[list[str]]) -> str:
     return "\n".join("  ".join(line).rstrip() for line in padded)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, list):
-        return _joined(value)
-    if value is None or isinstance(value, bool):
-        return wording.yes_no(value)
-    return wording.number(value) if isinstance(value, int | float) else str(value)
-
-
 def _spreadsheet_cell(value: Any) -> Any:
     if isinstance(value, str | list):
-        return escaping.spreadsheet(_cell(value))
+        return escaping.spreadsheet(plain_text(value))
     if isinstance(value, float) and not math.isfinite(value):
         return strict(value)
     return json.dumps(value) if isinstance(value, bool) else value
-
-
-def _joined(values: list[str]) -> str:
-    return ("; " if any(" " in value for value in values) else " ").join(values)

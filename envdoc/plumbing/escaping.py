@@ -9,24 +9,39 @@ _MARKDOWN = re.compile(
     r"|(?<![^\W_])_|_(?![^\W_])|(?<=[=+])[=+]|:(?=[\w+-]+:)"
 )
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}  # at the start of a row, the line break before would read them
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "`": r"\textasciigrave{}", "'": r"\textquotesingle{}"}
+    | {'"': r"\texttt{\char34}", "…": r"\ldots{}", "\ufffd": "?"}
+    | {"≥": r"$\geq$", "≤": r"$\leq$", "≠": r"$\neq$", "≈": r"$\approx$", "∞": r"$\infty$", "π": r"$\pi$"}
+)
 
 
 def terminal(text: str) -> str:
-    """On one line, with no code that a terminal would act on."""
+    """The text on one line, with no code that a terminal would act on."""
     return _CONTROL.sub("\ufffd", re.sub(r"\s*[\n\r\t]\s*", " ", text))
 
 
 def markdown(text: str) -> str:
-    """Character references are text in Markdown and in HTML alike, so this serves both."""
+    """The text for Markdown or HTML, with character references in place of the signs that either acts on."""
     return _MARKDOWN.sub(lambda found: found["plain"] or _NAMED.get(found[0]) or f"&#{ord(found[0])};", terminal(text))
 
 
 def spreadsheet(text: str) -> str:
-    """A cell that starts like a formula gets a leading quote."""
+    """The text for a cell of CSV, with a leading quote if it starts like a formula."""
     line = terminal(text)
     return f"'{line}" if re.match(r"\s*[=+@-]", line) else line
 
 
+def latex(text: str) -> str:
+    """The text for a LaTeX document, to be printed as it is written."""
+    escaped = terminal(text).translate(_LATEX)
+    return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # or TeX joins the pair into one sign
+
+
 def workflow_command(text: str, is_property: bool = False) -> str:
+    """The text for a command of GitHub Actions."""
     special = r"[%:,]" if is_property else "%"
     return re.sub(special, lambda found: f"%{ord(found[0]):02X}", terminal(text))

@@ -8,9 +8,10 @@ from typing import Any
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.tags import TAGS
-from envdoc.plumbing import wording
 from envdoc.render.paths import Paths
-from envdoc.views import comparable, phrases, profile, table
+from envdoc.views import comparable, profile, table
+from envdoc.views.columns import row_of
+from envdoc.views.env_columns import ENV_COLUMNS
 from envdoc.written import docstring
 
 PIVOT = ("obs_continuous", "act_continuous", "random_start", "random_step")
@@ -21,36 +22,29 @@ _CHALLENGES = ("5", "6", "7", "8", "9", "10", "11")
 
 def scripts(envs: list[Env], paths: Paths) -> dict[str, str]:
     """Data as scripts, which load from a file:// page too. The facts load only when a reader compares."""
+    columns = [
+        {"name": column.key, "title": column.heading, "kind": column.kind, "width": column.width}
+        for column in ENV_COLUMNS.values()
+    ]
     rows = [
-        row
+        row_of(env, ENV_COLUMNS.values())
         | {
             "url": paths.envs[env.key],
-            "text": _texts(env),
+            "text": {column.key: column.text(env) for column in ENV_COLUMNS.values()},
             **{f"{role}_kind": (space := env.space(role)) and space.kind for role in ("observation", "action")},
         }
-        for env, row in zip(envs, table.env_rows(envs), strict=True)
+        for env in envs
     ]
     compared = {
         ":".join(env.key): {entry.fact: entry.value for entry in profile.of_env(env)} | _details(env) for env in envs
     }
+    tags = [(name, tag.title) for name, tag in TAGS.items()]
     data = {
-        "rows": {"rows": table.strict(rows), "tags": [(name, tag.title) for name, tag in TAGS.items()]},
+        "rows": {"rows": table.strict(rows), "columns": columns, "tags": tags},
         "facts": {"facts": compared},
     }
     return {
         f"envs/assets/{name}.js": _SCRIPT % json.dumps(content, separators=(",", ":")) for name, content in data.items()
-    }
-
-
-def _texts(env: Env) -> dict[str, str]:
-    """Cells that say more than their value."""
-    answers = {
-        name: profile.answer(name, fact.value, fact.origin) for name, fact in env.randomness if fact.value is not None
-    }
-    return answers | {
-        "max_steps": phrases.time_limit(env),
-        "reward": profile.rewards_seen(env),
-        "declared_reward": phrases.declared_reward(env) if env.observation_space else wording.UNKNOWN,
     }
 
 

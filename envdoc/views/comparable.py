@@ -1,4 +1,4 @@
-"""An env or a dataset as flat text facts, so that two can be compared key by key."""
+"""An env or a dataset as flat text by name, so that two can be compared key by key."""
 
 import hashlib
 from collections.abc import Sequence
@@ -12,23 +12,33 @@ from envdoc.views import phrases
 MAX_BOUNDS_TEXT = 200
 
 
-def specification(env: Env) -> dict[str, str]:
-    """What an id promises, the same at either depth. Locks store this text, so its form is fixed."""
+def spaces(env: Env) -> dict[str, str]:
+    """The kind, shape and bounds of each part of the observation and the action."""
     found = {}
     for feature in env.features:
         found[feature.key] = _kind_and_shape(feature)
         if feature.low and feature.kind != "Discrete":
             found[f"{feature.key} bounds"] = f"{_numbers(feature.low)} to {_numbers(feature.high)}"
+    return found
+
+
+def specification(env: Env) -> dict[str, str]:
+    """What an id promises, the same at either depth. Locks store this text, so its form is fixed."""
+    kwargs = {f"kwarg {name}": value for name, value in sorted(env.spec.kwargs.items())}
+    return spaces(env) | _declared_numbers(env) | kwargs
+
+
+def _declared_numbers(env: Env) -> dict[str, str]:
     optional = {"reward threshold": env.spec.reward_threshold, "dt": env.dt}
-    found |= {name: _numbers([value]) for name, value in optional.items() if value is not None}
+    found = {name: _numbers([value]) for name, value in optional.items() if value is not None}
     if env.reward_range:
         found["declared reward range"] = "; ".join(f"{_numbers([a])} to {_numbers([b])}" for a, b in env.reward_range)
-    return found | {f"kwarg {name}": value for name, value in sorted(env.spec.kwargs.items())}
+    return found
 
 
 def of_env(env: Env, measured: bool) -> dict[str, str]:
-    """No sampled statistic is among them: those differ by chance."""
-    found = {"status": env.status} | {k: v for k, v in specification(env).items() if not k.startswith("kwarg ")}
+    """All that `diff` compares of an env. Sampled statistics are left out, since they differ by chance."""
+    found = {"status": env.status} | spaces(env) | _declared_numbers(env)
     found |= {"time limit": phrases.time_limit(env), "render modes": ", ".join(env.render_modes) or "none"}
     found |= {f"argument {name}": value or "required" for name, value in sorted(env.arguments.items())}
     found |= {name: value for name, value in env.simulator.items() if name not in env.arguments}
@@ -60,11 +70,9 @@ def of_dataset(dataset: Dataset) -> dict[str, str]:
 
 
 def _kind_and_shape(feature: Feature) -> str:
-    text = (
-        feature.text
-        if feature.kind == "Discrete" or not feature.low
-        else f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}"
-    )
+    text = feature.text
+    if feature.low and feature.kind != "Discrete":  # its bounds are compared apart
+        text = f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}"
     return f"{text} in a {feature.within}" if feature.within else text
 
 

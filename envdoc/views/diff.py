@@ -37,7 +37,7 @@ def envs(a: Env, b: Env) -> list[Line]:
         return changed_facts(subject, *registered)
     measured = a.depth == b.depth == "full"
     lines = changed_facts(subject, comparable.of_env(a, measured), comparable.of_env(b, measured))
-    if not any(line.fact.startswith(("observation", "action")) for line in lines):
+    if comparable.spaces(a) == comparable.spaces(b):  # or the rollouts differ anyway
         lines += behaviour(subject, a.rollouts, b.rollouts)
     return lines
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -12,56 +12,24 @@ from envdoc.model.envs import Env
 from envdoc.model.features import Feature, Stats
 from envdoc.model.tags import TAGS
 from envdoc.plumbing.ordering import natural
+from envdoc.views.columns import Row as Row
+from envdoc.views.columns import plain_text, row_of
+from envdoc.views.env_columns import ENV_COLUMNS
 
-Row = dict[str, Any]
-
-
-def _extreme(choose: Callable[..., Any], name: str) -> Callable[[Env], Any]:
-    return lambda env: (
-        env.sample and choose((v for v in getattr(env.sample.rewards.stats, name) if v is not None), default=None)
-    )
-
-
-def _random_return(env: Env) -> Any:
-    """A vector reward has no single return."""
-    returns = env.sample and env.sample.returns
-    return returns.mean[0] if returns and len(returns.mean) == 1 else None
-
-
-COLUMNS: dict[str, Callable[[Env], Any]] = {
-    "id": lambda env: env.id,
-    "suite": lambda env: env.suite,
-    "status": lambda env: env.status,
-    "error": lambda env: env.failure and str(env.failure),
-    "observation_space": lambda env: env.observation_space and env.observation_space.text,
-    "action_space": lambda env: env.action_space and env.action_space.text,
-    "obs_size": lambda env: env.observation_space and env.observation_space.size,
-    "act_size": lambda env: env.action_space and env.action_space.size,
-    "obs_bytes": lambda env: env.observation_space and env.observation_space.bytes,
-    "act_bytes": lambda env: env.action_space and env.action_space.bytes,
-    "obs_continuous": lambda env: env.tag("1B").value,
-    "act_continuous": lambda env: env.tag("2B").value,
-    "max_steps": lambda env: env.limit.steps if env.limit else env.spec.max_episode_steps,
-    "reward_threshold": lambda env: env.spec.reward_threshold,
-    "reward_min": _extreme(min, "min"),
-    "reward_max": _extreme(max, "max"),
-    "random_return": _random_return,
-    "dt": lambda env: env.dt,
-    "reproducible": lambda env: env.randomness.reproducible.value,
-    "random_start": lambda env: env.randomness.random_start.value,
-    "random_step": lambda env: env.randomness.random_step.value,
-    "history_dependent": lambda env: env.randomness.history_dependent.value,
-    "tags": lambda env: env.tag_list,
-    "steps_sampled": lambda env: env.sample and env.sample.steps,
-    "episodes_sampled": lambda env: env.sample and env.sample.terminated + env.sample.truncated,
-    "cut_short": lambda env: env.cut_short,
-}
+COLUMNS = {key: column for key, column in ENV_COLUMNS.items() if column.listed}
+PIVOT_MEANS = ("obs_size", "act_size", "obs_bytes", "act_bytes")
 
 
 def env_rows(envs: Iterable[Env], abilities: set[str] | None = None) -> list[Row]:
-    """An env that could not be made has no tags, and no algorithm can take it on."""
-    able = (env for env in envs if abilities is None or (env.status == "ok" and set(env.tag_list) <= abilities))
-    return [{name: read(env) for name, read in COLUMNS.items()} for env in able]
+    """The rows of `list`, for the envs that an algorithm with these abilities can take on."""
+    return [row_of(env, COLUMNS.values()) for env in covered(envs, abilities)]
+
+
+def covered(envs: Iterable[Env], abilities: set[str] | None) -> list[Env]:
+    """The envs that work and whose tags are all among the abilities; all envs, if none are given."""
+    if abilities is None:
+        return list(envs)
+    return [env for env in envs if env.status == "ok" and set(env.tag_list) <= abilities]
 
 
 def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
@@ -92,14 +60,11 @@ def require_columns(names: Iterable[str], known: Iterable[str]) -> None:
 
 
 def sort(rows: list[Row], column: str) -> list[Row]:
-    """`-column` sorts downwards. Unknown values come last either way."""
+    """The rows in a column's order, or downwards for `-column`. Unknown values come last either way."""
     name = column.removeprefix("-")
     known = [row for row in rows if row[name] is not None]
     known.sort(key=lambda row: natural(row[name]), reverse=name != column)
     return known + [row for row in rows if row[name] is None]
-
-
-PIVOT_MEANS = ("obs_size", "act_size", "obs_bytes", "act_bytes")
 
 
 def pivot_columns(by: Sequence[str]) -> list[str]:
@@ -110,7 +75,8 @@ def pivot(rows: list[Row], by: Sequence[str]) -> list[Row]:
     """Counts and mean sizes per group. A mean covers the envs whose size is known."""
     groups = defaultdict(list)
     for row in rows:
-        groups[tuple(" ".join(row[name]) if name == "tags" else row[name] for name in by)].append(row)
+        key = tuple(plain_text(row[name]) if isinstance(row[name], list | dict) else row[name] for name in by)
+        groups[key].append(row)
     found = []
     for key, members in groups.items():
         sizes = ([row[name] for row in members if row[name] is not None] for name in PIVOT_MEANS)
@@ -128,5 +94,5 @@ def strict(value: Any) -> Any:
     if isinstance(value, list):
         return [strict(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+        return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value)  # NaN is unknown
     return value

@@ -2,53 +2,16 @@
 (() => {
   const number = (value) => (value === "Infinity" || value === "-Infinity" ? Number(value) : value);
 
-  function shown(value) {
-    if (value === null) return "?";
-    if (typeof value === "boolean") return value ? "yes" : "no";
-    if (typeof value !== "number") return String(value);
-    if (!Number.isFinite(value)) return value > 0 ? "inf" : "-inf";
-    return String(Number.isInteger(value) || Math.abs(value) >= 1e4 ? Math.round(value) : Number(value.toPrecision(4)));
-  }
-
-  function column(name, title, width, extra = {}) {
-    const value = extra.value ?? ((row) => number(row[name]));
-    const text = (row) => row.text[name] ?? (value(row) === null ? extra.absent ?? "?" : shown(value(row)));
-    return { name, title, width, value, text, csv: value, ...extra };
-  }
-
+  const USUAL = ["id", "suite", "observation_space", "action_space", "declared_reward", "reward", "max_steps", "reward_threshold", "tags", "status"];
   // A range sorts by its lower end.
-  function range(name, title, extra) {
-    const lowest = (row) => parseFloat(row.text[name].replace("inf", "Infinity"));
-    const value = (row) => (Number.isNaN(lowest(row)) ? null : lowest(row));
-    return column(name, title, 8, { value, csv: (row) => (value(row) === null ? null : row.text[name]), ...extra });
-  }
-
-  const usual = { usual: true };
-  const columns = [
-    column("id", "Id", 16, usual),
-    column("suite", "Suite", 8.5, usual),
-    column("observation_space", "Observation", 17, usual),
-    column("action_space", "Action", 12, usual),
-    column("obs_size", "Observation size", 8),
-    column("act_size", "Action size", 6),
-    column("obs_bytes", "Observation bytes", 8),
-    column("act_bytes", "Action bytes", 6),
-    range("declared_reward", "Reward range", { ...usual, width: 7.5 }),
-    range("reward", "Reward seen", usual),
-    column("reward_min", "Least reward seen", 7),
-    column("reward_max", "Most reward seen", 7),
-    column("random_return", "Random return", 7),
-    column("max_steps", "Time limit", 6.5, usual),
-    column("reward_threshold", "Threshold", 8, { ...usual, absent: "none" }),
-    column("dt", "dt", 5),
-    column("reproducible", "Reproducible", 9.5),
-    column("random_start", "Random start", 6.5),
-    column("random_step", "Random step", 6.5),
-    column("history_dependent", "History dependent", 8),
-    column("tags", "Tags", 9, { ...usual, value: (row) => row.tags.join(" ") || null }),
-    column("status", "Status", 8, usual),
-    column("error", "Error", 24, { absent: "" }),
-  ];
+  const VALUES = { range: (ends) => ends && number(ends[0]), list: (words) => words.join(" ") || null };
+  const columns = envdoc.columns.map((column) => {
+    const value = (row) => (VALUES[column.kind] ?? number)(row[column.name]);
+    const text = (row) => row.text[column.name];
+    const csv = column.kind === "range" ? (row) => row[column.name] && text(row) : value;
+    return { ...column, value, text, csv, usual: USUAL.includes(column.name) };
+  });
+  columns.push(...columns.splice(columns.findIndex(({ name }) => name === "status"), 2));
 
   const RANDOMNESS = {
     step: ["Random step", (row) => row.random_step === true],

@@ -1,0 +1,51 @@
+"""What a column of a table is. The terminal, CSV, LaTeX, the site and the reference all read these records."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from envdoc.plumbing import wording
+
+Subject = TypeVar("Subject")
+Row = dict[str, Any]
+# A range's value is [least, greatest], and weights are numbers by name.
+Kind = Literal["text", "number", "yes-no", "list", "range", "weights"]
+
+
+@dataclass(frozen=True)
+class Column(Generic[Subject]):
+    """One thing that a table says of each env, or of each dataset. A value of None is unknown."""
+
+    key: str  # in JSON, CSV, flags and the site's addresses
+    heading: str
+    meaning: str
+    kind: Kind
+    get: Callable[[Subject], Any]
+    words: Callable[[Subject], str] | None = None  # what a reader sees, where that says more than the value
+    order: Callable[[Subject], Any] | None = None  # what the site sorts by, where that is not the value
+    width: float = 7  # on the site, in em
+    listed: bool = True  # False keeps it out of `list` until `--columns` names it
+
+    def text(self, subject: Subject) -> str:
+        """The cell as a reader sees it."""
+        return self.words(subject) if self.words else plain_text(self.get(subject))
+
+
+def by_key(*columns: Column[Subject]) -> dict[str, Column[Subject]]:
+    return {column.key: column for column in columns}
+
+
+def row_of(subject: Subject, columns: Iterable[Column[Subject]]) -> Row:
+    return {column.key: column.get(subject) for column in columns}
+
+
+def plain_text(value: Any) -> str:
+    """Any value of a table as text."""
+    if value is None or isinstance(value, bool):
+        return wording.yes_no(value)
+    if isinstance(value, int | float):
+        return wording.number(value)
+    if isinstance(value, list):
+        items = [plain_text(item) for item in value]
+        return ("; " if any(" " in item for item in items) else " ").join(items)
+    return str(value)
