@@ -33,6 +33,7 @@ def envdoc() -> None:
 
 
 def main() -> None:
+    """Run the command line, and turn the errors that users can cause into one line and status 2."""
     # Collect seldom, since looking for cycles in parsed JSON doubles the time to read it; but then deeply, or the
     # syntax trees of thousands of pages pile up.
     gc.set_threshold(100_000, 1, 1)
@@ -45,10 +46,8 @@ def main() -> None:
     except (EnvdocError, OSError) as error:
         from envdoc.cli.output import say
 
-        cause = (
-            f"{error.filename or 'A file'}: {error.strerror}."
-            if isinstance(error, OSError) and error.strerror
-            else error
-        )
-        say(f"Error: {cause}")
+        if isinstance(error, OSError) and error.strerror:
+            say(f"Error: {error.filename or 'A file'}: {error.strerror}.")
+        else:
+            say(f"Error: {error}")
         sys.exit(2)

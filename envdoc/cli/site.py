@@ -44,13 +44,14 @@ def serve(port: int, no_previews: bool, **flags: Any) -> None:
 
 
 def _build(flags: dict[str, Any], **choices: bool) -> Path:
+    """Build, say how it went, and return the folder that holds the result."""
     from envdoc.cli import progress
     from envdoc.cli.output import say
     from envdoc.plumbing import files
-    from envdoc.publish import site
+    from envdoc.publish.build import build as build_site
 
     with progress.shown() as report:
-        collection, folder = site.build(options.project(flags), report, **choices)
+        collection, folder = build_site(options.project(flags), report, **choices)
     for warning in collection.warnings:
         say(f"Warning: {warning}")
     progress.summarise(collection)

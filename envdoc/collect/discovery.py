@@ -26,8 +26,10 @@ _NOT_SOURCE = {
 
 
 def find_suites(project: Project) -> list[str]:
-    """Each is the shortest import that registers ids which the others don't."""
-    found, known, faults = list[str](), set[str](), []
+    """The project's suites. Each is the shortest import that registers ids which the others don't."""
+    found: list[str] = []
+    known_ids: set[str] = set()
+    faults = []
     with contextlib.closing(Prober(project)) as prober:
         for target in dict.fromkeys(_candidates(project.root)):
             if any(target.partition(":")[0] == suite.partition(":")[0] for suite in found):
@@ -37,9 +39,9 @@ def find_suites(project: Project) -> list[str]:
             except EnvdocError as error:
                 faults.append(str(error))
                 continue
-            if ids - known:
+            if ids - known_ids:
                 found.append(target)
-                known |= ids
+                known_ids |= ids
     if not found:
         cause = next((fault for fault in faults if "cannot be imported" in fault), "Name it with --suite MODULE.")
         raise EnvdocError(f"No module here was found to register a Gymnasium env. {cause}")
@@ -47,6 +49,7 @@ def find_suites(project: Project) -> list[str]:
 
 
 def _candidates(root: Path) -> Iterator[str]:
+    """Imports that may register envs: each file that calls `register`, after its packages, before its functions."""
     for path in _python_files(root):
         try:
             tree = ast.parse(path.read_bytes())
@@ -55,29 +58,35 @@ def _candidates(root: Path) -> Iterator[str]:
         holders = [node for node in tree.body if _calls_register(node)]
         if not holders or "gym" not in ast.dump(tree):
             continue
-        base = root / "src" if path.is_relative_to(root / "src") and not (root / "src/__init__.py").exists() else root
-        names = [name for name in path.relative_to(base).with_suffix("").parts if name != "__init__"]
+        names = _module_names(path, root)
         if names and all(name.isidentifier() for name in names):
             yield from (".".join(names[:length]) for length in range(1, len(names) + 1))
             yield from (f"{'.'.join(names)}:{node.name}" for node in holders if isinstance(node, ast.FunctionDef))
 
 
+def _module_names(path: Path, root: Path) -> list[str]:
+    """The parts of the dotted name that imports a file."""
+    source = root / "src"
+    is_src_layout = path.is_relative_to(source) and not (source / "__init__.py").exists()
+    parts = path.relative_to(source if is_src_layout else root).with_suffix("").parts
+    return [name for name in parts if name != "__init__"]
+
+
 def _python_files(root: Path) -> Iterator[Path]:
+    """The project's own source files, without tests, examples and virtual environments."""
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = sorted(
             name
             for name in subfolders
             if name.isidentifier() and name not in _NOT_SOURCE and not Path(folder, name, "pyvenv.cfg").exists()
         )
-        wanted = (
-            name
-            for name in sorted(names)
-            if name.endswith(".py") and not name.startswith(("test_", "conftest", "setup."))
-        )
-        yield from (Path(folder, name) for name in wanted)
+        for name in sorted(names):
+            if name.endswith(".py") and not name.startswith(("test_", "conftest", "setup.")):
+                yield Path(folder, name)
 
 
 def _calls_register(node: ast.AST) -> bool:
+    """Whether the code calls something that looks like Gymnasium's `register`."""
     calls = (ast.unparse(call.func) for call in ast.walk(node) if isinstance(call, ast.Call))
     return any(
         call == "register" or (call.endswith(".register") and call.startswith(("gym", "regist"))) for call in calls

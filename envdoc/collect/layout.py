@@ -25,6 +25,8 @@ _Loader.add_multi_constructor("", lambda *_: None)
 
 @dataclass(frozen=True)
 class Layout:
+    """A project's folders, and what its MkDocs settings mean for the pages."""
+
     mkdocs_file: Path  # it may not exist yet
     docs: Path
     site: Path
@@ -34,10 +36,14 @@ class Layout:
 
 
 def find(project: Project) -> Layout:
+    """The layout that the project's `mkdocs.yml` gives, or else that of a new site."""
     root = project.root
-    file = next((root / name for name in ("mkdocs.yml", "mkdocs.yaml") if (root / name).exists()), root / "mkdocs.yml")
+    file = root / "mkdocs.yml"
+    if not file.exists() and (root / "mkdocs.yaml").exists():
+        file = root / "mkdocs.yaml"
     settings = _read(file) if file.exists() else NEW_SITE
-    docs, site = ((root / str(settings.get(f"{name}_dir") or name)).resolve() for name in ("docs", "site"))
+    docs = (root / str(settings.get("docs_dir") or "docs")).resolve()
+    site = (root / str(settings.get("site_dir") or "site")).resolve()
     return Layout(
         mkdocs_file=file,
         docs=docs,
@@ -49,6 +55,7 @@ def find(project: Project) -> Layout:
 
 
 def _notes_folder(project: Project, site: Path) -> Path:
+    """Where the notes are: `site/notes`, unless the config says otherwise or MkDocs would empty that."""
     usual, outside = project.root / "site/notes", project.root / "envdoc-notes"
     if project.notes:
         folder = project.root / project.notes
@@ -65,6 +72,7 @@ def _notes_folder(project: Project, site: Path) -> Path:
 
 
 def _read(file: Path) -> dict[str, Any]:
+    """The settings of an `mkdocs.yml`, with those that it inherits."""
     from mkdocs.exceptions import MkDocsException  # late: most commands run where there is no site
     from mkdocs.utils.yaml import yaml_load
 

@@ -17,14 +17,11 @@ SOURCE_VARIABLE = "${{ vars.ENVDOC_SOURCE }}"
 
 
 def adoption_files(project: Project, suites: list[str], source: str | None, site: Path) -> dict[Path, str]:
+    """The workflows, and a config where there is none, by path."""
     root = project.root
-    is_package = (root / "setup.py").exists() or _holds(
-        root / "pyproject.toml", r"^\[(project|build-system|tool\.poetry)\]"
-    )
-    own = "." if is_package else "-r requirements.txt" if (root / "requirements.txt").exists() else ""
     values = {
         "source": json.dumps(source or SOURCE_VARIABLE),
-        "own": own,
+        "own": _own_requirements(root),
         "site": json.dumps(files.portable(site, root)),
     }
     wanted = {root / ".github/workflows" / name: environment.project_file(name, **values) for name in WORKFLOWS}
@@ -37,6 +34,13 @@ def adoption_files(project: Project, suites: list[str], source: str | None, site
     }
     config = environment.project_file("envdoc.toml", suites=json.dumps(suites, ensure_ascii=False), globs=globs)
     return {root / "envdoc.toml": config} | wanted
+
+
+def _own_requirements(root: Path) -> str:
+    """The arguments with which pip installs what the suite needs."""
+    if (root / "setup.py").exists() or _holds(root / "pyproject.toml", r"^\[(project|build-system|tool\.poetry)\]"):
+        return "."
+    return "-r requirements.txt" if (root / "requirements.txt").exists() else ""
 
 
 def own_source() -> str | None:
@@ -52,6 +56,7 @@ def own_source() -> str | None:
 
 
 def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
+    """A note to start from for each env, by path."""
     slugs = Slugs(reserved=["readme"])
     return {
         folder / f"{slugs.take(env.id)}.md": environment.project_file("note.md", env=env, quote=json.dumps)
@@ -60,7 +65,7 @@ def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
 
 
 def write_new(wanted: dict[Path, str]) -> dict[Path, bool]:
-    """Whether each file was written; one that exists is kept."""
+    """Write the files that don't exist yet, and return whether each was written."""
     is_new = {path: not path.exists() and not path.is_symlink() for path in wanted}
     for path in filter(is_new.get, wanted):
         files.write_whole(path, wanted[path])

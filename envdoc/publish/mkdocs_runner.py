@@ -11,6 +11,8 @@ from envdoc.plumbing import files
 
 
 class _Warnings(logging.Handler):
+    """Keeps what MkDocs logs, for envdoc to print."""
+
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
         self.messages: list[str] = []
@@ -20,7 +22,7 @@ class _Warnings(logging.Handler):
 
 
 def require_safe_site_dir(layout: Layout) -> None:
-    """MkDocs would check this itself, but it is given another folder."""
+    """Refuse a site_dir whose replacement would lose files. MkDocs cannot check it, since it is given another."""
     site = layout.site
     if (
         layout.docs.is_relative_to(site)
@@ -38,7 +40,7 @@ def require_safe_site_dir(layout: Layout) -> None:
 
 
 def build(layout: Layout, strict: bool) -> list[str]:
-    """MkDocs' warnings."""
+    """Turn the docs folder into HTML, and return MkDocs' warnings."""
     site = layout.site
     new, old = (site.with_name(f".{site.name}.envdoc-{age}") for age in ("new", "old"))
     _settle(site, old)

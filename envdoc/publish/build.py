@@ -15,7 +15,7 @@ from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 from envdoc.probe.runner import cache
-from envdoc.publish import html, pages
+from envdoc.publish import mkdocs_runner, pages
 from envdoc.render import environment
 from envdoc.render.site import render
 
@@ -23,9 +23,9 @@ from envdoc.render.site import render
 def build(
     project: Project, progress: Progress, *, with_html: bool, previews: bool, strict: bool
 ) -> tuple[Collection, Path]:
-    """What was collected, and the folder that holds the result."""
+    """Build the project's site. Returns what was collected, and the folder that holds the result."""
     places = layout.find(project)
-    html.require_safe_site_dir(places)
+    mkdocs_runner.require_safe_site_dir(places)
     templates = environment.create(project.templates and project.root / project.templates)
     with _only_build(project.root):
         collection = collect(project, progress, details=True, previews=previews)
@@ -41,22 +41,23 @@ def build(
             )
         if with_html:
             progress("Building HTML", 0, 1)
-            collection.warnings += html.build(places, strict)
+            collection.warnings += mkdocs_runner.build(places, strict)
     return collection, places.site if with_html else places.docs
 
 
 def _write_pages(
     collection: Collection, project: Project, places: layout.Layout, templates: jinja2.Environment
 ) -> None:
-    """The pages are freed on return, before MkDocs holds them all again."""
+    """Render the pages into the docs folder. They are freed on return, before MkDocs holds them all again."""
     findings = gate.for_pages(collection.catalog, project)
     rendered = render(collection.catalog, findings, templates, places.has_attr_list)
-    pages.write(places.docs, {f"envs/{name}": picture for name, picture in collection.pictures.items()} | rendered)
+    pictures = {f"envs/{name}": picture for name, picture in collection.pictures.items()}
+    pages.write(places.docs, pictures | rendered)
 
 
 @contextlib.contextmanager
 def _only_build(root: Path) -> Iterator[None]:
-    """The system frees the lock when its process dies, so none goes stale."""
+    """Keep a second build out of the project. The system frees the lock when its process dies."""
     lock = filelock.FileLock(cache.prepared_folder(root) / "build.lock", blocking=False)
     try:
         lock.acquire()
