@@ -9,8 +9,7 @@ from urllib.parse import urlsplit
 from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.plumbing import files
-from envdoc.render import environment
-from envdoc.render.paths import Slugs
+from envdoc.render import environment, paths
 
 WORKFLOWS = ("envdoc.yml", "envdoc-pages.yml")
 SOURCE_VARIABLE = "${{ vars.ENVDOC_SOURCE }}"
@@ -57,10 +56,10 @@ def own_source() -> str | None:
 
 def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
     """A note to start from for each env, by path."""
-    slugs = Slugs(reserved=["readme"])
+    names = paths.note_names(envs, (file.name for file in folder.glob("*.md")))
     return {
-        folder / f"{slugs.take(env.id)}.md": environment.project_file("note.md", env=env, quote=json.dumps)
-        for env in envs
+        folder / name: environment.project_file("note.md", env=env, quote=json.dumps)
+        for env, name in zip(envs, names, strict=True)
     }
 
 
