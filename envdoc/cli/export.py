@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from envdoc.cli import options
+from envdoc.datasets.export import FORMATS
 from envdoc.errors import EnvdocError
 
 
 @click.command()
 @click.argument("id")
-@click.option("--to", "format", type=click.Choice(["lerobot", "gr00t", "openvla"]), required=True)
+@click.option("--to", "format", type=click.Choice(FORMATS), required=True)
 @click.option("--output", type=click.Path(file_okay=False, path_type=Path), required=True, metavar="DIR")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist.")
 @options.variant
@@ -20,16 +21,16 @@ def export(id: str, format: str, output: Path, overwrite: bool, variant: str | N
     """Write an env's features and measured statistics in a dataset format."""
     from envdoc.cli import progress, targets
     from envdoc.cli.output import say
-    from envdoc.datasets import export as formats
+    from envdoc.datasets.export.files import files_for, provenance
     from envdoc.plumbing import files
 
     env = targets.variant_of(
         progress.gather(options.project(flags), only=[id], details=bool(variant)).catalog.envs[0], variant
     )
-    written = {output / name: text for name, text in formats.files_for(env, format).items()}
+    written = {output / name: text for name, text in files_for(env, format).items()}
     if not overwrite and (present := [str(path) for path in written if path.exists() or path.is_symlink()]):
         raise EnvdocError(f"Nothing was written, because of {', '.join(present)}. Use --overwrite, or another folder.")
     for path, text in written.items():
         files.write_whole(path, text)
-    for line in [f"Wrote {', '.join(map(str, written))}.", *formats.provenance(env, format)]:
+    for line in [f"Wrote {', '.join(map(str, written))}.", *provenance(env, format)]:
         say(line)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from envdoc.datasets.part import Json, Part, Raw, is_statistics
+from envdoc.datasets.part import Json, Part, Raw, Reader, is_statistics, one_by_one
 from envdoc.model.datasets import Camera, Slice
 
+FORMAT = "GR00T"
 _DEFAULT_COLUMNS = {"state": "observation.state", "action": "action"}
 
 
@@ -48,9 +49,12 @@ def read_modality(found: Json) -> Iterator[Part]:
         for name, reference in sorted((getattr(modality, group) or {}).items())
         if reference.original_key
     }
-    facts = {
+    fields = {
         "slices": sorted(slices, key=lambda part: (part.group, part.column, part.start, part.end, part.name)),
         "references": references,
         "cameras": [Camera(key=video.original_key or name) for name, video in sorted((modality.video or {}).items())],
     }
-    yield Part("modality", "GR00T", facts=facts)
+    yield Part("modality", FORMAT, fields=fields)
+
+
+READER = Reader(FORMAT, is_modality, one_by_one(read_modality))

@@ -1,6 +1,5 @@
 """Joins the parts that several files gave into one dataset record."""
 
-from envdoc.datasets import lerobot
 from envdoc.datasets.part import Json, Part
 from envdoc.model.base import Location
 from envdoc.model.datasets import BOOKKEEPING, Dataset
@@ -13,25 +12,25 @@ _BY_AUTHORITY = ("info", "stats", "episodes", "tasks", "episode stats", "modalit
 
 
 def merge(name: str, located: Parts) -> Dataset:
+    """One record from the parts. Where two give the same field, the one with more authority wins."""
     parts = {role: located[role][0] for role in _BY_AUTHORITY if role in located}
-    facts: Json = {}
+    fields: Json = {}
     for part in reversed(parts.values()):
-        facts |= {key: value for key, value in part.facts.items() if value not in (None, [], {})}
-    formats = list(dict.fromkeys(part.format for part in parts.values() if part.format))
-    if any(format.startswith(f"{lerobot.FORMAT} ") for format in formats):
-        formats = [format for format in formats if format != lerobot.FORMAT]
+        fields |= {key: value for key, value in part.fields.items() if value not in (None, [], {})}
+    versions = {part.format: f"{part.format} {part.version}" for part in parts.values() if part.version}
+    formats = list(dict.fromkeys(versions.get(part.format, part.format) for part in parts.values()))
     stats, uses_pooled = _statistics(parts)
     files = {role: located[role][1] for role in parts}
     if uses_pooled:
         files["stats"] = files["episode stats"]
-    facts["remarks"] = [*facts.get("remarks", []), *_remarks(parts, uses_pooled), *_unlisted(parts, stats)]
-    dataset = Dataset(name=name, formats=formats, files=files, **facts)
+    fields["remarks"] = [*fields.get("remarks", []), *_remarks(parts, uses_pooled), *_unlisted(parts, stats)]
+    dataset = Dataset(name=name, formats=formats, files=files, **fields)
     features = [_named_by_slices(feature, dataset) for feature in _features(parts, stats, dataset)]
     return dataset.model_copy(update={"features": sorted(features, key=_order)})
 
 
 def _order(feature: Feature) -> tuple[object, ...]:
-    """The same whatever the order of keys in the file."""
+    """Sorts observations first, then actions, and bookkeeping last, whatever the order in the file."""
     is_observed = feature.key.startswith(("observation", "state", "proprio"))
     return (
         feature.key in BOOKKEEPING,
@@ -43,10 +42,11 @@ def _order(feature: Feature) -> tuple[object, ...]:
 
 
 def _statistics(parts: dict[str, Part]) -> tuple[dict[str, Stats], bool]:
-    """Those that the format's loader would use, and whether they are pooled."""
+    """The statistics that the format's own loader would use, and whether they are pooled."""
     whole = parts["stats"].stats if "stats" in parts else {}
     pooled = parts["episode stats"].stats if "episode stats" in parts else {}
-    if whole and not (pooled and "info" in parts and parts["info"].format == f"{lerobot.FORMAT} v2.1"):
+    loader_pools = "info" in parts and parts["info"].version == "v2.1"
+    if whole and not (pooled and loader_pools):
         return whole, False
     for key in pooled.keys() & whole.keys():
         if len(whole[key].q01) == len(pooled[key].mean):
@@ -55,16 +55,16 @@ def _statistics(parts: dict[str, Part]) -> tuple[dict[str, Stats], bool]:
 
 
 def _remarks(parts: dict[str, Part], uses_pooled: bool) -> list[str]:
-    remarks, stated = [], parts["info"].facts["episodes"] if "info" in parts else None
+    remarks, stated = [], parts["info"].fields["episodes"] if "info" in parts else None
     if uses_pooled:
-        pooled = parts["episode stats"].facts["episodes"]
+        pooled = parts["episode stats"].fields["episodes"]
         extent = wording.count(pooled, "episode") + (
             f", of the {stated:,} stated" if stated not in (None, pooled) else ""
         )
         remarks.append(f"The statistics are pooled from {extent}. Quantiles cannot be pooled.")
     if stated is None and parts.keys() & {"episodes", "episode stats"}:
         remarks.append("Episodes and frames are counted from the episodes that the files list.")
-    elif "episodes" in parts and (listed := parts["episodes"].facts["episodes"]) != stated:
+    elif "episodes" in parts and (listed := parts["episodes"].fields["episodes"]) != stated:
         remarks.append(f"The files list {wording.count(listed, 'episode')}, and state a total of {stated:,}.")
     return remarks
 

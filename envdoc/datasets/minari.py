@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from envdoc.datasets.lerobot import Count
-from envdoc.datasets.part import Json, Part, Raw, numbers
-from envdoc.model.features import MAX_ROWS, Feature, Layout, channel_axis
+from envdoc.datasets.part import Count, Json, Part, Raw, Reader, numbers, one_by_one
+from envdoc.model.features import MAX_ROWS, Feature, channel_axis
 from envdoc.plumbing import files, wording
 
 
@@ -44,16 +43,17 @@ def is_metadata(found: Json) -> bool:
 def read_metadata(found: Json) -> Iterator[Part]:
     metadata, roles = _Metadata.model_validate(found), ("observation", "action")
     features = [leaf for role in roles if (space := found.get(f"{role}_space")) for leaf in _leaves(role, space)]
-    facts = {
+    fields = {
         "episodes": metadata.total_episodes,
         "frames": metadata.total_steps,
         "recorded_in": _Spec.model_validate(_unpacked(found.get("env_spec")) or {}).id,
         "remarks": [f"The file names its policy: {metadata.algorithm_name}."] if metadata.algorithm_name else [],
     }
-    yield Part("info", "Minari", metadata.dataset_id, facts, features)
+    yield Part("info", "Minari", name=metadata.dataset_id, fields=fields, features=features)
 
 
 def _unpacked(given: Any) -> Any:
+    """A value that Minari stores as JSON inside a JSON string."""
     return files.well_formed(json.loads(given)) if isinstance(given, str) else given
 
 
@@ -77,39 +77,30 @@ def _leaves(key: str, given: Any) -> Iterator[Feature]:
 
 
 def _bounded(key: str, space: _Space, shape: list[int], low: Any, high: Any) -> Feature:
-    size, axis = math.prod(shape), channel_axis(tuple(shape))
+    """The feature of an array whose values lie between `low` and `high`."""
+    size, axis, dtype = math.prod(shape), channel_axis(tuple(shape)), np.dtype(space.dtype or "int64")
     if np.isnan(low).any() or np.isnan(high).any() or not {low.size, high.size} <= {1, size} - {0}:
         raise ValueError(f"the bounds of {key} do not fit its shape")
-    is_image = axis is not None and (space.dtype == "uint8" or size > MAX_ROWS)
-    layout: Layout = "channel" if is_image else "pooled" if size > MAX_ROWS else "each"
-    if layout != "each" or low.size == high.size == 1:
+    fields: Json = {"key": key, "kind": space.type, "dtype": str(dtype), "shape": shape}
+    if axis is not None and (space.dtype == "uint8" or size > MAX_ROWS):
+        fields |= {"layout": "channel", "rows": shape[axis]}
+    else:
+        fields |= {"layout": "pooled"} if size > MAX_ROWS else {"rows": size}
+    if "layout" in fields:
         low, high = low.min(), high.max()
-    dtype = np.dtype(space.dtype or "int64")
     with np.errstate(all="ignore"):
-        exact = [
-            [_exact(value, dtype) for value in bounds] for bounds in np.broadcast_arrays(np.ravel(low), np.ravel(high))
-        ]
-    text = (
-        f"Discrete({exact[1][0] - exact[0][0] + 1})"
-        if space.type == "Discrete"
-        else f"{space.type} {wording.shape(shape)} {dtype}"
-    )
-    rows = shape[axis] if axis and is_image else size if layout == "each" else 1
-    return Feature(
-        key=key,
-        kind=space.type,
-        text=text,
-        dtype=str(dtype),
-        shape=shape,
-        layout=layout,
-        rows=rows,
-        low=exact[0],
-        high=exact[1],
-    )
+        for name, bounds in zip(("low", "high"), np.broadcast_arrays(np.ravel(low), np.ravel(high)), strict=True):
+            fields[name] = [_exact(value, dtype) for value in bounds]
+    if space.type == "Discrete":
+        return Feature(**fields, text=f"Discrete({fields['high'][0] - fields['low'][0] + 1})")
+    return Feature(**fields, text=f"{space.type} {wording.shape(shape)} {dtype}")
 
 
 def _exact(value: float, dtype: np.dtype[Any]) -> float:
-    """By way of its text, float32 4.8 stays 4.8."""
+    """A bound as the env declared it: by way of its text, float32 4.8 stays 4.8."""
     if dtype.kind == "f":
         return float(str(dtype.type(value)))
     return int(value) if math.isfinite(value) else float(value)
+
+
+READER = Reader("Minari", is_metadata, one_by_one(read_metadata))

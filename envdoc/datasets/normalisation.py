@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from envdoc.datasets.lerobot import Count
-from envdoc.datasets.part import Json, Part, Raw, add_statistics, is_statistics
+from envdoc.datasets.part import Count, Json, Part, Raw, Reader, add_statistics, is_statistics, one_by_one
 
 _TOTALS = {"num_transitions", "num_trajectories"}
 
@@ -19,11 +18,9 @@ class _Masked(Raw):
 
 def is_octo(found: Json) -> bool:
     action = found.get("action")
-    return (
-        isinstance(action, dict)
-        and is_statistics(action)
-        and bool(_TOTALS & found.keys() or "proprio" in found or {"p01", "mask"} & action.keys())
-    )
+    if not isinstance(action, dict) or not is_statistics(action):
+        return False
+    return bool({"proprio", *_TOTALS} & found.keys() or {"p01", "mask"} & action.keys())
 
 
 def is_openpi(found: Json) -> bool:
@@ -47,6 +44,7 @@ def read_openvla(found: Json) -> Iterator[Part]:
 
 
 def _named_entries(found: Json) -> dict[str, Json]:
+    """OpenVLA's statistics by dataset name. A model's `config.json` holds them under `norm_stats`."""
     entries = inner if isinstance(inner := found.get("norm_stats"), dict) else found
     return {
         name: entry for name, entry in entries.items() if isinstance(entry, dict) and is_statistics(entry.get("action"))
@@ -54,7 +52,7 @@ def _named_entries(found: Json) -> dict[str, Json]:
 
 
 def _part(entry: Json, format: str, name: str | None = None) -> Part:
-    part, totals, masks = Part("stats", format, name), _Totals.model_validate(entry), {}
+    part, totals, masks = Part("stats", format, name=name), _Totals.model_validate(entry), {}
     for key, given in sorted(entry.items()):
         if is_statistics(given):
             add_statistics(part, key, given)
@@ -62,10 +60,17 @@ def _part(entry: Json, format: str, name: str | None = None) -> Part:
                 masks[key] = mask
     proprio = part.stats.get("proprio")
     is_placeholder = proprio and all(value == 0 for values in proprio.columns().values() for value in values)
-    part.facts = {
+    part.fields = {
         "frames": totals.num_transitions,
         "episodes": totals.num_trajectories,
         "masks": masks,
         "placeholders": ["proprio"] if is_placeholder else [],
     }
     return part
+
+
+READERS = (
+    Reader("OpenVLA", is_openvla, one_by_one(read_openvla)),
+    Reader("Octo", is_octo, one_by_one(read_octo)),
+    Reader("openpi", is_openpi, one_by_one(read_openpi)),
+)

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from envdoc.datasets import lerobot, stream
+from envdoc.datasets.lerobot_info import FORMAT
 from envdoc.datasets.part import Part, is_per_channel
-from envdoc.datasets.pooling import Batch, Pool
+from envdoc.datasets.pooling import Batch, PooledStats
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 
@@ -22,15 +23,15 @@ _POOLED = ("min", "max", "mean", "std", "count")
 
 
 class Tables:
-    """A dataset spreads its episodes over many files, so they add up here."""
+    """Reads the Parquet files of one dataset, and adds up the episodes that are spread over them."""
 
     def __init__(self) -> None:
-        self._part = Part("episode stats", lerobot.FORMAT)
-        self._pools: dict[str, Pool] = {}
+        self._part = Part("episode stats", FORMAT)
+        self._pools: dict[str, PooledStats] = {}
         self._episodes = self._frames = 0
 
     def read(self, path: Path) -> list[Part]:
-        """For a file of episodes, the parts cover every such file so far."""
+        """What a file says. For a file of episodes, the parts cover every such file so far."""
         files.check_size(path, stream.MAX_FILE_BYTES)
         with path.open("rb") as file:
             stream.refuse_pointer(file.read(64).decode("latin-1"), path)
@@ -50,7 +51,7 @@ class Tables:
             columns = [name for name in names if name.startswith("stats/") and name.rpartition("/")[2] in _POOLED]
             for rows in table.iter_batches(BATCH_ROWS, columns=["length", *columns]):
                 self._add_episodes(rows, columns)
-            counted = Part("episodes", lerobot.FORMAT, facts={"episodes": self._episodes, "frames": self._frames})
+            counted = Part("episodes", FORMAT, fields={"episodes": self._episodes, "frames": self._frames})
             return [counted, lerobot.pooled(self._part, self._pools, self._episodes)] if self._pools else [counted]
         if "task_index" in names and (column := next((name for name in _TASK_COLUMNS if name in names), None)):
             batches = table.iter_batches(BATCH_ROWS, columns=[column])
@@ -67,7 +68,7 @@ class Tables:
                 if is_per_channel(values.shape[1:]):
                     self._part.images.add(key)
         for key, batch in batches.items():
-            self._pools.setdefault(key, Pool(key)).add(batch)
+            self._pools.setdefault(key, PooledStats(key)).add(batch)
         self._episodes += len(rows)
         self._frames += int(pc.sum(rows["length"]).as_py() or 0)
 

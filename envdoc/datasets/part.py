@@ -1,32 +1,51 @@
-"""What one file says about a dataset, and the statistics that several formats share."""
+"""What every format's reader is made of: the `Part` that it yields, and the parsing of statistics."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from envdoc.model.features import STATISTICS, Feature, Stats
 
 Json = dict[str, Any]
+Count = Annotated[int, Field(ge=0, lt=2**63)]
 _SPELLINGS = {"q01": "p01", "q99": "p99"}  # Octo's
 
 
 class Raw(BaseModel):
-    """Another project's format, which may hold more than envdoc reads."""
+    """The base of models that validate another project's JSON. Keys that envdoc does not read are let through."""
 
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
 
 
 @dataclass
 class Part:
+    """What one file says about a dataset."""
+
     role: str  # info, stats, episode stats, modality, tasks or episodes
-    format: str | None = None
+    format: str
+    version: str | None = None
     name: str | None = None
-    facts: Json = field(default_factory=dict)  # fields of the Dataset record
+    fields: Json = field(default_factory=dict)  # of the Dataset record
     features: list[Feature] = field(default_factory=list)
     stats: dict[str, Stats] = field(default_factory=dict)
     images: set[str] = field(default_factory=set)  # keys whose statistics are per channel
+
+
+@dataclass(frozen=True)
+class Reader:
+    """How to tell one kind of JSON object by its content, and how to read a run of such objects."""
+
+    format: str
+    recognises: Callable[[Json], bool]
+    read: Callable[[Iterator[Json]], Iterator[Part]]
+
+
+def one_by_one(read: Callable[[Json], Iterator[Part]]) -> Callable[[Iterator[Json]], Iterator[Part]]:
+    """Adapts a function that reads a single object to `Reader.read`."""
+    return lambda objects: (part for found in objects for part in read(found))
 
 
 def is_statistics(value: object) -> bool:
@@ -47,15 +66,15 @@ def numbers(given: object, about: str) -> Any:
 
 
 def add_statistics(part: Part, key: str, given: Json) -> None:
-    """A null stays unknown."""
+    """Adds one feature's statistics to the part, each as a flat list. A null stays unknown."""
     found: Json = {}
     for name in STATISTICS:
         if (value := given.get(name, given.get(_SPELLINGS.get(name, name)))) is not None:
             values = numbers(value, f"{name} of {key}")
-            found[name] = (
-                np.where(np.equal(np.asarray(value, object), np.array(None)), np.array(None), values).ravel().tolist()
-            )
+            written = np.asarray(value, object).ravel()
+            found[name] = [None if number is None else float(number) for number in written]
             if is_per_channel(values.shape):
                 part.images.add(key)
     counts = numbers(given.get("count", []), f"count of {key}").ravel()
-    part.stats[key] = Stats(**found, count=int(counts[0]) if counts.size and np.isfinite(counts[0]) else None)
+    has_count = counts.size and np.isfinite(counts[0])
+    part.stats[key] = Stats(**found, count=int(counts[0]) if has_count else None)

@@ -9,7 +9,7 @@ from envdoc.model.features import Stats
 Batch = dict[str, Any]  # by statistic, an array with a row per episode
 
 
-class Pool:
+class PooledStats:
     """One feature's statistics so far. Quantiles can't be pooled, so only a lone episode keeps them."""
 
     def __init__(self, key: str) -> None:

@@ -22,6 +22,7 @@ _LOOKS_LIKE_STATS = "relative_stats.json"  # GR00T's, of actions relative to the
 
 
 def read(sources: Iterable[DatasetSource], root: Path) -> list[Dataset]:
+    """The datasets at the given paths. Files that are named singly join where they belong to one dataset."""
     groups: dict[Path, tuple[list[Path], str | None]] = {}
     for source in sources:
         target = Path(os.path.abspath(root / source.path.expanduser()))  # noqa: PTH100  (a link keeps its name)
@@ -48,9 +49,14 @@ def with_unique_names(datasets: list[Dataset]) -> list[Dataset]:
 
 
 def _owner(target: Path) -> Path:
-    """The folder of the dataset that a target is, or is part of. A loose file stands for itself."""
-    near = [target, *target.parents][: 4 if target.suffix == ".parquet" else 1 if target.is_dir() else 2]
-    return next((path.parent for path in near if path.name in _SUBFOLDERS), target)
+    """The folder of the dataset that a target belongs to, or the target itself if it is in none."""
+    places = [target] if target.is_dir() else [target, target.parent]
+    if target.suffix == ".parquet":  # meta/episodes/chunk-000/file-000.parquet
+        places += target.parents[1:3]
+    for place in places:
+        if place.name in _SUBFOLDERS:
+            return place.parent
+    return target
 
 
 def _files_in(folder: Path) -> list[Path]:

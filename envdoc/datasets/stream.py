@@ -23,7 +23,7 @@ _DECODER = json.JSONDecoder()
 
 
 def objects(path: Path) -> Iterator[dict[str, Any]]:
-    """Streams them, so that memory does not grow with the file."""
+    """Each object of a file in turn, streamed so that memory does not grow with the file."""
     with files.open_text(path, MAX_FILE_BYTES) as file:
         try:
             yield from _decode(file, path)
@@ -37,6 +37,7 @@ def refuse_pointer(start: str, path: Path) -> None:
 
 
 def _decode(file: IO[str], path: Path) -> Iterator[dict[str, Any]]:
+    """Decodes from a window of the text, which is refilled when an object runs past its end."""
     text, lines_before, is_first = file.read(CHUNK), 0, True
     refuse_pointer(text, path)
     if not (preamble := _PREAMBLE.match(text)):

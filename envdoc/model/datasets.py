@@ -18,6 +18,13 @@ class Slice(Record):
     rotation_type: str | None = None
     dtype: str = "float64"
 
+    @property
+    def key(self) -> str:
+        return f"{self.group}.{self.name}"
+
+    def __str__(self) -> str:
+        return f"{self.key} [{self.start}:{self.end}]"
+
 
 class Camera(Record):
     key: str
@@ -59,6 +66,15 @@ class Dataset(Record):
     @property
     def duration(self) -> float | None:
         return self.frames / self.fps if self.frames is not None and self.fps else None
+
+    def file(self, role: str) -> Location | None:
+        """The file that a finding about `role` points at: that role's, or else the first."""
+        return self.files.get(role) or next(iter(self.files.values()), None)
+
+    def is_normalised(self, column: str, row: int) -> bool | None:
+        """What the mask says of one dimension, if there is a mask."""
+        mask = self.masks.get(column, [])
+        return mask[row] if row < len(mask) else None
 
     def slice_at(self, column: str, row: int) -> Slice | None:
         return next((part for part in self.slices if part.column == column and part.start <= row < part.end), None)

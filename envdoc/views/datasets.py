@@ -1,39 +1,40 @@
 """A dataset as a row, as rows of dimensions, and as its leading facts in words."""
 
-from collections.abc import Callable
-from operator import attrgetter
-from typing import Any
-
 from envdoc.model.datasets import Dataset
 from envdoc.plumbing import wording
+from envdoc.views.columns import Column, Row, by_key, row_of
 from envdoc.views.profile import Entry
-from envdoc.views.table import Row, dimension_rows
+from envdoc.views.table import dimension_rows
 
-DATASET_COLUMNS: dict[str, Callable[[Dataset], Any]] = {
-    "name": lambda dataset: dataset.name,
-    "format": lambda dataset: ", ".join(dataset.formats),
-    **{name: attrgetter(name) for name in ("robot", "fps", "episodes", "frames", "duration")},
-    "tasks": lambda dataset: dataset.total_tasks,
-    "cameras": lambda dataset: [camera.key for camera in dataset.cameras],
-    "features": lambda dataset: [feature.key for feature in dataset.features],
-    "env": lambda dataset: dataset.env,
-}
+DATASET_COLUMNS: dict[str, Column[Dataset]] = by_key(
+    Column("name", "Dataset", "The name in its file, else its folder's, else the file's", "text", lambda d: d.name),
+    Column("format", "Format", "The formats of its files", "text", lambda d: ", ".join(d.formats)),
+    Column("robot", "Robot", "`robot_type`", "text", lambda d: d.robot),
+    Column("fps", "fps", "Frames per second", "number", lambda d: d.fps),
+    Column("episodes", "Episodes", "As stated, or else as listed", "number", lambda d: d.episodes),
+    Column("frames", "Frames", "As stated, or else as listed", "number", lambda d: d.frames),
+    Column("duration", "Duration", "Frames over fps, in seconds", "number", lambda d: d.duration),
+    Column("tasks", "Tasks", "How many tasks it has", "number", lambda d: d.total_tasks),
+    Column("cameras", "Cameras", "The keys of its cameras", "list", lambda d: [camera.key for camera in d.cameras]),
+    Column("features", "Features", "The keys of its features", "list", lambda d: [one.key for one in d.features]),
+    Column("env", "Env", "The env that the config pairs it with", "text", lambda d: d.env),
+)
 
 
 def dataset_row(dataset: Dataset) -> Row:
-    return {name: read(dataset) for name, read in DATASET_COLUMNS.items()}
+    return row_of(dataset, DATASET_COLUMNS.values())
 
 
 def dataset_dimension_rows(dataset: Dataset) -> list[Row]:
     rows = dimension_rows(dataset.name, dataset.features)
     for row in rows:
-        part, mask = dataset.slice_at(row["feature"], row["index"]), dataset.masks.get(row["feature"], [])
+        part = dataset.slice_at(row["feature"], row["index"])
         del row["values"]
         row |= {
             "slice": part and part.name,
             "absolute": part and part.absolute,
             "rotation_type": part and part.rotation_type,
-            "normalised": mask[row["index"]] if row["index"] < len(mask) else None,
+            "normalised": dataset.is_normalised(row["feature"], row["index"]),
         }
     return rows
 

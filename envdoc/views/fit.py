@@ -13,7 +13,7 @@ _EXTREMES = (("min", "max"), ("q01", "q99"), ("mean",))
 
 
 def fit(dataset: Dataset, env: Env) -> list[Line]:
-    """Every feature lined up. Only another shape, or a value outside the bounds, is a difference."""
+    """Each feature beside its counterpart in the env. Only another shape or a value out of bounds differs."""
     subject, lines, matched = f"{dataset.name} → {env.id}", [], set()
     for feature in dataset.features:
         if feature.key in BOOKKEEPING or feature.key in dataset.placeholders:

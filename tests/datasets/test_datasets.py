@@ -4,11 +4,15 @@ import json
 import math
 import random
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import as_people_save
+from helpers import Folder, as_people_save
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from samples import ARM, ONE, SINGLE_FILES, changed, episode_lines, write_arm, write_episode_tables
 
 from envdoc.check import datasets as rules
@@ -59,23 +63,23 @@ def test_minari_spaces_become_bounds(folder):
     assert (dataset.name, feature(dataset, "observation").high) == ("toy/random-v0", [4.8, math.inf])
 
 
-@pytest.mark.parametrize("seed", range(12))
+EPISODE = arrays(float, st.tuples(st.integers(1, 30), st.just(3)), elements=st.floats(-100, 100))
+
+
 @pytest.mark.parametrize("storage", ["jsonl", "parquet"])
-def test_pooled_statistics_equal_those_of_the_joined_data(folder, monkeypatch, storage, seed):
-    monkeypatch.setattr(lerobot, "BATCH", 4)
-    chance = np.random.default_rng(seed)
-    offset = 10.0 ** chance.integers(0, 7)
-    episodes = [
-        chance.normal(offset + chance.normal(), 1, (chance.integers(1, 30), 3)) for _ in range(chance.integers(1, 20))
-    ]
+@given(episodes=st.lists(EPISODE, min_size=1, max_size=20), offset=st.sampled_from([0, 1e3, -1e6]))
+def test_pooled_statistics_equal_those_of_the_joined_data(tmp_path_factory, storage, episodes, offset):
+    folder, episodes = Folder(tmp_path_factory.mktemp("pooled")), [episode + offset for episode in episodes]
     if storage == "jsonl":
         folder.write("set/meta/episodes_stats.jsonl", episode_lines(episodes))
     else:
         write_episode_tables(folder / "set", episodes, per_file=7)
 
-    dataset, joined = read(folder, "set"), np.concatenate(episodes)
+    with mock.patch.object(lerobot, "BATCH", 4):
+        dataset, joined = read(folder, "set"), np.concatenate(episodes)
     for name in ("min", "max", "mean", "std"):
-        np.testing.assert_allclose(getattr(dataset.features[0].stats, name), getattr(joined, name)(axis=0), rtol=1e-8)
+        pooled = getattr(dataset.features[0].stats, name)
+        np.testing.assert_allclose(pooled, getattr(joined, name)(axis=0), rtol=1e-8, atol=1e-8)
     assert (dataset.episodes, dataset.frames) == (len(episodes), len(joined))
 
 

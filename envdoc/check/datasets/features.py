@@ -1,0 +1,121 @@
+"""The rules that look at one feature at a time: its names and its statistics."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+from envdoc.check.rule import Breach, DatasetRule
+from envdoc.model.catalog import Catalog
+from envdoc.model.datasets import BOOKKEEPING, Dataset
+from envdoc.model.features import Feature, Stats
+from envdoc.plumbing import wording
+
+FLAT_IMAGE = 0.05  # a std below this share of the q01 to q99 range comes from averaging frames
+FLOAT32_STEP = 2**-24
+_NEVER_NORMALISED = re.compile(r"next\.|annotation\.|is_(first|last|terminal)")
+
+
+def _per_feature(find: Callable[[Dataset, Feature], Iterator[Breach]]) -> Callable[[Dataset, Catalog], list[Breach]]:
+    """Applies `find` to each feature that is not bookkeeping."""
+    return lambda dataset, _: [
+        breach for feature in dataset.features if feature.key not in BOOKKEEPING for breach in find(dataset, feature)
+    ]
+
+
+def _named(feature: Feature, rows: list[int]) -> str:
+    names = [f"{row} ({feature.labels[row].name})" if row in feature.labels else str(row) for row in rows]
+    return wording.listed(names, most=8)
+
+
+def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
+    key, file = feature.key, dataset.file("stats")
+    if key in dataset.placeholders:
+        yield Breach(f"{key} is all zeros: a placeholder, not data.", key, file)
+    elif feature.stats and not _NEVER_NORMALISED.match(key):
+        normalised = (row for row in range(feature.rows) if dataset.is_normalised(key, row) is not False)
+        if rows := [row for row in normalised if _is_constant(feature.stats, row)]:
+            message = f"{key} has min equal to max, or q01 to q99, at {_named(feature, rows)}."
+            yield Breach(f"{message} Normalising divides by zero.", f"{key} {rows}", file)
+
+
+def _is_constant(stats: Stats, row: int) -> bool:
+    at = stats.at(row)
+    return any(at[low] is not None and at[low] == at[high] for low, high in (("min", "max"), ("q01", "q99")))
+
+
+def _names_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
+    key, shape, file = feature.key, feature.shape, dataset.file("info")
+    names = dataset.declared_names.get(key, [])
+    if names and shape is not None and len(names) not in (feature.size, len(shape), *shape[-1:]):
+        yield Breach(f"{key} has {len(names)} names for the shape {wording.shape(shape)}.", key, file)
+    if repeated := [name for name, times in Counter(names).items() if times > 1]:
+        yield Breach(f"{key} repeats the name {wording.listed(repeated)}.", f"{key} repeats", file)
+
+
+def _stats_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
+    key, file = feature.key, dataset.file("stats")
+    if not feature.stats:
+        if feature.kind == "numeric" and feature.shape is not None and any(other.stats for other in dataset.features):
+            yield Breach(f"{key} has no statistics, though other features have.", key, file)
+        return
+    lengths = {name: len(values) for name, values in feature.stats.columns().items()}
+    if key in dataset.masks:
+        lengths["mask"] = len(dataset.masks[key])
+    allowed = (feature.rows, *(feature.shape or [])[-1:]) if feature.kind == "numeric" else (feature.rows,)
+    if wrong := [f"{name} has {length}" for name, length in lengths.items() if length not in allowed]:
+        yield Breach(f"{key} has {wording.count(feature.rows, 'dimension')}, but {', '.join(wrong)}.", key, file)
+
+
+def _implausible_stats(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
+    faulty = defaultdict(list)
+    for row in range(feature.rows):
+        if feature.stats and (fault := _first_fault(feature.stats, row, feature.layout == "channel")):
+            faulty[fault].append(row)
+    for (key, words), rows in faulty.items():
+        message = f"{feature.key}: {words}, at {_named(feature, rows)}."
+        yield Breach(message, f"{feature.key}:{key}", dataset.file("stats"))
+
+
+def _first_fault(stats: Stats, row: int, is_image: bool) -> tuple[str, str] | None:
+    """What is implausible in one row of statistics: its key, and its words."""
+    at = {name: value for name, value in stats.at(row).items() if value is not None}
+    if broken := [name for name, value in at.items() if not math.isfinite(value)]:
+        return broken[0], f"{broken[0]} is not finite"
+    # Sums of float32 drift in proportion to their length.
+    drift = max(1e-5, stats.count * FLOAT32_STEP) if stats.count else 1e-3
+    tolerance = 1e-6 + drift * max((abs(at[name]) for name in ("min", "max", "q01", "q99") if name in at), default=0)
+    for order in (("min", "q01", "q99", "max"), ("min", "mean", "max")):
+        for lower, upper in pairwise(name for name in order if name in at):
+            if at[lower] > at[upper] + tolerance:
+                return f"{lower}>{upper}", f"{lower} is above {upper}"
+    if at.get("std", 0) < 0:
+        return "std<0", "std is negative"
+    if is_image and {"std", "q01", "q99"} <= at.keys() and at["std"] < FLAT_IMAGE * (at["q99"] - at["q01"]):
+        return "flat", "std is too small for the range from q01 to q99"
+    return None
+
+
+RULES = (
+    DatasetRule(
+        name="constant-dimension",
+        explanation="min equals max, or q01 equals q99, so normalising divides by zero. Padding is a common cause",
+        severity="warning",
+        find=_per_feature(_constant_dimensions),
+    ),
+    DatasetRule(
+        name="names-mismatch", explanation="Names don't fit the shape, or repeat", find=_per_feature(_names_mismatch)
+    ),
+    DatasetRule(
+        name="stats-mismatch",
+        explanation="Statistics don't fit the shape, or a numeric feature lacks them while others have them",
+        find=_per_feature(_stats_mismatch),
+    ),
+    DatasetRule(
+        name="implausible-stats",
+        explanation="Values are not finite, or out of order by more than float32 sums drift; "
+        "or an image's std is under 5% of its range from q01 to q99",
+        find=_per_feature(_implausible_stats),
+    ),
+)

@@ -1,0 +1,113 @@
+"""LeRobot's `info.json`: a dataset's totals, features and cameras."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import Field
+
+from envdoc.datasets.part import Count, Json, Part, Raw
+from envdoc.model.datasets import Camera
+from envdoc.model.features import MAX_ROWS, Feature, Label, channel_axis
+from envdoc.plumbing import wording
+
+FORMAT = "LeRobot"
+_CHANNEL_NAMES = ("channel", "channels", "rgb", "c")
+
+
+class _Column(Raw):
+    dtype: str
+    shape: list[Count] = Field(max_length=32)
+    names: Any = None
+    info: Json | None = None
+    video_info: Json | None = None
+
+
+class _Info(Raw):
+    codebase_version: str
+    fps: int | float = Field(ge=0, le=1e9)
+    features: dict[str, _Column]
+    robot_type: str | None = None
+    total_episodes: Count | None = None
+    total_frames: Count | None = None
+    total_tasks: Count | None = None
+    splits: dict[str, str] | None = None
+
+
+def is_info(found: Json) -> bool:
+    return "codebase_version" in found or {"fps", "features"} <= found.keys()
+
+
+def read_info(found: Json) -> Iterator[Part]:
+    info = _Info.model_validate(found)
+    features = [_feature(key, column) for key, column in info.features.items()]
+    images = [feature for feature in features if feature.layout == "channel"]
+    fields = {
+        "robot": info.robot_type,
+        "fps": info.fps,
+        "episodes": info.total_episodes,
+        "frames": info.total_frames,
+        "total_tasks": info.total_tasks,
+        "splits": dict(sorted((info.splits or {}).items())),
+        "cameras": sorted((_camera(image.key, info.features[image.key]) for image in images), key=lambda c: c.key),
+        "declared_names": {
+            key: names for key, column in sorted(info.features.items()) if (names := _names(column.names))
+        },
+    }
+    yield Part("info", FORMAT, info.codebase_version, fields=fields, features=features)
+
+
+def _names(given: Any) -> list[str]:
+    """A feature's names as one list. Files give a list, nested lists, lists by group, or an index by name."""
+    if isinstance(given, dict):
+        is_indexed = all(isinstance(index, int) for index in given.values())
+        return sorted(given, key=given.__getitem__) if is_indexed else _names(list(given.values()))
+    if isinstance(given, list):
+        return [name for item in given for name in _names(item)]
+    return [] if given is None else [str(given)]
+
+
+def _feature(key: str, column: _Column) -> Feature:
+    names, size = _names(column.names), math.prod(column.shape)
+    common: Json = {
+        "key": key,
+        "dtype": column.dtype,
+        "shape": column.shape,
+        "text": f"{column.dtype} {wording.shape(column.shape)}",
+    }
+    if column.dtype in ("image", "video"):
+        return Feature(**common, kind=column.dtype, layout="channel", rows=min(_image_axes(column)[2] or 1, MAX_ROWS))
+    if column.dtype in ("string", "language"):
+        return Feature(**common, kind=column.dtype)
+    if size > MAX_ROWS:
+        return Feature(**common, kind="numeric", layout="pooled")
+    labels = {row: Label(name=name, source="info") for row, name in enumerate(names)} if len(names) == size else {}
+    return Feature(**common, kind="numeric", rows=size, labels=labels)
+
+
+def _image_axes(column: _Column) -> tuple[int | None, int | None, int | None]:
+    """An image's height, width and channels. Some files label a HWC shape as CHW, so a label must fit the size."""
+    shape, names = column.shape, [name.lower() for name in _names(column.names)]
+    if len(shape) == 2:
+        return shape[0], shape[1], 1
+    if len(shape) != 3:
+        return None, None, None
+    by_size = channel_axis(tuple(shape))
+    axis = 0 if by_size == -3 else 2
+    labelled = next((at for at, name in enumerate(names[:3]) if name in _CHANNEL_NAMES), None)
+    if labelled is not None and (shape[labelled] <= 4 or by_size is None):
+        axis = labelled
+    height, width = (size for at, size in enumerate(shape) if at != axis)
+    return height, width, shape[axis]
+
+
+def _camera(key: str, column: _Column) -> Camera:
+    details, (height, width, channels) = (column.video_info or {}) | (column.info or {}), _image_axes(column)
+    return Camera(
+        key=key,
+        height=height,
+        width=width,
+        channels=channels,
+        codec=details.get("video.codec"),
+        fps=details.get("video.fps"),
+    )
