@@ -1,7 +1,10 @@
 """Settings: `envdoc.toml` or `[tool.envdoc]`, with the command line laid over them."""
 
+import itertools
 import re
+import stat
 import tomllib
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -18,6 +21,8 @@ SECTIONS = ["description", "observation", "action", "rewards", "episode-end"]
 SOURCES = ("suites", "datasets", "catalogs")
 # A setting may be spelled like its flag.
 SYNONYMS = {"suite": "suites", "dataset": "datasets", "catalog": "catalogs", "id": "ids", "document": "documents"}
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_TOO_MANY_DOTS = re.compile(rf"(?m)(?:^|[{{,\[])(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{{files.MAX_NESTING}}}")
 
 Item = TypeVar("Item")
 OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
@@ -97,24 +102,26 @@ class Project(Settings):
     other_sources: bool = False  # flags chose sources that the config was not written for
     exclude_is_flag: bool = False  # a config's exclude may be meant for a suite that is not chosen
     config_suites: list[str] = []  # where a paired env is looked for when flags choose no suite
+    working_folder: Path | None = None  # below the root; a suite that a flag names may be a module there
 
     def selects(self, id: str, suite: str | None = None) -> bool:
         return (not self.include or matches(self.include, id, suite)) and not matches(self.exclude, id, suite)
 
 
-def load(root: Path, **flags: Any) -> Project:
-    """The config of `root`. A flag that is None or empty is not given."""
-    path = find(root)
+def load(folder: Path, **flags: Any) -> Project:
+    """The project that `folder` lies in, with the flags laid over its config.
+
+    A flag that is None or empty is not given. Paths in flags are relative to `folder`.
+    """
+    path = next(filter(None, map(find, _upwards(folder))), None)
+    root = path.parent if path else folder
     stored = _read(path) if path else Settings()
-    given = files.validate(
-        Settings, {key: value for key, value in flags.items() if value not in (None, (), [])}, lambda _: "option"
-    )
-    chosen = {key: getattr(given, key) for key in given.model_fields_set}
+    given = {key: value for key, value in flags.items() if value not in (None, (), [])}
+    checked = files.validate(Settings, given, lambda _: "option")
+    chosen = {key: getattr(checked, key) for key in checked.model_fields_set}
     other_sources = False
     if any(key in chosen for key in SOURCES):
-        chosen = {key: [] for key in SOURCES} | chosen
-        pairs = {(root / source.path).resolve(): source for source in stored.datasets}
-        chosen["datasets"] = [pairs.get((root / source.path).resolve(), source) for source in chosen["datasets"]]
+        chosen |= _sources(checked, stored, folder, root)
         names_sources = any(getattr(stored, key) for key in SOURCES)
         other_sources = names_sources and any(chosen[key] != getattr(stored, key) for key in SOURCES)
         if stored.suites and chosen["suites"] != stored.suites:
@@ -126,11 +133,38 @@ def load(root: Path, **flags: Any) -> Project:
         other_sources=other_sources,
         config_suites=stored.suites,
         exclude_is_flag="exclude" in chosen,
+        working_folder=folder if checked.suites and folder != root else None,
     )
 
 
+def _upwards(folder: Path) -> Iterator[Path]:
+    """The folders that may hold the config, nearest first, up to the top of the repository."""
+    yield folder
+    for below, above in itertools.pairwise([folder, *folder.parents]):
+        is_shared = above.stat().st_mode & stat.S_ISVTX  # anyone can leave a file in /tmp, and a config runs code
+        if (below / ".git").exists() or is_shared:
+            return
+        yield above
+
+
+def _sources(flags: Settings, stored: Settings, folder: Path, root: Path) -> dict[str, Any]:
+    """The sources that flags name, as the config would write them. A dataset keeps the env that it is paired with."""
+
+    def from_root(path: Path) -> Path:
+        if folder == root or path.expanduser().is_absolute():
+            return path
+        return Path(files.portable(folder / path, root))
+
+    paired = {(root / source.path).resolve(): source for source in stored.datasets}
+    datasets = [
+        paired.get((folder / source.path).resolve()) or source.model_copy(update={"path": from_root(source.path)})
+        for source in flags.datasets
+    ]
+    return {"suites": flags.suites, "datasets": datasets, "catalogs": list(map(from_root, flags.catalogs))}
+
+
 def find(root: Path) -> Path | None:
-    """The file that holds the config, if there is one."""
+    """The file in this very folder that holds a config, if there is one."""
     own, pyproject = root / "envdoc.toml", root / "pyproject.toml"
     in_pyproject = pyproject.exists() and _envdoc_table(read_toml(pyproject)) is not None
     if own.exists() and in_pyproject:
@@ -139,8 +173,11 @@ def find(root: Path) -> Path | None:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = files.read_text(path, files.MAX_TYPED_BYTES)
+    if _TOO_MANY_DOTS.search(text):  # tomllib would take minutes over such a key
+        raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.")
     try:
-        data = tomllib.loads(files.read_text(path, files.MAX_TYPED_BYTES))
+        data = tomllib.loads(text)
     except RecursionError as error:
         raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
     except ValueError as error:
@@ -164,6 +201,7 @@ def _read(path: Path) -> Settings:
         files.check_version(table, VERSION, path)
 
     def place(keys: files.KeyPath) -> str:
+        """The file and line of a faulty key. tomllib keeps no lines, so the key is looked for in the text."""
         text = files.read_text(path, files.MAX_TYPED_BYTES)
         name = next((key for key in reversed(keys) if isinstance(key, str)), "")
         key = re.compile(rf"(?<![\w-]){re.escape(name).replace('_', '[-_]')}\s*[=\]]")

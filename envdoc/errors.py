@@ -1,4 +1,4 @@
-"""The one error that users see, and help with its wording."""
+"""The errors that users see, and help with their wording."""
 
 import difflib
 from collections.abc import Iterable
@@ -6,6 +6,10 @@ from collections.abc import Iterable
 
 class EnvdocError(Exception):
     """The call, the config or an input is wrong. The message names the cause."""
+
+
+class NewerFormat(EnvdocError):
+    """A stored file is not damaged, but was written by a newer envdoc."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -49,6 +49,6 @@ def _stored(name: str, project: Project) -> Target | None:
         from envdoc.datasets import reader  # late: it imports NumPy
 
         if is_path:
-            return reader.read([DatasetSource(path=path)], project.root)
+            return reader.read([DatasetSource(path=path.absolute())], project.root)
         named += reader.read(project.datasets, project.root)
     return [dataset for dataset in named if dataset.name == name][:1]

@@ -1,18 +1,19 @@
 """Reads files within stated limits, and writes them whole or not at all."""
 
+import contextlib
 import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar
 from uuid import uuid4
 
 from pydantic import BaseModel, ValidationError
 
-from envdoc.errors import EnvdocError, suggest
+from envdoc.errors import EnvdocError, NewerFormat, suggest
 
 MB = 2**20
 MAX_TYPED_BYTES = 2 * MB  # config and notes
@@ -43,7 +44,7 @@ def check_size(path: Path, limit: int) -> None:
         raise EnvdocError(f"{shown(path)} is larger than the limit of {limit // MB} MB.")
 
 
-@contextmanager
+@contextlib.contextmanager
 def open_text(path: Path, limit: int) -> Iterator[IO[str]]:
     try:
         check_size(path, limit)
@@ -61,19 +62,22 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def check_nesting(value: object, path: Path) -> None:
-    level = [value]
+    """Refuse lists and tables that lie more than `MAX_NESTING` deep."""
+    level: Iterable[Any] = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_NESTING):
-        children = (
-            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
-        )
-        level = [child for group in children for child in group if isinstance(child, dict | list)]
-        if not level:
+        below = {}  # by identity: YAML aliases can repeat one list a billion times
+        for holder in level:
+            for child in holder.values() if isinstance(holder, dict) else holder:
+                if isinstance(child, dict | list):
+                    below[id(child)] = child
+        if not below:
             return
+        level = below.values()
     raise EnvdocError(f"{shown(path)} {TOO_DEEP}.")
 
 
 def well_formed(data: Any) -> Any:
-    """JSON can escape half of a surrogate pair, which no UTF-8 file can hold."""
+    """The data with text that UTF-8 can hold. JSON can escape half of a surrogate pair, which it cannot."""
     return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
 
 
@@ -91,10 +95,13 @@ def validate(model: type[Model], data: object, place: Callable[[KeyPath], str]) 
 
 
 def main_fault(error: ValidationError) -> tuple[KeyPath, str]:
-    """An unknown key comes first, since a typo causes other faults; "not an integer" last, since a float may do."""
+    """The one fault to tell the user of: its keys, and a sentence."""
+    # An unknown key comes first, since a typo causes other faults; "not an integer" last, since a float may do.
     fault = min(error.errors(), key=lambda found: (found["type"] != "extra_forbidden", found["loc"][-1:] == ("int",)))
     keys = tuple(key for key in fault["loc"] if not re.search(r"^function-|^float$|\[.*\]$", str(key)))
-    return keys, f"{'.'.join(map(str, keys)) or 'content'}: {fault['msg'].removeprefix('Value error, ').rstrip('.?')}."
+    where = ".".join(map(str, keys)) or "content"
+    what = fault["msg"].removeprefix("Value error, ").rstrip(".?")
+    return keys, f"{where}: {what}."
 
 
 def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Model:
@@ -111,13 +118,26 @@ def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Mode
         raise EnvdocError(f"{shown(path)} is not an {kind.replace('-', ' ')}.")
     check_version(data, version, path)
     check_nesting(data, path)
-    return validate(model, well_formed(data) if "\\u" in text else data, lambda _: shown(path))
+    try:
+        return validate(model, well_formed(data) if "\\u" in text else data, lambda _: shown(path))
+    except EnvdocError as error:
+        if isinstance(error.__cause__, ValidationError) and _has_unknown_words(error.__cause__):
+            raise NewerFormat(f"{error} If a newer envdoc wrote this file, upgrade envdoc.") from error
+        raise
+
+
+def _has_unknown_words(error: ValidationError) -> bool:
+    """Whether the data has a key, or a choice such as a status, that a later version may have added."""
+    return any(
+        fault["type"] in ("extra_forbidden", "literal_error") and fault["loc"] != ("version",)
+        for fault in error.errors()
+    )
 
 
 def check_version(data: dict[str, Any], supported: int, path: Path) -> None:
     found = data.get("version")
     if isinstance(found, int) and found > supported:
-        raise EnvdocError(
+        raise NewerFormat(
             f"{shown(path)} has format version {found}, from a newer envdoc; this one reads up to {supported}. "
             "Upgrade envdoc."
         )
@@ -137,6 +157,8 @@ def write_whole(path: Path, content: str | bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            with contextlib.suppress(OSError):  # a new file, or a disk that has no modes
+                shutil.copymode(target, partial)
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)

@@ -7,6 +7,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+_EDITABLE_FINDERS = ("__editable__", "_editable_")
+
 
 def listing() -> list[str]:
     """Every installed package and its version."""
@@ -36,12 +38,19 @@ def _name_and_version(module: str) -> tuple[str, str] | None:
 
 @cache
 def _providers() -> dict[str, metadata.Distribution]:
-    """`metadata.packages_distributions` does this too, but takes ten times as long."""
+    """The package of each top-level module. `metadata.packages_distributions` takes ten times as long."""
     found: dict[str, metadata.Distribution] = {}
     for package in metadata.distributions():
-        record = package.read_text("RECORD") or ""
-        modules = re.findall(r"^(\w+)(?:/__init__\.py|\.py|\.[\w.-]*so|\.[\w.-]*pyd),", record, re.MULTILINE)
-        # An editable install lists none of its modules, so its own name stands in.
-        for module in modules or re.findall(r"^(\w+)-[^/]*\.dist-info/METADATA", record, re.MULTILINE):
+        for module in _modules_of(package):
             found.setdefault(module, package)
     return found
+
+
+def _modules_of(package: metadata.Distribution) -> list[str]:
+    record = package.read_text("RECORD") or ""
+    listed = re.findall(r"^(\w+)(?:/__init__\.py|\.py|\.[\w.-]*so|\.[\w.-]*pyd),", record, re.MULTILINE)
+    if modules := [module for module in listed if not module.startswith(_EDITABLE_FINDERS)]:
+        return modules
+    # An editable install lists none of its modules. Setuptools names them elsewhere; else its own name stands in.
+    named = (package.read_text("top_level.txt") or "").split()
+    return named or re.findall(r"^(\w+)-[^/]*\.dist-info/METADATA", record, re.MULTILINE)

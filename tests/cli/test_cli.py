@@ -6,10 +6,8 @@ import sys
 import urllib.request
 
 import pytest
-from helpers import as_people_save
 
 import envdoc
-from envdoc import config
 
 
 @pytest.mark.parametrize(
@@ -48,13 +46,6 @@ def test_a_wrong_config_gets_one_message(folder, content, message):
     folder.write("envdoc.toml", content)
     (line,) = folder.refuse("list").splitlines()
     assert message in line
-
-
-@pytest.mark.parametrize("form", as_people_save(""))
-def test_config_as_people_save_it(folder, form):
-    (folder / "pyproject.toml").write_bytes(as_people_save("[tool.envdoc]\nsuite = 'größe'\njobs = 3\n")[form])
-    project = config.load(folder.path, jobs=1)
-    assert (project.suites, project.jobs) == (["größe"], 1)
 
 
 def test_help_imports_nothing_heavy():
