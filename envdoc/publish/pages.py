@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import Final, Literal
 
-from envdoc.errors import EnvdocError
+from envdoc.errors import EnvdocError, NewerFormat
 from envdoc.model.base import Record
 from envdoc.plumbing import files
 
@@ -78,6 +78,8 @@ def _remove(docs: Path, name: str, digests: list[str]) -> None:
 def _read_manifest(docs: Path) -> dict[str, list[str]]:
     try:
         return files.read_stored(docs / MANIFEST, Manifest, FORMAT, VERSION).files
+    except NewerFormat:
+        raise
     except EnvdocError:
         return {}  # absent or damaged: nothing is removed
 
