@@ -2,46 +2,57 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Final, Literal
+from typing import Final, Literal, NamedTuple
 
+from envdoc.check import baseline_v1
 from envdoc.model.base import Record
 from envdoc.model.findings import Finding
 from envdoc.plumbing import files
 from envdoc.plumbing.ordering import natural
 
 FORMAT: Final = "envdoc-baseline"
-VERSION: Final = 1
+VERSION: Final = 2
 
 
-class Entry(Record):
-    """It holds no line number, so moving a statement does not disturb it."""
+class Entry(NamedTuple):
+    """What tells a finding from all others. Moving a statement or rewording a message does not change it."""
 
     rule: str
     subject: str
     suite: str | None = None
-    statement: str = ""
+    key: str = ""
 
     @classmethod
     def of(cls, finding: Finding) -> "Entry":
-        return cls(rule=finding.rule, subject=finding.subject, suite=finding.suite, statement=finding.key)
+        # A remark from a version 1 catalog has its statement for a key.
+        return cls(finding.rule, finding.subject, finding.suite, baseline_v1.key_of(finding.rule, finding.key))
+
+
+class StoredEntry(Record):
+    rule: str
+    subject: str
+    suite: str | None = None
+    key: str = ""
+    statement: str = ""  # version 1 has this in place of a key
 
 
 class Baseline(Record):
     format: Literal["envdoc-baseline"]
-    version: Literal[1]
-    findings: list[Entry] = []
+    version: Literal[1, 2]
+    findings: list[StoredEntry] = []
 
 
 def read(path: Path) -> list[Entry]:
-    return files.read_stored(path, Baseline, FORMAT, VERSION).findings if path.exists() else []
+    stored = files.read_stored(path, Baseline, FORMAT, VERSION).findings if path.exists() else []
+    return [
+        Entry(entry.rule, entry.subject, entry.suite, entry.key or baseline_v1.key_of(entry.rule, entry.statement))
+        for entry in stored
+    ]
 
 
 def write(path: Path, findings: Iterable[Finding], was_checked: Callable[[Entry], bool]) -> None:
-    """Entries that this run did not look at stay."""
+    """Accept the findings. Entries that this run did not look at stay."""
     entries = {entry for entry in read(path) if not was_checked(entry)} | set(map(Entry.of, findings))
-    ordered = sorted(
-        entries,
-        key=lambda entry: (entry.suite or "", natural(entry.subject), entry.subject, entry.rule, entry.statement),
-    )
-    baseline = Baseline(format=FORMAT, version=VERSION, findings=ordered)
+    ordered = sorted(entries, key=lambda entry: (entry.suite or "", natural(entry.subject), entry.subject, entry))
+    baseline = Baseline(format=FORMAT, version=VERSION, findings=[StoredEntry(**entry._asdict()) for entry in ordered])
     files.write_whole(path, files.diffable_json(baseline.model_dump_json(exclude_defaults=True)))

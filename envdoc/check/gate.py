@@ -1,35 +1,30 @@
-"""Runs every rule, then applies the project's severities, ignores and baseline."""
+"""Applies every rule, then the project's severities, ignores and baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from envdoc.check import baseline, datasets, envs, lock, statements
+from envdoc.check import baseline, lock, statements
+from envdoc.check.baseline import Entry
+from envdoc.check.rule import Breach, ClaimRule, DatasetRule, EnvRule, Rule
+from envdoc.check.rules import RULES, upkeep
+from envdoc.check.scope import Scope
+from envdoc.check.statements import Judged
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
-from envdoc.model.findings import Finding, Severity
+from envdoc.model.findings import Finding
 from envdoc.plumbing.globs import matches
 from envdoc.plumbing.ordering import natural
 from envdoc.written.docstring import texts
 
-_ERRORS = """
-    undocumented cannot-make missing-section wrong-space wrong-bound wrong-default wrong-limit wrong-threshold wrong-dt
-    unknown-info-key unknown-id outside-space not-reproducible history-dependent changed
-    names-mismatch stats-mismatch implausible-stats bad-slice wrong-total unreadable outside-env
-"""
-_WARNINGS = "constant-dimension unmatched-note unfit-note unused-ignore stale-baseline"
-RULES: dict[str, Severity] = {**dict.fromkeys(_ERRORS.split(), "error"), **dict.fromkeys(_WARNINGS.split(), "warning")}
-_NEEDS_A_RUN = {
-    "cannot-make", "wrong-limit", "unknown-info-key", "outside-space", "not-reproducible", "history-dependent",
-    "changed",
-}  # fmt: skip
-
 
 @dataclass(frozen=True)
 class Report:
+    """What `check` prints."""
+
     findings: list[Finding]
-    claims: int
+    claims: list[Judged]
     documented: int
     envs: int
     datasets: int
@@ -48,20 +43,22 @@ def require_known_rules(project: Project) -> None:
 
 
 def for_pages(catalog: Catalog, project: Project) -> list[Finding]:
-    """A baseline excuses a false statement in CI, but readers are still told."""
-    return _configured(_all_findings(catalog, project)[0], project)
+    """The findings that pages show. A baseline excuses a false statement in CI, but readers are still told."""
+    return _configured(_apply_rules(catalog, project, judged_claims(catalog)), project)
 
 
-def run(catalog: Catalog, project: Project, write_baseline: bool = False) -> Report:
-    found, claims = _all_findings(catalog, project)
+def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra: Sequence[Finding] = ()) -> Report:
+    """The whole gate. `extra` are findings that take more than the catalog to make, such as stale regions."""
+    claims = judged_claims(catalog)
+    found = [*_apply_rules(catalog, project, claims), *extra]
     if locked := lock.read(project.root / project.lock):
         found += lock.check(locked, catalog, project)
-    scope, kept = _Scope(catalog, project), _configured(found, project)
+    scope, kept = Scope(catalog, project), _configured(found, project)
     if write_baseline:
         baseline.write(project.root / project.baseline, kept, scope.was_checked)
     accepted = dict.fromkeys(baseline.read(project.root / project.baseline))
-    new = [finding for finding in kept if baseline.Entry.of(finding) not in accepted]
-    fired = set(map(baseline.Entry.of, found))
+    new = [finding for finding in kept if Entry.of(finding) not in accepted]
+    fired = set(map(Entry.of, found))
     stale = [_stale(entry, project) for entry in accepted if entry not in fired and scope.was_checked(entry)]
     return Report(
         findings=new + _configured([*_unused_ignores(found, scope, project), *stale], project),
@@ -74,72 +71,60 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False) -> Rep
     )
 
 
-def _all_findings(catalog: Catalog, project: Project) -> tuple[list[Finding], int]:
-    found, claims = statements.check(catalog)
-    found += [finding for env in catalog.envs for finding in envs.check(env, project.sections)]
-    found += [finding for dataset in catalog.datasets for finding in datasets.check(dataset, catalog)]
-    return list(dict.fromkeys(found + catalog.unmatched_notes)), claims
+def judged_claims(catalog: Catalog) -> list[Judged]:
+    return list(statements.judge(catalog, [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]))
+
+
+def _apply_rules(catalog: Catalog, project: Project, claims: list[Judged]) -> list[Finding]:
+    found = [finding for judged in claims for finding in judged.findings()]
+    variants = [each for env in catalog.envs for each in env.with_variants]
+    for rule in RULES.values():
+        if isinstance(rule, EnvRule):
+            for env in variants if rule.covers_variants else catalog.envs:
+                found += [_finding(rule, breach, env.name, env.suite, env.source) for breach in rule.find(env, project)]
+        elif isinstance(rule, DatasetRule):
+            for dataset in catalog.datasets:
+                place = next(iter(dataset.files.values()), None)
+                found += [_finding(rule, breach, dataset.name, None, place) for breach in rule.find(dataset, catalog)]
+    return list(dict.fromkeys(found + catalog.unmatched_notes))
+
+
+def _finding(rule: Rule, breach: Breach, subject: str, suite: str | None, place: Location | None) -> Finding:
+    location = breach.location or place
+    return Finding(
+        rule=rule.name, subject=subject, suite=suite, message=breach.message, key=breach.key, location=location
+    )
 
 
 def _configured(findings: list[Finding], project: Project) -> list[Finding]:
+    """The findings that the project wants, each with its severity, in order."""
     kept = []
     for finding in findings:
-        severity = project.rules.get(finding.rule) or RULES.get(finding.rule, "warning")
-        ignored = any(i.rule == finding.rule and matches(i.ids, finding.subject, finding.suite) for i in project.ignore)
-        if severity != "off" and not ignored:
+        usual = RULES[finding.rule].severity if finding.rule in RULES else "warning"
+        severity = project.rules.get(finding.rule, usual)
+        globs = [glob for ignore in project.ignore if ignore.rule == finding.rule for glob in ignore.ids]
+        if severity != "off" and not _is_matched(finding, globs):
             kept.append(finding.model_copy(update={"severity": severity}))
     return sorted(kept, key=lambda finding: (natural(finding.subject), finding.rule))
 
 
-class _Scope:
-    """What this run looked at. Only there can it say that an ignore or a baseline entry is not needed."""
-
-    def __init__(self, catalog: Catalog, project: Project) -> None:
-        self._project = project
-        self._envs = {env.key: env for env in catalog.envs}
-        self._registered = {suite.name: {spec.id for spec in suite.registered} for suite in catalog.suites}
-        self._others = {dataset.name for dataset in catalog.datasets}
-
-    def was_checked(self, entry: baseline.Entry) -> bool:
-        if entry.suite is None:
-            return entry.subject in self._others or (entry.rule == "unmatched-note" and not self._project.other_sources)
-        if env := self._envs.get((entry.suite, entry.subject)):
-            if env.status != "ok":
-                return entry.rule == "cannot-make"
-            return env.depth == "full" or entry.rule not in _NEEDS_A_RUN
-        is_gone = entry.suite in self._registered and entry.subject not in self._registered[entry.suite]
-        return is_gone and self._project.selects(entry.subject, entry.suite)
-
-    def covers(self, rule: str, glob: str) -> bool:
-        ids = [(suite, id) for suite, ids in self._registered.items() for id in ids if matches([glob], id, suite)]
-        if not ids and not any(matches([glob], name) for name in self._others):
-            return not self._project.other_sources
-        return all(self.was_checked(baseline.Entry(rule=rule, subject=id, suite=suite)) for suite, id in ids)
+def _is_matched(finding: Finding, globs: list[str]) -> bool:
+    """Whether a glob covers the finding's subject. One that covers an id covers its variants."""
+    id = finding.subject.partition("@")[0] if finding.suite else finding.subject
+    return matches(globs, finding.subject, finding.suite) or matches(globs, id, finding.suite)
 
 
-def _unused_ignores(found: list[Finding], scope: _Scope, project: Project) -> Iterator[Finding]:
+def _unused_ignores(found: list[Finding], scope: Scope, project: Project) -> Iterator[Finding]:
     for ignore in project.ignore:
-        of_rule = [finding for finding in found if finding.rule == ignore.rule]
         for glob in ignore.ids:
-            if not any(matches([glob], finding.subject, finding.suite) for finding in of_rule) and scope.covers(
-                ignore.rule, glob
-            ):
-                message = f"The ignore of {ignore.rule} for '{glob}' matches nothing. Remove it."
-                yield Finding(
-                    rule="unused-ignore",
-                    subject=glob,
-                    message=message,
-                    location=Location(path=str(project.config_file)),
-                )
+            is_used = any(finding.rule == ignore.rule and _is_matched(finding, [glob]) for finding in found)
+            if not is_used and scope.covers(ignore.rule, glob):
+                breach = Breach(f"The ignore of {ignore.rule} for '{glob}' matches nothing. Remove it.")
+                yield _finding(upkeep.UNUSED_IGNORE, breach, glob, None, Location(path=str(project.config_file)))
 
 
-def _stale(entry: baseline.Entry, project: Project) -> Finding:
-    what = f"{entry.rule} ({entry.statement})" if entry.statement else entry.rule
-    message = f"The baseline lists {what}, which no longer fires. Run `envdoc check --write-baseline`."
-    return Finding(
-        rule="stale-baseline",
-        subject=entry.subject,
-        suite=entry.suite,
-        message=message,
-        location=Location(path=project.baseline.as_posix()),
-    )
+def _stale(entry: Entry, project: Project) -> Finding:
+    what = f"{entry.rule} ({entry.key})" if entry.key else entry.rule
+    breach = Breach(f"The baseline lists {what}, which no longer fires. Run `envdoc check --write-baseline`.")
+    place = Location(path=project.baseline.as_posix())
+    return _finding(upkeep.STALE_BASELINE, breach, entry.subject, entry.suite, place)

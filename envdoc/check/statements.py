@@ -1,11 +1,12 @@
-"""Holds every claim of a docstring or a note against the ids that share the text."""
+"""Holds every claim of a text against the ids that share the text."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from envdoc.check import stated_bound, stated_default, stated_ids, stated_info, stated_numbers, stated_space
-from envdoc.check.claim import Claim
+from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.rule import ClaimRule
 from envdoc.model.base import Text
 from envdoc.model.behaviour import Limit
 from envdoc.model.catalog import Catalog
@@ -14,26 +15,51 @@ from envdoc.model.findings import Finding
 from envdoc.plumbing.globs import matches
 from envdoc.written.docstring import texts
 
-READERS = (stated_space.claims, stated_bound.claims, stated_default.claims, stated_numbers.claims, stated_info.claims)
+
+@dataclass(frozen=True)
+class Judged:
+    """A claim, and the verdict for each id that it is about."""
+
+    rule: ClaimRule
+    claim: Claim
+    text: Text
+    envs: list[Env]  # the chosen envs that have the text
+    verdicts: dict[str, Verdict | None]  # by name, also for ids that share the text and were not made
+
+    @property
+    def outcome(self) -> Literal["true", "false", "unsure"]:
+        """A claim is false only if it is false for every id that it is about."""
+        sure = [verdict.holds for verdict in self.verdicts.values() if verdict]
+        if any(sure):
+            return "true"
+        return "false" if sure and len(sure) == len(self.verdicts) else "unsure"
+
+    @property
+    def says(self) -> str:
+        return self.rule.wording[self.claim.about].format(part=self.claim.part, stated=self.claim.stated)
+
+    def findings(self) -> Iterator[Finding]:
+        for env in self.envs if self.outcome == "false" else []:
+            if verdict := self.verdicts.get(env.name):
+                writer = "docstring" if self.text == env.docstring else "note"
+                stop = "" if verdict.truth.endswith("?") else "."
+                yield Finding(
+                    rule=self.rule.name,
+                    subject=env.name,
+                    suite=env.suite,
+                    message=f"The {writer} says that {self.says}, but {verdict.truth}{stop}",
+                    location=self.text.locate(self.claim.line),
+                    key=self.claim.key,
+                )
 
 
-def check(catalog: Catalog) -> tuple[list[Finding], int]:
-    """The findings, and how many claims could be judged."""
-    findings, checked = [], 0
-    all_ids = [id for suite in catalog.suites for id in (*(spec.id for spec in suite.registered), *suite.other_ids)]
-    known = frozenset(all_ids) | {re.sub(r"-v\d+$", "", id) for id in all_ids}
+def judge(catalog: Catalog, rules: Sequence[ClaimRule]) -> Iterator[Judged]:
     for text, envs, unprobed in _shared_texts(catalog):
-        claims = [claim for read in READERS for claim in read(text.markdown)]
-        claims += stated_ids.claims(text.markdown, known)
+        claims = [(rule, claim) for rule in rules for claim in rule.read(text.markdown)]
         sharers = envs + [_stand_in(envs[0], spec) for spec in unprobed] if claims else []
-        for claim in claims:
-            verdicts = {env.id: claim.judge(env) for env in sharers if _is_about(claim, env)}
-            checked += any(verdicts.values())
-            if all(verdict and not verdict.holds for verdict in verdicts.values()):
-                findings += [
-                    _finding(claim, env, verdict.truth, text) for env in envs if (verdict := verdicts.get(env.id))
-                ]
-    return findings, checked
+        for rule, claim in claims:
+            verdicts = {env.name: rule.judge(claim, env, catalog) for env in sharers if _is_about(claim, env)}
+            yield Judged(rule, claim, text, envs, verdicts)
 
 
 def _shared_texts(catalog: Catalog) -> Iterator[tuple[Text, list[Env], list[Registration]]]:
@@ -75,16 +101,3 @@ def _is_about(claim: Claim, env: Env) -> bool:
     bare_id, bare_name = (name.rpartition("/")[2] for name in (env.id, env.spec.name))
     names = {env.id, env.spec.name, bare_id, bare_name, f"v{env.spec.version}"}
     return claim.scope in (None, "total", *names) and names.isdisjoint(claim.exceptions)
-
-
-def _finding(claim: Claim, env: Env, truth: str, text: Text) -> Finding:
-    writer = "docstring" if text == env.docstring else "note"
-    message = f"The {writer} says that {claim.says}, but {truth}{'' if truth.endswith('?') else '.'}"
-    return Finding(
-        rule=claim.rule,
-        subject=env.id,
-        suite=env.suite,
-        message=message,
-        location=text.locate(claim.line),
-        statement=claim.says,
-    )

@@ -56,7 +56,8 @@ def _summary(report: Report) -> list[str]:
     if report.envs:
         documented = f"{report.documented:,} of {wording.count(report.envs, 'env')} documented"
         share = 100 * report.documented // report.envs
-        found.append(f"{documented} ({share}%); {wording.count(report.claims, 'claim')} checked.")
+        checked = sum(judged.outcome != "unsure" for judged in report.claims)
+        found.append(f"{documented} ({share}%); {wording.count(checked, 'claim')} checked.")
     if report.datasets:
         found.append(f"{wording.count(report.datasets, 'dataset')} checked.")
     counts = (

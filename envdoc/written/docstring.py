@@ -6,28 +6,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
+from envdoc.written.mending import mended
+from envdoc.written.topics import topic_of
 
-# The first pattern that fits a heading gives its topic.
-TOPICS = {
-    "history": r"versions?\b|change ?log|history",
-    "episode-end": r"episode.{0,3}(end|terminat|truncat)|terminat|truncat|end(ing)? (of|cond)|\bdone\b|time limit",
-    "start": r"start|initial",
-    "arguments": r"argument|parameter|kwarg|configuration|options",
-    "observation": r"observation|^states?( space)?$",
-    "action": r"\bactions?\b|^controls?$",
-    "rewards": r"reward",
-    "info": r"^info(rmation)?\b",
-    "description": r"descri|overview|about|summary|introduction|^task|^goal",
-}
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
-_QUOTES_FOR_FENCE = re.compile(r"(\s*)'''(python|py|bash|shell)\s*$")
-_PLAIN_HEADING = re.compile(r"(?:\*\*)?([A-Z][a-z]+(?: [A-Za-z]+)?)(?::\*\*|\*\*:?|:)\s*$")
+_MARKS = re.compile(r"[`*_\[<&\\$]")
+_UNSEEN_TAG = re.compile(r"</?(su[bp]|a|b|i|em|strong|code|span)\b")
 
 
 def parser() -> MarkdownIt:
@@ -48,16 +38,21 @@ class Prose:
 
 @dataclass(frozen=True)
 class Table:
+    """A table's cells as inline Markdown, each row with its line."""
+
     line: int
     header: list[str]
     rows: list[tuple[int, list[str]]]
 
     def column(self, pattern: str) -> int | None:
+        """The first column whose heading fits."""
         return next((at for at, title in enumerate(self.header) if re.fullmatch(pattern, plain(title), re.I)), None)
 
 
 @dataclass
 class Section:
+    """A heading and what stands under it, up to the next heading."""
+
     title: str
     level: int
     line: int
@@ -68,16 +63,17 @@ class Section:
 
     @property
     def has_content(self) -> bool:
-        return any(isinstance(block, Table) or PLACEHOLDER.sub("", block.text).strip() for block in self.blocks) or any(
-            node.type in ("fence", "code_block", "math_block") for node in self.nodes
-        )
+        """Whether it says something. Comments and `TODO` lines don't."""
+        if any(node.type in ("fence", "code_block", "math_block") for node in self.nodes):
+            return True
+        return any(isinstance(block, Table) or PLACEHOLDER.sub("", block.text).strip() for block in self.blocks)
 
 
 @lru_cache(maxsize=256)  # many ids share one docstring
 def sections(markdown: str) -> list[Section]:
-    """The text before the first heading is a section of level 0."""
+    """The sections of a text. What comes before the first heading is one of level 0."""
     found = [Section("", 0, 0, "description")]
-    for node in SyntaxTreeNode(_PARSER.parse(_mend(markdown))).children:
+    for node in SyntaxTreeNode(_PARSER.parse(mended(markdown))).children:
         if node.type == "heading":
             title, level = plain(node.children[0].content).rstrip(":"), int(node.tag[1])
             above = next((section.topic for section in reversed(found) if 0 < section.level < level), None)
@@ -89,41 +85,28 @@ def sections(markdown: str) -> list[Section]:
     return found
 
 
-def topic_of(title: str) -> str | None:
-    return next((topic for topic, pattern in TOPICS.items() if re.search(pattern, title, re.I)), None)
-
-
+@lru_cache(maxsize=4096)  # cells such as `-Inf` come up again and again
 def plain(markdown: str) -> str:
-    """Inline Markdown without its emphasis, code and link marks."""
-    unlinked = re.sub(r"\[([^\][]*)\]\([^()]*\)", r"\1", markdown)
-    return " ".join(re.sub(r"`|\*\*|(?<!\w)\*(?=\S)|(?<=\S)\*(?!\w)|</?su[bp]>", "", unlinked).split())
+    """The words of inline Markdown, without its marks. A formula keeps its dollar signs."""
+    if _MARKS.search(markdown):
+        markdown = "".join(map(_words, _PARSER.parseInline(markdown)[0].children or []))
+    return " ".join(markdown.split())
+
+
+def _words(token: Token) -> str:
+    if token.type.startswith("math_"):
+        return f"${token.content}$"
+    if token.type in ("softbreak", "hardbreak"):
+        return " "
+    if token.type == "html_inline" and _UNSEEN_TAG.match(token.content):
+        return ""
+    return token.content
 
 
 def texts(env: Env) -> list[Text]:
     """The docstring and notes that say something; headings and placeholders don't."""
     written = [env.docstring, *(note.text for note in env.notes)]
     return [text for text in written if text and any(section.has_content for section in sections(text.markdown))]
-
-
-def _mend(markdown: str) -> str:
-    """Repair what docstrings commonly get wrong, and keep every line's number."""
-    lines = markdown.split("\n")
-    has_headings = any(re.match(r" {0,3}(#+ |[-=]{3,}\s*$)", line) for line in lines)
-    opened: int | None = None
-    under_plain_heading = False
-    for at, line in enumerate(lines):
-        if opened is None and (mistyped := _QUOTES_FOR_FENCE.match(line)):
-            lines[at], opened = f"{mistyped[1]}```", at
-        elif fence := _FENCE.match(line):
-            opened = at if opened is None else opened if fence[2].strip() else None
-        elif opened is not None:
-            if re.match(r"#{2,3} [A-Z]", line) and not lines[at - 1].strip() and topic_of(line.lstrip("# ")):
-                lines[at - 1], opened = "```", None  # an unclosed fence would swallow the sections after it
-        elif not has_headings and (heading := _PLAIN_HEADING.match(line)) and topic_of(heading[1]):
-            lines[at], under_plain_heading = f"## {heading[1]}", True
-        elif under_plain_heading:
-            lines[at] = line.removeprefix("    ")
-    return "\n".join(lines)
 
 
 def _line(node: SyntaxTreeNode) -> int:

@@ -124,13 +124,8 @@ class NoteFile:
 
 
 def read_folder(folder: Path, root: Path) -> list[NoteFile]:
-    """Notes for globs come first, so that a note for one id overrides them."""
-    paths = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in (".md", ".markdown") and path.stem.lower() != "readme" and path.name[0] != "."
-    )
-    notes = [_read(path, folder, root) for path in paths]
+    """The folder's notes. Those for globs come first, so that a note for one id overrides them."""
+    notes = [_read(path, folder, root) for path in sorted(folder.rglob("*")) if _is_note(path.relative_to(folder))]
     return sorted(notes, key=lambda note: not any(re.search(r"[*?[]", glob) for glob in note.ids))
 
 
@@ -144,6 +139,11 @@ def unmatched(notes: list[NoteFile], suites: list[Suite]) -> list[Finding]:
                 message = f"The note's '{glob}' matches no registered id.{suggest(glob, (id for id, _ in ids))}"
                 found.append(Finding(rule="unmatched-note", subject=glob, message=message, location=note.location))
     return found
+
+
+def _is_note(path: Path) -> bool:
+    is_hidden = any(part.startswith(".") for part in path.parts)
+    return path.suffix.lower() in (".md", ".markdown") and path.stem.lower() != "readme" and not is_hidden
 
 
 def _read(path: Path, folder: Path, root: Path) -> NoteFile:
@@ -168,14 +168,7 @@ def _read(path: Path, folder: Path, root: Path) -> NoteFile:
 
 def _load_yaml(source: str, path: Path) -> Any:
     try:
-        depth = 0
-        for event in yaml.parse(source, _Loader):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > files.MAX_NESTING:
-                raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.")
-            if isinstance(event, yaml.AliasEvent):  # they can expand without bound
-                line = event.start_mark.line + 1 if event.start_mark else 1
-                raise EnvdocError(f"{files.shown(path)}:{line}: a value that starts with * needs quotes.")
+        _refuse_deep_nesting(source, path)
         data = yaml.load(source, _Loader) or {}
     except (yaml.YAMLError, ValueError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
@@ -187,6 +180,23 @@ def _load_yaml(source: str, path: Path) -> Any:
     if isinstance(data, dict):
         files.check_version(data, VERSION, path)
     return data
+
+
+def _refuse_deep_nesting(source: str, path: Path) -> None:
+    """Look at the events alone, before anything is built. Aliases are refused: they can expand without bound."""
+    depth, anchors = 0, set()
+    for event in yaml.parse(source, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > files.MAX_NESTING:
+            raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.")
+        if isinstance(event, yaml.AliasEvent):
+            place = f"{files.shown(path)}:{event.start_mark.line + 1 if event.start_mark else 1}"
+            if event.anchor in anchors:
+                why = f"through them a note can be nested deeper than the limit of {files.MAX_NESTING} levels"
+                raise EnvdocError(f"{place}: YAML aliases are refused, since {why}. Write the value out.")
+            raise EnvdocError(f"{place}: a value that starts with * needs quotes.")
+        if isinstance(event, yaml.NodeEvent):
+            anchors.add(event.anchor)
 
 
 def _line_of(source: str, keys: files.KeyPath) -> int:

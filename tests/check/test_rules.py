@@ -1,9 +1,11 @@
 """Each rule on one statement at a time: those that are false, and the true ones that look false."""
 
+from pathlib import Path
+
 import pytest
 
-from envdoc.check import envs, statements
-from envdoc.config import SECTIONS
+from envdoc.check import gate
+from envdoc.config import SECTIONS, Project
 from envdoc.model.base import Location, Text
 
 ACTION, OBSERVATION, ARGUMENTS, INFO = (
@@ -50,29 +52,31 @@ FALSE = {
     "unknown-info-key": [f"{INFO}- `p`: the probability.", 'Read it from `info["depth"]`.'],
     "unknown-id": ['```python\ngym.make("doc/Tnak-v0")\n```', "Call `gymnasium.make('doc/Tank-v7')`."],
 }
-TRUE_OR_UNSURE = [
+TRUE = [
     f"{ACTION}The action space is `Discrete(2)`.",
+    f"{BOUNDS}| 1 | Angle | ~ -0.418 rad (-24°) | ~ 0.418 rad (24°) |",
+    f"{BOUNDS}| excluded | x | -Inf | Inf |\n| 0 | Level | 0 | 5 / 2 |",
+    f"{DEFAULTS}| `inflow` | `1.0/10.0` |",
+    f"{ARGUMENTS}```python\ngym.make('doc/Tank-v0', inflow=0.3)\n```",
+    "Episode length is greater than 500 (40 for v0).",
+    f"{INFO}- `spilled`: whether it is full.",
+    "`gym.make('doc/Tank')` takes the latest version.",
+]
+UNSURE = [
     f"{ACTION}If `continuous=True`, the action space is a `Box(-1, 1, (2,), float32)`.",
     f"{ACTION}### Continuous mode\nThe action space is `Box(-1, 1, (2,))`.",
     f"{OBSERVATION}The observation space is `Box(0, 1, (9,), float64)` if `bounded=False`.",
-    f"{BOUNDS}| 1 | Angle | ~ -0.418 rad (-24°) | ~ 0.418 rad (24°) |",
-    f"{BOUNDS}| excluded | x | -Inf | Inf |\n| 0 | Level | 0 | 5 / 2 |",
     f"{ACTION}| Num | Action | Min | Max |\n|---|---|---|---|\n| 0 | Close | 7 | 8 |",
-    f"{DEFAULTS}| `inflow` | `1.0/10.0` |",
     f"{DEFAULTS}| `inflow` (`v4` only) | `0.5` |",
     f"{DEFAULTS}| `unheard_of` | `3` |",
     f"{ARGUMENTS}`inflow=0.3` makes the task harder.",
-    f"{ARGUMENTS}```python\ngym.make('doc/Tank-v0', inflow=0.3)\n```",
-    "Episode length is greater than 500 (40 for v0).",
     "The episode ends after 10 steps without progress.",
     "With `short=True`, the episode is truncated after 10 steps.",
     "The time limit is 2 seconds.",
     "An action is held for 25 simulator steps (each with a time step of `dt = 0.002 s`).",
     "The physics runs at an internal dt = 0.001.",
     "## Version History\n- v0: The reward threshold is 3. The episode is truncated after 10 steps.",
-    f"{INFO}- `spilled`: whether it is full.",
     f"{INFO}- `final_score`: only when the episode ends.",
-    "`gym.make('doc/Tank')` takes the latest version.",
     "Compare `gym.make('elsewhere/Unrelated-v3')`.",
 ]
 
@@ -83,7 +87,16 @@ def documented(catalog, markdown, id="doc/Tank-v0"):
 
 
 def judge(catalog, *chosen):
-    return statements.check(catalog.model_copy(update={"envs": list(chosen)}))[0]
+    return [finding for judged in claims(catalog, *chosen) for finding in judged.findings()]
+
+
+def claims(catalog, *chosen):
+    return gate.judged_claims(catalog.model_copy(update={"envs": list(chosen)}))
+
+
+def findings(catalog, env, sections=()):
+    project = Project(root=Path(), sections=list(sections))
+    return gate.for_pages(catalog.model_copy(update={"envs": [env], "datasets": []}), project)
 
 
 @pytest.mark.parametrize(("rule", "markdown"), [(rule, text) for rule, texts in FALSE.items() for text in texts])
@@ -92,9 +105,14 @@ def test_a_false_statement_is_found_at_its_line(catalog, rule, markdown):
     assert (finding.rule, finding.location.line) == (rule, 100 + markdown.removesuffix("\n```").count("\n"))
 
 
-@pytest.mark.parametrize("markdown", TRUE_OR_UNSURE)
-def test_a_true_or_unsure_statement_is_left_alone(catalog, markdown):
-    assert judge(catalog, documented(catalog, markdown)) == []
+@pytest.mark.parametrize("markdown", TRUE)
+def test_a_true_statement_is_judged_true(catalog, markdown):
+    assert {judged.outcome for judged in claims(catalog, documented(catalog, markdown)) if judged.verdicts} == {"true"}
+
+
+@pytest.mark.parametrize("markdown", UNSURE)
+def test_an_unsure_statement_gets_no_verdict(catalog, markdown):
+    assert {judged.outcome for judged in claims(catalog, documented(catalog, markdown))} <= {"unsure"}
 
 
 @pytest.mark.parametrize(
@@ -126,7 +144,7 @@ def test_an_id_that_is_not_selected_still_shares_the_statement(catalog):
 )
 def test_missing_section(catalog, headings, missing):
     env = documented(catalog, "".join(f"{heading}\nSome words.\n\n" for heading in headings))
-    assert [found.key for found in envs.check(env, SECTIONS)] == missing
+    assert [found.key for found in findings(catalog, env, SECTIONS)] == missing
 
 
 @pytest.mark.parametrize(
@@ -141,10 +159,38 @@ def test_missing_section(catalog, headings, missing):
     ],
 )
 def test_rules_on_the_record(catalog, id, rules):
-    assert [found.rule for found in envs.check(catalog.find(id), [])] == rules
+    assert {found.rule for found in findings(catalog, catalog.find(id))} == set(rules)
 
 
 def test_a_spec_may_declare_itself_nondeterministic(catalog):
     env = catalog.find("walk/IgnoresSeed-v0")
     declared = env.model_copy(update={"spec": env.spec.model_copy(update={"nondeterministic": True})})
-    assert [found.rule for found in envs.check(declared, [])] == ["undocumented"]
+    assert [found.rule for found in findings(catalog, declared)] == ["undocumented"]
+
+
+@pytest.mark.parametrize(
+    ("markdown", "statement"),
+    [
+        (f"{ACTION}The action space is a `Box(-1, 1, (2,), float32)`.", "the action is Box(-1, 1, (2,), float32)"),
+        (f"{ACTION}There are three discrete actions:", "the action is one of three actions"),
+        (f"{ACTION}The action is a `ndarray` with shape `(1,)`.", "the action is of shape (1,)"),
+        (f"{ACTION}The action space is continuous.", "the action is continuous"),
+        (f"{OBSERVATION}The state is an 8-dimensional vector.", "the observation is a 8-dimensional vector"),
+        (f"{OBSERVATION}The state is a vector of six floats.", "the observation is a vector of six floats"),
+        (f"{BOUNDS}| 1 | Angle | ~ -0.416 rad | 0.419 |", "the minimum of observation 1 is ~ -0.416 rad"),
+        (f"{DEFAULTS}| `inflow` | `0.5` |", "inflow defaults to 0.5"),
+        ("The default duration of an episode is 1,000 timesteps.", "the time limit is 1,000 steps"),
+        ("The reward threshold is -9.", "the reward threshold is -9"),
+        ("Each step lasts 0.02 seconds.", "a step lasts 0.02 s"),
+        (f"{INFO}- `p`: the probability.", "info has the key 'p'"),
+        ("Call `gymnasium.make('doc/Tank-v7')`.", "gym.make takes 'doc/Tank-v7'"),
+    ],
+)
+def test_a_version_1_baseline_still_excuses_its_statement(catalog, folder, markdown, statement):
+    env = documented(catalog, markdown)
+    (found,) = judge(catalog, env)
+    entry = {"rule": found.rule, "subject": env.id, "suite": env.suite, "statement": statement}
+    folder.write("envdoc-baseline.json", {"format": "envdoc-baseline", "version": 1, "findings": [entry]})
+    alone = catalog.model_copy(update={"envs": [env], "datasets": []})
+    report = gate.run(alone, Project(root=folder.path, sections=[]))
+    assert (report.findings, report.baselined) == ([], 1)

@@ -74,6 +74,7 @@ def test_the_gate_reads_notes_too(tank):
         ("version: 2", "from a newer envdoc"),
         ("kwargs: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("kwargs: " + "[" * 500, "nested deeper"),
+        ("kwargs:\n  a0: &a0 [1]\n" + "".join(f"  a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)), "nested deeper"),
     ],
 )
 def test_a_wrong_note_is_reported_with_its_place(folder, front_matter, message):
@@ -88,6 +89,12 @@ def test_a_note_as_people_save_it(folder, form):
     clean = read(folder)
     file.write_bytes(as_people_save(NOTE)[form])
     assert read(folder) == clean
+
+
+def test_hidden_folders_are_skipped(folder):
+    for name in ("a.md", ".ipynb_checkpoints/a-checkpoint.md", "sub/.trash/b.md", ".c.md"):
+        folder.write(f".project/notes/{name}", "Words.")
+    assert [note.ids for note in notes.read_folder(folder / ".project/notes", folder.path)] == [["a"]]
 
 
 def test_front_matter_pasted_from_a_web_page(folder):

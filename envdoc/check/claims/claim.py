@@ -19,15 +19,11 @@ class Claim:
 
     @property
     def key(self) -> str:
-        return claim_key(self.about, self.part, self.stated)
+        """What a baseline knows the claim by: `limit=50`, `shape:action=(1,)`."""
+        subject = f"{self.about}:{self.part}" if self.part else self.about
+        return f"{subject}={''.join(self.stated.split())}"
 
 
 class Verdict(NamedTuple):
     holds: bool
     truth: str = ""  # completes "..., but"
-
-
-def claim_key(about: str, part: str, stated: str) -> str:
-    """What a baseline knows a claim by: `limit=50`, `shape:action=(1,)`."""
-    subject = f"{about}:{part}" if part else about
-    return f"{subject}={''.join(stated.split())}"

@@ -1,0 +1,48 @@
+"""Every rule. To add one, write its file and list it here; the reference page is written from this list."""
+
+from envdoc.check import datasets
+from envdoc.check.rule import Rule
+from envdoc.check.rules import (
+    behaviour,
+    coverage,
+    unknown_id,
+    unknown_info_key,
+    upkeep,
+    wrong_bound,
+    wrong_default,
+    wrong_number,
+    wrong_space,
+)
+
+FAMILIES: dict[str, tuple[Rule, ...]] = {
+    "Coverage": (
+        coverage.UNDOCUMENTED,
+        coverage.CANNOT_MAKE,
+        coverage.MISSING_SECTION,
+    ),
+    "Statements": (
+        wrong_space.RULE,
+        wrong_bound.RULE,
+        wrong_default.RULE,
+        wrong_number.LIMIT,
+        wrong_number.THRESHOLD,
+        wrong_number.DT,
+        unknown_info_key.RULE,
+        unknown_id.RULE,
+    ),
+    "Behaviour": (
+        behaviour.OUTSIDE_SPACE,
+        behaviour.NOT_REPRODUCIBLE,
+        behaviour.HISTORY_DEPENDENT,
+        behaviour.CHANGED,
+    ),
+    "Datasets": datasets.RULES,
+    "Upkeep": (
+        upkeep.UNMATCHED_NOTE,
+        upkeep.UNFIT_NOTE,
+        upkeep.UNUSED_IGNORE,
+        upkeep.STALE_BASELINE,
+        upkeep.STALE_REGION,
+    ),
+}
+RULES = {rule.name: rule for family in FAMILIES.values() for rule in family}

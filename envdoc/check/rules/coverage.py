@@ -1,0 +1,55 @@
+"""The rules that ask every env to work and to be documented."""
+
+import re
+from collections.abc import Iterator
+
+from envdoc.check.rule import Breach, EnvRule
+from envdoc.config import Project
+from envdoc.model.envs import Env
+from envdoc.written.docstring import sections, texts
+from envdoc.written.topics import TOPICS, topic_of
+
+
+def _undocumented(env: Env, _: Project) -> Iterator[Breach]:
+    if env.env_class and not texts(env):  # with no class to look at, nothing is known
+        note = "its note holds only placeholders" if env.notes else "no note covers the id"
+        yield Breach(f"{env.env_class} has no docstring of its own, and {note}.")
+
+
+def _cannot_make(env: Env, _: Project) -> Iterator[Breach]:
+    if env.status != "ok":
+        yield Breach(f"{env.status}: {env.failure}", env.status, env.failure.place if env.failure else None)
+
+
+def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:
+    if not (written := texts(env)):
+        return
+    present: set[str | None] = set()
+    for section in (section for text in written for section in sections(text.markdown) if section.has_content):
+        halves = re.split(" and | & ", section.title)  # "Observations and actions" is a heading for both
+        present |= {section.topic, section.title.lower(), *map(topic_of, halves)}
+    present.discard(None)
+    for name in project.sections:
+        under_another_name = name not in TOPICS and topic_of(name) in present
+        if name.lower() not in present and not under_another_name:
+            yield Breach(f"Its docs have no {name} section.", name, written[0].location)
+
+
+UNDOCUMENTED = EnvRule(
+    name="undocumented",
+    explanation="The env's class has no docstring of its own, and no note with text covers the id. "
+    "Headings, `TODO` lines and comments are not text",
+    find=_undocumented,
+)
+CANNOT_MAKE = EnvRule(
+    name="cannot-make",
+    explanation="Its status is not `ok`, even for a missing dependency",
+    needs="run",
+    find=_cannot_make,
+)
+MISSING_SECTION = EnvRule(
+    name="missing-section",
+    explanation="It is documented, but has no description, observation, action, rewards or episode-end section. "
+    "Text before the first heading is a description",
+    find=_missing_sections,
+)

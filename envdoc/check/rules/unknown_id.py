@@ -1,0 +1,33 @@
+"""`unknown-id`: an example that makes an id which is not registered."""
+
+import re
+
+from envdoc.check.claims import examples
+from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.rule import ClaimRule
+from envdoc.errors import suggest
+from envdoc.model.catalog import Catalog
+from envdoc.model.envs import Env
+
+
+def _judge(claim: Claim, _: Env, catalog: Catalog) -> Verdict | None:
+    ids = {id for suite in catalog.suites for id in (*(spec.id for spec in suite.registered), *suite.other_ids)}
+    if claim.stated in ids:
+        return Verdict(True)
+    known = ids | {re.sub(r"-v\d+$", "", id) for id in ids}  # an id with no version means the latest
+    if claim.stated in known:
+        return Verdict(True)
+    namespace, slash, _name = claim.stated.rpartition("/")
+    near = suggest(claim.stated, known)
+    if slash and not near and not any(other.startswith(f"{namespace}/") for other in known):
+        return None  # of a suite that is not chosen
+    return Verdict(False, f"that id is not registered.{near}".rstrip("."))
+
+
+RULE = ClaimRule(
+    name="unknown-id",
+    explanation="An example makes an id that is not registered",
+    read=examples.ids,
+    judge=_judge,
+    wording={"id": "gym.make takes '{stated}'"},
+)

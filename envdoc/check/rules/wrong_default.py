@@ -1,0 +1,54 @@
+"""`wrong-default`: a stated default of an argument."""
+
+import math
+import re
+from typing import Any
+
+from envdoc.check.claims import defaults
+from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.claims.phrases import NUMBER
+from envdoc.check.claims.values import evaluate, rounds_to
+from envdoc.check.rule import ClaimRule
+from envdoc.model.catalog import Catalog
+from envdoc.model.envs import Env
+
+
+def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+    actual = env.spec.kwargs.get(claim.part) or env.defaults.get(claim.part)
+    # `hard=True` may show a setting to try. It is a default if it repeats the constructor's.
+    if claim.hedged and not _agrees(claim.stated, env.defaults.get(claim.part)):
+        return None
+    holds = _agrees(claim.stated, actual)
+    return None if holds is None else Verdict(holds, f"{env.id} is made with {actual}")
+
+
+def _agrees(stated: str, actual: str | None) -> bool | None:
+    try:
+        said, real = evaluate(stated), evaluate(actual or "")
+    except ValueError:
+        return None
+    if re.fullmatch(NUMBER, stated.strip()) and isinstance(real, int | float):
+        return rounds_to(stated.strip(), real)
+    return _equal(said, real)
+
+
+def _equal(said: Any, real: Any) -> bool | None:
+    if real is None:  # often stands for a default that the constructor works out
+        return True if said is None else None
+    if isinstance(said, list) and isinstance(real, list):
+        parts = list(map(_equal, said, real))
+        return False if len(said) != len(real) or False in parts else None if None in parts else True
+    if isinstance(said, str) and isinstance(real, str):
+        return real == said or real.endswith(f"/{said}")
+    if isinstance(said, int | float) and isinstance(real, int | float):
+        return math.isclose(said, real, rel_tol=1e-6)
+    return False if said is None else None
+
+
+RULE = ClaimRule(
+    name="wrong-default",
+    explanation="A stated default is not what the id is made with",
+    read=defaults.read,
+    judge=_judge,
+    wording={"default": "{part} defaults to {stated}"},
+)

@@ -1,0 +1,20 @@
+"""What a section is about, whatever its heading calls it."""
+
+import re
+
+# The first pattern that fits a heading gives its topic.
+TOPICS = {
+    "history": r"versions?\b|change ?log|history",
+    "episode-end": r"episode.{0,3}(end|terminat|truncat)|terminat|truncat|end(ing)? (of|cond)|\bdone\b|time limit",
+    "start": r"start|initial",
+    "arguments": r"argument|parameter|kwarg|configuration|options",
+    "observation": r"observation|^states?( space)?$",
+    "action": r"\bactions?\b|^controls?$",
+    "rewards": r"reward",
+    "info": r"^info(rmation)?\b",
+    "description": r"descri|overview|about|summary|introduction|^task|^goal",
+}
+
+
+def topic_of(title: str) -> str | None:
+    return next((topic for topic, pattern in TOPICS.items() if re.search(pattern, title, re.IGNORECASE)), None)
