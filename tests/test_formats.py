@@ -71,7 +71,7 @@ def test_as_people_save_it(stored, name):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda text: json.dumps(json.loads(text) | {"version": 2, "more": 1}), "from a newer envdoc"),
+        (lambda text: json.dumps(json.loads(text) | {"version": 99, "more": 1}), "from a newer envdoc"),
         (lambda text: text[:40], "not valid JSON"),
         (lambda text: f"{{\n<<<<<<< HEAD\n{text}", "merge conflict"),
         (lambda _: "[" * 100_000, "nested deeper"),

@@ -10,8 +10,7 @@ import pytest
 from helpers import REPOSITORY
 
 from envdoc import cli, config
-from envdoc.check import gate
-from envdoc.views import table
+from envdoc.check.rules import RULES
 from envdoc.written import notes
 
 DOCS = REPOSITORY / "site/docs"
@@ -58,10 +57,10 @@ FLAGS = {flag for command in cli.COMMANDS for option in command.params for flag 
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("rules", gate.RULES),
+        ("rules", RULES),
         ("config", config.Settings.model_fields),
         ("notes", notes.FrontMatter.model_fields),
-        ("commands", [*cli.envdoc.commands, *FLAGS, *table.COLUMNS]),
+        ("commands", [*cli.envdoc.commands, *FLAGS]),
     ],
 )
 def test_the_reference_has_every_name(page, names):

@@ -70,7 +70,7 @@ def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
             )
     for suite, id in _removed(lock.suites, catalog, project):
         message = "The id is in the lock, but is no longer registered. Run `envdoc lock` if that is meant."
-        yield Finding(rule="changed", subject=id, suite=suite, message=message, statement="removed")
+        yield Finding(rule="changed", subject=id, suite=suite, message=message, key="removed")
 
 
 def _entry(env: Env) -> Entry:
@@ -92,7 +92,7 @@ def _differences(entry: Entry, env: Env) -> Iterator[diff.Line]:
     fully_seen = env.depth == "full" and not env.cut_short
     if entry.limit and limit and entry.limit != limit and (fully_seen or "varies" not in (entry.limit, limit)):
         yield diff.Line(env.id, "the time limit", entry.limit, limit)
-    if not any(line.fact.startswith(("observation", "action")) for line in changed):  # or the rollouts differ anyway
+    if not any(line.fact in comparable.spaces(env) for line in changed):  # or the rollouts differ anyway
         yield from diff.behaviour(env.id, entry.rollouts, env.rollouts)
 
 
@@ -117,5 +117,5 @@ def _other_versions(entry: Entry, env: Env) -> str:
 
 def _finding(env: Env, message: str, statement: str) -> Finding:
     return Finding(
-        rule="changed", subject=env.id, suite=env.suite, message=message, statement=statement, location=env.source
+        rule="changed", subject=env.id, suite=env.suite, message=message, key=statement, location=env.source
     )

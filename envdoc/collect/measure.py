@@ -11,6 +11,7 @@ from envdoc.config import Project
 from envdoc.model.base import Text
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Preview, Registration
+from envdoc.model.findings import Remark
 from envdoc.probe.prober import Prober
 from envdoc.probe.runner.protocol import Task
 from envdoc.written.notes import NoteFile, Variant
@@ -72,10 +73,9 @@ class Measurer:
         answers = self._ask("Probing variants", [(working[index], task) for index, _, task in wanted])
         for (index, name, task), (answer, _) in zip(wanted, answers, strict=True):
             variant = _as_variant(_made_with(answer, task), working[index], name)
-            faults = [
-                *variant.remarks,
-                *([f"variant {name}: it cannot be made: {variant.failure}."] if variant.failure else []),
-            ]
+            faults = list(variant.remarks)
+            if variant.failure:
+                faults.append(Remark(key="variant", text=f"variant {name}: it cannot be made: {variant.failure}."))
             _update(envs, index, variants=envs[index].variants | {name: variant}, remarks=envs[index].remarks + faults)
 
     def _add_policies(self, envs: list[Env], working: dict[int, _Subject]) -> None:
@@ -93,7 +93,8 @@ class Measurer:
         }
         answers = self._ask("Running policies", [(working[index], task) for index, task in tasks.items()])
         for (index, task), (answer, _) in zip(tasks.items(), answers, strict=True):
-            faults = [f"policy {task.policy}: it failed: {answer.failure}."] if answer.failure else []
+            text = f"policy {task.policy}: it failed: {answer.failure}."
+            faults = [Remark(key="policy", text=text)] if answer.failure else []
             _update(envs, index, policy_sample=answer.sample, remarks=envs[index].remarks + faults)
 
     def _add_previews(self, envs: list[Env], working: dict[int, _Subject]) -> None:

@@ -40,6 +40,7 @@ class Text(Record):
     markdown: str
     location: Location | None = None
     lines: list[int] = []  # each line's number in the file, where they don't simply count up
+    targets: dict[str, str] = {}  # its local pictures and links, each to a file beside the catalog or a web address
 
     def locate(self, index: int) -> Location | None:
         if self.location is None or self.location.line is None:

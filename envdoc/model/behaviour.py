@@ -1,6 +1,6 @@
 """What running an env showed."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from envdoc.model.base import Number, Origin, Record
 from envdoc.model.features import Stats
@@ -19,10 +19,16 @@ class Witness(Record):
 
 
 class Fact(Record):
+    """A yes or no about an env, with where it came from and why. None is unknown."""
+
     value: bool | None = None
     origin: Origin = "unknown"
     reason: str = "not measured"
     witness: Witness | None = None
+
+    @classmethod
+    def measured(cls, value: bool, reason: str, witness: Witness | None = None) -> Self:
+        return cls(value=value, origin="measured", reason=reason, witness=witness)
 
 
 class Randomness(Record):

@@ -15,6 +15,8 @@ class Suite(Record):
     name: str
     target: str  # MODULE or MODULE:function
     version: str | None = None
+    summary: str | None = None  # as its package describes itself
+    url: str | None = None
     registered: list[Registration] = []  # selected or not
     other_ids: list[str] = []  # registered by the packages that it imports
 

@@ -6,6 +6,7 @@ from envdoc.model.base import Depth, Location, Number, Record, Text
 from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
 from envdoc.model.code import Code
 from envdoc.model.features import Feature, Space
+from envdoc.model.findings import Remark
 from envdoc.model.recipe import Recipe
 from envdoc.model.runs import Reached, Starts
 
@@ -119,7 +120,7 @@ class Env(Record):
     properties: dict[str, Property] = {}
     variants: dict[str, "Env"] = {}
     policy_sample: Sample | None = None
-    remarks: list[str] = []
+    remarks: list[Remark] = []
     preview: Preview | None = None
 
     @property

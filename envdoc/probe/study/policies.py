@@ -7,34 +7,36 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from envdoc.probe.study.events import Event
 from envdoc.probe.study.spaces import bounds
 from envdoc.probe.study.subject import Policy
 
 
-def legal_actions(space: spaces.Space[Any], info: dict[str, Any]) -> Any:
-    """The mask in the form that `space.sample` takes, or None."""
-    return None if (mask := info.get("action_mask")) is None else _fit(space, mask)
+def legal_actions(event: Event) -> Any:
+    """The mask of legal actions after an event, in the form that `space.sample` takes, or None."""
+    mask = event.info.get("action_mask")
+    return None if mask is None else _fit(event.env.action_space, mask)
 
 
 def random_policy(space: spaces.Space[Any], seed: int) -> Policy:
     own = copy.deepcopy(space)  # the env may draw from the original
     own.seed(seed)
 
-    def choose(_: Any, info: dict[str, Any]) -> Any:
-        mask = legal_actions(own, info)
+    def choose(event: Event) -> Any:
+        mask = legal_actions(event)
         return own.sample() if mask is None else own.sample(mask=mask)
 
     return choose
 
 
 def portable_policy(space: spaces.Space[Any], seed: int) -> Policy | None:
-    """Draws with `random.random` alone, which Python keeps the same across versions. None for other spaces."""
+    """Random actions that are the same in every version of Python and Gymnasium. None for unusual spaces."""
     chance = random.Random(seed)
     try:
         _draw(space, None, random.Random(0))
     except NotImplementedError:
         return None
-    return lambda _, info: _draw(space, legal_actions(space, info), chance)
+    return lambda event: _draw(space, legal_actions(event), chance)
 
 
 def _fit(space: spaces.Space[Any], mask: Any) -> Any:

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from envdoc.probe.adapters import adapter_for
 from envdoc.probe.study.declared.interface import simulations
 from envdoc.probe.study.policies import random_policy
 from envdoc.probe.study.sampling import SEED
-from envdoc.probe.study.subject import Subject
+from envdoc.probe.study.subject import Found, Subject
 
 FRAMES = 60
 SIDE = 280
@@ -24,42 +25,45 @@ MAX_TEXT = 4000
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
-def as_text(subject: Subject) -> Preview:
-    with subject.fresh(render_mode="ansi") as env:
-        subject.call("reset", env.reset, seed=SEED)
-        drawn: Any = subject.call("render", env.render)
+def render(subject: Subject) -> Iterator[Found]:
+    yield {"preview": _as_text(subject)} if subject.options.render_mode == "ansi" else _as_animation(subject)
+
+
+def _as_text(subject: Subject) -> Preview:
+    env = subject.fresh(render_mode="ansi")
+    subject.reset(SEED)
+    drawn: Any = subject.call("render", env.render)
     text = _TERMINAL_CODES.sub("", drawn.getvalue() if isinstance(drawn, io.StringIO) else str(drawn or ""))
     return Preview(text=text.strip("\n")[:MAX_TEXT]) if text.strip() else Preview(problem="It rendered no text.")
 
 
-def as_animation(subject: Subject) -> tuple[Preview, dict[str, str]]:
+def _as_animation(subject: Subject) -> Found:
     frames, milliseconds = _frames(subject)
     # A frame is blank by its variance: dark games are not.
     lively = [frame for frame in frames if np.asarray(frame.reduce(2)).std(axis=(0, 1)).max() > BLANK_SPREAD]
     if not lively:
-        return Preview(problem="It rendered only blank frames."), {}
+        return {"preview": Preview(problem="It rendered only blank frames.")}
     middle = len(lively) // 2
     lossless = min((True, False), key=lambda choice: len(_webp(lively[middle : middle + 4], milliseconds, choice)))
     pictures = {"animation": _webp(lively, milliseconds, lossless), "still": _webp([lively[middle]], 0, lossless)}
     preview = Preview(width=lively[0].width, height=lively[0].height)
-    return preview, {name: base64.b64encode(data).decode() for name, data in pictures.items()}
+    return {"preview": preview, "pictures": {name: base64.b64encode(data).decode() for name, data in pictures.items()}}
 
 
 def _frames(subject: Subject) -> tuple[list[Any], int]:
     from PIL import Image  # late: only previews need it
 
     frames: list[Image.Image] = []
-    with subject.fresh(render_mode="rgb_array") as env:
-        subject.adapter = adapter_for(env.unwrapped)
-        for simulation in simulations(env):
-            adapter_for(simulation).prepare_to_render(simulation, SIDE)
-        fps = float(env.metadata.get("render_fps") or DEFAULT_FPS)
-        stride, spent = math.ceil(fps / MAX_FPS), subject.timer(share=1)
-        for index, _ in enumerate(subject.play(env, SEED, FRAMES * stride, random_policy(env.action_space, SEED))):
-            if index % stride == 0 and (pixels := subject.call("render", env.render)) is not None:
-                frames.append(_small(Image.fromarray(_as_bytes(np.asarray(pixels))).convert("RGB"), frames))
-            if len(frames) == FRAMES or (len(frames) > 1 and spent()):
-                break
+    env = subject.fresh(render_mode="rgb_array")
+    for simulation in simulations(env):
+        adapter_for(simulation).prepare_to_render(simulation, SIDE)
+    fps = float(env.metadata.get("render_fps") or DEFAULT_FPS)
+    stride, spent = math.ceil(fps / MAX_FPS), subject.clock.timer(share=1)
+    for index, _ in enumerate(subject.play(SEED, FRAMES * stride, random_policy(env.action_space, SEED))):
+        if index % stride == 0 and (pixels := subject.call("render", env.render)) is not None:
+            frames.append(_small(Image.fromarray(_as_bytes(np.asarray(pixels))).convert("RGB"), frames))
+        if len(frames) == FRAMES or (len(frames) > 1 and spent()):
+            break
     return frames, round(1000 * stride / fps)
 
 

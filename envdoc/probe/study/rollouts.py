@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from envdoc.model.behaviour import Rollout
+from envdoc.probe.study.events import components
 from envdoc.probe.study.policies import portable_policy
-from envdoc.probe.study.sampling import components
 from envdoc.probe.study.spaces import Leaf
 from envdoc.probe.study.subject import Subject
 
@@ -20,33 +20,33 @@ EXACT_CHECKPOINTS = (*CHECKPOINTS, 50, 100, 200)  # whole numbers don't drift, s
 MAX_EXACT_BYTES = 1024
 
 
-def record(subject: Subject, leaves: list[Leaf]) -> list[Rollout]:
+def record(subject: Subject) -> list[Rollout]:
     observed = sorted(
-        (leaf for leaf in leaves if leaf.feature.role == "observation"), key=lambda leaf: leaf.feature.key
+        (leaf for leaf in subject.leaves if leaf.feature.role == "observation"), key=lambda leaf: leaf.feature.key
     )
     is_exact = not any(str(leaf.feature.dtype).startswith("float") for leaf in observed)
     is_small = sum(leaf.feature.bytes or 0 for leaf in observed) <= MAX_EXACT_BYTES
     checkpoints = EXACT_CHECKPOINTS if is_exact and is_small else CHECKPOINTS
     count = 1 if subject.adapter.costly_seeding else len(SEEDS)
-    return [_rollout(subject, SEEDS[index], observed, checkpoints) for index in subject.rounds(count)]
+    return [_rollout(subject, SEEDS[index], observed, checkpoints) for index in subject.clock.rounds(count)]
 
 
 def _rollout(subject: Subject, seed: int, leaves: list[Leaf], checkpoints: tuple[int, ...]) -> Rollout:
     rows: list[tuple[int, float, float, int]] = []
     reward, observation, episodes = 0.0, 0.0, 0
-    spent = subject.timer(share=1)
-    with subject.fresh() as env:
-        policy = portable_policy(env.action_space, seed)
-        for event in subject.play(env, seed, checkpoints[-1] if policy else 0, policy or (lambda *_: None)):
-            observation += _signature(leaves, event.observation, event.step)
-            if event.age:
-                reward += sum(value * (1 + index / 8) for index, value in enumerate(components(event.reward)))
-                episodes += event.ended
-            if event.step in checkpoints and (event.age or not event.step):
-                rows.append((event.step, _stored(reward), _stored(observation), episodes))
-                reward, observation, episodes = 0.0, 0.0, 0
-                if event.step and event.step < checkpoints[-1] and spent():
-                    break
+    spent = subject.clock.timer(share=1)
+    policy = portable_policy(subject.fresh().action_space, seed)
+    for event in subject.play(seed, checkpoints[-1] if policy else 0, policy or (lambda _: None)):
+        observation += _signature(leaves, event.observation, event.step)
+        if not event.is_reset:
+            reward += sum(value * (1 + index / 8) for index, value in enumerate(components(event.reward)))
+            episodes += event.ended
+        is_later_reset = event.is_reset and event.step
+        if event.step in checkpoints and not is_later_reset:
+            rows.append((event.step, _stored(reward), _stored(observation), episodes))
+            reward, observation, episodes = 0.0, 0.0, 0
+            if 0 < event.step < checkpoints[-1] and spent():
+                break
     steps, rewards, observations, endings = map(list, zip(*rows, strict=True))
     return Rollout(seed=seed, steps=steps, reward=rewards, observation=observations, episodes=endings)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import batch_space, iterate
 from numpy.typing import NDArray
 
 from envdoc.model.features import MAX_ROWS, Feature, Layout, Space, channel_axis
@@ -18,6 +19,7 @@ MANY_STATES = 1_000_000  # an integer Box with more counts as continuous
 MAX_LISTED_BOUNDS = 4
 MAX_TEXT = 160
 Pick = Callable[[Any], Iterable[Any]]  # a Sequence or a OneOf holds any number of a leaf's values
+MISSHAPEN = (TypeError, ValueError, LookupError, AttributeError)  # from a value that does not fit its space
 _ARRAYS = (spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary)
 _VARYING = (spaces.Sequence, spaces.Graph, spaces.OneOf)
 
@@ -59,7 +61,7 @@ def summary(space: spaces.Space[Any], features: list[Feature]) -> Space:
 
 
 def bounds(space: Any) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Of a Box, Discrete, MultiDiscrete or MultiBinary; both ends are included."""
+    """The least and greatest values of a Box, Discrete, MultiDiscrete or MultiBinary."""
     if isinstance(space, spaces.Box):
         return space.low, space.high
     if isinstance(space, spaces.MultiBinary):
@@ -81,19 +83,22 @@ def _parts(space: spaces.Space[Any]) -> Iterator[tuple[str, spaces.Space[Any], P
             for index, part in enumerate(space.spaces):
                 yield str(index), part, partial(lambda index, whole: [whole[1]] if whole[0] == index else [], index)
         case spaces.Sequence(stack=True):
-            from gymnasium.vector.utils import iterate
-
             yield "item", space.feature_space, partial(iterate, space.stacked_feature_space)
         case spaces.Sequence():
             yield "item", space.feature_space, list
         case spaces.Graph():
-            yield "nodes", space.node_space, lambda graph: graph.nodes
+            yield "nodes", space.node_space, lambda graph: _unstacked(space.node_space, graph.nodes)
             if space.edge_space is not None:
-                yield "edges", space.edge_space, lambda graph: [] if graph.edges is None else graph.edges
+                yield "edges", space.edge_space, lambda graph: _unstacked(space.edge_space, graph.edges)
+
+
+def _unstacked(space: Any, stacked: Any) -> Iterable[Any]:
+    """Each of a graph's nodes or edges, which it holds as one batch."""
+    return [] if stacked is None else iterate(batch_space(space, 1), stacked)
 
 
 def _kind(space: spaces.Space[Any]) -> str:
-    """A subclass of one of Gymnasium's spaces is of that kind."""
+    """The name of the space's class, or of the Gymnasium space that it derives from."""
     known = (cls for cls in type(space).__mro__ if cls.__module__.startswith("gymnasium.") and cls is not spaces.Space)
     return next(known, type(space)).__name__
 
@@ -106,11 +111,7 @@ def _feature(space: spaces.Space[Any], key: str, within: str | None) -> Feature:
         return Feature(**named, continuous=False if isinstance(space, spaces.Text) else None)
     low, high = bounds(space)
     shape, dtype = low.shape, np.dtype(space.dtype)
-    is_image = (
-        isinstance(space, spaces.Box) and channel_axis(shape) is not None and (dtype == np.uint8 or low.size > 256)
-    )
-    is_grey_image = dtype == np.uint8 and len(shape) == 2 and low.size > 1024
-    layout: Layout = "channel" if is_image else "pooled" if low.size > MAX_ROWS or is_grey_image else "each"
+    layout = _layout(space, shape, dtype)
     lows, highs = _columns(low, shape, layout), _columns(high, shape, layout)
     uniform = _is_uniform(low) and _is_uniform(high)
     row_lows, row_highs = (low.flat[:1], high.flat[:1]) if uniform else (lows.min(0), highs.max(0))
@@ -126,6 +127,15 @@ def _feature(space: spaces.Space[Any], key: str, within: str | None) -> Feature:
         high=[number(value) or 0 for value in row_highs],
         bounds_vary=not uniform and bool((lows != row_lows).any() or (highs != row_highs).any()),
     )
+
+
+def _layout(space: spaces.Space[Any], shape: tuple[int, ...], dtype: np.dtype[Any]) -> Layout:
+    """Whether an array gets a row for each scalar, one for each channel of an image, or one for all."""
+    size, is_bytes = math.prod(shape), dtype == np.uint8
+    if isinstance(space, spaces.Box) and channel_axis(shape) is not None and (is_bytes or size > 256):
+        return "channel"
+    is_grey_image = is_bytes and len(shape) == 2 and size > 1024
+    return "pooled" if size > MAX_ROWS or is_grey_image else "each"
 
 
 def _columns(array: NDArray[Any], shape: tuple[int, ...], layout: Layout) -> NDArray[Any]:
@@ -152,9 +162,10 @@ def _text(space: spaces.Space[Any]) -> str:
         case spaces.Discrete():
             return f"Discrete({space.n}, start={space.start})" if space.start else f"Discrete({space.n})"
         case spaces.MultiDiscrete():
-            listed = space.nvec.size <= 2 * MAX_LISTED_BOUNDS
-            start = f", start={space.start.tolist()}" if listed and space.start.any() else ""
-            return f"MultiDiscrete({space.nvec.tolist() if listed else f'≤{space.nvec.max()}, {space.shape}'}{start})"
+            if space.nvec.size > 2 * MAX_LISTED_BOUNDS:
+                return f"MultiDiscrete(≤{space.nvec.max()}, {space.shape})"
+            start = f", start={space.start.tolist()}" if space.start.any() else ""
+            return f"MultiDiscrete({space.nvec.tolist()}{start})"
         case spaces.MultiBinary():
             return f"MultiBinary({space.shape[0] if len(space.shape) == 1 else wording.shape(space.shape)})"
         case spaces.Text():

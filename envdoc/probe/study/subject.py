@@ -1,132 +1,110 @@
-"""The env under study: makes it and plays it, with every call timed and within a budget."""
+"""The env under study: makes copies of it, and plays them."""
 
 import contextlib
 import copy
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-import gymnasium as gym
 import numpy as np
 
+from envdoc.model.envs import Registration
+from envdoc.model.options import Options
+from envdoc.probe.adapters import adapter_for
 from envdoc.probe.adapters.base import Adapter, AnyEnv
-from envdoc.probe.runner.protocol import IDLE, Heartbeat, Task
-from envdoc.probe.study.vector import FirstCopy
+from envdoc.probe.study.clock import Clock
+from envdoc.probe.study.declared import interface
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.spaces import Leaf
 
 Result = TypeVar("Result")
-Policy = Callable[[Any, dict[str, Any]], Any]
-MIN_STEPS = 5
-STAGE_SHARE = 0.5  # of the budget, for a stage after the sample
-OVERTIME = 3  # times the budget, for work that can finish in it; what the clock cuts differs from run to run
+MakeEnv = Callable[..., AnyEnv]  # takes `render_mode` too
+Policy = Callable[[Event], Any]  # the action to take after an event
+Found = dict[str, Any]  # fields of the env's record, or of its extras
 
 
-@dataclass(slots=True)
-class Event:
-    """A reset or a step."""
+@dataclass(frozen=True)
+class Setting:
+    """What surrounds a study. A worker fills it in; a test need not."""
 
-    step: int  # since play began
-    age: int  # since the last reset; 0 is the reset itself
-    seed: int
-    observation: Any
-    info: dict[str, Any]
-    action: Any = None
-    reward: Any = None
-    terminated: bool = False
-    truncated: bool = False
-
-    @property
-    def ended(self) -> bool:
-        return self.terminated or self.truncated
+    root: Path = Path()
+    spec: Registration | None = None
+    on_call: Callable[[str | None], None] = lambda name: None  # a call into the env begins, or with None has ended
+    on_made: Callable[[AnyEnv], None] = lambda env: None  # the first copy is made
 
 
 class Subject:
-    def __init__(self, task: Task, root: Path, heartbeat: Heartbeat) -> None:
-        self.task, self.root, self._heartbeat = task, root, heartbeat
-        self.spec = gym.registry[task.id]
+    def __init__(self, make_env: MakeEnv, options: Options, setting: Setting) -> None:
+        self._make_env, self.options, self.setting = make_env, options, setting
+        self.clock = Clock(options.budget)
         self.adapter = Adapter()
-        self.during = IDLE
-        self.cut_short = False
-        self.pace = 1.0  # the share of its steps that the sample had time for
+        self._env: AnyEnv | None = None
+
+    @property
+    def env(self) -> AnyEnv:
+        """The copy that was made last."""
+        return self.fresh() if self._env is None else self._env
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        return interface.all_leaves(self.env)
 
     def call(self, name: str, function: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
-        self.during = name
-        self._heartbeat.beat(name)
+        """Runs the env's code, so that a failure or a hang is put down to the call `name`."""
+        self.setting.on_call(name)
         result = function(*arguments, **options)
-        self.during = IDLE
-        self._heartbeat.beat(IDLE)
+        self.setting.on_call(None)
         return result
 
-    @contextlib.contextmanager
-    def fresh(self, **extra: Any) -> Iterator[AnyEnv]:
-        """Some simulators allow one instance at a time, so each is closed before the next is made."""
-        kwargs: dict[str, Any] = copy.deepcopy(self.task.kwargs) | extra
-        if self.spec.entry_point is None:
-            env: AnyEnv = FirstCopy(self.call("make", gym.make_vec, self.task.id, **kwargs))
-        else:
-            env = self.call("make", gym.make, self.task.id, **kwargs)
-        yield env
-        with contextlib.suppress(Exception):  # all that was measured still holds
-            self.call("close", env.close)
+    def fresh(self, **kwargs: Any) -> AnyEnv:
+        """A new copy. The last one is closed first, since some simulators allow one instance at a time."""
+        is_first = self._env is None
+        self.close()
+        self._env = self.call("make", self._make_env, **kwargs)
+        if is_first:
+            self.adapter = adapter_for(self._env.unwrapped)
+            self.setting.on_made(self._env)
+        return self._env
 
-    def play(self, env: AnyEnv, seed: int, steps: int, policy: Policy, seeded: bool = True) -> Iterator[Event]:
-        """Episodes seeded `seed`, `seed + 1`, ... The first event is a reset, even for no steps."""
-        step = 0
-        while True:
-            use_seed = seeded and not (step and self.adapter.costly_seeding)
-            observation, info = self.call("reset", env.reset, seed=seed if use_seed else None)
-            event = Event(step, 0, seed, observation, _as_dict(info))
+    def close(self) -> None:
+        if self._env is not None:
+            with contextlib.suppress(Exception):  # all that was measured still holds
+                self.call("close", self._env.close)
+
+    def reset(self, seed: int | None, step: int = 0) -> Event:
+        observation, info = self.call("reset", self.env.reset, seed=seed)
+        return Event(self.env, step, 0, seed, observation, _as_dict(info))
+
+    def step(self, last: Event, action: Any) -> Event:
+        observation, reward, terminated, truncated, info = self.call("step", last.env.step, _copy(action))
+        place = last.env, last.step + 1, last.age + 1, last.seed
+        return Event(*place, observation, _as_dict(info), action, reward, _for_all(terminated), _for_all(truncated))
+
+    def play(self, seed: int | None, steps: int, policy: Policy) -> Iterator[Event]:
+        """Episodes seeded `seed`, `seed + 1`, ... on the last copy. The first event is a reset, even for no steps."""
+        event = self.reset(seed)
+        yield event
+        while event.step < steps:
+            if event.ended:
+                seed = None if seed is None or self.adapter.costly_seeding else seed + 1
+                event = self.reset(seed, event.step)
+            else:
+                event = self.step(event, policy(event))
             yield event
-            while step < steps and not event.ended:
-                action = policy(event.observation, event.info)
-                observation, reward, terminated, truncated, info = self.call("step", env.step, _copy(action))
-                step += 1
-                event = Event(
-                    step,
-                    event.age + 1,
-                    seed,
-                    observation,
-                    _as_dict(info),
-                    action,
-                    reward,
-                    _all(terminated),
-                    _all(truncated),
-                )
-                yield event
-            if step >= steps:
+
+    def episode(self, seed: int | None, steps: int, policy: Policy) -> Iterator[Event]:
+        """The first episode of `play`."""
+        for event in self.play(seed, steps, policy):
+            yield event
+            if event.ended:
                 return
-            seed += 1
-
-    def timer(self, share: float = STAGE_SHARE) -> Callable[[], bool]:
-        """Says when a stage has used its share of the budget, and records that it was cut short."""
-        seconds = self.task.budget * share
-        # Processor time does not depend on the machine's load; wall time stops an env that waits.
-        processor, wall = time.process_time() + seconds, time.monotonic() + 3 * seconds
-        earliest = time.monotonic() + seconds / 2
-
-        def spent() -> bool:
-            now = time.monotonic()
-            over = now > earliest and (now > wall or time.process_time() > processor)
-            self.cut_short |= over
-            return over
-
-        return spent
-
-    def rounds(self, count: int, least: int = 1) -> Iterator[int]:
-        spent = self.timer(STAGE_SHARE * (OVERTIME if self.pace == 1 else 1))
-        for index in range(count):
-            if index >= least and spent():
-                return
-            yield index
-
-    def scaled(self, steps: int) -> int:
-        return max(MIN_STEPS, min(steps, round(steps * self.pace * 4)))
 
 
 def _copy(action: Any) -> Any:
-    """An env may change its action in place. The usual kinds skip deepcopy, which is slower than many steps."""
-    if np.isscalar(action):
+    """A copy for the env, which may change it in place. The usual kinds skip deepcopy: it is slower than many steps."""
+    if isinstance(action, int | np.generic):
         return action
     return action.copy() if isinstance(action, np.ndarray) else copy.deepcopy(action)
 
@@ -135,6 +113,8 @@ def _as_dict(info: object) -> dict[str, Any]:
     return info if isinstance(info, dict) else {}
 
 
-def _all(flag: Any) -> bool:
-    """With several agents, an episode ends when it has for all."""
-    return flag if isinstance(flag, bool) else bool(np.all(list(flag.values()) if isinstance(flag, dict) else flag))
+def _for_all(flag: Any) -> bool:
+    """An end flag as one bool. With several agents, an episode ends when it has for all."""
+    if isinstance(flag, bool | np.bool_):
+        return bool(flag)
+    return bool(np.all(list(flag.values()) if isinstance(flag, dict) else flag))

@@ -1,8 +1,11 @@
 """Runs one task, and saves what is known after each stage so that a crash loses little."""
 
+import copy
 import os
 import random
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +13,16 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import load_env_creator
 
-from envdoc.model.behaviour import Randomness
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
-from envdoc.probe.adapters import adapter_for
-from envdoc.probe.runner.protocol import FINISHED, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome, Task
-from envdoc.probe.study import generators, preview
+from envdoc.model.options import Options
+from envdoc.probe.adapters.base import AnyEnv
+from envdoc.probe.runner.protocol import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome, Task
+from envdoc.probe.study import generators
 from envdoc.probe.study.declared import interface, source
-from envdoc.probe.study.stages import Facts, Study, policy_sample
-from envdoc.probe.study.subject import Subject
+from envdoc.probe.study.jobs import study
+from envdoc.probe.study.subject import Found, Setting
+from envdoc.probe.study.vector import FirstCopy
 from envdoc.probe.worker import failures, registry
 from envdoc.probe.worker.inputs import Recorder
 
@@ -28,6 +32,7 @@ class Worker:
         self._scratch, self._launch, self._root = scratch, launch, Path(launch.root)
         self._heartbeat = Heartbeat(scratch)
         self._recorder = Recorder(self._root, scratch)
+        self._during = IDLE
         self._ids: list[str] = []
         self._outcome: dict[str, Any] = {}
 
@@ -62,52 +67,40 @@ class Worker:
     def _study(self, task: Task) -> None:
         self._recorder.forget()
         _seed_global_generators()
-        subject = Subject(task, self._root, self._heartbeat)
-        facts = {
-            "suite": self._launch.suite,
-            "spec": registry.registration(subject.spec, self._root),
-            "depth": task.depth,
-        }
+        spec = registry.registration(gym.registry[task.id], self._root)
+        fields = {"suite": self._launch.suite, "spec": spec, "depth": task.depth}
+        options = Options.model_validate(task.model_dump(include=set(Options.model_fields)))
+        setting = Setting(self._root, spec, self._on_call, self._on_made)
+        job = "study" if task.kind == "env" else task.kind
         try:
             with np.errstate(all="ignore"):
-                for found in self._preview(subject) if task.kind == "preview" else self._stages(subject):
-                    facts |= found
-                    self._outcome["env"] = Env.model_validate(facts | {"cut_short": subject.cut_short})
+                for found in chain(self._before_making(task), study(partial(_make, task), options, setting, job)):
+                    fields |= found
+                    self._outcome["pictures"] = fields.pop("pictures", {})
+                    self._outcome["env"] = Env.model_validate(fields)
                     self._save()
         except BaseException as error:
-            self._fail(error, subject.during)
+            self._fail(error, self._during)
 
-    def _stages(self, subject: Subject) -> Iterator[Facts]:
-        task, entry = subject.task, subject.spec.entry_point or subject.spec.vector_entry_point
-        self._recorder.watch_named([*subject.spec.kwargs.values(), *task.kwargs.values()])
-        # Importing an env's module is part of a worker's start-up, not of its make.
-        creator = subject.call(IMPORT, load_env_creator, entry) if isinstance(entry, str) else entry
-        class_facts: Facts = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
-        yield class_facts | {"defaults": source.defaults(creator, self._root)}
+    def _before_making(self, task: Task) -> Iterator[Found]:
+        """What the env's class says, which is kept even if it can't be made."""
+        spec = gym.registry[task.id]
+        entry = spec.entry_point or spec.vector_entry_point
+        self._recorder.watch_named([*spec.kwargs.values(), *task.kwargs.values()])
+        self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
+        creator = load_env_creator(entry) if isinstance(entry, str) else entry
+        self._on_call(None)
+        of_class: Found = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
+        yield of_class | {"defaults": source.defaults(creator, self._root)}
 
-        with subject.fresh() as env:
-            subject.adapter = adapter_for(env.unwrapped)
-            self._recorder.watch_named(list(vars(env.unwrapped).values()))
-            self._outcome["modules"] = source.modules_used(interface.simulations(env))
-            leaves = interface.all_leaves(env)
-            declared = interface.declared_facts(subject, env, leaves)
-            study = Study(subject, env, leaves)
-            declared_randomness = Randomness(random_step=study.declared_step) if study.declared_step else Randomness()
-            yield declared | {"limit": study.limits.declared(), "randomness": declared_randomness}
-            if task.kind == "policy":
-                yield policy_sample(subject, env, leaves)
-            if task.kind == "policy" or task.depth == "spec":
-                return
-            generators.settle()
-            yield from study.sample(env, declared["features"])
-        yield from study.behaviour()
+    def _on_call(self, name: str | None) -> None:
+        self._during = name or IDLE
+        self._heartbeat.beat(self._during)
 
-    def _preview(self, subject: Subject) -> Iterator[Facts]:
-        if subject.task.render_mode == "ansi":
-            yield {"preview": preview.as_text(subject)}
-            return
-        animation, self._outcome["pictures"] = preview.as_animation(subject)
-        yield {"preview": animation}
+    def _on_made(self, env: AnyEnv) -> None:
+        self._recorder.watch_named(list(vars(env.unwrapped).values()))
+        self._outcome["modules"] = source.modules_used(interface.simulations(env))
+        generators.settle()
 
     def _fail(self, error: BaseException, during: str) -> None:
         status, failure = failures.explain(error, "make" if during == IMPORT and self._ids else during, self._root)
@@ -120,13 +113,20 @@ class Worker:
         self._heartbeat.beat(FINISHED)
 
     def _save(self) -> None:
-        partial = self._scratch / "partial"
+        unfinished = self._scratch / "partial"
         try:
-            partial.write_bytes(Outcome(**self._outcome).model_dump_json(exclude_defaults=True).encode())
-            partial.replace(self._scratch / OUTCOME_FILE)
+            unfinished.write_bytes(Outcome(**self._outcome).model_dump_json(exclude_defaults=True).encode())
+            unfinished.replace(self._scratch / OUTCOME_FILE)
         except OSError as error:
             self._heartbeat.beat(f"errno {error.errno}")  # a full disk is not the env's fault
             os._exit(1)
+
+
+def _make(task: Task, **extra: Any) -> AnyEnv:
+    kwargs: dict[str, Any] = copy.deepcopy(task.kwargs) | extra
+    if gym.registry[task.id].entry_point is None:
+        return FirstCopy(gym.make_vec(task.id, **kwargs))
+    return gym.make(task.id, **kwargs)
 
 
 def _seed_global_generators() -> None:

@@ -115,14 +115,13 @@ def test_a_slow_env_gets_fewer_steps_and_says_so(folder):
 def test_a_sample_that_is_a_third_through_in_its_budget_finishes(steps_per_budget, played):
     event = SimpleNamespace(step=0)  # its step is the clock
 
-    def play(env, seed, steps, policy):
+    def play(seed, steps, policy):
         for event.step in range(steps + 1):
             yield event
 
-    subject = SimpleNamespace(
-        task=SimpleNamespace(steps=900), play=play, timer=lambda share: lambda: event.step >= share * steps_per_budget
-    )
-    assert max(event.step for event in sampling.play_sample(subject, None, [], None)) == played
+    clock = SimpleNamespace(timer=lambda share: lambda: event.step >= share * steps_per_budget)
+    subject = SimpleNamespace(options=SimpleNamespace(steps=900), play=play, clock=clock, leaves=[])
+    assert max(event.step for event in sampling.play_sample(subject, None)) == played
 
 
 @pytest.mark.parametrize("seed", range(5))

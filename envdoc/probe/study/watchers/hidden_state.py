@@ -2,22 +2,27 @@
 
 from envdoc.model.behaviour import Fact
 from envdoc.plumbing import wording
-from envdoc.probe.study.subject import Event
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.subject import Found, Subject
+from envdoc.probe.study.watchers.base import Watcher
+from envdoc.probe.study.watchers.transitions import from_table
 from envdoc.probe.values import digest
 
 MAX_REMEMBERED = 20_000
 
 
-class HiddenState:
-    def __init__(self) -> None:
+class HiddenState(Watcher):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
         self._outcomes: dict[bytes, tuple[bytes, int]] = {}
         self._before = b""
         self._steps = 0
         self._witness: tuple[int, int] | None = None
 
-    def add(self, event: Event, seen: bytes) -> None:
+    def add(self, event: Event) -> None:
+        seen = event.observation_digest
         before, self._before, self._steps = self._before, seen, event.step
-        if self._witness or not event.age or event.truncated:
+        if self._witness or event.is_reset or event.truncated:
             return
         cause, outcome = before + digest(event.action), seen + digest(event.reward)
         earlier, step = self._outcomes.get(cause, (outcome, event.step))
@@ -26,11 +31,17 @@ class HiddenState:
         elif len(self._outcomes) < MAX_REMEMBERED:
             self._outcomes[cause] = earlier, step
 
-    def fact(self, random_step: Fact) -> Fact:
+    def found(self, known: Found) -> Found:
+        fact = self._measured(known["randomness"].random_step)
+        if known.get("transitions") and not fact.value:
+            fact = from_table(False, "the observation is the whole state")
+        return {"hidden_state": fact}
+
+    def _measured(self, random_step: Fact) -> Fact:
         if random_step.value is not False:
             return Fact(reason="a random step would look the same, so only a note can say")
         if not self._witness:
             return Fact(reason=f"no witness was seen in {wording.count(self._steps, 'step')}")
         first, second = self._witness
         reason = f"at steps {first} and {second} of the sample, one observation and action led to different outcomes"
-        return Fact(value=True, origin="measured", reason=reason)
+        return Fact.measured(True, reason)

@@ -1,7 +1,7 @@
 """Finds the time limit in agent steps: declared by the spec, a wrapper or the env, or seen as truncation."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from typing import Any
 
 import gymnasium as gym
@@ -9,8 +9,10 @@ import gymnasium as gym
 from envdoc.model.behaviour import Limit
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.study.declared.interface import layers, optional
+from envdoc.probe.study.events import Event
 from envdoc.probe.study.policies import random_policy
-from envdoc.probe.study.subject import Event, Subject
+from envdoc.probe.study.subject import Found, Subject
+from envdoc.probe.study.watchers.base import Watcher
 from envdoc.probe.values import number
 
 ATTRIBUTES = (
@@ -26,9 +28,12 @@ SEARCH_SEED = 500
 OTHER_ACTIONS = 777
 
 
-class LimitWatch:
-    def __init__(self, subject: Subject, env: AnyEnv) -> None:
-        self._subject = subject
+class LimitWatch(Watcher):
+    stages = ("sample", "openings")
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        env = subject.env
         self._outer = _wrapper_limit(subject, env)
         self._inner = subject.adapter.limit(env.unwrapped)
         self._attribute: str | None = None
@@ -39,9 +44,9 @@ class LimitWatch:
         self._endings: Counter[int | None] = Counter()  # by length; None for those that were not truncated
         self._longest = 0
 
-    def add(self, env: AnyEnv, event: Event) -> None:
-        if not event.age:
-            self._current = self._read_attribute(env)
+    def add(self, event: Event) -> None:
+        if event.is_reset:
+            self._current = self._read_attribute(event.env)
             self._stated |= {self._current} if self._current else set()
         self._outlasted |= bool(self._current and event.age > self._current)
         self._longest = max(self._longest, event.age)
@@ -49,7 +54,10 @@ class LimitWatch:
             self._endings[event.age if event.truncated else None] += 1
         declared = (self._current, *(limit.steps for limit in (self._outer, self._inner) if limit))
         if event.truncated and not event.terminated and (self._outlasted or event.age not in declared):
-            self._truncations.setdefault(event.age, event.seed)
+            self._truncations.setdefault(event.age, event.seed or SEARCH_SEED)
+
+    def found(self, known: Found) -> Found:
+        return {"limit": self.declared()}
 
     def declared(self) -> Limit | None:
         inner = self._inner if self._inner and self._longest <= self._inner.steps else None
@@ -101,22 +109,19 @@ class LimitWatch:
         return None
 
     def _search(self) -> None:
-        spent = self._subject.timer()
-        with self._subject.fresh() as env:
-            for event in self._subject.play(
-                env, SEARCH_SEED, SEARCH_STEPS, random_policy(env.action_space, SEARCH_SEED)
-            ):
-                self.add(env, event)
-                if event.ended or spent():
-                    return
+        """Plays one long episode, for an env that has not ended one yet."""
+        spent = self.subject.clock.timer()
+        policy = random_policy(self.subject.fresh().action_space, SEARCH_SEED)
+        for event in self.subject.episode(SEARCH_SEED, SEARCH_STEPS, policy):
+            self.add(event)
+            if not event.ended and spent():
+                return
 
     def _is_timed(self, length: int) -> bool:
-        """Envs also truncate for leaving an area. A time limit falls on the same step under other actions."""
-        seed = self._truncations[length]
-        for attempt in self._subject.rounds(3):
-            with self._subject.fresh() as env:
-                events = self._subject.play(env, seed, length, random_policy(env.action_space, OTHER_ACTIONS + attempt))
-                last = next(event for event in events if event.ended or event.age == length)
+        """Whether truncation falls on this step under other actions too. Envs also truncate for leaving an area."""
+        for attempt in self.subject.clock.rounds(3):
+            policy = random_policy(self.subject.fresh().action_space, OTHER_ACTIONS + attempt)
+            (last,) = deque(self.subject.episode(self._truncations[length], length, policy), maxlen=1)
             if not last.terminated and not (last.truncated and last.age == length):
                 return False
         return True
@@ -124,7 +129,7 @@ class LimitWatch:
 
 def _wrapper_limit(subject: Subject, env: AnyEnv) -> Limit | None:
     wrapped = [_whole(layer._max_episode_steps) for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
-    registered = _whole(subject.spec.max_episode_steps)
+    registered = _whole(spec.max_episode_steps) if (spec := subject.setting.spec or env.spec) else None
     if not (steps := min(filter(None, wrapped), default=registered)):
         return None
     return Limit(

@@ -5,21 +5,28 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from envdoc.model.behaviour import OPENING_STEPS, Transitions
+from envdoc.model.behaviour import OPENING_STEPS, Fact, Transitions
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.study.declared.interface import optional
-from envdoc.probe.study.subject import Event
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.subject import Found, Subject
+from envdoc.probe.study.watchers.base import Watcher
 
 MAX_ENTRIES = 500_000
 Result = tuple[int, float, bool]
 
 
-class TransitionTable:
-    """Trusted only for as long as every sampled step agrees with it."""
+def from_table(value: bool, reason: str) -> Fact:
+    return Fact(value=value, origin="declared", reason=f"by its transition table P, {reason}")
 
-    def __init__(self, env: AnyEnv) -> None:
-        self._results = _read(env)
-        start_chances = optional(env.unwrapped, "initial_state_distrib")
+
+class TransitionTable(Watcher):
+    """Reads the table, and trusts it only for as long as every sampled step agrees with it."""
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self._results = _read(subject.env)
+        start_chances = optional(subject.env.unwrapped, "initial_state_distrib")
         self._declared_starts = set() if start_chances is None else set(np.flatnonzero(start_chances).tolist())
         self._starts: set[int] = set()
         self._state = 0
@@ -30,16 +37,19 @@ class TransitionTable:
         try:
             before, self._state = self._state, int(event.observation)
             result = self._state, float(event.reward or 0), event.terminated
-            if not event.age:
+            if event.is_reset:
                 self._starts.add(self._state)
-            if self._state not in self._results or (
-                event.age and result not in self._results[before][int(event.action)]
-            ):
+            is_listed = event.is_reset or result in self._results[before][int(event.action)]
+            if self._state not in self._results or not is_listed:
                 self._results = {}
         except (TypeError, ValueError, KeyError):
             self._results = {}
 
-    def facts(self) -> Transitions | None:
+    def found(self, known: Found) -> Found:
+        return {} if "transitions" in known else {"transitions": self._walk()}
+
+    def _walk(self) -> Transitions | None:
+        """Visits every state that can be reached, nearest first."""
         starts = self._starts | self._declared_starts
         if not self._results or not starts <= self._results.keys():
             return None

@@ -1,0 +1,23 @@
+"""The one shape of a watcher."""
+
+from typing import ClassVar, Literal
+
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.subject import Found, Subject
+
+Stage = Literal["sample", "openings"]
+
+
+class Watcher:
+    stages: ClassVar[tuple[Stage, ...]] = ("sample",)  # whose events it sees
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject = subject
+
+    def add(self, event: Event) -> None:
+        """Looks at one reset or step."""
+        raise NotImplementedError
+
+    def found(self, known: Found) -> Found:
+        """What it has learned so far. It is asked after each stage, and `known` has all that was found before."""
+        raise NotImplementedError

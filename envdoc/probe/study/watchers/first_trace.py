@@ -1,0 +1,20 @@
+"""Remembers the start of the sample, which later stages replay."""
+
+from envdoc.probe.study import randomness
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.sampling import SEED
+from envdoc.probe.study.subject import Found, Subject
+from envdoc.probe.study.watchers.base import Watcher
+
+
+class FirstTrace(Watcher):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.trace = randomness.Trace(SEED)
+
+    def add(self, event: Event) -> None:
+        if event.seed is not None and event.step <= randomness.LONG_STEPS:
+            self.trace.add(event)
+
+    def found(self, known: Found) -> Found:
+        return {}

@@ -1,0 +1,57 @@
+"""All the watchers of a study. A new one is a new file, and a line here."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.subject import Found, Subject
+from envdoc.probe.study.watchers import (
+    dimensions,
+    first_trace,
+    goal,
+    hidden_state,
+    limits,
+    openings,
+    starts,
+    tally,
+    transitions,
+)
+from envdoc.probe.study.watchers.base import Stage, Watcher
+
+Kind = TypeVar("Kind", bound=Watcher)
+# Each may use what those above it have found.
+WATCHERS: tuple[type[Watcher], ...] = (
+    first_trace.FirstTrace,
+    dimensions.Dimensions,
+    tally.Tally,
+    transitions.TransitionTable,
+    limits.LimitWatch,
+    starts.StartWatch,
+    goal.GoalWatch,
+    openings.OpeningWatch,
+    hidden_state.HiddenState,
+)
+
+
+class Team:
+    def __init__(self, subject: Subject) -> None:
+        self._watchers = {kind: kind(subject) for kind in WATCHERS}
+        self.known: Found = {}
+
+    def __getitem__(self, kind: type[Kind]) -> Kind:
+        watcher = self._watchers[kind]
+        assert isinstance(watcher, kind)
+        return watcher
+
+    def watch(self, stage: Stage, events: Iterable[Event]) -> None:
+        watching = [watcher.add for watcher in self._watchers.values() if stage in watcher.stages]
+        for event in events:
+            for add in watching:
+                add(event)
+
+    def report(self, found: Found | None = None) -> Found:
+        """All that is known, with what a stage `found` and what the watchers make of it."""
+        self.known |= found or {}
+        for watcher in self._watchers.values():
+            self.known |= watcher.found(self.known)
+        return dict(self.known)
