@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from envdoc.check import gate
+from envdoc.check.gate import require_known_rules
 from envdoc.collect import layout, saved
-from envdoc.collect.measure import Measurer, Progress
+from envdoc.collect.measure import Gate, Measurer, Progress
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model import catalog as catalogs
@@ -14,6 +14,7 @@ from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
+from envdoc.model.recipe import Recipe
 from envdoc.plumbing import files
 from envdoc.plumbing.globs import matches
 from envdoc.plumbing.ordering import natural
@@ -39,9 +40,13 @@ def collect(
     only: Sequence[str] = (),
     details: bool = False,
     previews: bool = False,
+    gate: Gate | None = None,
 ) -> Collection:
-    """`only` names ids in place of the globs. `details` adds the variants and policies of notes."""
-    gate.require_known_rules(project)
+    """The catalog of what the project selects.
+
+    `only` names ids in place of the globs. `details` adds the variants and policies of notes.
+    """
+    require_known_rules(project)
     stored = {path: saved.read(project.root / path) for path in project.catalogs}
     datasets = [] if only else _datasets(project, [dataset for found in stored.values() for dataset in found.datasets])
     paired = [] if only else [source.env for source in project.datasets if source.env]
@@ -62,9 +67,9 @@ def collect(
         unpaired = _unpaired(paired, chosen, suites)
         if not chosen and not datasets:
             raise EnvdocError("The suites, catalogs and globs select no env.")
-        measurer = Measurer(project, prober, written, progress)
-        specs = [(suite, spec) for suite in live for spec in suite.registered if (suite.name, spec.id) in chosen]
-        envs = measurer.measure(specs, details, previews)
+        measurer = Measurer(project, prober, written, progress, gate)
+        registered = (Recipe(suite=suite.name, id=spec.id) for suite in live for spec in suite.registered)
+        envs = measurer.measure([recipe for recipe in registered if recipe.key in chosen], details, previews)
 
     for path, found in stored.items():
         for env in (env for env in found.envs if env.key in chosen):
@@ -119,7 +124,7 @@ def _notes(project: Project) -> list[notes.NoteFile]:
 
 
 def _resolve(id: str, available: list[Key]) -> Key:
-    """A bare id means the first suite that has it."""
+    """The suite and id that a name stands for. A bare id means the first suite that has it."""
     if key := next((key for key in available if id in (key[1], ":".join(key))), None):
         return key
     names = ", ".join(dict.fromkeys(suite for suite, _ in available))

@@ -8,7 +8,7 @@ import sys
 from functools import cache
 
 from envdoc.model.envs import Env, Preview
-from envdoc.probe.runner.protocol import Task
+from envdoc.probe.protocol import Task
 
 GL_ADVICE = "MuJoCo renders without a display only through OSMesa or EGL. On Debian or Ubuntu: apt install libosmesa6"
 
@@ -21,9 +21,8 @@ def task_for(env: Env, base: Task) -> Task | Preview | None:
     is_headless = sys.platform == "linux" and not {"MUJOCO_GL", "DISPLAY"} & os.environ.keys()
     if is_headless and "mujoco" in env.packages and not _headless_gl():
         return Preview(problem=GL_ADVICE)
-    return base.model_copy(
-        update={"kind": "preview", "render_mode": mode, "mujoco_gl": _headless_gl() if is_headless else None}
-    )
+    variables = {"MUJOCO_GL": _headless_gl()} if is_headless and _headless_gl() else {}  # MuJoCo reads it on import
+    return base.as_job("preview", render_mode=mode).model_copy(update={"variables": variables})
 
 
 def from_answer(answer: Env, encoded: dict[str, str], pictures: dict[str, bytes]) -> Preview:

@@ -17,7 +17,7 @@ def read(path: Path) -> Catalog:
 
 
 def is_catalog(path: Path) -> bool:
-    """By its content, whatever the order of its keys."""
+    """Whether a file is a catalog, judged by its content, whatever the order of its keys."""
     if not path.is_file() or path.suffix == ".parquet" or path.stat().st_size > files.MAX_DATA_BYTES:
         return False
     with files.open_text(path, files.MAX_DATA_BYTES) as lines:
@@ -35,7 +35,7 @@ def merge_suites(suites: list[Suite]) -> list[Suite]:
 
 
 def merge_envs(envs: list[Env]) -> list[Env]:
-    """Of two records of one env, the fuller stays; of equals, the first."""
+    """One record for each env: the fuller of two, and of equals the first."""
     merged: dict[tuple[str, str], Env] = {}
     for env in envs:
         merged[env.key] = max(merged.get(env.key, env), env, key=lambda one: (one.status == "ok", one.depth == "full"))
@@ -54,7 +54,7 @@ def with_pictures(env: Env, folder: Path, pictures: dict[str, bytes]) -> Env:
 
 
 def _picture(folder: Path, name: str) -> bytes:
-    """A catalog may come from anyone, so it can name only a WebP file inside its own folder."""
+    """The content of a preview. A catalog may come from anyone, so it can name only a WebP file in its own folder."""
     path = (folder / name).resolve()
     if path.is_relative_to(folder.resolve()):
         files.check_size(path, MAX_PICTURE_BYTES)

@@ -20,6 +20,11 @@ def versions(modules: Iterable[str]) -> dict[str, str]:
     return dict(sorted(found for module in modules if (found := _name_and_version(module))))
 
 
+def version(module: str) -> str | None:
+    """The version of the package that provides a top-level module."""
+    return next(iter(versions([module]).values()), None)
+
+
 @cache
 def repository(module: str) -> str | None:
     """Where the package that provides a module says that its source lives."""

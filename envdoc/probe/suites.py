@@ -2,6 +2,9 @@
 
 from importlib import metadata, util
 
+from envdoc.model.envs import Env
+from envdoc.probe import installed
+
 _FARAMA = "https://github.com/Farama-Foundation/"
 _AT_TAG = "/blob/v{version}/{path}#L{line}"
 KNOWN = {
@@ -27,9 +30,24 @@ def discover() -> list[str]:
 
 
 def by_name(targets: list[str]) -> dict[str, str]:
-    """A suite goes by its module, unless two of its functions are chosen."""
+    """Each target under the name of its suite: the module, unless two of its functions are chosen."""
     unique = list(dict.fromkeys(targets))
     modules = [target.partition(":")[0] for target in unique]
     return {
         module if modules.count(module) == 1 else target: target for module, target in zip(modules, unique, strict=True)
     }
+
+
+def source_url(env: Env, configured: str | None) -> str | None:
+    """The address of an env's class: by the config's pattern, a known suite's, or else its package's repository."""
+    if not env.source or not env.env_class:
+        return None
+    module = env.env_class.partition(".")[0]
+    if env.source.base == "package" and module in KNOWN:
+        url: str | None = KNOWN[module]
+    else:
+        url = configured or installed.repository(module)
+    fields = {"version": installed.version(module) or "", "path": env.source.path, "line": env.source.line or 1}
+    for name, value in fields.items():
+        url = url and url.replace(f"{{{name}}}", str(value))
+    return url

@@ -13,14 +13,15 @@ from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 from envdoc.probe import installed, paths
 from envdoc.probe.runner.host import worker_environment
-from envdoc.probe.runner.protocol import Inputs, Outcome, Task
+from envdoc.probe.runner.protocol import Inputs, Order, Outcome
 
 FOLDER = ".envdoc-cache"
-VERSION = 1
+VERSION = 2
 MAX_HASHED_BYTES = 4 * files.MB  # larger files, and installed ones, go by size and time
 
 
 def prepared_folder(root: Path) -> Path:
+    """The cache's folder, made so that git ignores it."""
     if not (root / FOLDER / ".gitignore").exists():
         files.write_whole(root / FOLDER / ".gitignore", "*\n")
     return root / FOLDER
@@ -33,43 +34,41 @@ class Cache:
         self._environment = worker_environment(project.root)
         self._started = time.time()
         self._states: dict[str, str] = {}
-        self._contexts: dict[str, str] = {}
         self._machine = [VERSION, sys.version, self._environment["PYTHONPATH"], project.timeout, project.memory]
         self.problem: str | None = None
 
-    def add_suite(self, suite: str, listing: Outcome) -> None:
-        """Whatever the suite's import read can change any of its envs."""
-        if self._enabled and not self._touched(listing.inputs):
-            self._contexts[suite] = _digest(self._machine, installed.listing(), self._state(listing.inputs))
+    def context(self, outcome: Outcome) -> str | None:
+        """The state of all that an outcome was made from, for those that build on it. None keeps them uncached."""
+        if not self._enabled or self._touched(outcome.inputs):
+            return None
+        return _digest(self._machine, installed.listing(), self._state(outcome.inputs))
 
-    def get(self, suite: str, task: Task, registration: str) -> Outcome | None:
-        if suite in self._contexts:
+    def get(self, order: Order, context: str | None) -> Outcome | None:
+        if context is not None:
             with contextlib.suppress(OSError, ValueError):  # absent or damaged
-                seal, _, body = self._file(suite, task).read_bytes().partition(b"\n")
+                seal, _, body = self._file(order).read_bytes().partition(b"\n")
                 outcome = Outcome.model_validate_json(body)
-                if seal == self._seal(suite, registration, outcome.inputs, body):
+                if seal == self._seal(context, outcome.inputs, body):
                     return outcome
         return None
 
-    def put(self, suite: str, task: Task, registration: str, outcome: Outcome) -> None:
+    def put(self, order: Order, context: str | None, outcome: Outcome) -> None:
         # Other failures may pass by themselves, so they are tried again.
         lasting = outcome.status in ("ok", "missing-dependency")
-        if suite not in self._contexts or not lasting or self._touched(outcome.inputs):
+        if context is None or not lasting or self._touched(outcome.inputs):
             return
         body = outcome.model_dump_json(exclude_defaults=True).encode()
         try:
             prepared_folder(self._folder.parent)
-            files.write_whole(
-                self._file(suite, task), self._seal(suite, registration, outcome.inputs, body) + b"\n" + body
-            )
+            files.write_whole(self._file(order), self._seal(context, outcome.inputs, body) + b"\n" + body)
         except EnvdocError as error:
             self.problem = f"Results are not cached: {error}"
 
-    def _file(self, suite: str, task: Task) -> Path:
-        return self._folder / _digest(suite, task.model_dump_json())[:32]
+    def _file(self, order: Order) -> Path:
+        return self._folder / _digest(order.launch.model_dump_json(), order.task)[:32]
 
-    def _seal(self, suite: str, registration: str, inputs: Inputs, body: bytes) -> bytes:
-        return f"v{VERSION} {_digest(self._contexts[suite], registration, self._state(inputs), body)}".encode()
+    def _seal(self, context: str, inputs: Inputs, body: bytes) -> bytes:
+        return f"v{VERSION} {_digest(context, self._state(inputs), body)}".encode()
 
     def _state(self, inputs: Inputs) -> str:
         for path in inputs.paths:

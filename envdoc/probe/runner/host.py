@@ -28,19 +28,20 @@ from envdoc.probe.runner.protocol import (
     Heartbeat,
     Launch,
     Outcome,
-    Task,
+    Request,
 )
 
+KEEPER = "envdoc.probe.runner.keeper"
 POLL_SECONDS = 0.2
 START_SECONDS = 30  # the least that an import, or envdoc's own work between two calls, may take
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "LP")  # LP is the software renderer
 
 
 def worker_environment(root: Path) -> dict[str, str]:
+    """The environment of a server: no display, one thread, and the project's modules on the path."""
     defaults = {f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD}
     defaults |= {"SDL_VIDEODRIVER": "offscreen", "SDL_AUDIODRIVER": "dummy", "MPLBACKEND": "agg"}
-    fixed = {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(paths.search_path(root))}
-    return defaults | dict(os.environ) | fixed
+    return defaults | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(paths.search_path(root))}
 
 
 class Host:
@@ -51,17 +52,17 @@ class Host:
         self._heartbeat = Heartbeat(self._scratch)
         self._replies: queue.Queue[list[str]] = queue.Queue()
         self._keeper = subprocess.Popen(
-            [sys.executable, "-P", "-m", "envdoc.probe.runner.keeper", self._scratch, launch.model_dump_json()],
+            [sys.executable, "-P", "-m", KEEPER, launch.server, self._scratch, launch.model_dump_json()],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             bufsize=0,
-            env=worker_environment(Path(launch.root)),
+            env=worker_environment(Path(launch.root)) | launch.variables,
             start_new_session=True,  # Ctrl-C reaches envdoc alone
         )
         threading.Thread(target=self._read_replies, daemon=True).start()
 
-    def run(self, task: Task) -> Outcome:
+    def run(self, request: Request) -> Outcome:
         """What the worker learned, with the cause if it did not finish."""
         if not self._ready:
             outcome = self._wait()
@@ -69,7 +70,7 @@ class Host:
                 return outcome
         assert self._keeper.stdin
         with contextlib.suppress(OSError, ValueError):  # a keeper that is gone shows in the replies
-            self._keeper.stdin.write(task.model_dump_json().encode() + b"\n")
+            self._keeper.stdin.write(request.model_dump_json().encode() + b"\n")
         return self._wait()
 
     def close(self) -> None:
@@ -86,6 +87,7 @@ class Host:
         self._replies.put(["gone", "1"])
 
     def _wait(self) -> Outcome:
+        """Waits for the server's next word, and stops a worker that hangs or outgrows its memory."""
         last_beat, since = self._heartbeat.read(), time.monotonic()
         while True:
             with contextlib.suppress(queue.Empty):
@@ -103,6 +105,7 @@ class Host:
                 return self._collect("crashed", f"Stopped at the memory limit of {self._memory} MB", keep=False)
 
     def _collect(self, status: Status, cause: str, keep: bool) -> Outcome:
+        """What the worker saved last. If it had not finished, `status` and `cause` say why."""
         call, file = self._heartbeat.read()[1], self._scratch / OUTCOME_FILE
         try:
             outcome = Outcome.model_validate_json(file.read_bytes()) if file.exists() else Outcome()
@@ -119,6 +122,7 @@ class Host:
                 self.close()
 
     def _crash_place(self) -> Location | None:
+        """The innermost line of the env's own that Python's fault handler reported."""
         file = self._scratch / CRASH_FILE
         if not file.exists():
             return None

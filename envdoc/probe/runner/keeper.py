@@ -39,11 +39,11 @@ def _report_exit(server: "subprocess.Popen[bytes]") -> None:
         os.write(1, f"gone {server.wait()}\n".encode())
 
 
-def main(scratch: str, launch: str) -> None:
+def main(server_module: str, scratch: str, launch: str) -> None:
     adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     try:
-        command = [sys.executable, "-P", "-m", "envdoc.probe.worker.server", scratch, launch]
+        command = [sys.executable, "-P", "-m", server_module, scratch, launch]
         # In a session of its own, an env that signals its process group cannot reach the keeper.
         server = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
         threading.Thread(target=_report_exit, args=[server], daemon=True).start()

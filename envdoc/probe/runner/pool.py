@@ -10,9 +10,7 @@ from pathlib import Path
 
 from envdoc.config import Project
 from envdoc.probe.runner.host import Host
-from envdoc.probe.runner.protocol import IMPORT, Launch, Outcome, Task
-
-Job = tuple[str, str, Task]  # the suite's name, its target, and the task
+from envdoc.probe.runner.protocol import Launch, Order, Outcome, Request
 
 
 def usable_cores() -> int:
@@ -34,9 +32,9 @@ class Pool:
         self._busy: set[Host] = set()
         self._closed = False
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Outcome]]:
-        """Each job's index and outcome, as they finish."""
-        futures = {self._threads.submit(self._run, *job): index for index, job in enumerate(jobs)}
+    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Outcome]]:
+        """Each order's index and outcome, as they finish."""
+        futures = {self._threads.submit(self._run, order): index for index, order in enumerate(orders)}
         for future in as_completed(futures):
             yield futures.pop(future), future.result()
 
@@ -48,20 +46,20 @@ class Pool:
         with ThreadPoolExecutor(self._size) as closers:
             closers.map(Host.close, hosts)
 
-    def _run(self, suite: str, target: str, task: Task) -> Outcome:
+    def _run(self, order: Order) -> Outcome:
+        """Runs a task in a scratch folder; if it misses a file there, once more in the project's."""
         fork = sys.platform == "linux" and self._project.start_method == "auto"
-        launch = Launch(suite=suite, target=target, root=str(self._project.root), fork=fork, mujoco_gl=task.mujoco_gl)
-        outcome = self._attempt(launch, task)
+        launch = order.launch.model_copy(update={"root": str(self._project.root), "fork": fork})
+        outcome = self._attempt(launch, Request(task=order.task))
         if outcome.missed_file:
-            at_import = task.kind == "list" or (outcome.failure is not None and outcome.failure.during == IMPORT)
-            launch = launch.model_copy(update={"in_project": at_import})
-            outcome = self._attempt(launch, task.model_copy(update={"in_project": True}))
+            launch = launch.model_copy(update={"in_project": outcome.missed_file == "import"})
+            outcome = self._attempt(launch, Request(task=order.task, in_project=True))
         return outcome
 
-    def _attempt(self, launch: Launch, task: Task) -> Outcome:
+    def _attempt(self, launch: Launch, request: Request) -> Outcome:
         host = self._take(launch)
         try:
-            return host.run(task)
+            return host.run(request)
         finally:
             with self._lock:
                 self._busy.remove(host)
@@ -69,6 +67,7 @@ class Pool:
                     self._idle.append(host)
 
     def _take(self, launch: Launch) -> Host:
+        """An idle host with this launch, or a new one. One more than `size` may live, to spare restarts."""
         with self._lock:
             if self._closed:
                 raise CancelledError

@@ -1,15 +1,12 @@
-"""What envdoc and its workers tell each other, through files in a scratch folder."""
+"""What the runner and its servers tell each other, on a pipe and through files in a scratch folder."""
 
 import mmap
 import struct
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from pydantic import JsonValue
-
-from envdoc.model.base import Depth, Record
-from envdoc.model.catalog import Suite
-from envdoc.model.envs import Env, Failure, Status
+from envdoc.model.base import Record
+from envdoc.model.envs import Failure, Status
 
 OUTCOME_FILE = "outcome.json"
 CRASH_FILE = "crash.txt"
@@ -19,28 +16,28 @@ FINISHED = "finished"
 
 
 class Launch(Record):
-    """How a host starts."""
+    """How a server starts. Orders with equal launches share servers."""
 
-    suite: str
-    target: str
-    root: str
-    fork: bool
-    mujoco_gl: str | None = None  # MuJoCo reads it on import, which may be the suite's
+    server: str  # the module to run
+    settings: str  # for it to read
+    variables: dict[str, str] = {}  # of the environment, beyond the usual ones
+    root: str = ""  # this and the rest are the pool's to set
+    fork: bool = False
     in_project: bool = False
 
 
-class Task(Record):
-    kind: Literal["list", "env", "policy", "preview"]
-    id: str = ""
-    kwargs: dict[str, JsonValue] = {}
-    depth: Depth = "spec"
-    steps: int = 0
-    budget: float = 0
-    policy: str | None = None
-    policy_folder: str | None = None  # its module may stand beside the note
-    render_mode: str | None = None
-    mujoco_gl: str | None = None
-    in_project: bool = False
+class Order(NamedTuple):
+    """A task, as text that only its server reads, and how that server starts."""
+
+    launch: Launch
+    task: str
+
+
+class Request(Record):
+    """One line of a server's input."""
+
+    task: str
+    in_project: bool = False  # work in the project's folder, not in a scratch one
 
 
 class Inputs(Record):
@@ -51,14 +48,13 @@ class Inputs(Record):
 
 
 class Outcome(Record):
+    """How a task went, and all that it had found by then."""
+
     status: Status = "ok"
     failure: Failure | None = None
-    suite: Suite | None = None
-    env: Env | None = None
-    modules: list[str] = []  # the top-level modules that the env is built on
-    pictures: dict[str, str] = {}  # base64
+    result: str = "{}"  # JSON
     inputs: Inputs = Inputs()
-    missed_file: bool = False  # it may work from the project's folder
+    missed_file: Literal["import", "task"] | None = None  # who did; it may work from the project's folder
 
 
 class Heartbeat:

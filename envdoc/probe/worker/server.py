@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from envdoc.probe.runner import keeper
-from envdoc.probe.runner.protocol import CRASH_FILE, Launch, Task
+from envdoc.probe.runner.protocol import CRASH_FILE, Launch, Request
 from envdoc.probe.worker.tasks import Worker
 
 
@@ -33,16 +33,16 @@ def main(scratch: Path, launch: Launch) -> None:
     helpers = {child.pid for child in psutil.Process().children(recursive=True)}
     replies.write("ready 0\n")
 
-    for number, request in enumerate(requests):
-        task = Task.model_validate_json(request)
+    for number, line in enumerate(requests):
+        request = Request.model_validate_json(line)
         folder = work.with_name(f"work{number}")
         shutil.copytree(work, folder, symlinks=True)  # with whatever the import left there
         if not launch.fork or (pid := os.fork()) == 0:
             try:
                 requests.close()
                 replies.close()
-                _move_to(folder, launch.root if launch.in_project or task.in_project else None)
-                worker.run(task)
+                _move_to(folder, launch.root if launch.in_project or request.in_project else None)
+                worker.run(request.task)
             finally:
                 os._exit(0)  # an env's threads and exit handlers must not hold the worker up
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
@@ -53,13 +53,13 @@ def main(scratch: Path, launch: Launch) -> None:
 
 
 def _move_to(folder: Path, project: str | None) -> None:
-    """The folder takes temporary files too: envs give them fixed names, and would read each other's."""
-    os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
+    """Works in the project's folder if that is given, else in `folder`, which takes temporary files either way."""
+    os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # envs give them fixed names, and would read each other's
     os.chdir(project or folder)
 
 
 def _has_children() -> bool:
-    """Much quicker than listing them."""
+    """Whether a task left a process behind. Asking is much quicker than listing them."""
     try:
         os.waitpid(-1, os.WNOHANG)
     except ChildProcessError:
