@@ -59,7 +59,7 @@ def _say_faults(subjects: Sequence[Subject]) -> None:
         else:
             faults = [
                 *([f"{subject.id}: {subject.status}: {subject.failure}"] if subject.failure else []),
-                *subject.remarks,
+                *map(str, subject.remarks),
             ]
         for fault in faults:
             output.say(f"Warning: {fault}")
