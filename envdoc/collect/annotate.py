@@ -3,12 +3,13 @@
 from envdoc.collect import tags
 from envdoc.model.envs import Env, Link, Note
 from envdoc.model.features import Feature, Label
+from envdoc.model.findings import Remark
 from envdoc.written import names
 from envdoc.written.notes import Names, NoteFile
 
 
 def annotate(env: Env, notes: list[NoteFile]) -> Env:
-    """Later notes override earlier ones."""
+    """The env with what its docs and notes add. Later notes override earlier ones."""
     features, remarks = env.features, list(env.remarks)
     if env.docstring:
         has_kwargs = bool(env.spec.kwargs or env.made_with)
@@ -19,7 +20,7 @@ def annotate(env: Env, notes: list[NoteFile]) -> Env:
     for note in notes:
         features = names.with_written_names(features, note.body.markdown, "note", has_kwargs=False)
         features, misfits = with_noted_names(features, note.front.names)
-        remarks += [f"{note.location}: {misfit}" for misfit in misfits]
+        remarks += [Remark(key=key, text=f"{note.location}: {words}") for key, words in misfits.items()]
         added = {tag: why for tag, why in added.items() if tag not in note.front.tags.remove} | note.front.tags.add
         removed |= note.front.tags.remove
         properties |= note.front.properties
@@ -37,14 +38,15 @@ def annotate(env: Env, notes: list[NoteFile]) -> Env:
     return env.model_copy(update=update | {"properties": tags.properties(facts, properties)})
 
 
-def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], list[str]]:
-    """The features with their names, and what did not fit."""
-    by_key, misfits = {feature.key: feature for feature in features}, []
+def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], dict[str, str]]:
+    """The features with their names, and what did not fit, by its key."""
+    by_key, misfits = {feature.key: feature for feature in features}, {}
     for key, given in noted.items() if features else []:
         if not (feature := by_key.get(key)):
-            misfits.append(f"the note names '{key}', but the features are {', '.join(by_key)}.")
+            misfits[f"names:{key}"] = f"the note names '{key}', but the features are {', '.join(by_key)}."
         elif beyond := [index for index in given if index not in (feature.values or range(feature.rows))]:
-            misfits.append(f"the note names index {beyond[0]} of {key}, which is {feature.text}.")
+            index = beyond[0]
+            misfits[f"names:{key}[{index}]"] = f"the note names index {index} of {key}, which is {feature.text}."
         else:
             labels = {index: Label(name=name.name, unit=name.unit, source="note") for index, name in given.items()}
             by_key[key] = names.renamed(feature, labels)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import AliasChoices, Field, model_validator
+from pydantic import model_validator
 
 from envdoc.model.base import Location, Record
 
@@ -19,7 +19,7 @@ class Finding(Record):
     severity: Severity = "error"
     location: Location | None = None
     # Tells it from the rule's other findings on the subject, for the baseline: no prose, line numbers or samples.
-    key: str = Field(default="", validation_alias=AliasChoices("key", "statement"))
+    key: str = ""
 
 
 class Remark(Record):

@@ -16,7 +16,7 @@ class Cell(NamedTuple):
 
     number: float
     slack: float
-    index: int
+    row: int
     table: DimensionTable
     rivals: list[DimensionTable]  # the text's other tables
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from envdoc.check.rule import Breach, EnvRule, Rule
 from envdoc.config import Project
 from envdoc.model.envs import Env
-from envdoc.model.findings import Remark
 
 
 def _unfit_notes(env: Env, _: Project) -> Iterator[Breach]:
-    return (Breach(remark.text, remark.key) for remark in map(Remark.model_validate, env.remarks))
+    return (Breach(remark.text, remark.key) for remark in env.remarks)
 
 
 UNMATCHED_NOTE = Rule(name="unmatched-note", explanation="A note's glob matches no registered id", severity="warning")

@@ -22,9 +22,9 @@ def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
     if others and (rows != set(range(feature.rows)) or any(rival.rows.keys() == rows for rival in others)):
         return None
     first = 1 if rows == set(range(1, feature.rows + 1)) else 0
-    if max(rows) - first >= feature.rows or cell.index < 0:
+    if max(rows) - first >= feature.rows or cell.row < 0:
         return None
-    if (actual := feature.bounds(cell.index - first)[claim.about == "max"]) is None:
+    if (actual := feature.bounds(cell.row - first)[claim.about == "max"]) is None:
         return None
     both_infinite = min(abs(cell.number), abs(actual)) > AS_GOOD_AS_INFINITE and cell.number * actual > 0
     holds = both_infinite or math.isclose(cell.number, actual, rel_tol=1e-6, abs_tol=cell.slack)

@@ -30,7 +30,7 @@ def _holds(claim: Claim, leaf: Feature) -> bool | None:
         return bool(leaf.shape == claim.value)
     if claim.about == "size" and leaf.shape is not None:
         counts_axes = len(leaf.shape) > 1 and claim.value == len(leaf.shape)  # "a 2-dimensional ndarray"
-        return counts_axes or claim.value == leaf.size
+        return bool(counts_axes or claim.value == leaf.size)
     if claim.about == "count" and leaf.values:
         return bool(len(leaf.values) == claim.value)
     if claim.about == "kind" and leaf.continuous is not None:
