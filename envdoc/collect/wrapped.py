@@ -51,7 +51,9 @@ def _label(feature: Feature, found: Counterpart, source: Feature, is_stack: bool
     part = source.key.partition(".")[2]
     if part and source.key != feature.key and source.layout == "each":  # flattening loses the name of a Dict's part
         place = part if source.rows == 1 else f"{part}[{found.index}]"
-        label = label.model_copy(update={"name": f"{part}: {label.name}"}) if label else Label(name=place, source="space")
+        label = (
+            label.model_copy(update={"name": f"{part}: {label.name}"}) if label else Label(name=place, source="space")
+        )
     if not label:
         return None
     remarks = ["transformed"] if found.transformed else []

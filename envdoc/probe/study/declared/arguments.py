@@ -48,9 +48,7 @@ def suite_make(creator: Any) -> str | None:
     if not make:
         return None
     returned = [statement.value for statement in make.statements if isinstance(statement, ast.Return)]
-    values = [
-        value for end in returned for value in (make.assigned(end.id) if isinstance(end, ast.Name) else [end])
-    ]
+    values = [value for end in returned for value in (make.assigned(end.id) if isinstance(end, ast.Name) else [end])]
 
     def is_plain_make(value: ast.expr | None) -> bool:
         if not isinstance(value, ast.Call) or make.value(value.func) is not gym.make:
@@ -118,7 +116,9 @@ class _Follower:
         """The keys in calls such as `kwargs.pop("size", 5)`, each with its default."""
         for node in function.nodes:
             match node:
-                case ast.Call(ast.Attribute(ast.Name(holder), "get" | "pop" | "setdefault"), [ast.Constant(key), *rest]):
+                case ast.Call(
+                    ast.Attribute(ast.Name(holder), "get" | "pop" | "setdefault"), [ast.Constant(key), *rest]
+                ):
                     if holder == kwargs and isinstance(key, str):
                         yield key, self._default(function, rest[0]) if rest else "None"
 
@@ -142,7 +142,9 @@ def _blank(cls: type) -> Any:
 
 def _takes_kwargs(target: Any) -> bool:
     try:
-        return any(parameter.kind is parameter.VAR_KEYWORD for parameter in inspect.signature(target).parameters.values())
+        return any(
+            parameter.kind is parameter.VAR_KEYWORD for parameter in inspect.signature(target).parameters.values()
+        )
     except (TypeError, ValueError):
         return True
 

@@ -46,6 +46,11 @@ class Function:
         return [parameter.arg for parameter in (*self.node.args.posonlyargs, *self.node.args.args)]
 
     @property
+    def keywords(self) -> list[str]:
+        """The parameters that can be given by name."""
+        return [parameter.arg for parameter in (*self.node.args.args, *self.node.args.kwonlyargs)]
+
+    @property
     def statements(self) -> list[ast.stmt]:
         return syntax.statements(self.node)
 

@@ -13,7 +13,7 @@ from envdoc.model.features import MAX_ROWS, Feature, Label
 from envdoc.model.wrapping import Inner
 from envdoc.probe.adapters.base import Adapter, AnyEnv
 from envdoc.probe.study import spaces
-from envdoc.probe.study.declared import arguments, mentions, source, stack, timing
+from envdoc.probe.study.declared import arguments, mentions, reset_options, source, stack, timing
 from envdoc.probe.study.declared.functions import attempt
 from envdoc.probe.study.declared.reward import excerpts
 from envdoc.probe.study.declared.stack import layers
@@ -94,6 +94,8 @@ def _code(env: AnyEnv, root: Path, creator: Any) -> Code:
         reward=attempt(excerpts.reward_code, env, root),
         passed_on=accepted.named,
         takes_any_kwarg=accepted.any_other,
+        reset_options=attempt(reset_options.keys_read, env),
+        names=attempt(mentions.member_names, env) or [],
         make=attempt(arguments.suite_make, creator),
     )
 

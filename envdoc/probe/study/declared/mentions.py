@@ -41,6 +41,18 @@ def quoted_names(env: AnyEnv) -> list[str]:
     return sorted(text for text in found if _KEY_LIKE.fullmatch(text))
 
 
+def member_names(env: AnyEnv) -> list[str]:
+    """What the env calls its settings: its classes' arguments, its public attributes, and the keys of its dicts."""
+    found: set[str] = set()
+    for holder in stack.own_layers(env):
+        for name, value in [*_class_members(holder), *live.attributes(holder).items()]:
+            if name == "__init__" and (constructor := functions.read(value)):
+                found.update(constructor.keywords[1:])
+            elif not name.startswith("_") and not callable(value):
+                found.update([name], _keys(value) if isinstance(value, dict) and name != "metadata" else [])
+    return sorted(name for name in found if _KEY_LIKE.fullmatch(name))
+
+
 def _is_helper(function: Function, packages: set[str]) -> bool:
     return functions.is_own(function, packages) and not live.is_library(function.module)
 
@@ -65,7 +77,7 @@ def _referred_to(function: Function) -> Iterator[str]:
                 yield from _keys(function.value(node))
             elif isinstance(node, ast.Call) and any(_spreads_options(keyword) for keyword in node.keywords):
                 callee = function.callee(statement, node)
-                yield from [*callee.parameters, *(only.arg for only in callee.node.args.kwonlyargs)] if callee else []
+                yield from callee.keywords if callee else []
 
 
 def _spreads_options(keyword: ast.keyword) -> bool:

@@ -33,7 +33,9 @@ class Experiment:
         self._received: Any = None
         self._calls = 0
         subject.reset(0)
-        self._observation, self._reward, _, _, self._info = subject.call("step", inner.step, _example(inner.action_space))
+        self._observation, self._reward, _, _, self._info = subject.call(
+            "step", inner.step, _example(inner.action_space)
+        )
         inner.step = self._stand_in  # type: ignore[method-assign, assignment]
         for layer in stack.own_layers(self._env)[:-1]:
             if isinstance(live.attributes(layer).get("_update_running_mean"), bool):
