@@ -101,7 +101,7 @@ def _code(env: AnyEnv, root: Path, creator: Any) -> Code:
 
 
 def _inner(env: AnyEnv) -> Inner | None:
-    """The env inside wrappers that change its spaces. Until a study has followed its dimensions, none keeps its name."""
+    """The env inside wrappers that change its spaces. No dimension keeps its name until a study follows it."""
     changed, inner = stack.roles_changed(env), env.unwrapped
     return Inner(features=features_of(inner, all_leaves(inner)), changed=changed) if changed else None
 

@@ -70,7 +70,7 @@ def _written_in(definition: ast.FunctionDef) -> set[str]:
 
 
 def _referred_to(function: Function) -> Iterator[str]:
-    """The keys of the constants and record classes that a function names, and the keywords that `**options` can fill."""
+    """The keys of the constants and record classes that a function names, and the keywords that `**options` fill."""
     for statement in function.statements:
         for node in syntax.nodes(statement):
             if isinstance(node, ast.Name) and node.id in function.scope:

@@ -39,8 +39,7 @@ def roles_changed(env: AnyEnv) -> list[str]:
     return [
         role
         for role, kind in kinds.items()
-        if (wrappers
-        and getattr(env, f"{role}_space") != getattr(inner, f"{role}_space"))
+        if (wrappers and getattr(env, f"{role}_space") != getattr(inner, f"{role}_space"))
         or any(isinstance(wrapper, kind) for wrapper in wrappers)
     ]
 

@@ -161,11 +161,12 @@ def _in_agent_steps(limit: Limit | None, env: AnyEnv, repeats: timing.Repeats) -
         return limit
     steps, shortest = math.ceil(limit.steps / fewest), math.ceil((limit.shortest or limit.steps) / most)
     times = f"{most}" if fewest == most else f"{fewest} to {most}"
+    wrappers = " and ".join(timing.repeaters(env, repeats))
     return Limit(
         steps=steps,
         shortest=shortest if shortest < steps else None,
         origin=limit.origin if fewest == most else "measured",
-        source=f"{limit.source}, with each action repeated {times} times by {' and '.join(timing.repeaters(env, repeats))}",
+        source=f"{limit.source}, with each action repeated {times} times by {wrappers}",
     )
 
 

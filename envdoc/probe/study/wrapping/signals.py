@@ -48,7 +48,7 @@ class Signals:
         return copy.deepcopy(example)
 
     def recognise(self, leaf: Leaf, received: list[Any]) -> Iterator[tuple[int, Counterpart]]:
-        """The rows of a leaf that carry one signal and nothing else. `received` has what `corners` took at each step."""
+        """The rows of a leaf that carry one signal and nothing else. `received` has its `corners` at each step."""
         series = np.array(received[self._history :])
         for row in range(leaf.feature.rows):
             first, last = (self._source(series[:, corner, row]) for corner in (0, 1))

@@ -15,10 +15,12 @@ from envdoc.probe.study.declared import stack, syntax
 from envdoc.probe.study.declared.functions import Function
 from envdoc.probe.study.declared.live import UNKNOWN
 from envdoc.probe.study.declared.reward.slicing import Slice
+from envdoc.probe.study.declared.reward.state import REWARD_LIKE
 from envdoc.probe.values import literal, number
 
 MAX_WIDTH = 200
 MAX_STATEMENT = 30  # lines
+MAX_SETTINGS = 30
 MAX_LISTED = 8  # numbers in one setting
 _CLAUSE = re.compile(r"\s*(else|except|finally|case)\b")
 _MODE = re.compile(r"[a-z_]{1,16}")
@@ -37,10 +39,13 @@ def reward_code(env: AnyEnv, root: Path) -> RewardCode | None:
     shown = {function.node for function, _ in telling}
     settings = {
         ast.unparse(expression): literal(value, root)
-        for function, expression in found.settings
-        if function.node in shown and _is_plain(value := _setting(function, expression), function, expression)
+        for function, read in found.settings
+        for expression, value in _values(function, read)
+        if function.node in shown and _is_plain(value, function, expression)
     }
-    return RewardCode(excerpts=excerpts, settings=dict(sorted(settings.items())), native=found.native, cut=found.cut)
+    return RewardCode(
+        excerpts=excerpts, settings=dict(sorted(settings.items())[:MAX_SETTINGS]), native=found.native, cut=found.cut
+    )
 
 
 def _only_hands_on(function: Function, statements: set[ast.stmt]) -> bool:
@@ -90,6 +95,16 @@ def _heading(file: syntax.File, holder: ast.stmt) -> list[int]:
 def _shortened(line: str) -> str:
     text = line.rstrip().expandtabs(4)
     return text if len(text) <= MAX_WIDTH else f"{text[:MAX_WIDTH]}…"
+
+
+def _values(function: Function, expression: ast.expr) -> Iterator[tuple[ast.expr, Any]]:
+    """A setting with its value. Of a dict that is read by a computed key, the entries that may be meant."""
+    value = _setting(function, expression)
+    yield expression, value
+    if type(value) is dict:
+        for key in value:
+            if isinstance(key, str) and (len(value) <= MAX_LISTED or REWARD_LIKE.search(key)):
+                yield ast.Subscript(expression, ast.Constant(key)), value[key]
 
 
 def _setting(function: Function, expression: ast.expr) -> Any:

@@ -79,7 +79,7 @@ class Slice:
                     heapq.heappush(queue, (further.role.is_condition, next(order), further))
 
     def _explain(self, need: Need) -> Iterator[Need]:
-        function, statement, expression, path, role = need
+        function, _, expression, path, role = need
         if callee := self._callee(need):
             yield from self._returned(callee, path, role)
         elif (picked := parts.picked(expression, path)) is not None:
@@ -95,12 +95,11 @@ class Slice:
         elif isinstance(expression, ast.IfExp):
             yield from (need.part(expression.body, path), need.part(expression.orelse, path))
             yield need.part(expression.test, (), role.condition())
+        elif role.is_reward and isinstance(expression, ast.Call) and _is_native(function.value(expression.func)):
+            self.native = self.native or ast.unparse(expression.func)
         else:
-            if role.is_reward and isinstance(expression, ast.Call) and _is_native(function.value(expression.func)):
-                self.native = self.native or ast.unparse(expression.func)
-                return
             self._not_variables |= parts.bound_names(expression)
-            yield from (need.part(operand, (), role.operand) for operand in parts.operands(expression))
+            yield from (need.part(operand, (), role.operand) for operand in _operands(function, expression))
 
     def _callee(self, need: Need) -> Function | None:
         """The function that an expression runs, if its lines belong in the slice."""
@@ -111,7 +110,10 @@ class Slice:
             return None
         if live.is_library(callee.module) and callee.node.name != "step":
             return None
-        return None if need.role.is_condition and len(callee.statements) > SHORT_FUNCTION else callee
+        is_near = len(callee.statements) <= SHORT_FUNCTION and (
+            callee.this is UNKNOWN or callee.this is need.function.this
+        )
+        return callee if is_near or not need.role.is_condition else None
 
     def _returned(self, function: Function, path: Path, role: Role) -> Iterator[Need]:
         for statement in function.statements:
@@ -142,11 +144,11 @@ class Slice:
         is_setting = variables.is_setting(variable, need.path)
         if is_setting:
             self.settings.append((need.function, _with_keys(need)))
-        if need.role.is_condition or (not need.role.is_reward and variables.is_state(need.function, variable)):
+        if need.role.is_condition or variables.is_state(need.function, variable):
             return
         found = variables.written_in_step(variable)
-        is_table = need.role.is_reward and bool(need.path)
-        is_tally = not is_setting and (need.role.is_reward or REWARD_LIKE.search(variable))
+        is_table = need.role.is_reward and need.path and not any(map(writes.is_attribute, need.path))
+        is_tally = not is_setting and not need.path and (need.role.is_reward or REWARD_LIKE.search(variable))
         if is_table or is_tally:
             found += [pair for pair in variables.written_anywhere(variable) if not _only_starts(*pair)]
         for function, write in found:
@@ -155,6 +157,9 @@ class Slice:
 
     def _written(self, need: Need, function: Function, write: Write) -> Iterator[Need]:
         yield from self._keep(Need(function, write.statement, write.value, write.source_of(need.path), need.role))
+        for node in syntax.nodes(write.statement):
+            if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+                yield Need(function, write.statement, node.slice, (), need.role.condition(1))
 
     def _keep(self, need: Need) -> Iterator[Need]:
         """Adds a statement to the slice, and gives what it needs in turn: its value, and its conditions."""
@@ -179,6 +184,14 @@ class Slice:
         return self._variables.setdefault(id(function.this), Variables(function.this))
 
 
+def _operands(function: Function, expression: ast.expr) -> list[ast.expr]:
+    """What an expression is computed from. A method that can't be followed may use all of its object."""
+    found = parts.operands(expression)
+    if isinstance(expression, ast.Call) and isinstance(called := expression.func, ast.Attribute):
+        found[0] = called if function.is_this(called.value) else called.value
+    return found
+
+
 def _condition(holder: ast.stmt) -> ast.expr | None:
     """What decides whether, or how often, the statements within one run."""
     return getattr(holder, "test", None) or getattr(holder, "iter", None) or getattr(holder, "subject", None)
@@ -188,7 +201,7 @@ def _with_keys(need: Need) -> ast.expr:
     """The expression with the keys that its path starts with: `self.config["speed"]` for `self.config`."""
     expression = need.expression
     for key in itertools.takewhile(lambda key: isinstance(key, str), need.path):
-        if key.startswith("."):
+        if writes.is_attribute(key):
             expression = ast.Attribute(expression, key[1:])
         else:
             expression = ast.Subscript(expression, ast.Constant(key))

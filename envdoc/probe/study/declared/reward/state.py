@@ -12,6 +12,7 @@ from envdoc.probe.study.declared.reward import parts, writes
 from envdoc.probe.study.declared.reward.writes import Path, Write
 
 REWARD_LIKE = re.compile(r"rew(ard)?s?(\b|_)|cost|bonus|penalt", re.IGNORECASE)
+_CONFIG_LIKE = re.compile(r"config|cfg|settings")
 
 
 class Variables:
@@ -52,8 +53,10 @@ class Variables:
 
     def is_setting(self, variable: str, path: Path) -> bool:
         """Whether an attribute keeps the value that it was made with."""
-        written = self.written_anywhere(variable)
-        return all(function.node.name == "__init__" for function, write in written if write.affects(path))
+        later = [write for function, write in self.written_anywhere(variable) if function.node.name != "__init__"]
+        if _CONFIG_LIKE.search(variable):  # a method that takes in a whole config changes none of it by itself
+            later = [write for write in later if write.into and write.into[:1] == path[:1]]
+        return not any(write.affects(path) for write in later)
 
     @cached_property
     def _observed(self) -> set[tuple[ast.FunctionDef | None, str]]:

@@ -53,6 +53,10 @@ def selector(expression: ast.Attribute | ast.Subscript) -> Any:
     return expression.slice.value if isinstance(expression.slice, ast.Constant) else ANY
 
 
+def is_attribute(step: Any) -> bool:
+    return isinstance(step, str) and step.startswith(".")
+
+
 def self_name(function: Function) -> str | None:
     first = function.parameters[:1]
     return first[0] if first and (first == ["self"] or function.is_this(ast.Name(first[0]))) else None
