@@ -4,7 +4,7 @@ import itertools
 from pathlib import Path
 
 from envdoc.datasets import gr00t, lerobot, minari, normalisation, stream
-from envdoc.datasets.part import Json, Part, Reader
+from envdoc.datasets.part import Json, Part, Reader, UnknownFormat
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 
@@ -23,7 +23,8 @@ def read(path: Path) -> list[Part]:
     for reader, objects in itertools.groupby(stream.objects(path), _reader_for):
         if reader is None:
             *others, last = dict.fromkeys(known.format for known in READERS)
-            raise EnvdocError(
+            fault = EnvdocError if parts else UnknownFormat  # after a known object, it is damage
+            raise fault(
                 f"{files.shown(path)} holds an object of no known format. "
                 f"envdoc reads {', '.join(others)} and {last} metadata."
             )

@@ -16,7 +16,7 @@ class _Reference(Raw):
 class _Slice(_Reference):
     start: int
     end: int
-    absolute: bool = True
+    absolute: bool | None = None
     rotation_type: str | None = None
     dtype: str = "float64"
 
@@ -49,10 +49,11 @@ def read_modality(found: Json) -> Iterator[Part]:
         for name, reference in sorted((getattr(modality, group) or {}).items())
         if reference.original_key
     }
+    cameras = {video.original_key or name for name, video in (modality.video or {}).items()}  # one may have two names
     fields = {
         "slices": sorted(slices, key=lambda part: (part.group, part.column, part.start, part.end, part.name)),
         "references": references,
-        "cameras": [Camera(key=video.original_key or name) for name, video in sorted((modality.video or {}).items())],
+        "cameras": [Camera(key=key) for key in sorted(cameras)],
     }
     yield Part("modality", FORMAT, fields=fields)
 

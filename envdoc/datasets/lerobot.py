@@ -4,29 +4,23 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pydantic import NonNegativeInt
-
+from envdoc.datasets.episode_stats import POOLED, EpisodeStats
+from envdoc.datasets.lengths import Lengths
 from envdoc.datasets.lerobot_info import FORMAT, is_info, read_info
-from envdoc.datasets.part import (
-    Json,
-    Part,
-    Raw,
-    Reader,
-    add_statistics,
-    is_per_channel,
-    is_statistics,
-    numbers,
-    one_by_one,
-)
-from envdoc.datasets.pooling import PooledStats
+from envdoc.datasets.part import Count, Json, Part, Raw, Reader, add_statistics, is_statistics, numbers, one_by_one
+from envdoc.model.datasets import Episodes
 from envdoc.model.features import STATISTICS
 
 MAX_TASKS = 200  # kept in the record; all are counted
 BATCH = 128
 
 
-class _Episode(Raw):
-    length: NonNegativeInt
+class _Indexed(Raw):
+    episode_index: Count
+
+
+class _Episode(_Indexed):
+    length: Count
 
 
 def is_stats(found: Json) -> bool:
@@ -54,31 +48,37 @@ def read_stats(found: Json) -> Iterator[Part]:
 
 
 def read_episode_stats(episodes: Iterator[Json]) -> Iterator[Part]:
-    part, seen = Part("episode stats", FORMAT), set[str]()
-    pools: dict[str, PooledStats] = {}
+    whole, seen = EpisodeStats(), set[int]()
     while batch := list(itertools.islice(episodes, BATCH)):
-        fresh = {repr(episode["episode_index"]): episode["stats"] for episode in batch}  # one pasted twice counts once
-        unseen = [stats for index, stats in fresh.items() if index not in seen]
-        seen.update(fresh)
-        for key in {key for stats in unseen for key in stats}:
-            _add_episodes(
-                part, pools.setdefault(key, PooledStats(key)), key, [stats[key] for stats in unseen if key in stats]
-            )
-    yield pooled(part, pools, len(seen))
+        given = {_Indexed.model_validate(episode).episode_index: episode["stats"] for episode in batch}
+        unseen = {index: stats for index, stats in given.items() if index not in seen}  # one pasted twice counts once
+        seen.update(unseen)
+        # Episodes of merged datasets may differ in their features.
+        for keys, run in itertools.groupby(unseen.items(), lambda episode: episode[1].keys()):
+            indices = [index for index, _ in run]
+            whole.add(indices, {key: _arrays(key, [given[index][key] for index in indices]) for key in keys})
+    yield whole.part()
 
 
-def pooled(part: Part, pools: dict[str, PooledStats], episodes: int) -> Part:
-    part.stats = {key: stats for key, pool in pools.items() if (stats := pool.stats()).columns()}
-    frames = max(
-        (stats.count for key, stats in part.stats.items() if stats.count and key not in part.images), default=None
-    )
-    part.fields = {"episodes": episodes, "frames": frames}
-    return part
+def _arrays(key: str, episodes: list[Any]) -> dict[str, Any]:
+    """One feature's statistics, each as an array with a row per episode. Only a lone episode needs its quantiles."""
+    if not all(isinstance(stats, dict) for stats in episodes):
+        raise ValueError(f"the statistics of {key} are not an object")
+    names = POOLED if len(episodes) > 1 else (*STATISTICS, "count")
+    given = {name: [stats.get(name) for stats in episodes] for name in names}
+    return {name: numbers(rows, f"{name} of {key}") for name, rows in given.items() if None not in rows}
 
 
 def read_episodes(episodes: Iterator[Json]) -> Iterator[Part]:
-    lengths = {repr(found["episode_index"]): _Episode.model_validate(found).length for found in episodes}
-    yield Part("episodes", FORMAT, fields={"episodes": len(lengths), "frames": sum(lengths.values())})
+    lengths = Lengths()
+    for episode in map(_Episode.model_validate, episodes):
+        lengths.add([episode.episode_index], [episode.length])
+    yield episodes_part(lengths.summary(drop_copies=True))
+
+
+def episodes_part(listed: Episodes | None) -> Part:
+    counts = {"episodes": listed.count, "frames": listed.frames} if listed else {"episodes": 0, "frames": 0}
+    return Part("episodes", FORMAT, fields=counts | {"listed": listed})
 
 
 def read_tasks(tasks: Iterator[Json]) -> Iterator[Part]:
@@ -89,20 +89,6 @@ def tasks_part(tasks: Iterable[object]) -> Part:
     rest = iter(tasks)
     kept = [str(task) for task in itertools.islice(rest, MAX_TASKS)]
     return Part("tasks", FORMAT, fields={"tasks": kept, "total_tasks": len(kept) + sum(1 for _ in rest)})
-
-
-def _add_episodes(part: Part, pool: PooledStats, key: str, episodes: list[Any]) -> None:
-    if not all(isinstance(stats, dict) for stats in episodes):
-        raise ValueError(f"the statistics of {key} are not an object")
-    names = ("min", "max", "mean", "std", "count") if len(episodes) > 1 else (*STATISTICS, "count")
-    batch = {}
-    for name in names:
-        if None not in (rows := [stats.get(name) for stats in episodes]):
-            values = numbers(rows, f"{name} of {key}")
-            batch[name] = values.reshape(len(rows), -1)
-            if is_per_channel(values.shape[1:]):
-                part.images.add(key)
-    pool.add(batch)
 
 
 READERS = (

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from envdoc.datasets.part import Count, Json, Part, Raw
@@ -42,12 +43,11 @@ def read_info(found: Json) -> Iterator[Part]:
     info = _Info.model_validate(found)
     features = [_feature(key, column) for key, column in info.features.items()]
     images = [feature for feature in features if feature.layout == "channel"]
-    fields = {
+    totals = {"episodes": info.total_episodes, "frames": info.total_frames, "total_tasks": info.total_tasks}
+    fields = totals | {
+        "stated_totals": [name for name, total in totals.items() if total is not None],
         "robot": info.robot_type,
         "fps": info.fps,
-        "episodes": info.total_episodes,
-        "frames": info.total_frames,
-        "total_tasks": info.total_tasks,
         "splits": dict(sorted((info.splits or {}).items())),
         "cameras": sorted((_camera(image.key, info.features[image.key]) for image in images), key=lambda c: c.key),
         "declared_names": {
@@ -79,6 +79,8 @@ def _feature(key: str, column: _Column) -> Feature:
         return Feature(**common, kind=column.dtype, layout="channel", rows=min(_image_axes(column)[2] or 1, MAX_ROWS))
     if column.dtype in ("string", "language"):
         return Feature(**common, kind=column.dtype)
+    if column.dtype not in np.sctypeDict:
+        return Feature(**common, kind="unknown", rows=0)
     if size > MAX_ROWS:
         return Feature(**common, kind="numeric", layout="pooled")
     labels = {row: Label(name=name, source="info") for row, name in enumerate(names)} if len(names) == size else {}
@@ -98,6 +100,8 @@ def _image_axes(column: _Column) -> tuple[int | None, int | None, int | None]:
     if labelled is not None and (shape[labelled] <= 4 or by_size is None):
         axis = labelled
     height, width = (size for at, size in enumerate(shape) if at != axis)
+    if [name for name in names if name in ("height", "width")] == ["width", "height"]:
+        height, width = width, height
     return height, width, shape[axis]
 
 
@@ -110,4 +114,6 @@ def _camera(key: str, column: _Column) -> Camera:
         channels=channels,
         codec=details.get("video.codec"),
         fps=details.get("video.fps"),
+        video_height=details.get("video.height"),
+        video_width=details.get("video.width"),
     )

@@ -1,6 +1,8 @@
 """Joins the parts that several files gave into one dataset record."""
 
-from envdoc.datasets.part import Json, Part
+from collections.abc import Iterator
+
+from envdoc.datasets.part import ROLES, Json, Part
 from envdoc.model.base import Location
 from envdoc.model.datasets import BOOKKEEPING, Dataset
 from envdoc.model.features import MAX_ROWS, Feature, Label, Stats
@@ -8,12 +10,11 @@ from envdoc.plumbing import wording
 from envdoc.plumbing.ordering import natural
 
 Parts = dict[str, tuple[Part, Location]]  # by role
-_BY_AUTHORITY = ("info", "stats", "episodes", "tasks", "episode stats", "modality")
 
 
 def merge(name: str, located: Parts) -> Dataset:
     """One record from the parts. Where two give the same field, the one with more authority wins."""
-    parts = {role: located[role][0] for role in _BY_AUTHORITY if role in located}
+    parts = {role: located[role][0] for role in ROLES if role in located}
     fields: Json = {}
     for part in reversed(parts.values()):
         fields |= {key: value for key, value in part.fields.items() if value not in (None, [], {})}
@@ -23,10 +24,10 @@ def merge(name: str, located: Parts) -> Dataset:
     files = {role: located[role][1] for role in parts}
     if uses_pooled:
         files["stats"] = files["episode stats"]
-    fields["remarks"] = [*fields.get("remarks", []), *_remarks(parts, uses_pooled), *_unlisted(parts, stats)]
     dataset = Dataset(name=name, formats=formats, files=files, **fields)
+    remarks = [*dataset.remarks, *_remarks(dataset, stats, uses_pooled), *_unlisted(parts, stats)]
     features = [_named_by_slices(feature, dataset) for feature in _features(parts, stats, dataset)]
-    return dataset.model_copy(update={"features": sorted(features, key=_order)})
+    return dataset.model_copy(update={"features": sorted(features, key=_order), "remarks": remarks})
 
 
 def _order(feature: Feature) -> tuple[object, ...]:
@@ -54,19 +55,22 @@ def _statistics(parts: dict[str, Part]) -> tuple[dict[str, Stats], bool]:
     return whole | pooled, bool(pooled)
 
 
-def _remarks(parts: dict[str, Part], uses_pooled: bool) -> list[str]:
-    remarks, stated = [], parts["info"].fields["episodes"] if "info" in parts else None
+def _remarks(dataset: Dataset, stats: dict[str, Stats], uses_pooled: bool) -> Iterator[str]:
+    """What a reader must know of how far the figures reach."""
+    stated = dataset.episodes if "episodes" in dataset.stated_totals else None
     if uses_pooled:
-        pooled = parts["episode stats"].fields["episodes"]
-        extent = wording.count(pooled, "episode") + (
-            f", of the {stated:,} stated" if stated not in (None, pooled) else ""
-        )
-        remarks.append(f"The statistics are pooled from {extent}. Quantiles cannot be pooled.")
-    if stated is None and parts.keys() & {"episodes", "episode stats"}:
-        remarks.append("Episodes and frames are counted from the episodes that the files list.")
-    elif "episodes" in parts and (listed := parts["episodes"].fields["episodes"]) != stated:
-        remarks.append(f"The files list {wording.count(listed, 'episode')}, and state a total of {stated:,}.")
-    return remarks
+        extent = wording.count(dataset.episodes_with_stats, "episode")
+        if stated not in (None, dataset.episodes_with_stats):
+            extent += f", of the {stated:,} stated"
+        yield f"The statistics are pooled from {extent}. Quantiles cannot be pooled."
+    if stated is None and dataset.files.keys() & {"episodes", "episode stats"}:
+        yield "Episodes and frames are counted from the episodes that the files list."
+    elif "episodes" in dataset.files and dataset.listed and dataset.listed.count != stated:
+        yield f"The files list {wording.count(dataset.listed.count, 'episode')}, and state a total of {stated:,}."
+    cameras = {camera.key for camera in dataset.cameras}  # some versions count their pixels
+    covered = max((found.count or 0 for key, found in stats.items() if key not in cameras), default=0)
+    if "frames" in dataset.stated_totals and covered > (dataset.frames or 0):
+        yield f"The statistics count {covered:,} frames, against the dataset's {dataset.frames:,}: they cover other data."
 
 
 def _unlisted(parts: dict[str, Part], stats: dict[str, Stats]) -> list[str]:
@@ -107,6 +111,8 @@ def _from_stats(key: str, length: int, is_image: bool) -> Feature:
 
 def _with_stats(feature: Feature, stats: Stats, length: int) -> Feature:
     update: Json = {"stats": stats}
+    if feature.kind == "unknown":
+        return feature
     if length > MAX_ROWS:
         known = {name: [value for value in getattr(stats, name) if value is not None] for name in ("min", "max")}
         update["stats"] = Stats(min=sorted(known["min"])[:1], max=sorted(known["max"])[-1:], count=stats.count)

@@ -20,8 +20,14 @@ class _Metadata(Raw):
     algorithm_name: str | None = None
 
 
+class _Wrapper(Raw):
+    name: str
+
+
 class _Spec(Raw):
     id: str | None = None
+    kwargs: Json | None = None
+    additional_wrappers: list[_Wrapper] | None = None
 
 
 class _Space(Raw):
@@ -43,10 +49,13 @@ def is_metadata(found: Json) -> bool:
 def read_metadata(found: Json) -> Iterator[Part]:
     metadata, roles = _Metadata.model_validate(found), ("observation", "action")
     features = [leaf for role in roles if (space := found.get(f"{role}_space")) for leaf in _leaves(role, space)]
+    spec = _Spec.model_validate(_unpacked(found.get("env_spec")) or {})
     fields = {
         "episodes": metadata.total_episodes,
         "frames": metadata.total_steps,
-        "recorded_in": _Spec.model_validate(_unpacked(found.get("env_spec")) or {}).id,
+        "recorded_in": spec.id,
+        "recorded_kwargs": {name: repr(value) for name, value in sorted((spec.kwargs or {}).items())},
+        "recorded_wrappers": [wrapper.name for wrapper in spec.additional_wrappers or []],
         "remarks": [f"The file names its policy: {metadata.algorithm_name}."] if metadata.algorithm_name else [],
     }
     yield Part("info", "Minari", name=metadata.dataset_id, fields=fields, features=features)

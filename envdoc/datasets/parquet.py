@@ -10,25 +10,23 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from envdoc.datasets import lerobot, stream
-from envdoc.datasets.lerobot_info import FORMAT
-from envdoc.datasets.part import Part, is_per_channel
-from envdoc.datasets.pooling import Batch, PooledStats
+from envdoc.datasets.episode_stats import POOLED, EpisodeStats
+from envdoc.datasets.lengths import Lengths
+from envdoc.datasets.part import Part, UnknownFormat
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 
 MAX_TABLE_ROWS = 10_000_000
 BATCH_ROWS = 4096
 _TASK_COLUMNS = ("task", "__index_level_0__")
-_POOLED = ("min", "max", "mean", "std", "count")
 
 
 class Tables:
     """Reads the Parquet files of one dataset, and adds up the episodes that are spread over them."""
 
     def __init__(self) -> None:
-        self._part = Part("episode stats", FORMAT)
-        self._pools: dict[str, PooledStats] = {}
-        self._episodes = self._frames = 0
+        self._stats, self._lengths = EpisodeStats(), Lengths()
+        self._rows = 0
 
     def read(self, path: Path) -> list[Part]:
         """What a file says. For a file of episodes, the parts cover every such file so far."""
@@ -48,29 +46,38 @@ class Tables:
             raise EnvdocError(f"{files.shown(path)} is larger than the limit of {limits}.")
         names = table.schema_arrow.names
         if "length" in names:
-            columns = [name for name in names if name.startswith("stats/") and name.rpartition("/")[2] in _POOLED]
-            for rows in table.iter_batches(BATCH_ROWS, columns=["length", *columns]):
+            columns = [name for name in names if name.startswith("stats/") and name.rpartition("/")[2] in POOLED]
+            counters = [name for name in ("episode_index", "length") if name in names]
+            for rows in table.iter_batches(BATCH_ROWS, columns=[*counters, *columns]):
                 self._add_episodes(rows, columns)
-            counted = Part("episodes", FORMAT, fields={"episodes": self._episodes, "frames": self._frames})
-            return [counted, lerobot.pooled(self._part, self._pools, self._episodes)] if self._pools else [counted]
+            listed = lerobot.episodes_part(self._lengths.summary())
+            return [listed, self._stats.part()] if columns else [listed]
         if "task_index" in names and (column := next((name for name in _TASK_COLUMNS if name in names), None)):
             batches = table.iter_batches(BATCH_ROWS, columns=[column])
             return [lerobot.tasks_part(task for rows in batches for task in rows[column].to_pylist())]
-        raise EnvdocError(f"{files.shown(path)} is of no known format: it holds neither tasks nor episodes.")
+        raise UnknownFormat(f"{files.shown(path)} is of no known format: it holds neither tasks nor episodes.")
 
     def _add_episodes(self, rows: Any, columns: list[str]) -> None:
-        batches: dict[str, Batch] = defaultdict(dict)
+        if "episode_index" in rows.schema.names:
+            indices = _counts(rows, "episode_index")
+        else:
+            indices = list(range(self._rows, self._rows + len(rows)))
+        lengths = _counts(rows, "length")
+        arrays: dict[str, dict[str, Any]] = defaultdict(dict)
         for column in columns:
             key, _, name = column.removeprefix("stats/").rpartition("/")
             if not rows[column].null_count:
-                values = _array(rows[column], column)
-                batches[key][name] = values.reshape(len(rows), -1)
-                if is_per_channel(values.shape[1:]):
-                    self._part.images.add(key)
-        for key, batch in batches.items():
-            self._pools.setdefault(key, PooledStats(key)).add(batch)
-        self._episodes += len(rows)
-        self._frames += int(pc.sum(rows["length"]).as_py() or 0)
+                arrays[key][name] = _array(rows[column], column)
+        self._stats.add(indices, arrays)
+        self._lengths.add(indices, lengths)
+        self._rows += len(rows)
+
+
+def _counts(rows: Any, column: str) -> list[int]:
+    values = _array(rows[column], column).ravel()
+    if len(values) != len(rows) or not ((values >= 0) & (values < 2**63)).all():
+        raise ValueError(f"{column} holds a value that is not a count")
+    return [int(value) for value in values]
 
 
 def _array(values: Any, column: str) -> Any:

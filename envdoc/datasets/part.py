@@ -7,11 +7,21 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from envdoc.errors import EnvdocError
 from envdoc.model.features import STATISTICS, Feature, Stats
 
 Json = dict[str, Any]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
+ROLES = ("info", "stats", "episodes", "tasks", "episode stats", "modality")  # from the most authority down
 _SPELLINGS = {"q01": "p01", "q99": "p99"}  # Octo's
+
+
+class UnknownFormat(EnvdocError):
+    """A file is whole, but is no dataset metadata."""
+
+
+class EmptyFile(UnknownFormat):
+    """A file holds nothing."""
 
 
 class Raw(BaseModel):
@@ -24,7 +34,7 @@ class Raw(BaseModel):
 class Part:
     """What one file says about a dataset."""
 
-    role: str  # info, stats, episode stats, modality, tasks or episodes
+    role: str  # one of ROLES
     format: str
     version: str | None = None
     name: str | None = None

@@ -8,33 +8,29 @@ from pydantic import ValidationError
 
 from envdoc.config import DatasetSource
 from envdoc.datasets import formats
-from envdoc.datasets.merge import Parts, merge
-from envdoc.datasets.part import Part
+from envdoc.datasets.grouping import Found, group, is_own
+from envdoc.datasets.merge import merge
+from envdoc.datasets.part import EmptyFile, Part, UnknownFormat
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.datasets import Dataset, Unreadable
-from envdoc.plumbing import files
+from envdoc.plumbing import files, wording
 from envdoc.plumbing.ordering import natural
 
 _SUFFIXES = (".json", ".jsonl", ".txt")
 _SUBFOLDERS = ("meta", "data")
-_LOOKS_LIKE_STATS = "relative_stats.json"  # GR00T's, of actions relative to the state
+_LOOKS_LIKE_STATS = "relative_stats"  # GR00T's, of actions relative to the state
+Targets = dict[Path, str | None]  # each with the env that it is paired with
 
 
 def read(sources: Iterable[DatasetSource], root: Path) -> list[Dataset]:
     """The datasets at the given paths. Files that are named singly join where they belong to one dataset."""
-    groups: dict[Path, tuple[list[Path], str | None]] = {}
+    by_owner: dict[Path, Targets] = {}
     for source in sources:
         target = Path(os.path.abspath(root / source.path.expanduser()))  # noqa: PTH100  (a link keeps its name)
-        owner = _owner(target)
-        targets, env = groups.get(owner, ([], None))
-        groups[owner] = [*targets, target], env or source.env
-    found = [
-        dataset.model_copy(update={"env": env})
-        for owner, (targets, env) in groups.items()
-        for dataset in _read_group(owner, targets, root)
-    ]
-    return with_unique_names(found)
+        targets = by_owner.setdefault(_owner(target), {})
+        targets[target] = targets.get(target) or source.env
+    return with_unique_names([one for owner, targets in by_owner.items() for one in _datasets(owner, targets, root)])
 
 
 def with_unique_names(datasets: list[Dataset]) -> list[Dataset]:
@@ -50,6 +46,8 @@ def with_unique_names(datasets: list[Dataset]) -> list[Dataset]:
 
 def _owner(target: Path) -> Path:
     """The folder of the dataset that a target belongs to, or the target itself if it is in none."""
+    if target.parent.name == "data" and not target.is_dir() and not is_own(target):
+        return target  # projects keep unrelated files in a folder of that name
     places = [target] if target.is_dir() else [target, target.parent]
     if target.suffix == ".parquet":  # meta/episodes/chunk-000/file-000.parquet
         places += target.parents[1:3]
@@ -69,41 +67,69 @@ def _files_in(folder: Path) -> list[Path]:
         if path.suffix.lower() in _SUFFIXES
     ]
     found += sorted((folder if folder.name == "meta" else folder / "meta").rglob("*.parquet"))
-    return [path for path in found if path.name != _LOOKS_LIKE_STATS and path.name[0] != "." and not path.is_dir()]
+    return [path for path in found if not path.name.startswith((_LOOKS_LIKE_STATS, ".")) and not path.is_dir()]
 
 
-def _read_group(owner: Path, targets: list[Path], root: Path) -> list[Dataset]:
-    paths = list(
-        dict.fromkeys(path for target in targets for path in (_files_in(target) if target.is_dir() else [target]))
-    )
-    own_name = owner.name if owner.is_dir() else owner.stem
+def _datasets(owner: Path, targets: Targets, root: Path) -> list[Dataset]:
+    """The datasets that some files of one folder describe."""
+    everything, faults = _read_files(targets)
+    groups = group(everything, owner.name if owner.is_dir() else owner.stem)
+    if not groups:
+        causes = [str(fault) for fault in faults.values()][:5]
+        folder = files.shown(next(iter(targets)))
+        raise EnvdocError(" ".join([f"{folder} holds no dataset metadata that can be read.", *causes]))
+    datasets = []
+    for name, members in groups.items():
+        parts = {one.part.role: (one.part, Location(path=files.portable(one.path, root))) for one in members}
+        datasets.append(merge(name, parts).model_copy(update={"env": _paired_env(members, targets)}))
+    used = {one.path for members in groups.values() for one in members}
+    unused = [one.path for one in everything if one.path not in used]
+    return [_with_faults(datasets[0], faults, unused, root), *datasets[1:]]
+
+
+def _read_files(targets: Targets) -> tuple[list[Found], dict[Path, EnvdocError]]:
+    """What the files hold, and why the others could not be read. A file that is named itself must be readable."""
+    paths = dict.fromkeys(path for target in targets for path in (_files_in(target) if target.is_dir() else [target]))
     read_parquet = _parquet_reader() if any(path.suffix == ".parquet" for path in paths) else formats.read
-    by_name: dict[str, Parts] = {}
-    unreadable, causes = [], []
+    everything: list[Found] = []
+    tables: dict[str, Found] = {}  # by role: the last file of episodes covers those before it
+    faults = {}
     for path in paths:
-        location = Location(path=files.portable(path, root))
         try:
             parts = _read_file(path, read_parquet if path.suffix == ".parquet" else formats.read)
         except EnvdocError as error:
             if path in targets:
                 raise
-            causes.append(str(error))
-            unreadable.append(Unreadable(location=location, cause=str(error).replace(files.shown(path), path.name)))
+            faults[path] = error
             continue
         for part in parts:
-            name = part.name or own_name
-            if not part.name and path.suffix != ".parquet" and part.role in by_name.get(name, {}):
-                name = f"{own_name}/{path.stem}"  # a second file of one kind describes another dataset
-            by_name.setdefault(name, {})[part.role] = part, location
-    if not by_name:
-        raise EnvdocError(
-            " ".join([f"{files.shown(targets[0])} holds no dataset metadata that can be read.", *causes[:5]])
-        )
-    holder = own_name if own_name in by_name else next(iter(by_name))
-    return [
-        merge(name, parts).model_copy(update={"unreadable": unreadable if name == holder else []})
-        for name, parts in by_name.items()
-    ]
+            if path.suffix == ".parquet" and part.role != "tasks":
+                tables[part.role] = Found(part, path)
+            else:
+                everything.append(Found(part, path))
+    return [*tables.values(), *everything], faults
+
+
+def _paired_env(members: list[Found], targets: Targets) -> str | None:
+    """The env that one of a dataset's files is paired with, or else their folder."""
+    of_files = (targets.get(one.path) for one in members)
+    of_folders = (env for target, env in targets.items() if target.is_dir())
+    return next(filter(None, (*of_files, *of_folders)), None)
+
+
+def _with_faults(dataset: Dataset, faults: dict[Path, EnvdocError], unused: list[Path], root: Path) -> Dataset:
+    """The dataset with its folder's unreadable files. Tools keep side files there too, which are no fault."""
+    unreadable, skipped = [], [path.name for path in unused]
+    for path, fault in faults.items():
+        if isinstance(fault, EmptyFile) and path.suffix == ".jsonl" and dataset.episodes == 0:
+            continue  # a true list of nothing
+        if isinstance(fault, UnknownFormat) and not is_own(path):
+            skipped.append(path.name)
+        else:
+            cause = str(fault).replace(files.shown(path), path.name)
+            unreadable.append(Unreadable(location=Location(path=files.portable(path, root)), cause=cause))
+    remarks = [f"Side files that envdoc does not read: {wording.listed(sorted(skipped))}."] if skipped else []
+    return dataset.model_copy(update={"unreadable": unreadable, "remarks": [*dataset.remarks, *remarks]})
 
 
 def _parquet_reader() -> Callable[[Path], list[Part]]:

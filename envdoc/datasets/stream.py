@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from pydantic_core import from_json
 
+from envdoc.datasets.part import EmptyFile, UnknownFormat
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 
@@ -41,8 +42,9 @@ def _decode(file: IO[str], path: Path) -> Iterator[dict[str, Any]]:
     text, lines_before, is_first = file.read(CHUNK), 0, True
     refuse_pointer(text, path)
     if not (preamble := _PREAMBLE.match(text)):
-        cause = "is empty" if not text.strip() else "is of no known format: it holds no JSON object"
-        raise EnvdocError(f"{files.shown(path)} {cause}.")
+        if not text.strip():
+            raise EmptyFile(f"{files.shown(path)} is empty.")
+        raise UnknownFormat(f"{files.shown(path)} is of no known format: it holds no JSON object.")
     at = preamble.end()
     while True:
         start = between.end() if (between := _BETWEEN.match(text, at)) else at

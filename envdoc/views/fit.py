@@ -1,6 +1,7 @@
 """Lines up a dataset's features with an env's spaces."""
 
-from envdoc.model.datasets import BOOKKEEPING, Dataset
+from envdoc.model.catalog import Catalog
+from envdoc.model.datasets import BOOKKEEPING, Dataset, without_misfits
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature, channel_axis
 from envdoc.plumbing import wording
@@ -9,7 +10,35 @@ from envdoc.views.diff import Line
 BOUND_SLACK = 1e-6
 STATE_KEYS = ("state", "proprio", "observation.state", "observation")
 ACTION_KEYS = ("action", "actions")
+_KEEP_SPACES = ("RecordEpisodeStatistics", "RecordVideo", "TimeLimit", "DataCollector")
 _EXTREMES = (("min", "max"), ("q01", "q99"), ("mean",))
+
+
+def env_of(dataset: Dataset, catalog: Catalog) -> Env | None:
+    """The env that the config pairs a dataset with, or else the one that its files say it was recorded in."""
+    id = dataset.env or dataset.recorded_in
+    return catalog.find(id) if id else None
+
+
+def why_unchecked(dataset: Dataset, env: Env) -> str | None:
+    """Why a dataset can't be held against its env, if so: other arguments or wrappers may give other spaces."""
+    if not env.features:
+        return "the env could not be made"
+    if dataset.env:
+        return None
+    other = [
+        f"{name}={value}"
+        for name, value in dataset.recorded_kwargs.items()
+        if name != "render_mode" and not _same_source(value, env.arguments.get(name))
+    ]
+    other += [wrapper for wrapper in dataset.recorded_wrappers if wrapper not in (*env.wrappers, *_KEEP_SPACES)]
+    return f"it was recorded with {wording.listed(other)}" if other else None
+
+
+def _same_source(recorded: str, registered: str | None) -> bool:
+    """Whether two values are written alike. JSON has turned the recorded one's tuples into lists."""
+    as_lists = str.maketrans("()", "[]")
+    return registered is not None and recorded.translate(as_lists) == registered.translate(as_lists)
 
 
 def fit(dataset: Dataset, env: Env) -> list[Line]:
@@ -25,7 +54,7 @@ def fit(dataset: Dataset, env: Env) -> list[Line]:
         misfits = not _same_shape(feature, leaf)
         lines.append(Line(subject, feature.key, feature.text, leaf.text, misfits))
         if not misfits and feature.layout == leaf.layout == "each":
-            lines += _ranges(subject, feature, leaf)
+            lines += _ranges(subject, without_misfits(feature), leaf)
     return lines + [
         Line(subject, leaf.key, None, leaf.text, differs=False) for leaf in env.features if leaf.key not in matched
     ]
@@ -36,16 +65,29 @@ def dataset_key(leaf: Feature, env: Env) -> str:
     role, _, path = leaf.key.partition(".")
     if role == "action":
         return leaf.key
-    if path.startswith("pixels."):
+    if path.startswith("pixels.") and image_shape(leaf):
         return f"observation.images.{path.removeprefix('pixels.')}"
-    if path == "pixels" or (not path and leaf.layout == "channel"):
+    if path in ("pixels", "") and image_shape(leaf):
         return "observation.image"
     has_state = any(other.key == "observation.state" for other in env.features)
-    return "observation.state" if not path or (path == "agent_pos" and not has_state) else leaf.key
+    if not path or (path == "agent_pos" and not has_state):
+        return "observation.state"
+    return leaf.key if image_shape(leaf) else leaf.key.replace("image", "img")  # LeRobot tells images by their key
+
+
+def image_shape(feature: Feature) -> list[int] | None:
+    """An image's shape with its channels last, or None for what is no image. A grey one gets one channel."""
+    shape = feature.shape or []
+    is_grey = feature.layout == "pooled" and feature.dtype == "uint8"
+    if len(shape) == 2 and (is_grey or feature.layout == "channel"):
+        return [*shape, 1]
+    if feature.layout != "channel" or not shape:
+        return None
+    return [*shape[:-3], *shape[-2:], shape[-3]] if channel_axis(tuple(shape)) == -3 else shape
 
 
 def _counterpart(feature: Feature, env: Env) -> Feature | None:
-    by_key = {leaf.key: leaf for leaf in env.features if leaf.layout != "channel" or feature.key == leaf.key}
+    by_key = {leaf.key: leaf for leaf in env.features if not image_shape(leaf) or feature.key == leaf.key}
     by_key |= {dataset_key(leaf, env): leaf for leaf in env.features}
     aliases = ACTION_KEYS if feature.key in ACTION_KEYS else STATE_KEYS if feature.key in STATE_KEYS else ()
     return next((by_key[key] for key in (feature.key, *aliases) if key in by_key), None)
@@ -57,12 +99,9 @@ def _same_shape(feature: Feature, leaf: Feature) -> bool:
     if feature.shape is None:  # slices alone give only a least size
         return feature.rows <= (leaf.size or 0) or feature.layout != "each"
     if "channel" in (feature.layout, leaf.layout):
-        return _channels_last(feature.shape) == _channels_last(leaf.shape)
+        stored, observed = image_shape(feature) or feature.shape, image_shape(leaf) or leaf.shape
+        return stored == observed or (observed[-1:] == [1] and stored == [*observed[:-1], 3])  # grey is kept as RGB
     return feature.shape == leaf.shape or (feature.size == leaf.size and min(len(feature.shape), len(leaf.shape)) <= 1)
-
-
-def _channels_last(shape: list[int]) -> list[int]:
-    return [*shape[1:], shape[0]] if channel_axis(tuple(shape)) == -3 else shape
 
 
 def _ranges(subject: str, feature: Feature, leaf: Feature) -> list[Line]:

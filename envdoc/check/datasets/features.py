@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from envdoc.check.rule import Breach, DatasetRule
+from envdoc.errors import suggest
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, Dataset
+from envdoc.model.datasets import BOOKKEEPING, Dataset, misfit_statistics
 from envdoc.model.features import Feature, Stats
 from envdoc.plumbing import wording
 
 FLAT_IMAGE = 0.05  # a std below this share of the q01 to q99 range comes from averaging frames
 FLOAT32_STEP = 2**-24
+_COMMON_DTYPES = ("image", "video", "string", "language", "float32", "float64", "int32", "int64", "uint8", "bool")
 _NEVER_NORMALISED = re.compile(r"next\.|annotation\.|is_(first|last|terminal)")
 
 
@@ -25,7 +27,9 @@ def _per_feature(find: Callable[[Dataset, Feature], Iterator[Breach]]) -> Callab
 
 
 def _named(feature: Feature, rows: list[int]) -> str:
-    names = [f"{row} ({feature.labels[row].name})" if row in feature.labels else str(row) for row in rows]
+    """Rows of a feature's statistics, with their names where the statistics fit the dimensions."""
+    labels = {} if misfit_statistics(feature) else feature.labels
+    names = [f"{row} ({labels[row].name})" if row in labels else str(row) for row in rows]
     return wording.listed(names, most=8)
 
 
@@ -34,7 +38,8 @@ def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Breach]
     if key in dataset.placeholders:
         yield Breach(f"{key} is all zeros: a placeholder, not data.", key, file)
     elif feature.stats and not _NEVER_NORMALISED.match(key):
-        normalised = (row for row in range(feature.rows) if dataset.is_normalised(key, row) is not False)
+        mask = dataset.mask(feature)
+        normalised = (row for row in range(feature.rows) if not mask or mask[row])
         if rows := [row for row in normalised if _is_constant(feature.stats, row)]:
             message = f"{key} has min equal to max, or q01 to q99, at {_named(feature, rows)}."
             yield Breach(f"{message} Normalising divides by zero.", f"{key} {rows}", file)
@@ -57,7 +62,7 @@ def _names_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
 def _stats_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
     key, file = feature.key, dataset.file("stats")
     if not feature.stats:
-        if feature.kind == "numeric" and feature.shape is not None and any(other.stats for other in dataset.features):
+        if _should_have_stats(dataset, feature):
             yield Breach(f"{key} has no statistics, though other features have.", key, file)
         return
     lengths = {name: len(values) for name, values in feature.stats.columns().items()}
@@ -66,6 +71,27 @@ def _stats_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
     allowed = (feature.rows, *(feature.shape or [])[-1:]) if feature.kind == "numeric" else (feature.rows,)
     if wrong := [f"{name} has {length}" for name, length in lengths.items() if length not in allowed]:
         yield Breach(f"{key} has {wording.count(feature.rows, 'dimension')}, but {', '.join(wrong)}.", key, file)
+
+
+def _should_have_stats(dataset: Dataset, feature: Feature) -> bool:
+    """Whether the tool that wrote the other features' statistics would have written this one's."""
+    written = [(other, other.stats) for other in dataset.features if other.stats]
+    if feature.kind != "numeric" or feature.shape is None or not written:
+        return False
+    # GR00T covers the float columns alone, and gives no count.
+    is_from_gr00t = "modality" in dataset.files or all(_is_float(other) and not stats.count for other, stats in written)
+    return _is_float(feature) or not is_from_gr00t
+
+
+def _is_float(feature: Feature) -> bool:
+    return "float" in (feature.dtype or "")
+
+
+def _unknown_dtype(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
+    if feature.kind == "unknown":
+        hint = suggest(feature.dtype or "", _COMMON_DTYPES)
+        message = f"{feature.key} has the dtype '{feature.dtype}', which LeRobot does not know.{hint}"
+        yield Breach(message, feature.key, dataset.file("info"))
 
 
 def _implausible_stats(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
@@ -108,8 +134,14 @@ RULES = (
         name="names-mismatch", explanation="Names don't fit the shape, or repeat", find=_per_feature(_names_mismatch)
     ),
     DatasetRule(
+        name="unknown-dtype",
+        explanation="A dtype is no NumPy name, nor `image`, `video`, `string` or `language`",
+        find=_per_feature(_unknown_dtype),
+    ),
+    DatasetRule(
         name="stats-mismatch",
-        explanation="Statistics don't fit the shape, or a numeric feature lacks them while others have them",
+        explanation="Statistics don't fit the shape, or a numeric feature lacks them while others have them. "
+        "GR00T's need only cover the float columns",
         find=_per_feature(_stats_mismatch),
     ),
     DatasetRule(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from envdoc.check.rule import Breach, DatasetRule
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset, Slice
-from envdoc.views.fit import fit
+from envdoc.views.fit import env_of, fit, why_unchecked
 
 
 def _unreadable(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
@@ -34,11 +34,25 @@ def _bad_slices(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
             yield Breach(f"{name} reads {column}, which is not a feature.", name, file)
 
 
+def _shape_mismatch(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
+    for camera in dataset.cameras:
+        sides = {"height": (camera.height, camera.video_height), "width": (camera.width, camera.video_width)}
+        wrong = [
+            f"its shape gives a {side} of {shaped}, but video.{side} is {stated}"
+            for side, (shaped, stated) in sides.items()
+            if None not in (shaped, stated) and shaped != stated
+        ]
+        if wrong:
+            yield Breach(f"{camera.key}: {'; '.join(wrong)}.", camera.key, dataset.file("info"))
+
+
 def _outside_env(dataset: Dataset, catalog: Catalog) -> Iterator[Breach]:
-    env = catalog.find(dataset.env) if dataset.env else None
-    for line in fit(dataset, env) if env else []:
+    env = env_of(dataset, catalog)
+    if not env or why_unchecked(dataset, env):
+        return
+    for line in fit(dataset, env):
         if line.differs:
-            message = f"{line.fact} is {line.a}, which does not fit {line.b} of {dataset.env}."
+            message = f"{line.fact} is {line.a}, which does not fit {line.b} of {dataset.env or env.id}."
             yield Breach(message, line.fact, dataset.file("stats"))
 
 
@@ -48,6 +62,11 @@ RULES = (
         explanation="Modality slices overlap or overrun, or read a column that is not a feature",
         find=_bad_slices,
     ),
-    DatasetRule(name="unreadable", explanation="A file of the folder cannot be read", find=_unreadable),
-    DatasetRule(name="outside-env", explanation="Shapes or ranges don't fit the paired env", find=_outside_env),
+    DatasetRule(
+        name="shape-mismatch",
+        explanation="A video's shape is not the height and width that its details state",
+        find=_shape_mismatch,
+    ),
+    DatasetRule(name="unreadable", explanation="A file of the folder is damaged, or is a Git LFS pointer", find=_unreadable),
+    DatasetRule(name="outside-env", explanation="Shapes or ranges don't fit the env that it is paired with or records", find=_outside_env),
 )

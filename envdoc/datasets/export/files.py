@@ -1,61 +1,55 @@
 """The files of an export, and the note that says where their figures come from."""
 
 import json
-from collections import Counter
+from dataclasses import dataclass
 from importlib import import_module
 
-import numpy as np
-
-from envdoc.datasets.export import columns
+from envdoc.datasets.export.layout import CannotHold, lay_out
 from envdoc.errors import EnvdocError
+from envdoc.model.behaviour import Sample
 from envdoc.model.envs import Env
-from envdoc.model.features import STATISTICS, Feature
 from envdoc.plumbing import escaping, wording
-from envdoc.views.fit import dataset_key
 
 PROVENANCE_FILE = "PROVENANCE.md"
-_ARRAYS = ("Box", "Discrete", "MultiDiscrete", "MultiBinary")
 
 
-def files_for(env: Env, format: str) -> dict[str, str]:
-    """The text of each file, by its path in the output folder."""
+@dataclass(frozen=True)
+class Export:
+    files: dict[str, str]  # the text of each, by its path in the output folder
+    provenance: list[str]
+
+
+def export(env: Env, format: str) -> Export:
     if env.status != "ok":
-        raise EnvdocError(f"{env.id} cannot be exported: {env.failure}.")
+        raise EnvdocError(f"{env.name} cannot be exported: {env.failure}.")
     if not env.sample:
-        raise EnvdocError(f"{env.id} has no statistics to export. Measure it with --depth full.")
-    for leaf in env.features:
-        if cause := _why_not(leaf):
-            raise EnvdocError(f"{format} cannot hold {leaf.key} of {env.id}: {cause}.")
-    if repeated := [
-        key for key, times in Counter(dataset_key(leaf, env) for leaf in env.features).items() if times > 1
-    ]:
-        raise EnvdocError(f"{format} cannot hold {env.id}: two of its features would both be {repeated[0]}.")
-    written = {
-        path: json.dumps(content, indent=4, ensure_ascii=False) + "\n"
-        for path, content in import_module(f"{__package__}.{format}").documents(env, env.sample).items()
-    }
-    return written | {PROVENANCE_FILE: "".join(f"- {escaping.markdown(line)}\n" for line in provenance(env, format))}
+        raise EnvdocError(f"{env.name} has no statistics to export. Measure it with --depth full.")
+    writer = import_module(f"{__package__}.{format}")
+    try:
+        layout = lay_out(env, env.sample, writer.HOLDS_IMAGES)
+    except CannotHold as error:
+        raise EnvdocError(f"{format} cannot hold {error.part} of {env.name}: {error}.") from None
+    provenance = [*_origin(env, env.sample), *layout.remarks(), *writer.remarks(layout)]
+    files = {path: _as_text(content) for path, content in writer.documents(layout).items()}
+    files[PROVENANCE_FILE] = "".join(f"- {escaping.markdown(line)}\n" for line in provenance)
+    return Export(files, provenance)
 
 
-def provenance(env: Env, format: str) -> list[str]:
-    assert env.sample
+def _as_text(content: object) -> str:
+    """An object as JSON, or a list of them as JSON Lines. It is ASCII, since GR00T reads in the locale's encoding."""
+    if isinstance(content, list):
+        return "".join(json.dumps(line) + "\n" for line in content)
+    return json.dumps(content, indent=4) + "\n"
+
+
+def _origin(env: Env, sample: Sample) -> list[str]:
     packages = ", ".join(f"{name} {version}" for name, version in env.packages.items())
     lines = [
-        f"The statistics of {env.id} come from {wording.count(env.sample.steps, 'step')} of the {env.sample.policy} "
-        f"policy, from seed {env.sample.seed}, with {packages}. A trained policy visits other states."
+        f"The statistics of {env.name} come from {wording.count(sample.steps, 'step')} of the {sample.policy} "
+        f"policy, from seed {sample.seed}, with {packages}. A trained policy visits other states."
     ]
-    return [*lines, *import_module(f"{__package__}.{format}").remarks(env)]
-
-
-def _why_not(leaf: Feature) -> str | None:
-    if leaf.within or leaf.kind not in _ARRAYS:
-        return f"a {leaf.within or leaf.kind} space is not an array of fixed shape"
-    if "/" in leaf.key:
-        return "a key may not hold a slash"
-    if leaf.layout != "each" and not columns.is_image(leaf):
-        return f"{leaf.text} is no uint8 image of an observation, and its statistics are not kept per dimension"
-    if not leaf.stats or any(len(getattr(leaf.stats, name)) != leaf.rows for name in STATISTICS):
-        return "it has no statistics"
-    if not np.isfinite(np.array(list(leaf.stats.columns().values()), float)).all():
-        return "its statistics are not finite"
-    return None
+    if env.made_with:
+        lines.append(f"It was made with {', '.join(f'{name}={value}' for name, value in env.made_with.items())}.")
+    if env.wrapped_with:
+        lines.append(f"It was wrapped in {', then '.join(env.wrapped_with)}.")
+    return lines

@@ -2,49 +2,83 @@
 
 import re
 
-from envdoc.datasets.export import columns
+import numpy as np
+
+from envdoc.datasets.export import lerobot
+from envdoc.datasets.export.layout import Field, Layout
 from envdoc.datasets.part import Json
-from envdoc.model.behaviour import Sample
-from envdoc.model.envs import Env
-from envdoc.model.features import Feature
-from envdoc.views.fit import dataset_key
+
+HOLDS_IMAGES = True
 
 
-def documents(env: Env, _: Sample) -> dict[str, Json]:
-    leaves = {dataset_key(leaf, env): leaf for leaf in env.features}
-    described = {key: columns.column(leaf, flat=True) for key, leaf in leaves.items()}
-    modality: Json = {"state": {}, "action": {}, "video": {}}
-    for key, leaf in leaves.items():
-        group = "video" if columns.is_image(leaf) else "action" if leaf.role == "action" else "state"
-        for name, span in _slices(leaf, key).items():
-            while name in modality[group]:
-                name += "_"
-            modality[group][name] = span | {"original_key": key}
-        if group == "video":
-            described[key] |= {
-                "dtype": "video",
-                "names": ["height", "width", "channel"],
-                "video_info": {"video.fps": columns.fps(env)[0]},
-            }
-    paths = {
+def documents(layout: Layout) -> dict[str, object]:
+    fps = lerobot.fps(layout.env)[0]
+    details = {
+        "total_tasks": 1,
+        "total_videos": 0,
+        "total_chunks": 0,
         "data_path": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
         "video_path": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
     }
+    features = {field.key: _video(field, fps) if field.image else lerobot.feature(field) for field in layout.fields}
+    stats = {field.key: field.statistics() for field in layout.fields}  # no count: the loader would slice it too
     return {
-        "meta/info.json": columns.info(env, "v2.1", described, paths),
-        "meta/modality.json": modality,
-        "meta/stats.json": {
-            key: columns.statistics(leaf, flat=True) for key, leaf in leaves.items()
-        },  # its loader slices a count too
+        "meta/info.json": lerobot.info(layout.env, "v2.1", details, features),
+        "meta/modality.json": _modality(layout.fields),
+        "meta/stats.json": stats | {"timestamp": _timestamps(layout.sample.steps, fps)},
+        "meta/episodes.jsonl": [],
+        "meta/tasks.jsonl": [{"task_index": 0, "task": layout.env.name}],  # N1.5's loader fails on an empty list
     }
 
 
-def _slices(leaf: Feature, key: str) -> dict[str, Json]:
-    """A feature's slices: one for each named dimension of a plain space, else one for the whole part."""
-    whole = _identifier(key.removeprefix(f"{leaf.role}."))
-    if columns.is_image(leaf):
+def remarks(layout: Layout) -> list[str]:
+    coded = [field.leaf.key for field in layout.fields if field.image and field.leaf.labels]
+    return [
+        *lerobot.shared_remarks(layout),
+        *(f"The channels of {key} are not colours: encode its video without loss." for key in coded),
+        "Whether a slice is absolute or a rotation is not measured, so is left out.",
+        "The one task is the env's name, as a stand-in. The statistics of timestamp treat the sample as one run.",
+        "GR00T keeps these statistics when you add episodes. Delete meta/stats.json to have it compute yours.",
+    ]
+
+
+def _video(field: Field, fps: int) -> Json:
+    details = dict(zip(("video.height", "video.width", "video.channels"), field.shape, strict=True))
+    return {
+        "dtype": "video",
+        "shape": field.shape,
+        "names": ["height", "width", "channel"],
+        "video_info": details | {"video.fps": fps},
+    }
+
+
+def _timestamps(steps: int, fps: int) -> Json:
+    """The statistics of `timestamp`. GR00T rewrites the whole file if any float column lacks them."""
+    times = np.arange(max(steps, 1)) / fps
+    found = {name: getattr(times, name)() for name in ("min", "max", "mean", "std")}
+    found |= {"q01": np.quantile(times, 0.01), "q99": np.quantile(times, 0.99)}
+    return {name: [round(float(value), 6)] for name, value in found.items()}
+
+
+def _modality(fields: list[Field]) -> Json:
+    modality: Json = {"state": {}, "action": {}, "video": {}}
+    for field in fields:
+        vectors = "action" if field.leaf.role == "action" else "state"
+        group = modality["video" if field.image else vectors]
+        for name, span in _slices(field).items():
+            while name in group:
+                name += "_"
+            group[name] = span | {"original_key": field.key}
+    return modality | {"annotation": {"human.task_description": {"original_key": "task_index"}}}
+
+
+def _slices(field: Field) -> dict[str, Json]:
+    """A field's slices: one for each named dimension of a plain space, else one for the whole part."""
+    leaf = field.leaf
+    whole = _identifier(field.key.removeprefix(f"{leaf.role}.")) or leaf.role
+    if field.image:
         return {whole: {}}
-    names = list(map(_identifier, columns.names(leaf) or [])) if leaf.key == leaf.role else []
+    names = list(map(_identifier, field.names or [])) if leaf.key == leaf.role else []
     if len(set(names)) == leaf.rows and all(names):
         return {name: {"start": row, "end": row + 1, "dtype": leaf.dtype} for row, name in enumerate(names)}
     return {whole: {"start": 0, "end": leaf.rows, "dtype": leaf.dtype}}
@@ -53,11 +87,3 @@ def _slices(leaf: Feature, key: str) -> dict[str, Json]:
 def _identifier(name: str) -> str:
     """A name as a modality's key, which may hold no dot."""
     return re.sub(r"\W+", "_", name).strip("_").lower()
-
-
-def remarks(env: Env) -> list[str]:
-    return [
-        "fps is {}: {}.".format(*columns.fps(env)),
-        "Arrays are flattened. Whether a slice is absolute or a rotation is not measured, so is left out.",
-        "The files describe features only, and list no episode.",
-    ]
