@@ -9,7 +9,6 @@ from envdoc.model.features import Feature, Space
 from envdoc.model.findings import Remark
 from envdoc.model.recipe import Recipe
 from envdoc.model.runs import Reached, Starts
-from envdoc.model.wrapping import Inner
 
 Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
 
@@ -90,9 +89,7 @@ class Env(Record):
     packages: dict[str, str] = {}
     wrappers: list[str] = []
     own_wrappers: list[str] = []  # those that `gym.make` does not add to every env
-    action_repeat: int = 1  # steps of the env inside for each of the agent's; the most, where that varies
-    repeated_by: list[str] = []  # the wrappers that repeat actions
-    inner: Inner | None = None  # set where wrappers change the observation or the action
+    action_repeat: int = 1  # steps of the env inside for each of the agent's
     render_modes: list[str] = []
     render_fps: Number | None = None
     dt: Number | None = None
@@ -109,7 +106,6 @@ class Env(Record):
     reached: Reached | None = None
     starts: Starts | None = None
     cut_short: bool = False
-    effort: dict[str, int] = {}  # by timer, the test at which the clock cut a stage short
     rounding: Number | None = None  # the largest difference between replays, where all were mere rounding
     randomness: Randomness = Randomness()
     goal_varies: Fact = Fact()
