@@ -5,12 +5,12 @@ from typing import Literal
 from envdoc.model.base import Depth, Location, Number, Record, Text
 from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
 from envdoc.model.code import Code
+from envdoc.model.failures import Failure as Failure
+from envdoc.model.failures import Status as Status
 from envdoc.model.features import Feature, Space
 from envdoc.model.findings import Remark
 from envdoc.model.recipe import Recipe
 from envdoc.model.runs import Reached, Starts
-
-Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
 
 
 class Registration(Record):
@@ -25,16 +25,7 @@ class Registration(Record):
     max_episode_steps: int | None = None
     reward_threshold: Number | None = None
     nondeterministic: bool = False
-
-
-class Failure(Record):
-    cause: str
-    during: str
-    place: Location | None = None
-    install: str | None = None
-
-    def __str__(self) -> str:
-        return f"{self.cause} (in {self.during}{f', at {self.place}' if self.place else ''})"
+    in_registry: bool = True  # false for a class, factory or live env that was named directly
 
 
 class Preview(Record):

@@ -16,7 +16,7 @@ import psutil
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
-from envdoc.model.envs import Failure, Status
+from envdoc.model.failures import Failure, Status
 from envdoc.plumbing.files import MB
 from envdoc.probe import paths
 from envdoc.probe.runner.protocol import (

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from envdoc.model.base import Record
-from envdoc.model.envs import Failure, Status
+from envdoc.model.failures import Failure, Status
 
 OUTCOME_FILE = "outcome.json"
 CRASH_FILE = "crash.txt"
