@@ -1,6 +1,9 @@
 """Joins what was measured with what people wrote: names, notes and tags."""
 
+from collections.abc import Sequence
+
 from envdoc.collect import tags
+from envdoc.model.base import Text
 from envdoc.model.envs import Env, Link, Note
 from envdoc.model.features import Feature, Label
 from envdoc.model.findings import Remark
@@ -8,12 +11,14 @@ from envdoc.written import names
 from envdoc.written.notes import Names, NoteFile
 
 
-def annotate(env: Env, notes: list[NoteFile]) -> Env:
+def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) -> Env:
     """The env with what its docs and notes add. Later notes override earlier ones."""
     features, remarks = env.features, list(env.remarks)
-    if env.docstring:
-        has_kwargs = bool(env.spec.kwargs or env.made_with)
+    has_kwargs = bool(env.spec.kwargs or env.made_with)
+    if env.docstring and not env.own_wrappers:  # a wrapper may move the dimensions that the docstring names
         features = names.with_written_names(features, env.docstring.markdown, "docstring", has_kwargs)
+    for text in documents:
+        features = names.with_written_names(features, text.markdown, "document", has_kwargs)
     added: dict[str, str] = {}
     removed: dict[str, str] = {}
     properties: dict[str, str] = {}
@@ -34,7 +39,7 @@ def annotate(env: Env, notes: list[NoteFile]) -> Env:
         )
         for note in notes
     ]
-    update = {"features": features, "notes": records, "tags": facts, "remarks": remarks}
+    update = {"features": features, "notes": records, "documents": list(documents), "tags": facts, "remarks": remarks}
     return env.model_copy(update=update | {"properties": tags.properties(facts, properties)})
 
 
@@ -42,12 +47,19 @@ def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[
     """The features with their names, and what did not fit, by its key."""
     by_key, misfits = {feature.key: feature for feature in features}, {}
     for key, given in noted.items() if features else []:
+        labels = {at: Label(name=name.name, unit=name.unit, source="note") for at, name in given.items()}
+        numbered = {at: label for at, label in labels.items() if at is not None}
         if not (feature := by_key.get(key)):
             misfits[f"names:{key}"] = f"the note names '{key}', but the features are {', '.join(by_key)}."
-        elif beyond := [index for index in given if index not in (feature.values or range(feature.rows))]:
+        elif beyond := [index for index in numbered if index not in (feature.values or range(feature.rows))]:
             index = beyond[0]
             misfits[f"names:{key}[{index}]"] = f"the note names index {index} of {key}, which is {feature.text}."
+        elif None not in labels:
+            by_key[key] = names.renamed(feature, numbered)
+        elif feature.rows == 1:
+            by_key[key] = feature.model_copy(update={"labels": {0: labels[None]}})
         else:
-            labels = {index: Label(name=name.name, unit=name.unit, source="note") for index, name in given.items()}
-            by_key[key] = names.renamed(feature, labels)
+            misfits[f"names:{key}"] = (
+                f"the note gives one name to {key}, which is {feature.text}. List a name for each."
+            )
     return list(by_key.values()), misfits

@@ -1,4 +1,4 @@
-"""Parses a docstring or a note into sections, prose and tables that know their lines."""
+"""Parses a docstring, a document or a note into sections, prose and tables that know their lines."""
 
 import re
 from collections.abc import Iterator
@@ -12,16 +12,18 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
-from envdoc.written.mending import mended
+from envdoc.written.styles import as_markdown
 from envdoc.written.topics import topic_of
 
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
+_REGION = re.compile(r"\s*<!--\s*envdoc\s*:", re.IGNORECASE)
 _MARKS = re.compile(r"[`*_\[<&\\$]")
 _UNSEEN_TAG = re.compile(r"</?(su[bp]|a|b|i|em|strong|code|span)\b")
 
 
 def parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, allow_labels=False, double_inline=True)
+    markdown = MarkdownIt("commonmark").enable("table")
+    return markdown.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
 
 
 _PARSER = parser()
@@ -33,7 +35,12 @@ class Prose:
 
     line: int
     text: str
-    in_list: bool
+    depth: int  # how many lists it stands in
+    opens_item: bool = False
+
+    @property
+    def in_list(self) -> bool:
+        return self.depth > 0
 
 
 @dataclass(frozen=True)
@@ -63,8 +70,10 @@ class Section:
 
     @property
     def has_content(self) -> bool:
-        """Whether it says something. Comments and `TODO` lines don't."""
+        """Whether it says something. Comments and `TODO` lines don't; a region that envdoc fills does."""
         if any(node.type in ("fence", "code_block", "math_block") for node in self.nodes):
+            return True
+        if any(node.type == "html_block" and _REGION.match(node.content) for node in self.nodes):
             return True
         return any(isinstance(block, Table) or PLACEHOLDER.sub("", block.text).strip() for block in self.blocks)
 
@@ -73,16 +82,46 @@ class Section:
 def sections(markdown: str) -> list[Section]:
     """The sections of a text. What comes before the first heading is one of level 0."""
     found = [Section("", 0, 0, "description")]
-    for node in SyntaxTreeNode(_PARSER.parse(mended(markdown))).children:
-        if node.type == "heading":
-            title, level = plain(node.children[0].content).rstrip(":"), int(node.tag[1])
-            above = next((section.topic for section in reversed(found) if 0 < section.level < level), None)
-            own = None if above == "history" else topic_of(title)
-            found.append(Section(title, level, _line(node), own or above, nested=own is None))
-        else:
+    nodes = SyntaxTreeNode(_tokens(markdown)).children
+    page_title = _page_title(nodes)
+    for node in nodes:
+        if node.type != "heading":
             found[-1].nodes.append(node)
             found[-1].blocks.extend(_blocks(node))
+            continue
+        title, level = plain(node.children[0].content).rstrip(":"), int(node.tag[1])
+        if node is page_title:
+            found.append(Section(title, level, _line(node), "description"))
+            continue
+        headed = found[2:] if page_title else found[1:]
+        above = next((section.topic for section in reversed(headed) if section.level < level), None)
+        own = None if above == "history" else topic_of(title)
+        found.append(Section(title, level, _line(node), own or above, nested=own is None))
     return found
+
+
+def section_at(markdown: str, line: int) -> Section:
+    return [section for section in sections(markdown) if section.line <= line][-1]
+
+
+def _tokens(text: str) -> list[Token]:
+    """The text as Markdown's tokens, each with its lines in the text itself."""
+    markdown, origins = as_markdown(text)
+    tokens = _PARSER.parse(markdown)
+    for token in tokens:
+        if token.map:
+            first, last = (origins[min(line, len(origins) - 1)] for line in (token.map[0], token.map[1] - 1))
+            token.map = [first, last + 1]
+    return tokens
+
+
+def _page_title(nodes: list[SyntaxTreeNode]) -> SyntaxTreeNode | None:
+    """The heading that names the whole page, as a README's first does. What follows it is a description."""
+    headings = [node for node in nodes if node.type == "heading"]
+    if not headings or headings[0].tag != "h1":
+        return None
+    is_above_all = len(headings) > 1 and all(node.tag != "h1" for node in headings[1:])
+    return headings[0] if is_above_all or not topic_of(plain(headings[0].children[0].content)) else None
 
 
 @lru_cache(maxsize=4096)  # cells such as `-Inf` come up again and again
@@ -104,8 +143,8 @@ def _words(token: Token) -> str:
 
 
 def texts(env: Env) -> list[Text]:
-    """The docstring and notes that say something; headings and placeholders don't."""
-    written = [env.docstring, *(note.text for note in env.notes)]
+    """The docstring, documents and notes that say something; headings and placeholders don't."""
+    written = [env.docstring, *env.documents, *(note.text for note in env.notes)]
     return [text for text in written if text and any(section.has_content for section in sections(text.markdown))]
 
 
@@ -113,7 +152,7 @@ def _line(node: SyntaxTreeNode) -> int:
     return node.map[0] if node.map else 0
 
 
-def _blocks(node: SyntaxTreeNode, in_list: bool = False) -> Iterator[Prose | Table]:
+def _blocks(node: SyntaxTreeNode, depth: int = 0) -> Iterator[Prose | Table]:
     if node.type == "table":
         rows = [
             (_line(row), [cell.children[0].content for cell in row.children])
@@ -122,7 +161,8 @@ def _blocks(node: SyntaxTreeNode, in_list: bool = False) -> Iterator[Prose | Tab
         ]
         yield Table(_line(node), rows[0][1], rows[1:])
     elif node.type == "paragraph":
-        yield Prose(_line(node), node.children[0].content, in_list)
+        opens_item = bool(node.parent and node.parent.type == "list_item" and not node.previous_sibling)
+        yield Prose(_line(node), node.children[0].content, depth, opens_item)
     else:
         for child in node.children:
-            yield from _blocks(child, node.type == "list_item")
+            yield from _blocks(child, depth + (node.type == "list_item"))

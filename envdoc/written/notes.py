@@ -79,9 +79,14 @@ class Name(_Part):
         return given if isinstance(given, dict) else {"name": given}
 
 
-Names = Annotated[
-    dict[int, Name], BeforeValidator(lambda given: dict(enumerate(given)) if isinstance(given, list) else given)
-]
+def _by_index(given: Any) -> Any:
+    """A list counts from 0. A name alone is that of the feature itself, and has no index."""
+    if isinstance(given, list):
+        return dict(enumerate(given))
+    return {None: given} if isinstance(given, str) else given
+
+
+Names = Annotated[dict[int | None, Name], BeforeValidator(_by_index)]
 
 
 class Variant(_Part):

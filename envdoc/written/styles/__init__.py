@@ -1,0 +1,36 @@
+"""Turns Google, NumPy and reST docstrings into Markdown, and mends the Markdown that docstrings get wrong.
+
+Each step rewrites a list of the text's lines in place. It may put several lines in the place of one, or none, but it
+never moves one, so every line of the result knows the line that it came from.
+"""
+
+from typing import NamedTuple
+
+from envdoc.written.styles import entries, fences, headings, rest, tables
+from envdoc.written.styles.lines import Lines
+
+STEPS = (
+    headings.from_underlines,  # before a line of tildes is taken for a fence
+    fences.mend,
+    tables.from_rest,
+    rest.convert_blocks,
+    headings.from_labels,
+    entries.from_sections,
+    entries.from_fields,
+    tables.from_columns,
+    fences.around_doctests,
+    rest.convert_inline,
+)
+
+
+class Converted(NamedTuple):
+    markdown: str
+    origins: list[int]  # for each of its lines, the line of the text
+
+
+def as_markdown(text: str) -> Converted:
+    lines = Lines(text.split("\n"))
+    for step in STEPS:
+        step(lines)
+    kept = [(at, part) for at, line in enumerate(lines.text) if at not in lines.dropped for part in line.split("\n")]
+    return Converted("\n".join(part for _, part in kept), [at for at, _ in kept])

@@ -1,0 +1,46 @@
+"""Makes Markdown headings of underlined titles and of labels such as `Rewards:`."""
+
+import re
+
+from envdoc.written.styles.lines import Lines
+from envdoc.written.topics import topic_of
+
+_UNDERLINE = re.compile(r"""([-=~^"*+#])\1{2,}\s*$""")
+_TITLE = re.compile(r"\w[^|]{0,80}$")
+_HEADING = re.compile(r" {0,3}#+ ")
+_LABEL = re.compile(r"(?:\*\*)?([A-Z][A-Za-z]+(?: [A-Za-z]+){0,2})(?::\*\*|\*\*:?|:)\s*$")
+_GOOGLE_TITLES = {"args", "arguments", "parameters", "keyword args", "keyword arguments", "attributes"}
+_LEVELS = {"=": 1, "-": 2}  # as in Markdown; other marks come below them
+
+
+def from_underlines(lines: Lines) -> None:
+    is_fenced = False
+    for at, line in lines.open():
+        is_fenced ^= line.lstrip().startswith("```")
+        underline, title = _UNDERLINE.match(lines.get(at + 1)), line.strip()
+        if is_fenced or not underline or not _TITLE.match(line):
+            continue
+        has_overline = lines.get(at - 1) == underline[0]
+        stands_apart = has_overline or lines.is_blank(at - 1) or title.lower() in _GOOGLE_TITLES
+        is_long_enough = underline[1] in _LEVELS or len(underline[0]) >= max(len(title), 4)
+        if stands_apart and is_long_enough:
+            level = _LEVELS.get(underline[1], 3)
+            lines.replace(range(at - has_overline, at + 2), {at: f"{'#' * level} {title}"})
+            lines.styles[at] = "numpy"
+
+
+def from_labels(lines: Lines) -> None:
+    """Beside other headings, a label is more likely to introduce a list. Then only Google's own count."""
+    has_headings = any(_HEADING.match(line) for _, line in lines.open())
+    for at, line in lines.open():
+        if not (label := _LABEL.match(line)):
+            continue
+        title, body = label[1], lines.under(at)
+        is_googles = bool(body) and title.lower() in _GOOGLE_TITLES
+        is_short = title.count(" ") < 2
+        is_section = (topic_of(title) and (body or is_short)) or (body and is_short)
+        if is_googles or (is_section and not has_headings):
+            lines.text[at] = f"## {title}"
+            lines.dedent(body)
+            if body:
+                lines.styles[at] = "google"

@@ -1,0 +1,61 @@
+"""Rewrites reST's directives, literal blocks, roles and links. Directives become the fences that MyST has for them."""
+
+import re
+
+from envdoc.written.styles import fences
+from envdoc.written.styles.lines import Lines, indent
+
+_DIRECTIVE = re.compile(r"( *)\.\. ([\w-]+)::(.*)$")
+_TARGET_OR_COMMENT = re.compile(r"\.\.( (?!\[)|$)")
+_CODE = ("code", "code-block", "sourcecode", "doctest", "testcode")
+_TAKES_ARGUMENT = ("image", "figure", "admonition")  # the others' first line is content
+_ROLE = re.compile(r"(?<![\w`]):(?:\w+:)?(\w+):`~?([^`]+)`")
+_LINK = re.compile(r"(?<!`)`([^`<>]+?) ?<(https?://[^`<> ]+)>`__?")
+
+
+def convert_blocks(lines: Lines) -> None:
+    for at, line in lines.open():
+        if directive := _DIRECTIVE.match(line):
+            _convert_directive(lines, at, directive[1], directive[2], directive[3].strip())
+        elif _TARGET_OR_COMMENT.match(line):
+            lines.replace(range(at, lines.under(at).stop), {})
+        elif line.endswith("::") and lines.is_blank(at + 1) and (body := lines.under(at)):
+            lines.text[at] = "" if line.strip() == "::" else line[:-1]
+            _fence(lines, body[1:], "", " " * indent(line))
+
+
+def convert_inline(lines: Lines) -> None:
+    for at, line in lines.open():
+        lines.text[at] = inline(line)
+
+
+def inline(text: str) -> str:
+    linked = _LINK.sub(r"[\1](\2)", text)
+    return _ROLE.sub(lambda role: f"${role[2]}$" if role[1] == "math" else f"`{role[2]}`", linked)
+
+
+def _convert_directive(lines: Lines, at: int, margin: str, name: str, argument: str) -> None:
+    body = lines.under(at)
+    if name in _CODE:
+        opening = argument
+        lines.replace(body, {each: lines.text[each] for each in body if not re.match(r"\s+:[\w-]+:", lines.text[each])})
+    elif name in _TAKES_ARGUMENT or not argument:
+        opening = f"{{{name}}} {argument}".rstrip()
+    else:
+        opening = f"{{{name}}}\n{margin}{inline(argument)}"
+    _dedent_to(lines, body, margin)
+    if name not in (*_CODE, "math"):
+        lines.replace(body, {each: inline(lines.text[each]) for each in body})
+    lines.text[at] = f"{margin}```{opening}"
+    lines.text[body.stop - 1] += f"\n{margin}```"
+    lines.finished.update(range(at, body.stop))
+
+
+def _fence(lines: Lines, body: range, kind: str, margin: str) -> None:
+    _dedent_to(lines, body, margin)
+    fences.enclose(lines, body, kind, margin)
+
+
+def _dedent_to(lines: Lines, body: range, margin: str) -> None:
+    lines.dedent(body)
+    lines.replace(body, {at: margin + lines.text[at] for at in body})
