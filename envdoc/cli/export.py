@@ -21,16 +21,17 @@ def export(id: str, format: str, output: Path, overwrite: bool, variant: str | N
     """Write an env's features and measured statistics in a dataset format."""
     from envdoc.cli import progress, targets
     from envdoc.cli.output import say
-    from envdoc.datasets.export.files import files_for, provenance
+    from envdoc.datasets.export.files import prepare
     from envdoc.plumbing import files
 
     env = targets.variant_of(
         progress.gather(options.project(flags), only=[id], details=bool(variant)).catalog.envs[0], variant
     )
-    written = {output / name: text for name, text in files_for(env, format).items()}
+    prepared = prepare(env, format)
+    written = {output / name: text for name, text in prepared.files.items()}
     if not overwrite and (present := [str(path) for path in written if path.exists() or path.is_symlink()]):
         raise EnvdocError(f"Nothing was written, because of {', '.join(present)}. Use --overwrite, or another folder.")
     for path, text in written.items():
         files.write_whole(path, text)
-    for line in [f"Wrote {', '.join(map(str, written))}.", *provenance(env, format)]:
+    for line in [f"Wrote {', '.join(map(str, written))}.", *prepared.provenance]:
         say(line)

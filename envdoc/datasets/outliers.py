@@ -59,7 +59,10 @@ class Outliers:
             spread[spread <= 1e-4 * abs(usual)] = np.inf  # a constant dimension, whose float32 sums only drift
             for index, row, mean in means.extremes():
                 if (distance := abs(mean - usual[row]) / spread[row]) > FAR:
-                    yield distance, Unusual(index=index, reason="far", column=key, row=row, value=mean, usual=usual[row])
+                    yield (
+                        distance,
+                        Unusual(index=index, reason="far", column=key, row=row, value=mean, usual=usual[row]),
+                    )
 
 
 class _Digest:

@@ -1,6 +1,6 @@
 """A dataset as a row, as rows of dimensions, and as its leading facts in words."""
 
-from envdoc.model.datasets import Dataset
+from envdoc.model.datasets import Dataset, without_misfits
 from envdoc.plumbing import wording
 from envdoc.views.columns import Column, Row, by_key, row_of
 from envdoc.views.profile import Entry
@@ -26,15 +26,17 @@ def dataset_row(dataset: Dataset) -> Row:
 
 
 def dataset_dimension_rows(dataset: Dataset) -> list[Row]:
-    rows = dimension_rows(dataset.name, dataset.features)
+    """A row for each dimension. Statistics that don't fit their feature's shape belong to none."""
+    rows = dimension_rows(dataset.name, map(without_misfits, dataset.features))
+    masks = {feature.key: dataset.mask(feature) for feature in dataset.features}
     for row in rows:
-        part = dataset.slice_at(row["feature"], row["index"])
+        part, mask = dataset.slice_at(row["feature"], row["index"]), masks[row["feature"]]
         del row["values"]
         row |= {
             "slice": part and part.name,
             "absolute": part and part.absolute,
             "rotation_type": part and part.rotation_type,
-            "normalised": dataset.is_normalised(row["feature"], row["index"]),
+            "normalised": mask[row["index"]] if mask else None,
         }
     return rows
 

@@ -15,11 +15,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from samples import ARM, ONE, SINGLE_FILES, changed, episode_lines, write_arm, write_episode_tables
 
-from envdoc.check import datasets as rules
+from envdoc.check.datasets import RULES
 from envdoc.config import DatasetSource
 from envdoc.datasets import lerobot, reader, stream
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
+from envdoc.model.findings import Finding
 from envdoc.render import environment
 from envdoc.render.site import render
 from envdoc.views.datasets import dataset_dimension_rows
@@ -31,6 +32,11 @@ POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
 def read(folder, path, env=None):
     (dataset,) = reader.read([DatasetSource(path=Path(path), env=env)], folder.path)
     return dataset
+
+
+def findings(dataset, catalog=EMPTY):
+    breaches = ((rule, breach) for rule in RULES for breach in rule.find(dataset, catalog))
+    return [Finding(rule=rule.name, subject=dataset.name, **breach._asdict()) for rule, breach in breaches]
 
 
 def feature(dataset, key):
@@ -130,7 +136,7 @@ def test_a_bad_file_is_named_and_the_rest_of_its_folder_is_read(folder, monkeypa
 
     dataset = read(folder, "arm")
     assert feature(dataset, "action").stats.max == [1]
-    assert [found.rule for found in rules.check(dataset, EMPTY)] == ["unreadable"]
+    assert [found.rule for found in findings(dataset, EMPTY)] == ["unreadable"]
 
 
 def damaged(value, chance):
@@ -163,7 +169,7 @@ def test_a_damaged_file_gets_a_message_or_a_page_and_never_a_traceback(folder, s
             outcomes.add("message" if name in str(error) else "a message that names no file")
             continue
         catalog = EMPTY.model_copy(update={"datasets": found})
-        pages = render(catalog, [one for dataset in found for one in rules.check(dataset, catalog)], templates, True)
+        pages = render(catalog, [one for dataset in found for one in findings(dataset, catalog)], templates, True)
         Catalog.model_validate(json.loads(pages["envs/catalog.json"]))
         outcomes.add("page")
     assert outcomes == {"message", "page"}
@@ -212,7 +218,7 @@ def test_damaged_parquet_never_gives_a_traceback(folder):
 )
 def test_rules(folder, catalog, path, value, rule):
     write_arm(folder, changed(ARM, path, value))
-    found = rules.check(read(folder, "arm", env="doc/Tank-v0"), catalog)
+    found = findings(read(folder, "arm", env="doc/Tank-v0"), catalog)
     assert [one.rule for one in found] == ([rule] if rule else [])
 
 

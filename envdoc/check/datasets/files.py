@@ -67,6 +67,12 @@ RULES = (
         explanation="A video's shape is not the height and width that its details state",
         find=_shape_mismatch,
     ),
-    DatasetRule(name="unreadable", explanation="A file of the folder is damaged, or is a Git LFS pointer", find=_unreadable),
-    DatasetRule(name="outside-env", explanation="Shapes or ranges don't fit the env that it is paired with or records", find=_outside_env),
+    DatasetRule(
+        name="unreadable", explanation="A file of the folder is damaged, or is a Git LFS pointer", find=_unreadable
+    ),
+    DatasetRule(
+        name="outside-env",
+        explanation="Shapes or ranges don't fit the env that it is paired with or records",
+        find=_outside_env,
+    ),
 )

@@ -24,7 +24,11 @@ def _wrong_totals(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
     if dataset.listed:
         yield from _listed(dataset, dataset.listed)
     for feature in dataset.features:
-        if feature.key in BOOKKEEPING and feature.stats and (fault := _bookkeeping(dataset, feature.key, feature.stats)):
+        if (
+            feature.key in BOOKKEEPING
+            and feature.stats
+            and (fault := _bookkeeping(dataset, feature.key, feature.stats))
+        ):
             message = f"The statistics of {feature.key} {fault}. They may date from before a merge or a cut."
             yield Breach(message, f"stats {feature.key}", dataset.file("stats"))
 

@@ -19,7 +19,8 @@ class Export:
     provenance: list[str]
 
 
-def export(env: Env, format: str) -> Export:
+def prepare(env: Env, format: str) -> Export:
+    """An env's export in one of `FORMATS`. Nothing is written yet."""
     if env.status != "ok":
         raise EnvdocError(f"{env.name} cannot be exported: {env.failure}.")
     if not env.sample:

@@ -80,7 +80,9 @@ class Layout:
                 lines.append(f"{key} is flattened from {wording.shape(shape)} to {field.leaf.rows} values, row by row.")
         for leaf in self.left_out:
             if leaf.kind not in _ARRAYS:
-                lines.append(f"{leaf.key} is left out, since it is no array. If it is an instruction, make it the task.")
+                lines.append(
+                    f"{leaf.key} is left out, since it is no array. If it is an instruction, make it the task."
+                )
             else:
                 lines.append(f"{leaf.key} is left out, since the format holds no images.")
         return lines

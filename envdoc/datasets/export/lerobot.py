@@ -20,7 +20,9 @@ def documents(layout: Layout) -> dict[str, object]:
         "video_path": None,
     }
     features = {field.key: feature(field) for field in layout.fields}
-    stats = {field.key: field.statistics() | {"count": [field.frames or layout.sample.steps]} for field in layout.fields}
+    stats = {
+        field.key: field.statistics() | {"count": [field.frames or layout.sample.steps]} for field in layout.fields
+    }
     return {"meta/info.json": info(layout.env, "v3.0", storage, features), "meta/stats.json": stats}
 
 

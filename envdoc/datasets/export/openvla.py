@@ -5,7 +5,6 @@ import numpy as np
 from envdoc.datasets.export.layout import Field, Layout
 from envdoc.datasets.part import Json
 
-
 HOLDS_IMAGES = False
 TOKEN_VALUES = 255  # the centres of the tokenizer's bins
 _ROLES = {"action": "action", "proprio": "observation"}
