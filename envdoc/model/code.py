@@ -15,12 +15,18 @@ class RewardCode(Record):
     """The lines that the returned reward depends on."""
 
     excerpts: list[Excerpt] = []
+    settings: dict[str, str] = {}  # the values, for this id, of the constants that the lines read
     native: str | None = None  # the call into native code that the reward comes from
+    cut: bool = False  # the most distant lines are left out, for length
 
 
 class Code(Record):
+    """What reading an env's code shows."""
+
     reward: RewardCode | None = None
     passed_on: dict[str, str | None] = {}  # arguments that reach a base class through **kwargs, with their defaults
     takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed
+    reset_options: list[str] | None = None  # the keys that reset reads; null where they can't all be told
+    names: list[str] = []  # of its classes' arguments, its attributes and the keys of its settings
     make: str | None = None  # the suite's own, such as `mo_gymnasium.make`
     unreached: dict[str, list[int]] = {}  # by file, the lines of step and reward code that no kept run reached

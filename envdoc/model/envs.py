@@ -11,6 +11,7 @@ from envdoc.model.features import Feature, Space
 from envdoc.model.findings import Remark
 from envdoc.model.recipe import Recipe
 from envdoc.model.runs import Reached, Starts
+from envdoc.model.wrapping import Inner
 
 
 class Registration(Record):
@@ -80,7 +81,9 @@ class Env(Record):
     packages: dict[str, str] = {}
     wrappers: list[str] = []
     own_wrappers: list[str] = []  # those that `gym.make` does not add to every env
-    action_repeat: int = 1  # steps of the env inside for each of the agent's
+    action_repeat: int = 1  # steps of the env inside for each of the agent's; the most, where that varies
+    repeated_by: list[str] = []  # the wrappers that repeat actions
+    inner: Inner | None = None  # set where wrappers change the observation or the action
     render_modes: list[str] = []
     render_fps: Number | None = None
     dt: Number | None = None
@@ -97,6 +100,7 @@ class Env(Record):
     reached: Reached | None = None
     starts: Starts | None = None
     cut_short: bool = False
+    effort: dict[str, int] = {}  # by timer, the test at which the clock cut a stage short
     rounding: Number | None = None  # the largest difference between replays, where all were mere rounding
     randomness: Randomness = Randomness()
     goal_varies: Fact = Fact()

@@ -8,25 +8,17 @@ from typing import Any
 
 import gymnasium as gym
 
+from envdoc.model.code import Code
 from envdoc.model.features import MAX_ROWS, Feature, Label
+from envdoc.model.wrapping import Inner
 from envdoc.probe.adapters.base import Adapter, AnyEnv
 from envdoc.probe.study import spaces
-from envdoc.probe.study.declared import source
+from envdoc.probe.study.declared import arguments, mentions, reset_options, source, stack, timing
+from envdoc.probe.study.declared.functions import attempt
+from envdoc.probe.study.declared.reward import excerpts
+from envdoc.probe.study.declared.stack import layers
+from envdoc.probe.study.declared.stack import simulations as simulations
 from envdoc.probe.values import number
-
-
-def layers(env: AnyEnv) -> Iterator[Any]:
-    """The wrappers from the outside in, then the env itself."""
-    while isinstance(env, gym.Wrapper):
-        yield env
-        env = env.env
-    yield env.unwrapped
-
-
-def simulations(env: AnyEnv) -> list[AnyEnv]:
-    """The env itself, and those that it holds: a task is often built around a robot that is an env too."""
-    held = (value for value in vars(env.unwrapped).values() if issubclass(type(value), gym.Env))
-    return [env.unwrapped, *(inner.unwrapped for inner in held)]
 
 
 def all_leaves(env: AnyEnv) -> list[spaces.Leaf]:
@@ -34,30 +26,52 @@ def all_leaves(env: AnyEnv) -> list[spaces.Leaf]:
     return spaces.leaves(env.observation_space, "observation") + spaces.leaves(env.action_space, "action")
 
 
-def declared_facts(subject: Any, env: AnyEnv, leaves: list[spaces.Leaf]) -> dict[str, Any]:
-    return describe(env, subject.adapter, subject.root, leaves)
+def describe(
+    env: AnyEnv, adapter: Adapter, root: Path, leaves: list[spaces.Leaf], creator: Any = None
+) -> dict[str, Any]:
+    """The fields of an env's record that can be read without a reset or a step.
 
-
-def describe(env: AnyEnv, adapter: Adapter, root: Path, leaves: list[spaces.Leaf]) -> dict[str, Any]:
-    """The fields of an env's record that can be read without a reset or a step."""
+    `creator` is the class or factory that made the env, if that is known better than its spec knows it.
+    """
     inner = env.unwrapped
-    features = [_with_meanings(leaf.feature, inner) for leaf in leaves]
-    wrappers = [type(layer) for layer in layers(env)][:-1]
-    own_wrappers = [wrapper for wrapper in wrappers if wrapper.__module__ != gym.wrappers.TimeLimit.__module__]
+    features = features_of(inner, leaves)
     env_class: type = type(inner)
     metadata = env.metadata if isinstance(env.metadata, dict) else {}
     return {
         **source.class_facts(env_class, root),
-        "code_strings": source.quoted_names([env_class, *own_wrappers]),
-        "wrappers": [wrapper.__name__ for wrapper in wrappers],
+        "code": _code(env, root, creator or attempt(arguments.creator_of, inner) or env_class),
+        "code_strings": attempt(mentions.quoted_names, env) or [],
+        "wrappers": [type(layer).__name__ for layer in layers(env)][:-1],
+        "own_wrappers": [type(layer).__name__ for layer in stack.own_layers(env)][:-1],
         "render_modes": [str(mode) for mode in metadata.get("render_modes") or [] if mode],
-        "render_fps": _positive(metadata.get("render_fps")),
-        "dt": _positive(optional(inner, "dt")),
+        "render_fps": positive(metadata.get("render_fps")),
         "observation_space": spaces.summary(env.observation_space, [f for f in features if f.role == "observation"]),
         "action_space": spaces.summary(env.action_space, [f for f in features if f.role == "action"]),
         "features": features,
-        "reward_range": _reward_range(env),
+        "inner": attempt(_inner, env),
+        "reward_range": reward_range(env),
         **adapter.facts(inner),
+        **step_size(env, adapter),
+    }
+
+
+def features_of(inner: AnyEnv, leaves: list[spaces.Leaf]) -> list[Feature]:
+    return [_with_meanings(leaf.feature, inner) for leaf in leaves]
+
+
+def step_size(env: AnyEnv, adapter: Adapter, measured: timing.Repeats | None = None) -> dict[str, Any]:
+    """How much one of the agent's steps covers: in steps of the env inside, and in seconds."""
+    inner = env.unwrapped
+    repeats = measured or timing.declared_repeats(env)
+    fewest, most = repeats[-1] or (0, 1)
+    dt = adapter.facts(inner).get("dt")
+    if not dt and (stated := positive(optional(inner, "dt"))):
+        substeps = attempt(timing.substeps, inner)
+        dt = stated * substeps if substeps else None
+    return {
+        "action_repeat": most,
+        "repeated_by": timing.repeaters(env, repeats),
+        "dt": positive(dt * most) if dt and fewest == most else None,
     }
 
 
@@ -69,12 +83,31 @@ def optional(holder: object, name: str) -> Any:
         return None
 
 
-def _positive(value: object) -> float | None:
+def positive(value: object) -> float | None:
+    """A rate or a length of time, without the noise in its last digits. None for anything else."""
     found = number(value)
     return float(f"{found:.12g}") if found and 0 < found < math.inf else None
 
 
-def _reward_range(env: AnyEnv) -> list[tuple[float, float]]:
+def _code(env: AnyEnv, root: Path, creator: Any) -> Code:
+    accepted = attempt(arguments.passed_on, creator, env.unwrapped, root) or arguments.Accepted(any_other=True)
+    return Code(
+        reward=attempt(excerpts.reward_code, env, root),
+        passed_on=accepted.named,
+        takes_any_kwarg=accepted.any_other,
+        reset_options=attempt(reset_options.keys_read, env),
+        names=attempt(mentions.member_names, env) or [],
+        make=attempt(arguments.suite_make, creator),
+    )
+
+
+def _inner(env: AnyEnv) -> Inner | None:
+    """The env inside wrappers that change its spaces. No dimension keeps its name until a study follows it."""
+    changed, inner = stack.roles_changed(env), env.unwrapped
+    return Inner(features=features_of(inner, all_leaves(inner)), changed=changed) if changed else None
+
+
+def reward_range(env: AnyEnv) -> list[tuple[float, float]]:
     """The bounds of each part of the reward, from the outermost layer that declares them."""
     for layer in layers(env):
         space, declared = optional(layer, "reward_space"), optional(layer, "reward_range")

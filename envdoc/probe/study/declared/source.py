@@ -6,19 +6,19 @@ import inspect
 import linecache
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from envdoc.model.base import Location, Text
 from envdoc.probe import paths
+from envdoc.probe.study.declared.live import own_bases
 from envdoc.probe.values import literal
 
 MAX_DOCSTRING = 200_000
 _QUOTES = re.compile("^r?(\"{3}|'{3})|(\"{3}|'{3})$")
-_KEY_LIKE = re.compile(r"[\w./-]{1,40}")
 
 
 @cache  # asked before and after the make
@@ -51,18 +51,9 @@ def defaults(creator: Any, root: Path) -> dict[str, str | None]:
     }
 
 
-def quoted_names(classes: list[type]) -> list[str]:
-    """Strings in the classes' methods, and in the functions and methods that those call."""
-    methods = [method for cls in classes for base in _own_bases(cls) for method in _functions(base)]
-    running = [method for method in methods if method.__name__ != "__init__"]
-    named = [method.__globals__.get(name) for method in running for name in method.__code__.co_names]
-    helpers = [found for found in named if isinstance(found, FunctionType) and not _is_library(found.__module__)]
-    return sorted({text for function in methods + helpers for text in _strings(function.__code__)})
-
-
 def modules_used(envs: Sequence[object]) -> list[str]:
     """The packages that the envs' modules and attributes refer to directly."""
-    bases = [base for env in envs for base in _own_bases(type(env))]
+    bases = [base for env in envs for base in own_bases(type(env))]
     used: list[object] = [*bases, *(type(value) for env in envs for value in vars(env).values())]
     for base in bases:
         used += getattr(sys.modules.get(base.__module__), "__dict__", {}).values()
@@ -78,7 +69,7 @@ def _class_line(cls: type, lines: list[str]) -> int | None:
     """The line on which the class is defined. Of several classes with its name, the one that holds its methods."""
     header = re.compile(rf"\s*class {re.escape(cls.__name__)}\b")
     found = [number for number, line in enumerate(lines, 1) if header.match(line)]
-    first_method = min((method.__code__.co_firstlineno for method in _functions(cls)), default=len(lines))
+    first_method = min((method.__code__.co_firstlineno for method in functions_of(cls)), default=len(lines))
     return max((number for number in found if number <= first_method), default=found[0] if found else None)
 
 
@@ -114,27 +105,10 @@ def _line_numbers(written: list[str], source: list[str], start: int) -> list[int
     return numbers
 
 
-def _own_bases(cls: type) -> list[type]:
-    return [base for base in cls.__mro__ if not _is_library(base.__module__)]
-
-
-def _is_library(module: str | None) -> bool:
-    top = str(module).partition(".")[0]
-    in_gymnasium_itself = top == "gymnasium" and not str(module).startswith(("gymnasium.envs", "gymnasium.wrappers"))
-    return in_gymnasium_itself or top == "numpy" or top in sys.stdlib_module_names
-
-
-def _functions(cls: type) -> list[FunctionType]:
+def functions_of(cls: type) -> list[FunctionType]:
+    """The methods and properties that a class defines itself."""
     members = (member.fget if isinstance(member, property) else member for member in vars(cls).values())
     functions: list[Any] = [
         member for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
     ]
     return [member for member in map(inspect.unwrap, functions) if isinstance(member, FunctionType)]
-
-
-def _strings(constant: object) -> Iterator[str]:
-    if isinstance(constant, CodeType | tuple | frozenset):
-        for part in constant.co_consts if isinstance(constant, CodeType) else constant:
-            yield from _strings(part)
-    elif isinstance(constant, str) and _KEY_LIKE.fullmatch(constant):
-        yield constant

@@ -8,7 +8,9 @@ import gymnasium as gym
 
 from envdoc.model.behaviour import Limit
 from envdoc.probe.adapters.base import AnyEnv
-from envdoc.probe.study.declared.interface import layers, optional
+from envdoc.probe.study.declared import timing
+from envdoc.probe.study.declared.interface import optional
+from envdoc.probe.study.declared.stack import layers
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.policies import random_policy
 from envdoc.probe.study.subject import Found, Subject
@@ -34,11 +36,13 @@ class LimitWatch(Watcher):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         env = subject.env
-        self._outer = _wrapper_limit(subject, env)
-        self._inner = subject.adapter.limit(env.unwrapped)
+        self._repeats = timing.declared_repeats(env)
+        self._outer = _wrapper_limit(subject, self._repeats)
+        self._inner = _in_agent_steps(subject.adapter.limit(env.unwrapped), env, self._repeats)
         self._attribute: str | None = None
         self._stated: set[int] = set()  # the attribute after each reset
-        self._current = self._before_reset = self._read_attribute(env)
+        self._before_reset = self._read_attribute(env)
+        self._current: int | None = None  # what the attribute allows this episode, in the agent's steps
         self._outlasted = False
         self._truncations: dict[int, int] = {}  # length, and a seed that gave it
         self._endings: Counter[int | None] = Counter()  # by length; None for those that were not truncated
@@ -46,8 +50,9 @@ class LimitWatch(Watcher):
 
     def add(self, event: Event) -> None:
         if event.is_reset:
-            self._current = self._read_attribute(event.env)
-            self._stated |= {self._current} if self._current else set()
+            stated, repeat = self._read_attribute(event.env), self._repeats[-1]
+            self._stated |= {stated} if stated else set()
+            self._current = math.ceil(stated / repeat[0]) if stated and repeat else None
         self._outlasted |= bool(self._current and event.age > self._current)
         self._longest = max(self._longest, event.age)
         if event.ended:
@@ -60,17 +65,19 @@ class LimitWatch(Watcher):
         return {"limit": self.declared()}
 
     def declared(self) -> Limit | None:
+        """The tightest of the limits that the wrappers, the adapter and the env's attribute state."""
         inner = self._inner if self._inner and self._longest <= self._inner.steps else None
         values = self._stated or ({self._before_reset} if self._before_reset else set())
         if not inner and values and not self._outlasted:
             varies = len(values) > 1
             source = f"unwrapped.{self._attribute}" + (", which varied between the seeds tried" if varies else "")
-            inner = Limit(
+            stated = Limit(
                 steps=max(values),
                 shortest=min(values) if varies else None,
                 origin="measured" if varies else "declared",
                 source=source,
             )
+            inner = _in_agent_steps(stated, self.subject.env, self._repeats)
         if inner and self._outer and (inner.shortest or inner.steps) < self._outer.steps < inner.steps:
             return inner.model_copy(
                 update={"steps": self._outer.steps, "source": f"{inner.source}, within {self._outer.source}"}
@@ -127,15 +134,39 @@ class LimitWatch(Watcher):
         return True
 
 
-def _wrapper_limit(subject: Subject, env: AnyEnv) -> Limit | None:
-    wrapped = [_whole(layer._max_episode_steps) for layer in layers(env) if isinstance(layer, gym.wrappers.TimeLimit)]
+def _wrapper_limit(subject: Subject, repeats: timing.Repeats) -> Limit | None:
+    """The tightest limit that a TimeLimit wrapper sets. Each counts the steps at its own place in the stack."""
+    env = subject.env
     registered = _whole(spec.max_episode_steps) if (spec := subject.setting.spec or env.spec) else None
-    if not (steps := min(filter(None, wrapped), default=registered)):
+    stated = {
+        depth: _whole(layer._max_episode_steps)
+        for depth, layer in enumerate(layers(env))
+        if isinstance(layer, gym.wrappers.TimeLimit)
+    }
+    limits = []
+    for depth, steps in (stated or {len(repeats) - 1: registered}).items():
+        if steps:
+            source = "spec.max_episode_steps" if steps == registered else "a TimeLimit wrapper"
+            limit = Limit(steps=steps, origin="declared", source=source)
+            limits.append(_in_agent_steps(limit, env, repeats[: depth + 1]))
+    return min(filter(None, limits), key=lambda limit: limit.steps, default=None)
+
+
+def _in_agent_steps(limit: Limit | None, env: AnyEnv, repeats: timing.Repeats) -> Limit | None:
+    """Converts a limit that counts the steps of the last layer in `repeats`."""
+    if not limit or not repeats[-1]:
         return None
+    fewest, most = repeats[-1]
+    if most == 1:
+        return limit
+    steps, shortest = math.ceil(limit.steps / fewest), math.ceil((limit.shortest or limit.steps) / most)
+    times = f"{most}" if fewest == most else f"{fewest} to {most}"
+    wrappers = " and ".join(timing.repeaters(env, repeats))
     return Limit(
         steps=steps,
-        origin="declared",
-        source="spec.max_episode_steps" if steps == registered else "a TimeLimit wrapper",
+        shortest=shortest if shortest < steps else None,
+        origin=limit.origin if fewest == most else "measured",
+        source=f"{limit.source}, with each action repeated {times} times by {wrappers}",
     )
 
 

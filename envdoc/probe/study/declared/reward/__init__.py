@@ -1,0 +1,1 @@
+"""Finds the lines of an env's source that compute its reward."""

@@ -1,0 +1,110 @@
+"""Parses source files, once each, and finds the way around their statements."""
+
+import ast
+import linecache
+import warnings
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType
+
+
+class File:
+    """A parsed source file."""
+
+    def __init__(self, path: str, lines: list[str]) -> None:
+        self.path, self.lines = path, lines
+        with warnings.catch_warnings(action="ignore"):  # the import has warned already
+            self._tree = ast.parse("".join(lines))
+        self.parents: dict[ast.AST, ast.stmt] = {}  # the statement that holds each statement
+        self.functions: dict[tuple[int, str], ast.FunctionDef] = {}  # by first line and name, as code objects give them
+        for statement in self._tree.body:
+            self._index(statement)
+
+    def _index(self, statement: ast.stmt) -> None:
+        if isinstance(statement, ast.FunctionDef):
+            first = min([statement.lineno, *(decorator.lineno for decorator in statement.decorator_list)])
+            self.functions[first, statement.name] = statement
+        for block in blocks(statement):
+            for child in block:
+                self.parents[child] = statement
+                self._index(child)
+
+    def definition(self, code: CodeType) -> ast.FunctionDef | None:
+        """The source of a function. A lambda is given as the `def` that it is short for."""
+        key = (code.co_firstlineno, code.co_name)
+        if key not in self.functions and code.co_name == "<lambda>":
+            found = [node for node in ast.walk(self._tree) if isinstance(node, ast.Lambda) and node.lineno == key[0]]
+            if len(found) == 1:
+                body: list[ast.stmt] = [ast.copy_location(ast.Return(found[0].body), found[0].body)]
+                definition = ast.FunctionDef(name=code.co_name, args=found[0].args, body=body, decorator_list=[])
+                self._index(ast.copy_location(definition, found[0]))
+        return self.functions.get(key)
+
+    def text(self, statement: ast.stmt) -> str:
+        return "".join(self.lines[statement.lineno - 1 : statement.end_lineno])
+
+    def holders(self, statement: ast.stmt) -> Iterator[tuple[ast.stmt, ast.stmt]]:
+        """The statements around one, outwards as far as its function, each with its child on the way there."""
+        while holder := self.parents.get(statement):
+            yield holder, statement
+            if isinstance(holder, ast.FunctionDef):
+                return
+            statement = holder
+
+
+@cache
+def parse(path: str) -> File | None:
+    """None for code that has no file, as in a notebook."""
+    lines = linecache.getlines(path)
+    try:
+        return File(path, lines) if lines else None
+    except (SyntaxError, ValueError):
+        return None
+
+
+def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+    """The indented parts of a statement."""
+    if isinstance(statement, ast.Match):
+        return [case.body for case in statement.cases]
+    if not hasattr(statement, "body"):
+        return []
+    handlers = [handler.body for handler in getattr(statement, "handlers", [])]
+    found = [statement.body, *handlers, getattr(statement, "orelse", []), getattr(statement, "finalbody", [])]
+    return [block for block in found if block]
+
+
+@cache
+def statements(holder: ast.stmt) -> list[ast.stmt]:
+    """All that a function or a compound statement runs, in the order of the file."""
+    found = []
+    for block in blocks(holder):
+        for child in block:
+            if not isinstance(child, ast.FunctionDef | ast.ClassDef):
+                found += [child, *statements(child)]
+    return found
+
+
+def expressions(statement: ast.stmt) -> list[ast.expr]:
+    """The expressions of a statement, without those of its indented parts."""
+    if isinstance(statement, ast.With):
+        return [item.context_expr for item in statement.items]
+    return [child for child in ast.iter_child_nodes(statement) if isinstance(child, ast.expr)]
+
+
+@cache
+def nodes(statement: ast.stmt) -> list[ast.AST]:
+    """Every node of a statement's own expressions."""
+    return [node for expression in expressions(statement) for node in ast.walk(expression)]
+
+
+def own_lines(statement: ast.stmt) -> range:
+    """The lines of a simple statement, or those of a compound one's heading."""
+    if not blocks(statement):
+        return range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
+    ends = [expression.end_lineno or 0 for expression in expressions(statement)]
+    return range(statement.lineno, max([statement.lineno, *ends]) + 1)
+
+
+def called_name(call: ast.Call) -> str:
+    """The last word of what is called: `clip` for `np.clip(x)`."""
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
