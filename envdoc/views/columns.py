@@ -23,6 +23,7 @@ class Column(Generic[Subject]):
     get: Callable[[Subject], Any]
     words: Callable[[Subject], str] | None = None  # what a reader sees, where that says more than the value
     order: Callable[[Subject], Any] | None = None  # what the site sorts by, where that is not the value
+    beside: str | None = None  # a column that holds the rest of what the words say, for the site's CSV
     width: float = 7  # on the site, in em
     listed: bool = True  # False keeps it out of `list` until `--columns` names it
 
@@ -48,4 +49,6 @@ def plain_text(value: Any) -> str:
     if isinstance(value, list):
         items = [plain_text(item) for item in value]
         return ("; " if any(" " in item for item in items) else " ").join(items)
+    if isinstance(value, dict):
+        return " + ".join(f"{wording.number(weight)} × {name}" for name, weight in value.items()).replace("+ -", "- ")
     return str(value)

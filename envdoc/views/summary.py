@@ -1,0 +1,79 @@
+"""What an env is, in one sentence of its author's."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from functools import lru_cache
+
+from markdown_it.tree import SyntaxTreeNode
+
+from envdoc.model.envs import Env
+from envdoc.written import docstring
+
+MAX_LENGTH = 200
+MAX_SENTENCES = 4  # later ones give details, and make no sense alone
+MIN_WORDS = 3
+_ABBREVIATIONS = ("e.g.", "i.e.", "al.", "vs.", "cf.", "Fig.", "Eq.", "approx.")
+_SENTENCE_END = re.compile(r"""[.!?]["')\]]*(?=\s+[^a-z\s])|[。！？]""")
+_INITIAL = re.compile(r"[A-Z]\.")
+# Many descriptions open with where the env comes from, or why it was made.
+_BACKGROUND = re.compile(
+    r"\b(based on|introduced (by|in)|described (by|in)|proposed (by|in)|(originates|adapted|taken) from"
+    r"|corresponds to|first appeared|aims to increase)\b|^(see|note)\b",
+    re.IGNORECASE,
+)
+
+
+def summary(env: Env) -> str | None:
+    """The first sentence that says what the env is, from its docstring, or else from a document or a note."""
+    texts = [env.docstring, *env.documents, *(note.text for note in env.notes)]
+    return next((found for text in texts if text and (found := _leading_sentence(text.markdown))), None)
+
+
+@lru_cache(maxsize=256)  # many ids share one docstring
+def _leading_sentence(markdown: str) -> str | None:
+    opening = [sentence for paragraph in _paragraphs(markdown) for sentence in _sentences(paragraph)]
+    whole = [sentence for sentence in opening if not sentence.endswith(":")] or opening
+    if not whole:
+        return None
+    telling = (sentence for sentence in whole[:MAX_SENTENCES] if _says_what_it_is(sentence))
+    return _shortened(next(telling, whole[0]))
+
+
+def _says_what_it_is(sentence: str) -> bool:
+    return len(sentence.split()) >= MIN_WORDS and not _BACKGROUND.search(sentence)
+
+
+def _paragraphs(markdown: str) -> Iterator[str]:
+    """The plain text of the description's paragraphs. What stands under a README's title is a description too."""
+    for section in docstring.sections(markdown):
+        if section.topic == "description" or (section.topic is None and section.level == 1):
+            for node in section.nodes:
+                if node.type == "paragraph":
+                    yield " ".join(docstring.PLACEHOLDER.sub("", _plain(node)).split())
+
+
+def _plain(node: SyntaxTreeNode) -> str:
+    if node.type in ("softbreak", "hardbreak"):
+        return " "
+    if node.type in ("image", "html_inline"):
+        return ""
+    return "".join(map(_plain, node.children)) if node.children else node.content
+
+
+def _sentences(paragraph: str) -> Iterator[str]:
+    start = 0
+    for end in _SENTENCE_END.finditer(paragraph):
+        sentence = paragraph[start : end.end()].strip()
+        last_word = sentence.split()[-1].lstrip("(")
+        if last_word not in _ABBREVIATIONS and not _INITIAL.fullmatch(last_word):
+            yield sentence
+            start = end.end()
+    if rest := paragraph[start:].strip():
+        yield rest
+
+
+def _shortened(sentence: str) -> str:
+    """The sentence within the limit, cut after a word where it has spaces."""
+    cut = textwrap.shorten(sentence, MAX_LENGTH, placeholder="…")
+    return cut if cut != "…" else sentence[: MAX_LENGTH - 1] + "…"
