@@ -33,28 +33,39 @@ def compare(a: Target, b: Target) -> list[Line]:
     raise EnvdocError("A catalog can be compared only with another catalog.")
 
 
-def print_lines(lines: list[Line], a: str, b: str, format: str) -> None:
-    differences = sum(line.differs for line in lines)
+def print_lines(lines: list[Line], a: str, b: str, format: str, always_name: bool = False) -> None:
+    """`always_name` says what each line is about, even where all are about one thing."""
     if format == "json":
         output.print_rows(list(map(dataclasses.asdict, lines)), [], format)
     elif lines:
-        several, only_differences = len({line.subject for line in lines}) > 1, differences == len(lines)
-        header = ["subject"] * several + ["fact", a, b] + ["fit"] * (not only_differences)
-        body = [
-            [line.subject] * several
-            + [line.fact, line.a or "absent", line.b or "absent"]
-            + [_verdict(line)] * (not only_differences)
-            for line in lines
-        ]
-        click.echo((output.markdown_table if format == "markdown" else output.aligned)([header, *body]))
+        cells = _cells(lines, a, b, always_name)
+        click.echo(output.markdown_table(cells) if format == "markdown" else output.aligned(cells))
+    differences = sum(line.differs for line in lines)
     output.say(f"{wording.count(differences, 'difference')}." if differences else "No difference found.")
+
+
+def _cells(lines: list[Line], a: str, b: str, always_name: bool) -> list[list[str]]:
+    """The header and the rows. The subject and the verdict have a column only where they tell something."""
+    columns = [
+        ["fact", *(line.fact for line in lines)],
+        [a, *(line.a or "absent" for line in lines)],
+        [b, *(line.b or "absent" for line in lines)],
+    ]
+    subjects = [line.subject for line in lines]
+    if len(set(subjects)) > 1 or always_name:
+        columns.insert(0, ["subject", *subjects])
+    if not all(line.differs for line in lines):
+        columns.append(["fit", *map(_verdict, lines)])
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def _fit(datasets: list[Dataset], env: Env) -> list[Line]:
     if not env.features:
-        raise EnvdocError(f"{env.id} has no spaces to compare with: {env.failure}.")
+        raise EnvdocError(f"{env.name} has no spaces to compare with: {env.failure}.")
     return [line for dataset in datasets for line in fit(dataset, env)]
 
 
 def _verdict(line: Line) -> str:
-    return "MISFIT" if line.differs else "fits" if line.a and line.b else "one side only"
+    if line.differs:
+        return "MISFIT"
+    return "fits" if line.a and line.b else "one side only"

@@ -14,9 +14,11 @@ from envdoc.cli import options
 @options.formats("text", "markdown", "json")
 @options.sources
 def diff(a: str, b: str, format: str, **flags: Any) -> None:
-    """Compare two ids, two catalogs, two datasets, or a dataset and an env."""
+    """Compare two ids or variants, two catalogs, two datasets, or a dataset and an env."""
     from envdoc.cli import comparison, targets
+    from envdoc.model.catalog import Catalog
 
-    lines = comparison.compare(*targets.resolve([a, b], options.project(flags)))
-    comparison.print_lines(lines, a, b, format)
+    first, second = targets.resolve([a, b], options.project(flags))
+    lines = comparison.compare(first, second)
+    comparison.print_lines(lines, a, b, format, always_name=isinstance(first, Catalog))
     sys.exit(int(any(line.differs for line in lines)))

@@ -6,60 +6,33 @@ import click
 
 from envdoc.cli import options
 
-_FITS_A_TERMINAL = (
-    "id",
-    "status",
-    "observation_space",
-    "action_space",
-    "max_steps",
-    "reward_min",
-    "reward_max",
-    "reward_threshold",
-    "tags",
-)
-_TERMINAL_SPACE_WIDTH = 48
-
 
 @click.command("list")
-@options.formats(*options.TABLE_FORMATS)
+@options.formats("table", "markdown", "csv", "json", "latex")
+@click.option("--columns", metavar="COLUMNS", help="Only these columns, in this order, such as id,max_steps.")
 @click.option("--sort", metavar="COLUMN", help="Sort by a column; -COLUMN sorts downwards.")
 @click.option("--can", metavar="TAGS", help="Only envs whose tags are all among these, such as 1B,2A,3A,4A.")
 @click.option("--pivot", metavar="COLUMNS", help="Counts and mean sizes per group of these columns.")
+@click.option("--variants", is_flag=True, help="Add a row, ID@variant, for each variant that a note names.")
 @options.sources
-def list_(format: str, sort: str | None, can: str | None, pivot: str | None, **flags: Any) -> None:
+def list_(
+    format: str, columns: str | None, sort: str | None, can: str | None, pivot: str | None, variants: bool, **flags: Any
+) -> None:
     """Print one row per env id, or per dataset where only datasets are chosen."""
     from envdoc.cli import output, progress
-    from envdoc.plumbing import wording
-    from envdoc.views import datasets, table
+    from envdoc.views import listing
 
-    project, abilities = options.project(flags), None if can is None else table.parse_abilities(can)
-    groups = list(dict.fromkeys(pivot.replace(",", " ").split())) if pivot else []
-    sorted_by = [sort.removeprefix("-")] if sort else []
-    of_datasets = bool(project.datasets) and not (project.suites or project.catalogs or can or pivot)
-    columns = (
-        table.pivot_columns(groups) if groups else list(datasets.DATASET_COLUMNS if of_datasets else table.COLUMNS)
-    )
-    table.require_columns(groups, table.COLUMNS)
-    table.require_columns(sorted_by, columns)
+    project = options.project(flags)
+    has_only_datasets = bool(project.datasets) and not (project.suites or project.catalogs)
+    # The flags are checked before any env is probed.
+    wanted = listing.plan(has_only_datasets, columns=columns, sort=sort, can=can, pivot=pivot, variants=variants)
 
-    collection = progress.gather(project)
-    rows = (
-        list(map(datasets.dataset_row, collection.catalog.datasets))
-        if of_datasets
-        else table.env_rows(collection.catalog.envs, abilities)
-    )
-    rows = table.pivot(rows, groups) if groups else rows
-    rows = table.sort(rows, sort) if sort else rows
-    if format == "table" and of_datasets:
-        columns = [name for name in columns if name not in ("cameras", "features")]
-    elif format == "table" and not groups:
-        several = ["suite"] * (len(collection.catalog.suites) > 1)
-        columns = list(dict.fromkeys(["id", *several, *_FITS_A_TERMINAL, *sorted_by]))
-        for row in rows:
-            row |= {
-                name: wording.shorten(row[name], _TERMINAL_SPACE_WIDTH)
-                for name in ("observation_space", "action_space")
-                if row[name]
-            }
-    output.print_rows(rows, columns, format)
+    collection = progress.gather(project, details=variants)
+    subjects = wanted.subjects(collection.catalog)
+    if format in ("table", "latex"):
+        output.print_words(subjects, wanted.chosen or wanted.brief(collection.catalog), format)
+    elif format == "markdown" and wanted.chosen:
+        output.print_words(subjects, wanted.chosen, format)
+    else:
+        output.print_values(subjects, wanted.chosen or wanted.listed, format)
     progress.summarise(collection)

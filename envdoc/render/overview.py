@@ -51,19 +51,20 @@ def scripts(envs: list[Env], paths: Paths) -> dict[str, str]:
 def _details(env: Env) -> dict[str, str]:
     shown_already = ("time limit", "dt", "reward threshold", "declared reward range", "observation", "action")
     return {"Suite": env.suite} | {
-        fact: value for fact, value in comparable.of_env(env, measured=False).items() if fact not in shown_already
+        fact: value for fact, value in comparable.of_env(env, False, env.arguments).items() if fact not in shown_already
     }
 
 
 def summary(envs: list[Env]) -> dict[str, Any]:
     working = [env for env in envs if env.status == "ok"]
     tag_sets = [set(env.tag_list) for env in working]
+    by = table.choose(PIVOT, ENV_COLUMNS)
     grid = []
     for spaces in (f"{observation} {action}" for observation, action in itertools.product(("1A", "1B"), _ACTION_TAGS)):
         fitting = [tags for tags in tag_sets if tags - set(_CHALLENGES) == set(spaces.split())]
         grid.append((spaces, len(fitting), [sum(tag in tags for tags in fitting) for tag in _CHALLENGES]))
     return {
-        "groups": table.pivot(table.env_rows(working), PIVOT),
+        "groups": [row_of(group, table.pivot_columns(by).values()) for group in table.pivot(working, by)],
         "grid": grid,
         "challenges": _CHALLENGES,
         "working": len(working),

@@ -1,7 +1,7 @@
 """An env or a dataset as flat text by name, so that two can be compared key by key."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
@@ -36,18 +36,33 @@ def _declared_numbers(env: Env) -> dict[str, str]:
     return found
 
 
-def of_env(env: Env, measured: bool) -> dict[str, str]:
-    """All that `diff` compares of an env. Sampled statistics are left out, since they differ by chance."""
+def of_env(env: Env, measured: bool, arguments: Container[str]) -> dict[str, str]:
+    """All that `diff` compares of an env. Sampled statistics are left out, since they differ by chance.
+
+    `arguments` are those of either side, so that a setting has one name where only one side takes it as an argument.
+    """
     found = {"status": env.status} | spaces(env) | _declared_numbers(env)
     found |= {"time limit": phrases.time_limit(env), "render modes": ", ".join(env.render_modes) or "none"}
-    found |= {f"argument {name}": value or "required" for name, value in sorted(env.arguments.items())}
-    found |= {name: value for name, value in env.simulator.items() if name not in env.arguments}
+    found |= {f"argument {name}" if name in arguments else name: value for name, value in settings(env).items()}
+    if env.wrapped_with:
+        found["wrapped with"] = ", ".join(env.wrapped_with)
     if measured:
         found |= {name.replace("_", " "): wording.yes_no(fact.value) for name, fact in env.randomness}
         found["tags"] = " ".join(env.tag_list)
         if env.sample:
             found["info keys"] = ", ".join(env.sample.info_keys) or "none"
     return found
+
+
+def settings(env: Env) -> dict[str, str]:
+    """What the env is made with, and then what its simulator was found set to."""
+    arguments = {name: value or "required" for name, value in sorted(env.arguments.items())}
+    return arguments | {name: value for name, value in env.simulator.items() if name not in arguments}
+
+
+def registration(env: Env) -> dict[str, str]:
+    """What is known of an id that could not be made."""
+    return {"status": env.status, "entry point": str(env.spec.entry_point), **env.spec.kwargs, **env.made_with}
 
 
 def of_dataset(dataset: Dataset) -> dict[str, str]:

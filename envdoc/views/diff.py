@@ -1,8 +1,9 @@
 """Compares two envs, two datasets or two catalogs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from envdoc.model.behaviour import Rollout
 from envdoc.model.catalog import Catalog
@@ -10,12 +11,13 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.views import comparable
 
+Side = TypeVar("Side", Env, Dataset)
 TOLERANCE = 1e-4  # far above float32 rounding over 20 steps, and far below a changed constant
 
 
 @dataclass(frozen=True)
 class Line:
-    """One fact on both sides. None is a side that lacks it."""
+    """One thing that is compared, as both sides have it. None is a side that lacks it."""
 
     subject: str
     fact: str
@@ -29,14 +31,12 @@ def changed_facts(subject: str, a: dict[str, str], b: dict[str, str]) -> list[Li
 
 
 def envs(a: Env, b: Env) -> list[Line]:
-    subject = a.id if a.id == b.id else f"{a.id} → {b.id}"
-    if "ok" not in (a.status, b.status) or a.status != b.status:  # one side was not fully seen
-        registered = [
-            {"status": env.status, "entry point": str(env.spec.entry_point), **env.spec.kwargs} for env in (a, b)
-        ]
-        return changed_facts(subject, *registered)
+    subject = _subject(a.name, b.name)
+    if a.status != "ok" or b.status != "ok":  # one side was not fully seen
+        return changed_facts(subject, comparable.registration(a), comparable.registration(b))
     measured = a.depth == b.depth == "full"
-    lines = changed_facts(subject, comparable.of_env(a, measured), comparable.of_env(b, measured))
+    arguments = a.arguments.keys() | b.arguments.keys()
+    lines = changed_facts(subject, *(comparable.of_env(env, measured, arguments) for env in (a, b)))
     if comparable.spaces(a) == comparable.spaces(b):  # or the rollouts differ anyway
         lines += behaviour(subject, a.rollouts, b.rollouts)
     return lines
@@ -61,31 +61,36 @@ def behaviour(subject: str, a: list[Rollout], b: list[Rollout]) -> list[Line]:
 
 
 def datasets(a: Dataset, b: Dataset) -> list[Line]:
-    subject = a.name if a.name == b.name else f"{a.name} → {b.name}"
-    return changed_facts(subject, comparable.of_dataset(a), comparable.of_dataset(b))
+    return changed_facts(_subject(a.name, b.name), comparable.of_dataset(a), comparable.of_dataset(b))
 
 
 def catalogs(a: Catalog, b: Catalog) -> list[Line]:
+    sides = [[variant for env in side.envs for variant in env.with_variants] for side in (a, b)]
     # A suite may be renamed between releases, so ids are matched alone where they are unique.
-    by_id = all(len({env.id for env in side.envs}) == len(side.envs) for side in (a, b))
-    old, new = ({env.id if by_id else ":".join(env.key): env for env in side.envs} for side in (a, b))
-    lines = []
-    for id in old | new:
-        lines += envs(old[id], new[id]) if id in old and id in new else [_one_sided(id, "id", id in old)]
-    return lines + dataset_lists(a.datasets, b.datasets)
+    is_unique = all(len({env.name for env in side}) == len(side) for side in sides)
+    old, new = ({env.name if is_unique else ":".join(env.key): env for env in side} for side in sides)
+    return _by_name(old, new, "id", envs) + dataset_lists(a.datasets, b.datasets)
 
 
 def dataset_lists(a: list[Dataset], b: list[Dataset]) -> list[Line]:
     old, new = ({dataset.name: dataset for dataset in side} for side in (a, b))
+    return _by_name(old, new, "dataset", datasets)
+
+
+def _by_name(
+    old: dict[str, Side], new: dict[str, Side], noun: str, compare: Callable[[Side, Side], list[Line]]
+) -> list[Line]:
+    """The differences of each name that both have, and a line for each name that only one has."""
     lines = []
     for name in old | new:
-        lines += (
-            datasets(old[name], new[name])
-            if name in old and name in new
-            else [_one_sided(name, "dataset", name in old)]
-        )
+        if name not in new:
+            lines.append(Line(name, noun, "present", None))
+        elif name not in old:
+            lines.append(Line(name, noun, None, "present"))
+        else:
+            lines += compare(old[name], new[name])
     return lines
 
 
-def _one_sided(subject: str, fact: str, in_first: bool) -> Line:
-    return Line(subject, fact, "present" if in_first else None, None if in_first else "present")
+def _subject(a: str, b: str) -> str:
+    return a if a == b else f"{a} → {b}"

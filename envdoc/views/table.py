@@ -1,9 +1,10 @@
-"""The catalog as rows: one per env, dataset or dimension."""
+"""The catalog as rows, one per env, group or dimension, and how they are chosen and sorted."""
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -11,11 +12,11 @@ from envdoc.errors import EnvdocError, suggest
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature, Stats
 from envdoc.model.tags import TAGS
-from envdoc.plumbing.ordering import natural
+from envdoc.views.columns import Column, Subject, by_key, row_of
 from envdoc.views.columns import Row as Row
-from envdoc.views.columns import plain_text, row_of
 from envdoc.views.env_columns import ENV_COLUMNS
 
+Group = list[Env]
 COLUMNS = {key: column for key, column in ENV_COLUMNS.items() if column.listed}
 PIVOT_MEANS = ("obs_size", "act_size", "obs_bytes", "act_bytes")
 
@@ -52,46 +53,63 @@ def parse_abilities(given: str | Sequence[str]) -> set[str]:
     return {word.upper() for word in words}
 
 
-def require_columns(names: Iterable[str], known: Iterable[str]) -> None:
-    columns = list(known)
-    if unknown := [name for name in names if name not in columns]:
-        hint = suggest(unknown[0], columns) or f" The columns are {', '.join(columns)}."
+def choose(names: Iterable[str], known: Mapping[str, Column[Subject]]) -> list[Column[Subject]]:
+    """The columns of these keys, each once."""
+    keys = list(dict.fromkeys(names))
+    if unknown := [key for key in keys if key not in known]:
+        hint = suggest(unknown[0], known) or f" The columns are {', '.join(known)}."
         raise EnvdocError(f"'{unknown[0]}' is not a column.{hint}")
+    return [known[key] for key in keys]
 
 
-def sort(rows: list[Row], column: str) -> list[Row]:
-    """The rows in a column's order, or downwards for `-column`. Unknown values come last either way."""
-    name = column.removeprefix("-")
-    known = [row for row in rows if row[name] is not None]
-    known.sort(key=lambda row: natural(row[name]), reverse=name != column)
-    return known + [row for row in rows if row[name] is None]
+def sort(subjects: Sequence[Subject], by: Column[Subject], downwards: bool = False) -> list[Subject]:
+    """The subjects in a column's order. Unknown values come last either way."""
+    keyed = [(by.sort_key(subject), subject) for subject in subjects]
+    known = sorted((pair for pair in keyed if pair[0] is not None), key=itemgetter(0), reverse=downwards)
+    return [subject for _, subject in known] + [subject for key, subject in keyed if key is None]
 
 
-def pivot_columns(by: Sequence[str]) -> list[str]:
-    return [*by, "count", *(f"mean_{name}" for name in PIVOT_MEANS)]
+def pivot_columns(by: Sequence[Column[Env]]) -> dict[str, Column[Group]]:
+    """The columns of a table of groups: what its envs share, their count and their mean sizes."""
+    count: Column[Group] = Column("count", "Envs", "How many envs the group has", "number", len)
+    return by_key(*map(_shared, by), count, *(_mean(ENV_COLUMNS[key]) for key in PIVOT_MEANS))
 
 
-def pivot(rows: list[Row], by: Sequence[str]) -> list[Row]:
-    """Counts and mean sizes per group. A mean covers the envs whose size is known."""
+def pivot(envs: Iterable[Env], by: Sequence[Column[Env]]) -> list[Group]:
+    """The envs in groups that agree on these columns, in the columns' order."""
     groups = defaultdict(list)
-    for row in rows:
-        key = tuple(plain_text(row[name]) if isinstance(row[name], list | dict) else row[name] for name in by)
-        groups[key].append(row)
-    found = []
-    for key, members in groups.items():
-        sizes = ([row[name] for row in members if row[name] is not None] for name in PIVOT_MEANS)
-        means = [round(fmean(known), 2) if known else None for known in sizes]
-        found.append(dict(zip(pivot_columns(by), [*key, len(members), *means], strict=True)))
-    for name in reversed(by):
-        found = sort(found, name)
+    for env in envs:
+        groups[tuple(_hashable(column.get(env)) for column in by)].append(env)
+    found = list(groups.values())
+    for column in reversed(by):
+        found = sort(found, _shared(column))
     return found
+
+
+def _hashable(value: Any) -> Any:
+    return repr(value) if isinstance(value, list | dict) else value
+
+
+def _shared(column: Column[Env]) -> Column[Group]:
+    def words(group: Group) -> str:
+        return " or ".join(dict.fromkeys(map(column.text, group)))
+
+    return Column(column.key, column.heading, column.meaning, column.kind, lambda group: column.get(group[0]), words)
+
+
+def _mean(column: Column[Env]) -> Column[Group]:
+    def mean(group: Group) -> float | None:
+        known = [value for value in map(column.get, group) if value is not None]
+        return round(fmean(known), 2) if known else None
+
+    return Column(f"mean_{column.key}", f"Mean {column.heading.lower()}", "Where it is known", "number", mean)
 
 
 def strict(value: Any) -> Any:
     """The value as strict JSON can hold it."""
     if isinstance(value, dict):
         return {key: strict(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [strict(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value)  # NaN is unknown
