@@ -79,7 +79,7 @@ def of_dataset(dataset: Dataset) -> dict[str, str]:
     found |= {f"{key} mask": str(mask) for key, mask in dataset.masks.items()}
     found |= {f"{camera.key} codec": camera.codec for camera in dataset.cameras if camera.codec}
     for part in dataset.slices:
-        details = ["absolute" if part.absolute else "delta", *filter(None, [part.rotation_type])]
+        details = ["delta" if part.absolute is False else "absolute", *filter(None, [part.rotation_type])]
         found[f"slice {part.group}.{part.name}"] = f"{part.column}[{part.start}:{part.end}], {', '.join(details)}"
     return found
 

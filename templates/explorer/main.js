@@ -1,0 +1,36 @@
+// Replaces a page's plain table with one to explore. Every part shows what the address selects, and changes only that.
+import { Address } from "./address.js";
+import { comparison } from "./comparison.js";
+import { controls } from "./controls.js";
+import { unpack } from "./data.js";
+import { grid } from "./grid.js";
+import { results } from "./results.js";
+import { select } from "./selection.js";
+import { keepInView } from "./sticking.js";
+import { tickBar } from "./ticks.js";
+
+function explore(holder) {
+  const { name = "envs", root, suite } = holder.dataset;
+  const table = unpack(envdoc[`${name}/rows`], suite);
+  const address = new Address(showAll);
+  const rows = grid(table, address, root);
+  const ticks = tickBar(table, address);
+  const parts = [controls(table, address), results(table, address, name), rows, ticks];
+  if (table.comparable) parts.push(comparison(table, address, root, name));
+
+  function showAll() {
+    const selection = select(table, address);
+    parts.forEach((part) => part.show(selection));
+  }
+
+  // A theme may swap in another page without loading it anew.
+  const path = location.pathname;
+  window.addEventListener("popstate", () => holder.isConnected && location.pathname === path && address.reread());
+
+  holder.replaceChildren(...parts.map(({ node }) => node));
+  showAll();
+  keepInView(holder, rows.node, ticks.node);
+  holder.nextElementSibling.remove();
+}
+
+explore(document.querySelector(".envdoc-explorer"));

@@ -1,0 +1,143 @@
+"""A tab of Chromium or of Firefox, driven through the same few calls.
+
+Playwright drives only its own build of Firefox, so the installed one is spoken to in WebDriver BiDi.
+"""
+
+import contextlib
+import itertools
+import json
+import re
+import subprocess
+
+from helpers import wait_until
+from websockets.sync.client import connect
+
+DESKTOP, PHONE = (1360, 800), (390, 700)
+
+
+class Tab:
+    """`faults` gathers the errors that its pages' scripts raise."""
+
+    def texts(self, selector):
+        return self.run(f"[...document.querySelectorAll({json.dumps(selector)})].map((one) => one.textContent)")
+
+    def ask(self, selector, expression):
+        """The value of an expression about `one`, the first element that the selector finds."""
+        return self.run(f"((one) => {expression})(document.querySelector({json.dumps(selector)}))")
+
+    def wait_for(self, expression):
+        wait_until(lambda: self.run(f"Boolean({expression})"))
+
+    def middle_of(self, selector, text=""):
+        """Scrolls to the first element of the selector that has the text, and says where it is."""
+        return self.run(f"""(async () => {{
+            const all = [...document.querySelectorAll({json.dumps(selector)})];
+            const one = all.find((one) => one.textContent.includes({json.dumps(text)}));
+            one.scrollIntoView({{block: "center", inline: "nearest"}});
+            await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+            const box = one.getBoundingClientRect();
+            return [Math.round(box.x + box.width / 2), Math.round(box.y + box.height / 2)];
+        }})()""")
+
+    def click(self, selector, text=""):
+        self.click_at(*self.middle_of(selector, text))
+
+    def fill(self, selector, text):
+        self.click(selector)
+        for sign in text:
+            self.press(sign)
+
+    def choose(self, name, value):
+        self.ask(f"select[name={name}]", f"(one.value = '{value}', one.dispatchEvent(new Event('change')))")
+
+    def back(self):
+        self.run("new Promise((done) => (addEventListener('popstate', () => setTimeout(done)), history.back()))")
+
+
+class Chromium(Tab):
+    def __init__(self, page):
+        self.page, self.faults = page, []
+        page.on("pageerror", lambda error: self.faults.append(error.message))
+        self.open, self.run, self.click_at = page.goto, page.evaluate, page.mouse.click
+        self.press = page.keyboard.press
+
+    def resize(self, width, height):
+        self.page.set_viewport_size({"width": width, "height": height})
+
+    def download(self, selector, text):
+        with self.page.expect_download() as download:
+            self.click(selector, text)
+        return download.value.path()
+
+
+class Firefox(Tab):
+    KEYS = {"Tab": "\ue004", "Enter": "\ue007", "Shift": "\ue008", "Escape": "\ue00c", "Space": " "}
+
+    def __init__(self, socket, downloads):
+        self._socket, self._downloads, self._ids, self.faults = socket, downloads, itertools.count(), []
+        self._send("session.new", capabilities={})
+        self._send("session.subscribe", events=["log.entryAdded"])
+        self._context = self._send("browsingContext.create", type="tab")["context"]
+
+    def _send(self, method, **parameters):
+        self._socket.send(json.dumps({"id": next(self._ids), "method": method, "params": parameters}))
+        while (message := json.loads(self._socket.recv(timeout=120)))["type"] == "event":
+            if message["params"]["type"] == "javascript" and message["params"]["level"] == "error":
+                self.faults.append(message["params"]["text"])
+        assert message["type"] == "success", message
+        return message["result"]
+
+    def _act(self, device, *actions):
+        source = {"type": device, "id": device, "actions": actions}
+        self._send("input.performActions", context=self._context, actions=[source])
+
+    def open(self, url):
+        self._send("browsingContext.navigate", context=self._context, url=url, wait="complete")
+
+    def run(self, expression):
+        as_json = f"(async () => JSON.stringify((await ({expression})) ?? null))()"
+        answer = self._send("script.evaluate", expression=as_json, target={"context": self._context}, awaitPromise=True)
+        assert answer["type"] == "success", answer["exceptionDetails"]["text"]
+        return json.loads(answer["result"]["value"])
+
+    def click_at(self, x, y):
+        presses = ({"type": event, "button": 0} for event in ("pointerDown", "pointerUp"))
+        self._act("pointer", {"type": "pointerMove", "x": x, "y": y}, *presses)
+
+    def press(self, chord):
+        keys = [self.KEYS.get(key, key) for key in chord.split("+")]
+        downs = ({"type": "keyDown", "value": key} for key in keys)
+        self._act("key", *downs, *({"type": "keyUp", "value": key} for key in reversed(keys)))
+
+    def resize(self, width, height):
+        self._send("browsingContext.setViewport", context=self._context, viewport={"width": width, "height": height})
+
+    def download(self, selector, text):
+        before = set(self._downloads.iterdir())
+        self.click(selector, text)
+
+        def finished():
+            return [file for file in set(self._downloads.glob("*.csv")) - before if file.stat().st_size]
+
+        wait_until(finished)
+        return finished()[0]
+
+
+@contextlib.contextmanager
+def firefox(program, folder):
+    (downloads := folder / "downloads").mkdir()
+    settings = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
+    (folder / "user.js").write_text(
+        "".join(f"user_pref({json.dumps(list(pair))[1:-1]});\n" for pair in settings.items())
+    )
+    command = [program, "--headless", "--no-remote", "--profile", folder, "--remote-debugging-port", "0"]
+    with (
+        (log := folder / "log").open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+    ):
+        try:
+            wait_until(lambda: "ws://" in log.read_text())
+            with connect(re.search(r"ws://\S+", log.read_text())[0] + "/session", proxy=None) as socket:
+                yield Firefox(socket, downloads)
+        finally:
+            process.terminate()
