@@ -22,15 +22,18 @@ nav:
   - Manual:
       - manual/getting-started.md
       - manual/own-suite.md
+      - manual/documents.md
       - manual/gate.md
       - manual/datasets.md
       - manual/hosting.md
+      - manual/templates.md
       - manual/method.md
       - manual/performance.md
       - manual/architecture.md
   - Reference:
       - reference/commands.md
       - reference/config.md
+      - reference/columns.md
       - reference/notes.md
       - reference/rules.md
       - reference/catalog.md

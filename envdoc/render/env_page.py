@@ -1,59 +1,119 @@
-"""What an env's page needs beyond its record: its relatives, prose and snippets."""
+"""What an env's page needs beyond its record: its relatives, its author's text, its findings and its snippets."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from envdoc.check.rule import ClaimRule
+from envdoc.check.rules import RULES
 from envdoc.model.catalog import Catalog
-from envdoc.model.envs import Env
+from envdoc.model.code import RewardCode
+from envdoc.model.datasets import Dataset
+from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
-from envdoc.render import prose, snippets
+from envdoc.plumbing import escaping
+from envdoc.render import prose, snippets, writing
+from envdoc.render.relatives import Relatives, short_name
 from envdoc.views import diff
+from envdoc.views.fit import env_of
 from envdoc.written import docstring
 
 MAX_RELATIVES = 40  # or a large family would make its pages grow with its square
 
 
 class EnvPages:
-    def __init__(self, catalog: Catalog, findings: list[Finding]) -> None:
-        self._targets = {suite.name: suite.target for suite in catalog.suites}
-        self._findings, self._versions, self._families, self._datasets = (
-            defaultdict[Any, list[Any]](list) for _ in range(4)
-        )
+    """Gives the values for the template of each env in a catalog."""
+
+    def __init__(self, catalog: Catalog, findings: Iterable[Finding]) -> None:
+        self.relatives = Relatives(catalog.envs)
+        self._suites = {suite.name: suite for suite in catalog.suites}
+        self._newest: dict[tuple[str, str], Registration] = {
+            (suite.name, spec.name): spec
+            for suite in catalog.suites
+            for spec in sorted(suite.registered, key=lambda spec: spec.version or 0)
+        }
+        self._findings: dict[tuple[str | None, str], list[Finding]] = defaultdict(list)
         for finding in findings:
-            self._findings[finding.suite, finding.subject].append(finding)
-        for env in catalog.envs:
-            self._versions[env.suite, env.spec.name].append(env)
-            if env.family:
-                self._families[env.suite, env.family].append(env)
+            if finding.rule != "cannot-make":  # the page says that in its own words
+                self._findings[finding.suite, finding.subject].append(finding)
+        self._datasets: dict[tuple[str, str], list[Dataset]] = defaultdict(list)
         for dataset in catalog.datasets:
-            if dataset.env and (paired := catalog.find(dataset.env)):
+            if paired := env_of(dataset, catalog):
                 self._datasets[paired.key].append(dataset)
 
     def context(self, env: Env) -> dict[str, Any]:
-        findings = [finding for finding in self._findings[env.key] if finding.rule != "cannot-make"]
-        statements = [finding for finding in findings if finding.rule.startswith(("wrong-", "unknown-"))]
-        texts = [(text, prose.chapters(text, statements)) for text in docstring.texts(env)]
-        placed = [
-            finding
-            for _, chapters in texts
-            for chapter in chapters
-            for block in chapter.blocks
-            for finding in block.findings
-        ]
-        versions = self._versions[env.suite, env.spec.name]
-        previous = next(
-            (other for other in reversed(versions) if (other.spec.version or 0) < (env.spec.version or 0)), None
-        )
+        target = self._target(env)
         return {
             "env": env,
+            **self._written(env),
+            **self._related(env),
+            "variants": [(variant, self._findings[variant.key]) for variant in env.with_variants[1:]],
+            "datasets": self._datasets[env.key],
+            "can_be_made": snippets.can_be_made(env),
+            "program": partial(snippets.program, target=target),
+            "short_runs": snippets.short_runs(env, target),
+            "runs_file": snippets.RUNS_FILE if snippets.has_long_runs(env) else None,
+            "reward_source": _listing(env.code.reward) if env.code.reward else "",
+        }
+
+    def files(self, env: Env) -> dict[str, str]:
+        """What lies beside the env's page, by name."""
+        return {snippets.RUNS_FILE: snippets.runs_file(env, self._target(env))} if snippets.has_long_runs(env) else {}
+
+    def false_statements(self, *envs: Env) -> list[Finding]:
+        """The findings on what the envs' docs state. A statement that is false for several of them is given once."""
+        found: dict[object, Finding] = {}
+        for finding in (finding for env in envs for finding in self._findings[env.key]):
+            if isinstance(RULES.get(finding.rule), ClaimRule):
+                found.setdefault((finding.rule, finding.location, finding.key), finding)
+        return list(found.values())
+
+    def _target(self, env: Env) -> str:
+        return self._suites[env.suite].target if env.suite in self._suites else "gymnasium"
+
+    def _written(self, env: Env) -> dict[str, Any]:
+        """The author's text. A false statement is marked where it stands, and other findings are listed."""
+        findings = self._findings[env.key]
+        statements = self.false_statements(env)
+        texts = [(text, prose.chapters(text, statements)) for text in docstring.texts(env)]
+        blocks = (block for _, chapters in texts for chapter in chapters for block in chapter.blocks)
+        placed = [finding for block in blocks for finding in block.findings]
+        return {
             "texts": texts,
+            "writing": writing.of_env(env, texts),
             "findings": [finding for finding in findings if finding not in placed],
             "false_statements": len(placed),
-            "versions": [other for other in versions if other is not env][-MAX_RELATIVES:],
+        }
+
+    def _related(self, env: Env) -> dict[str, Any]:
+        previous, family = self.relatives.previous(env), self.relatives.family(env)
+        newest = self._newest.get((env.suite, env.spec.name))
+        is_elsewhere = newest and all(newest.id != other.id for other in self.relatives.versions(env))
+        return {
+            "newest": newest.id if newest and is_elsewhere else None,  # a version that this catalog leaves out
+            "versions": [other for other in self.relatives.versions(env) if other is not env][-MAX_RELATIVES:],
             "previous": previous,
             "changes": diff.envs(previous, env) if previous else [],
-            "family": self._families[env.suite, env.family][:MAX_RELATIVES],
-            "datasets": self._datasets[env.key],
-            "program": partial(snippets.program, target=self._targets[env.suite]),
+            "successor": self.relatives.successor(env),
+            "is_current": self.relatives.is_current(env),
+            "search_name": short_name(env) if self.relatives.leads_search(env) else None,
+            "own_family": family,
+            "family": family.members[:MAX_RELATIVES] if family and env.family else [],  # the ids of its game
         }
+
+
+def _listing(code: RewardCode) -> str:
+    """The source lines of the reward with their numbers, under a comment that names each function and its file."""
+    parts = []
+    for excerpt in code.excerpts:
+        written = [(number, line.expandtabs(4).rstrip()) for number, line in excerpt.lines if line.strip()]
+        indent = min((len(line) - len(line.lstrip()) for _, line in written), default=0)
+        width = len(str(max((number for number, _ in written), default=0)))
+        lines = [f"# {excerpt.function}, in {excerpt.location.path}"]
+        lines += [f"{number:>{width}}  {line[indent:]}" for number, line in written]
+        parts.append("\n".join(map(escaping.terminal, lines)))
+    if parts and code.settings:
+        lines = ["# For this id:", *(f"# {name} = {value}" for name, value in code.settings.items())]
+        parts.append("\n".join(map(escaping.terminal, lines)))
+    return "\n\n".join(parts)

@@ -1,6 +1,5 @@
 """Jinja environments: one for pages, where every value is escaped, and one for plain files."""
 
-import json
 import re
 from functools import cache
 from pathlib import Path
@@ -8,16 +7,19 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, Literal
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from envdoc.errors import EnvdocError
 from envdoc.model.datasets import BOOKKEEPING
 from envdoc.model.tags import TAGS
-from envdoc.plumbing import escaping, files, wording
-from envdoc.render import plots, prose
-from envdoc.views import datasets, phrases, profile
+from envdoc.plumbing import files, wording
+from envdoc.render import filters, plain_markdown, plots, prose
+from envdoc.render.paths import RULES_PAGE
+from envdoc.views import datasets, episodes, key_facts, phrases, profile, spaces
 
 Flavour = Literal["mkdocs", "sphinx", "plain"]  # plain Markdown stands alone, with no site around it
+
+MAX_OPEN_ROWS = 32  # a longer table or listing is folded
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the templates inside the package, and a checkout beside it.
@@ -41,20 +43,32 @@ def create(overrides: Path | None, flavour: Flavour = "mkdocs") -> jinja2.Enviro
     built_in = jinja2.FileSystemLoader([BUILT_IN / flavour, BUILT_IN])
     own = [jinja2.FileSystemLoader(overrides, encoding="utf-8-sig")] if overrides else []
     loader = jinja2.ChoiceLoader([*own, jinja2.PrefixLoader({"default": built_in}), built_in])
-    pages = jinja2.Environment(loader=loader, autoescape=True, finalize=_as_text, auto_reload=False, **_LAYOUT)
+    as_text = filters.as_markdown if flavour == "plain" else filters.as_html
+    pages = jinja2.Environment(loader=loader, autoescape=True, finalize=as_text, auto_reload=False, **_LAYOUT)
     pages.globals |= {
         "flavour": flavour,
         "wording": _joined(wording, phrases),
         "profile": _joined(datasets, profile),
+        "episodes": episodes,
+        "key_facts": key_facts,
+        "spaces": spaces,
         "plots": plots,
+        "HEADINGS": prose.HEADINGS,
+        "MAX_OPEN_ROWS": MAX_OPEN_ROWS,
+        "PLOT": "Plot",  # the heading of a column that does not sort
+        "RULES_PAGE": RULES_PAGE,
+        "section": None,  # the one that is shown alone
         "TAGS": TAGS,
         "BOOKKEEPING": BOOKKEEPING,
     }
     pages.filters |= {
+        "code": filters.in_backticks if flavour == "plain" else filters.in_code_tags,
+        "fenced": plain_markdown.fenced,
+        "html_cells": filters.html_cells,
         "number": wording.number,
-        "page_title": _page_title,
+        "page_title": filters.page_title,
         "preformatted": prose.preformatted,
-        "web_address": _web_address,
+        "web_address": filters.web_address,
     }
     return pages
 
@@ -77,9 +91,9 @@ def project_file(name: str, **values: Any) -> str:
     return _plain().get_template(f"project/{name}").render(values)
 
 
-def snippet(**values: Any) -> Markup:
+def snippet(name: str, **values: Any) -> Markup:
     """Python for a code fence."""
-    return Markup(_plain().get_template("snippet.py.jinja").render(values).strip())
+    return Markup(_plain().get_template(f"snippets/{name}.py.jinja").render(values).strip())
 
 
 @cache
@@ -90,17 +104,3 @@ def _plain() -> jinja2.Environment:
 def _joined(*modules: ModuleType) -> SimpleNamespace:
     """Several modules under the one name that users' templates call them by."""
     return SimpleNamespace(**{name: value for module in modules for name, value in vars(module).items()})
-
-
-def _as_text(value: object) -> Markup:
-    return value if isinstance(value, Markup) else Markup(escaping.markdown("" if value is None else str(value)))
-
-
-def _page_title(title: str) -> Markup:
-    """A title as a YAML string, escaped because themes write it into HTML as it is."""
-    return Markup(json.dumps(str(escape(escaping.terminal(title))), ensure_ascii=False))
-
-
-def _web_address(url: str | None) -> str | None:
-    """The address if it is safe to link to. A saved catalog may hold any text in its place."""
-    return url if url and url.startswith(("https://", "http://")) else None

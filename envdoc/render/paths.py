@@ -6,8 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
+from envdoc.render.relatives import Family
 
 MAX_SLUG_BYTES = 80
+RULES_PAGE = "envs/coverage/rules/"
+PICTURE_FILE = re.compile(r"previews/[0-9a-f]+\.(png|jpeg|gif|webp|svg)")  # relative to the catalog
 _WINDOWS_DEVICES = ["con", "prn", "aux", "nul", *(f"{port}{n}" for port in ("com", "lpt") for n in range(10))]
 _BESIDE_SUITES = ("assets", "previews", "gallery", "summary", "coverage", "tags")
 
@@ -48,9 +51,14 @@ class Paths:
     A page is the `index.md` of its folder, so links hold with or without directory URLs.
     """
 
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, families: Iterable[Family] = ()) -> None:
         suite_slugs, dataset_slugs = Slugs(_BESIDE_SUITES), Slugs()
         self.suites = {suite.name: f"envs/{suite_slugs.take(suite.name)}/" for suite in catalog.suites}
         env_slugs = {name: Slugs() for name in self.suites}
         self.envs = {env.key: f"{self.suites[env.suite]}{env_slugs[env.suite].take(env.id)}/" for env in catalog.envs}
+        family_slugs = {name: Slugs() for name in self.suites}
+        self.families = {
+            family.key: f"{self.suites[family.suite]}family/{family_slugs[family.suite].take(family.name)}/"
+            for family in families
+        }
         self.datasets = {dataset.name: f"datasets/{dataset_slugs.take(dataset.name)}/" for dataset in catalog.datasets}

@@ -1,124 +1,149 @@
-"""Docstrings and notes as sanitised HTML. Python-Markdown would lose half of their tables."""
+"""Docstrings, notes and documents as chapters of sanitised HTML. Python-Markdown would lose half of their tables."""
 
+import html
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import nh3
-from latex2mathml.converter import convert
-from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from envdoc.model.base import Text
 from envdoc.model.findings import Finding
+from envdoc.plumbing import escaping
+from envdoc.render import plain_markdown, safe_html
+from envdoc.render.paths import PICTURE_FILE
 from envdoc.written import docstring
 
-MAX_FORMULA = 4000
-_HTML = {
-    "a", "b", "blockquote", "br", "code", "dd", "del", "details", "div", "dl", "dt", "em", "h1", "h2", "h3", "h4", "h5",
-    "h6", "hr", "i", "kbd", "li", "ol", "p", "pre", "s", "small", "span", "strong", "sub", "summary", "sup", "table",
-    "tbody", "td", "th", "thead", "tr", "u", "ul",
-}  # fmt: skip
-_MATHML = {
-    "math", "menclose", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow",
-    "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover",
-}  # fmt: skip
-_MATH_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness", "width"}
-_ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "td": {"colspan", "rowspan"}} | dict.fromkeys(_MATHML, _MATH_ATTRIBUTES)
-_DROPPED = {"img", "center", "font", "figure", "figcaption"}  # pictures live on the suite's own site
-_PICTURES = ("{figure}", "{image}")
-_ASIDES = ("{note}", "{warning}", "{tip}", "{important}", "{caution}", "{attention}", "{admonition}", "{seealso}")
+WEB = ("https://", "http://")
+# The heading under which a page gathers each topic of a text.
+HEADINGS = {
+    "observation": "Observation",
+    "action": "Action",
+    "rewards": "Rewards",
+    "start": "Starting state",
+    "episode-end": "Episode end",
+    "info": "Info",
+    "arguments": "Arguments",
+    "history": "Versions",
+}
+_TAG = re.compile("<[^>]*>")
+_IMAGE = re.compile(r'<img((?: \w+="[^"]*")*)>')  # as the cleaner writes it
+
+
+class Picture(NamedTuple):
+    file: str  # relative to the catalog
+    alt: str
+    width: str
 
 
 class Block(NamedTuple):
-    html: Markup
-    findings: list[Finding]
+    """A paragraph, list, table or other block of a text."""
+
+    marked: Markup  # its HTML, with each picture's file as the catalog names it
+    kind: str
+    lines: range
+    markdown: Markup | None  # its source, where that is safe to pass on as it is
+    findings: Sequence[Finding] = ()
+
+    @property
+    def html(self) -> Markup:
+        """The block without its pictures."""
+        return Markup(_IMAGE.sub("", self.marked).replace("<p></p>", ""))
+
+    @property
+    def words(self) -> str:
+        return _TAG.sub("", self.marked).replace("&#10;", " ").strip()
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for tag in _IMAGE.finditer(self.marked) if (picture := _picture(tag))]
+
+    def illustrated(self, folder: str) -> Markup:
+        """The block with its pictures, for a page from which the catalog lies in `folder`."""
+
+        def placed(tag: re.Match[str]) -> str:
+            if not (picture := _picture(tag)):
+                return ""
+            width = f' width="{picture.width}"' if picture.width else ""
+            return f'<img src="{folder}{picture.file}" alt="{escaping.markdown(picture.alt)}"{width} loading="lazy">'
+
+        return Markup(_IMAGE.sub(placed, self.marked).replace("<p></p>", ""))
 
 
 class Chapter(NamedTuple):
     title: str
     depth: int  # 0 for the text's top headings
     blocks: list[Block]
+    topic: str | None = None
 
 
 def chapters(text: Text, findings: Sequence[Finding]) -> list[Chapter]:
-    """Each finding stands after the block that holds its statement."""
-    sections = docstring.sections(text.markdown)
-    top = min((section.level for section in sections if section.level), default=0)
-    found = []
-    for section, rendered in zip(sections, _rendered(text.markdown), strict=True):
-        blocks = []
-        for html, lines in rendered:
-            places = {text.locate(line) for line in lines} - {None} if findings else set()
-            blocks.append(Block(html, [finding for finding in findings if finding.location in places]))
-        found.append(Chapter(section.title, max(0, section.level - top), blocks))
-    return [chapter for chapter in found if chapter.title or chapter.blocks]
+    """The text's sections, ready for a page. Each finding goes with the block that holds its statement."""
+    found = _chapters(text.markdown, tuple(text.targets.items()))
+    if not findings:
+        return found
+
+    def with_findings(block: Block) -> Block:
+        places = {text.locate(line) for line in block.lines} - {None}
+        return block._replace(findings=[finding for finding in findings if finding.location in places])
+
+    return [chapter._replace(blocks=list(map(with_findings, chapter.blocks))) for chapter in found]
+
+
+@lru_cache(maxsize=256)
+def addresses(markdown: str) -> list[tuple[str, str]]:
+    """Each link's and picture's tag, `a` or `img`, with its address as written."""
+    found: list[tuple[str, str]] = []
+    clean = safe_html.cleaner(lambda tag, address: found.append((tag, address)))
+    for section in _unchecked(markdown):
+        clean("".join(section))
+    return list(dict.fromkeys(found))
 
 
 def preformatted(text: str) -> Markup:
-    return _inert(str(escape(text)))
+    """Text for a `<pre>`, with its line breaks."""
+    return safe_html.on_one_line(str(escape(text)))
+
+
+def anchor(heading: str) -> str:
+    """The id that MkDocs, Sphinx and GitHub give a plain heading."""
+    return "-".join(re.sub(r"[^\w\s-]", "", heading.lower()).split())
 
 
 @lru_cache(maxsize=256)  # many ids share one docstring
-def _rendered(markdown: str) -> list[list[tuple[Markup, range]]]:
-    return [
-        [(_clean(node.to_tokens()), range(*node.map or (0, 0))) for node in section.nodes]
-        for section in docstring.sections(markdown)
-    ]
+def _chapters(markdown: str, targets: tuple[tuple[str, str], ...]) -> list[Chapter]:
+    sections, resolved = docstring.sections(markdown), dict(targets)
+    anchors = {f"#{anchor(one.title)}": f"#{anchor(HEADINGS.get(one.topic or '', one.title))}" for one in sections}
+
+    def resolve(tag: str, address: str) -> str | None:
+        target = resolved.get(address, address if tag == "a" else "")
+        if tag == "img":
+            return target if PICTURE_FILE.fullmatch(target) else None
+        return target if target.startswith(WEB) else anchors.get(address.lower())
+
+    clean = safe_html.cleaner(resolve)
+    top = min((section.level for section in sections if section.level), default=0)
+    found = []
+    for section, parts in zip(sections, _unchecked(markdown), strict=True):
+        blocks = [
+            Block(clean(part), node.type, range(*node.map or (0, 0)), plain_markdown.of_block(node))
+            for node, part in zip(section.nodes, parts, strict=True)
+        ]
+        blocks = [block for block in blocks if block.words or block.pictures]
+        found.append(Chapter(section.title, max(0, section.level - top), blocks, section.topic))
+    return [chapter for chapter in found if chapter.title or chapter.blocks]
 
 
-def _clean(tokens: list[Token]) -> Markup:
-    html = _PARSER.renderer.render(tokens, _PARSER.options, {})
-    return _inert(_CLEANER.clean(html).strip())
+@lru_cache(maxsize=256)
+def _unchecked(markdown: str) -> list[list[str]]:
+    sections = docstring.sections(markdown)
+    return [[safe_html.unchecked(node.to_tokens()) for node in section.nodes] for section in sections]
 
 
-def _inert(html: str) -> Markup:
-    """On one line, so that no Markdown extension finds a fence or a directive in it."""
-    return Markup(re.sub(r"[\r\x02\x03]", "", html).replace("\n", "&#10;"))
-
-
-def _only_web_links(_: str, attribute: str, value: str) -> str | None:
-    """A relative link points into the suite's own site."""
-    return value if attribute != "href" or value.startswith(("https://", "http://")) else None
-
-
-def _formula(latex: str, display: str) -> str:
-    try:
-        if len(latex) <= MAX_FORMULA:
-            return str(convert(latex, display=display))
-    except Exception:  # it raises many kinds on bad input
-        pass
-    return f"<code>{escape(latex)}</code>"
-
-
-def _math(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
-    return _formula(tokens[at].content.strip(), "inline" if tokens[at].type == "math_inline" else "block")
-
-
-def _raw_html(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
-    """A tag that is not for formatting stays visible as text: `<seed>` is more often a placeholder."""
-    known = _HTML | _DROPPED
-    return re.sub(
-        r"<(?=/?([A-Za-z][\w-]*))", lambda tag: "<" if tag[1].lower() in known else "&lt;", tokens[at].content
-    )
-
-
-def _fence(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
-    """MyST writes its directives as fences."""
-    kind, content = tokens[at].info.strip(), tokens[at].content
-    body = re.sub(r"^\s*:[\w-]+:.*\n", "", content, flags=re.MULTILINE)
-    if kind.startswith(_PICTURES):
-        return ""
-    if kind in ("{math}", "math"):
-        return _formula(body, "block")
-    if kind.startswith(_ASIDES):
-        return f"<blockquote>{docstring.parser().render(body)}</blockquote>"
-    return f"<pre><code>{escape(content)}</code></pre>"
-
-
-_CLEANER = nh3.Cleaner(tags=_HTML | _MATHML, attributes=_ATTRIBUTES, attribute_filter=_only_web_links)
-_PARSER = docstring.parser()
-_RULES = {"fence": _fence, "html_inline": _raw_html, "html_block": _raw_html}
-for _name, _rule in (_RULES | dict.fromkeys(("math_inline", "math_inline_double", "math_block"), _math)).items():
-    _PARSER.add_render_rule(_name, _rule)
+def _picture(tag: re.Match[str]) -> Picture | None:
+    given = dict(re.findall(r' (\w+)="([^"]*)"', tag[1]))
+    if "src" not in given:
+        return None
+    width = given.get("width", "")
+    return Picture(given["src"], html.unescape(given.get("alt", "")), width if width.isdecimal() else "")

@@ -1,77 +1,86 @@
 """Every generated file of a site, from its catalog."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import jinja2
 
+from envdoc.check.rules import RULES
 from envdoc.model.catalog import Catalog
+from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.tags import TAGS
-from envdoc.render import overview
+from envdoc.render import coverage, family_page, gallery, overview
 from envdoc.render.env_page import EnvPages
 from envdoc.render.environment import BUILT_IN, fill
-from envdoc.render.paths import Paths
+from envdoc.render.paths import RULES_PAGE, Paths
 from envdoc.views.fit import fit
+
+Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
 
 
 def render(
     catalog: Catalog, findings: list[Finding], templates: jinja2.Environment, has_attr_list: bool
 ) -> dict[str, bytes]:
     """The content of each file, by its path relative to the docs folder."""
-    paths = Paths(catalog)
+    env_pages = EnvPages(catalog, findings)
+    paths = Paths(catalog, env_pages.relatives.families)
     suites = {
         suite.name: envs
         for suite in catalog.suites
         if (envs := [env for env in catalog.envs if env.suite == suite.name])
     }
-    templates.globals |= {"catalog": catalog, "paths": paths, "suites": suites, "has_attr_list": has_attr_list}
+    galleries = {name: gallery.of_suite(envs, env_pages.relatives) for name, envs in suites.items()}
+    templates.globals |= {"catalog": catalog, "paths": paths, "suites": suites, "galleries": galleries}
+    templates.globals |= {"overview": overview, "has_attr_list": has_attr_list}
+
     texts = {f"envs/assets/{file.name}": file.read_text("utf-8") for file in sorted((BUILT_IN / "assets").iterdir())}
     texts["envs/catalog.json"] = catalog.to_json()
     texts["envs/catalog.schema.json"] = json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
+    if catalog.envs:
+        texts |= overview.scripts(catalog.envs, paths)
+    for env in catalog.envs:
+        texts |= {paths.envs[env.key] + name: text for name, text in env_pages.files(env).items()}
 
-    def add(folder: str, template: str, **values: Any) -> None:
-        texts[f"{folder}index.md"] = fill(
-            templates, template, values | {"root": "../" * folder.count("/"), "here": folder}
-        )
-
-    add("", "home.md")
-    if envs := catalog.envs:
-        texts |= overview.scripts(envs, paths)
-        add("envs/", "overview.md", envs=envs, suite=None)
-        add("envs/gallery/", "gallery.md")
-        add("envs/summary/", "summary.md", **overview.summary(envs))
-        add("envs/coverage/", "coverage.md", **overview.coverage(envs, findings))
-        tagged = {tag: [env for env in envs if env.tag(tag).value] for tag in TAGS}
-        add("envs/tags/", "tags.md", tagged=tagged)
-        for tag, members in tagged.items():
-            add(
-                f"envs/tags/{tag}/",
-                "tag.md",
-                tag=tag,
-                envs=members,
-                undecided=sum(env.tag(tag).value is None for env in envs),
-            )
+    def pages() -> Iterator[Page]:
+        yield "", "home.md", {}
+        yield RULES_PAGE, "rules.md", {"rules": list(RULES.values())}
+        if catalog.envs:
+            yield from _across_envs(catalog.envs, findings)
         for suite in (suite for suite in catalog.suites if suite.name in suites):
-            add(paths.suites[suite.name], "overview.md", envs=suites[suite.name], suite=suite)
-        env_pages = EnvPages(catalog, findings)
-        for env in envs:
-            add(paths.envs[env.key], "env.md", **env_pages.context(env))
+            yield paths.suites[suite.name], "overview.md", {"envs": suites[suite.name], "suite": suite}
+        for family in env_pages.relatives.families:
+            statements = env_pages.false_statements(*family.members)
+            yield paths.families[family.key], "family.md", family_page.context(family, statements)
+        for env in catalog.envs:
+            yield paths.envs[env.key], "env.md", env_pages.context(env)
+        yield from _datasets(catalog, findings, paths)
+
+    for folder, template, values in pages():
+        place = {"root": "../" * folder.count("/"), "here": folder}
+        texts[f"{folder}index.md"] = fill(templates, template, values | place)
+    return {path: text.encode(errors="replace") for path, text in texts.items()}
+
+
+def _across_envs(envs: list[Env], findings: list[Finding]) -> Iterator[Page]:
+    """The pages that are about all envs at once."""
+    yield "envs/", "overview.md", {"envs": envs, "suite": None}
+    yield "envs/gallery/", "gallery.md", {}
+    yield "envs/summary/", "summary.md", overview.summary(envs)
+    yield "envs/coverage/", "coverage.md", coverage.context(envs, findings)
+    tagged = {tag: [env for env in envs if env.tag(tag).value] for tag in TAGS}
+    yield "envs/tags/", "tags.md", {"tagged": tagged}
+    for tag, members in tagged.items():
+        undecided = sum(env.tag(tag).value is None for env in envs)
+        yield f"envs/tags/{tag}/", "tag.md", {"tag": tag, "envs": members, "undecided": undecided}
+
+
+def _datasets(catalog: Catalog, findings: list[Finding], paths: Paths) -> Iterator[Page]:
     if catalog.datasets:
-        add("datasets/", "datasets.md")
+        yield "datasets/", "datasets.md", {}
     for dataset in catalog.datasets:
         paired = catalog.find(dataset.env) if dataset.env else None
-        about = [
-            finding
-            for finding in findings
-            if (finding.suite, finding.subject) == (None, dataset.name) and finding.rule != "unreadable"
-        ]
-        add(
-            paths.datasets[dataset.name],
-            "dataset.md",
-            dataset=dataset,
-            findings=about,
-            env=paired,
-            fit=fit(dataset, paired) if paired else [],
-        )
-    return {path: text.encode(errors="replace") for path, text in texts.items()}
+        about = [f for f in findings if (f.suite, f.subject) == (None, dataset.name) and f.rule != "unreadable"]
+        values = {"dataset": dataset, "findings": about, "env": paired, "fit": fit(dataset, paired) if paired else []}
+        yield paths.datasets[dataset.name], "dataset.md", values

@@ -12,11 +12,14 @@ from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.render import environment
 from envdoc.render.env_page import EnvPages
+from envdoc.render.writing import Writing
 
 SECTIONS = (
-    "description", "facts", "make", "observation", "action", "rewards", "start", "ending", "arguments", "randomness",
-    "tags",
+    "description", "facts", "make", "observation", "action", "rewards", "start", "ending", "info", "arguments",
+    "randomness", "tags",
 )  # fmt: skip
+_NO_MATHJAX = "tex2jax_ignore mathjax_ignore"  # or Jupyter would typeset "$5 and $10"
+_STYLE = ".envdoc td, .envdoc th { text-align: left !important } .envdoc table { margin-left: 0 !important }"
 
 
 def markdown(catalog: Catalog, env: Env, findings: Sequence[Finding] = (), section: str | None = None) -> str:
@@ -24,15 +27,25 @@ def markdown(catalog: Catalog, env: Env, findings: Sequence[Finding] = (), secti
 
     A section has no heading and, `description` apart, none of the author's text: it goes into the author's own file.
     """
-    if section is not None and section not in SECTIONS:
-        raise EnvdocError(f"An env's page has no section {section!r}. It has: {', '.join(SECTIONS)}.")
-    values = EnvPages(catalog, list(findings)).context(env) | {"catalog": catalog, "section": section}
-    return environment.fill(_templates(), "alone.md", values).strip() + "\n"
+    return _filled(catalog, env, findings, section, for_browser=False)
 
 
 def html(catalog: Catalog, env: Env, findings: Sequence[Finding] = (), section: str | None = None) -> str:
     """The same as HTML, for a notebook's cell."""
-    return str(MarkdownIt("commonmark").enable("table").render(markdown(catalog, env, findings, section)))
+    body = MarkdownIt("commonmark").enable("table").render(_filled(catalog, env, findings, section, for_browser=True))
+    return f'<div class="envdoc {_NO_MATHJAX}"><style>{_STYLE}</style>\n{body}</div>\n'
+
+
+def _filled(catalog: Catalog, env: Env, findings: Sequence[Finding], section: str | None, for_browser: bool) -> str:
+    if section is not None and section not in SECTIONS:
+        raise EnvdocError(f"An env's page has no section {section!r}. It has: {', '.join(SECTIONS)}.")
+    if section is not None:
+        env = env.model_copy(update={"documents": []})  # a region would hold the file that holds it
+    values = EnvPages(catalog, findings).context(env)
+    if section is not None:
+        values["writing"] = Writing(opening=values["writing"].opening)
+    values |= {"catalog": catalog, "section": section, "for_browser": for_browser}
+    return environment.fill(_templates(), "alone.md", values).strip() + "\n"
 
 
 @cache

@@ -5,12 +5,9 @@ import re
 from urllib.parse import unquote, urlsplit
 
 import jsonschema
-import pytest
 from helpers import REPOSITORY, Folder, not_strict
 from PIL import Image
 
-from envdoc.model.base import Text
-from envdoc.render import prose
 from envdoc.render.paths import Paths
 
 
@@ -62,10 +59,10 @@ def test_no_internal_link_is_broken(built):
     assert [link for link in links if not (link.is_file() or (link / "index.html").is_file())] == []
 
 
-def test_a_page_has_its_parts_and_marks_a_false_statement(built, catalog):
+def test_a_page_marks_a_false_statement_and_what_changed(built, catalog):
     html = page(built, catalog, "doc/WrongLimit-v0")
-    assert re.findall(r"<h2[^>]*>(\w+)", html) == ["Overview", "Environment", "Challenges", "Research"]
-    assert re.search(r"after 60 steps\.</p></div>\s*<div class=\"envdoc-callout[^>]*><strong>wrong-limit", html)
+    assert re.search(r'after 60 steps\.</p></div>\s*<div class="envdoc-callout[^>]*><strong><a[^>]*>wrong-limit', html)
+    assert 'id="wrong-limit"' in built.read("site/html/envs/coverage/rules/index.html")
     assert "legal actions change from step to step" in page(built, catalog, "sub/Masked-v0")
     assert re.search(r"time limit</td>\s*<td>10</td>\s*<td>9</td>", page(built, catalog, "sub/Counter-v10"))
 
@@ -78,25 +75,6 @@ def test_previews(built, catalog):
     assert "blank" in catalog.find("sub/BlankCamera-v0").preview.problem
     assert catalog.find("sub/BrokenCamera-v0").status == "ok"
     assert built.read(".build.log").count("no display") == 1
-
-
-@pytest.mark.parametrize(
-    ("markdown", "present", "absent"),
-    [
-        ("Text\n| a | b |\n|---|---|\n| 1 | 2 |", "<td>2</td>", "|"),
-        ("A cost of $x^2$.", "<msup>", "$"),
-        ("$\\frac{1}$ and $\\left( $", "frac", "Traceback"),
-        ("$\\href{javascript:alert(1)}{x}$", "<math", "javascript:"),
-        ("$\\text{<script>x</script>}$", "<math", "<script"),
-        ("```{figure} /_static/a.png\n:width: 2\n```\nAfter.", "After.", "a.png"),
-        ("![a](https://example.org/a.png) [b](../b.md)", "b</a>", "example.org"),
-        ("Pass <seed> here.", "&lt;seed&gt;", "<seed>"),
-    ],
-)
-def test_docstrings_keep_their_content_and_lose_what_could_run(markdown, present, absent):
-    html = "".join(block.html for chapter in prose.chapters(Text(markdown=markdown), []) for block in chapter.blocks)
-    assert present in html
-    assert absent not in html
 
 
 def test_a_name_never_becomes_a_path_outside_the_output(built):

@@ -1,0 +1,64 @@
+"""How a value is written into a page. Whatever is not yet markup stays text."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+
+from envdoc.plumbing import escaping
+from envdoc.views.grid import Verbatim
+
+MAX_UNBROKEN = 24  # characters of a cell that stays on one line
+
+
+def as_html(value: object) -> Markup:
+    """The value for a page of a site."""
+    if isinstance(value, Markup):
+        return value
+    if isinstance(value, Verbatim):
+        return in_code_tags(value)
+    return _escaped("" if value is None else str(value))
+
+
+def as_markdown(value: object) -> Markup:
+    """The value for Markdown that people may read as source."""
+    return in_backticks(value) if isinstance(value, Verbatim) else as_html(value)
+
+
+def in_code_tags(text: str) -> Markup:
+    return Markup(f"<code>{_escaped(str(text))}</code>")
+
+
+def in_backticks(text: str) -> Markup:
+    """Inline code. Tags take over where backticks could not hold the text safely in a table."""
+    is_simple = text.strip() and text.isprintable() and not re.search(r"[`|<>\\]", text)
+    return Markup(f"`{text}`") if is_simple else in_code_tags(text)
+
+
+def html_cells(cells: Iterable[object]) -> Markup:
+    """The cells of one row. A site has so many that a loop in Jinja would take most of its build."""
+    return Markup("".join(_html_cell(str(as_html(cell))) for cell in cells))
+
+
+def page_title(title: str) -> Markup:
+    """A title as a YAML string, escaped because themes write it into HTML as it is."""
+    return Markup(json.dumps(str(escape(escaping.terminal(title))), ensure_ascii=False))
+
+
+def web_address(url: str | None) -> str | None:
+    """The address if it is safe to link to. A saved catalog may hold any text in its place."""
+    return url if url and url.startswith(("https://", "http://")) else None
+
+
+@lru_cache(maxsize=16384)
+def _escaped(text: str) -> Markup:
+    return Markup(escaping.markdown(text))
+
+
+@lru_cache(maxsize=16384)
+def _html_cell(html: str) -> str:
+    """A long cell gets the class that lets it wrap."""
+    text = re.sub("<[^>]*>", "", html) if len(html) > MAX_UNBROKEN else ""
+    return f'<td class="text">{html}</td>' if len(text) > MAX_UNBROKEN and " " in text else f"<td>{html}</td>"

@@ -1,0 +1,108 @@
+"""Turns an author's Markdown into HTML that can run nothing and loads nothing from another host."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import nh3
+from latex2mathml.converter import convert
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from envdoc.written import docstring
+
+MAX_FORMULA = 4000
+Resolve = Callable[[str, str], str | None]  # from a tag's name and its address as written, to the address to use
+
+_HTML = {
+    "a", "b", "blockquote", "br", "code", "dd", "del", "details", "div", "dl", "dt", "em", "hr", "i", "img", "kbd",
+    "li", "ol", "p", "pre", "s", "small", "span", "strong", "sub", "summary", "sup", "table", "tbody", "td", "th",
+    "thead", "tr", "u", "ul",
+}  # fmt: skip
+_MATHML = {
+    "math", "menclose", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow",
+    "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover",
+}  # fmt: skip
+_MATH_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness", "width"}
+_ATTRIBUTES = {
+    "a": {"href"},
+    "img": {"src", "alt", "width"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    **dict.fromkeys(_MATHML, _MATH_ATTRIBUTES),
+}
+# Their content stays, and the tags go. A raw heading would break the page's outline.
+_UNWRAPPED = {"center", "font", "figure", "figcaption", "picture", "source", "h1", "h2", "h3", "h4", "h5", "h6"}
+_NEVER_CLOSED = {"br", "hr", "img", "source"}
+_TAG_START = re.compile(r"<(?=/?([A-Za-z][\w-]*))")
+_PICTURES = ("{figure}", "{image}")
+_ASIDES = ("{note}", "{warning}", "{tip}", "{important}", "{caution}", "{attention}", "{admonition}", "{seealso}")
+_OPTION = re.compile(r"^\s*:([\w-]+):(.*)\n", re.MULTILINE)
+
+
+def unchecked(tokens: Sequence[Token]) -> str:
+    """The tokens as HTML, which is not safe until it has been through a `cleaner`."""
+    return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def cleaner(resolve: Resolve) -> Callable[[str], Markup]:
+    """A function that sanitises HTML. A link or picture keeps only the address that `resolve` gives it."""
+
+    def attribute(tag: str, name: str, value: str) -> str | None:
+        return resolve(tag, value) if name in ("href", "src") else value
+
+    clean = nh3.Cleaner(tags=_HTML | _MATHML, attributes=_ATTRIBUTES, attribute_filter=attribute).clean
+    return lambda html: on_one_line(clean(html).strip())
+
+
+def on_one_line(html: str) -> Markup:
+    """Safe HTML on one line, so that no Markdown extension finds a fence or a directive in it."""
+    return Markup(re.sub(r"[\r\x02\x03]", "", html).replace("\n", "&#10;"))
+
+
+def _formula(latex: str, display: str) -> str:
+    try:
+        if len(latex) <= MAX_FORMULA:
+            return str(convert(latex, display=display))
+    except Exception:  # it raises many kinds on bad input
+        pass
+    return f"<code>{escape(latex)}</code>"
+
+
+def _math(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    return _formula(tokens[at].content.strip(), "inline" if tokens[at].type == "math_inline" else "block")
+
+
+def _html_block(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    """Raw HTML, in which a tag that is not for formatting stays as text: `<seed>` is more often a placeholder."""
+    return _TAG_START.sub(lambda tag: "<" if tag[1].lower() in _HTML | _UNWRAPPED else "&lt;", tokens[at].content)
+
+
+def _html_inline(renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    """One raw tag in a line of text. With no tag to close it, as in `a<b and c>d`, it is text."""
+    content = tokens[at].content
+    if (tag := _TAG_START.match(content)) and tag[1].lower() not in _NEVER_CLOSED and not content.startswith("</"):
+        closing = f"</{tag[1].lower()}>"
+        if not any(tokens[later].content.lower() == closing for later in range(at + 1, len(tokens))):
+            return str(escape(content))
+    return _html_block(renderer, tokens, at)
+
+
+def _fence(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    """A block of code, or one of MyST's directives, which are written as fences."""
+    kind, content = tokens[at].info.strip(), tokens[at].content
+    body = _OPTION.sub("", content)
+    if kind.startswith(_PICTURES):
+        source, alt = kind.partition("}")[2].strip(), dict(_OPTION.findall(content)).get("alt", "").strip()
+        return f'<p><img src="{escape(source)}" alt="{escape(alt)}"></p>{docstring.parser().render(body)}'
+    if kind in ("{math}", "math"):
+        return _formula(body, "block")
+    if kind.startswith(_ASIDES):
+        return f"<blockquote>{docstring.parser().render(body)}</blockquote>"
+    return f"<pre><code>{escape(content)}</code></pre>"
+
+
+_PARSER = docstring.parser()
+_RULES = {"fence": _fence, "html_inline": _html_inline, "html_block": _html_block}
+for _name, _rule in (_RULES | dict.fromkeys(("math_inline", "math_inline_double", "math_block"), _math)).items():
+    _PARSER.add_render_rule(_name, _rule)

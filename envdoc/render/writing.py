@@ -1,0 +1,137 @@
+"""Sorts all that people wrote about an env by topic, so that each part stands beside the facts on that topic."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from envdoc.model.base import Text
+from envdoc.model.envs import Env
+from envdoc.plumbing import escaping, wording
+from envdoc.render import prose
+from envdoc.render.prose import Block, Chapter
+from envdoc.written import docstring, names
+
+MAX_OPENING = 900  # characters of description above the key facts
+# A heading of these words alone says no more than the page's own heading for its topic.
+_USUAL_WORDS = {
+    "about", "action", "actions", "args", "arguments", "description", "end", "episode", "history", "info",
+    "information", "initial", "introduction", "observation", "observations", "overview", "parameters", "reward",
+    "rewards", "space", "spaces", "start", "starting", "state", "summary", "termination", "version", "versions",
+}  # fmt: skip
+
+
+@dataclass
+class Writing:
+    opening: list[Block] = field(default_factory=list)  # the start of the description
+    about: list[Chapter] = field(default_factory=list)  # its rest, and what else precedes the first topic
+    topics: dict[str, list[Chapter]] = field(default_factory=lambda: defaultdict(list))
+    other: list[Chapter] = field(default_factory=list)
+
+    def has_table(self, topic: str) -> bool:
+        return any(block.kind == "table" for chapter in self.topics[topic] for block in chapter.blocks)
+
+
+def of_env(env: Env, texts: Iterable[tuple[Text, list[Chapter]]]) -> Writing:
+    """The texts by topic, with what random play showed added to their tables of the observation."""
+    return arrange(_with_seen(chapters, text, env) for text, chapters in texts)
+
+
+def arrange(texts: Iterable[list[Chapter]]) -> Writing:
+    """Each text's chapters by topic. A chapter's depth then counts from the page's heading above it."""
+    writing = Writing()
+    for chapters in texts:
+        by_topic: dict[str, list[Chapter]] = defaultdict(list)
+        for chapter in chapters:
+            before_any_topic = not by_topic.keys() - {"description"}
+            unnamed = "description" if before_any_topic else "other"
+            by_topic[chapter.topic if chapter.topic in (*prose.HEADINGS, "description") else unnamed].append(chapter)
+        writing.other += _levelled(_without_empty(by_topic.pop("other", [])))
+        description = by_topic.pop("description", [])
+        if not writing.opening:
+            writing.opening, description = _split_opening(description)
+        writing.about += _levelled(_without_empty(description))
+        for topic, parts in by_topic.items():
+            writing.topics[topic] += _levelled(_untitled(parts))
+    return writing
+
+
+def _untitled(chapters: list[Chapter]) -> list[Chapter]:
+    """Drops the first heading if it says no more than the page's own."""
+    first, *rest = chapters
+    is_usual = set(first.title.lower().split()) <= _USUAL_WORDS
+    return _without_empty([first._replace(title="") if is_usual else first, *rest])
+
+
+def _without_empty(chapters: list[Chapter]) -> list[Chapter]:
+    """Drops each heading that has nothing under it, not even in a deeper chapter."""
+    kept: list[Chapter] = []
+    for chapter in reversed(chapters):
+        if chapter.blocks or (chapter.title and kept and kept[0].depth > chapter.depth):
+            kept.insert(0, chapter)
+    return kept
+
+
+def _levelled(chapters: list[Chapter]) -> list[Chapter]:
+    """Renumbers depths from 0, so that no level of heading is skipped."""
+    above: list[int] = []
+    found = []
+    for chapter in chapters:
+        if chapter.title:
+            above = [*(depth for depth in above if depth < chapter.depth), chapter.depth]
+        found.append(chapter._replace(depth=max(0, len(above) - 1)))
+    return found
+
+
+def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]:
+    """The blocks that open the page, from the first description that has words, and the chapters without them."""
+    described = (chapter for chapter in chapters if chapter.topic == "description")
+    first = next((chapter for chapter in described if any(block.words for block in chapter.blocks)), None)
+    if not first:
+        return [], chapters
+    length, count = 0, 0
+    for block in first.blocks:
+        if length and (length + len(block.words) > MAX_OPENING or block.kind == "table"):
+            break
+        length, count = length + len(block.words), count + 1
+    left = first._replace(title="", blocks=first.blocks[count:])
+    others = [chapter for chapter in chapters if chapter is not first and (chapter.blocks or chapter.depth)]
+    return first.blocks[:count], [left, *others]
+
+
+def _with_seen(chapters: list[Chapter], text: Text, env: Env) -> list[Chapter]:
+    """Adds a column of measured ranges to each table that names the observation's dimensions."""
+    columns = {}
+    for found in names.dimension_tables(text.markdown):
+        feature = found.feature(env.features)
+        if found.role != "observation" or not feature or not feature.stats or feature.layout != "each":
+            continue
+        seen = {
+            line: wording.interval(feature.stats.at(index)["min"], feature.stats.at(index)["max"])
+            for index, (line, cells) in found.rows.items()
+            if index in feature.labels and _letters(feature.labels[index].name) == _letters(docstring.plain(cells[1]))
+        }
+        if seen and len(seen) == len(found.rows):
+            columns[found.table.line] = [seen.get(line, "") for line, _ in found.table.rows]
+    if not columns:
+        return chapters
+    return [
+        chapter._replace(blocks=[_with_column(block, columns.get(block.lines.start)) for block in chapter.blocks])
+        for chapter in chapters
+    ]
+
+
+def _with_column(table: Block, cells: list[str] | None) -> Block:
+    rows = str(table.marked).split("</tr>")
+    if not cells or table.kind != "table" or len(rows) != len(cells) + 2:
+        return table
+    added = ['<th class="envdoc-seen">Seen in random play</th>']
+    added += [f'<td class="envdoc-seen">{escaping.markdown(cell)}</td>' for cell in cells]
+    joined = "".join(f"{row}{cell}</tr>" for row, cell in zip(rows, added, strict=False)) + rows[-1]
+    return table._replace(marked=Markup(joined))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()

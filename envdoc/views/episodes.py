@@ -1,0 +1,145 @@
+"""What runs showed of an env's rewards and endings, in words and small tables."""
+
+import math
+from collections.abc import Sequence
+
+from envdoc.model.base import Number
+from envdoc.model.behaviour import Sample
+from envdoc.model.envs import Env
+from envdoc.model.features import Stats
+from envdoc.model.runs import Ending, Run
+from envdoc.plumbing import wording
+from envdoc.views.grid import Grid, Verbatim, grid
+
+SHOWS = {
+    "reward-min": "least reward",
+    "reward-max": "greatest reward",
+    "best-return": "best return",
+    "termination": "a termination",
+    "truncation": "a truncation",
+    "reward-value": "one of the rewards",
+    "observation-extreme": "an extreme observation",
+    "fault": "a fault",
+    "policy": "the note's policy",
+}
+
+
+def effort(env: Env) -> str:
+    """How much was played, such as `2,000 random steps and 8,000 steps of search`."""
+    random = wording.count(env.sample.steps if env.sample else 0, "random step")
+    searched = env.reached.steps if env.reached else 0
+    return f"{random} and {wording.count(searched, 'step')} of search" if searched else random
+
+
+def weighted_sum(env: Env) -> str | None:
+    """The reward as Python, in terms of `info`, where that held on every step."""
+    if not env.reached or not env.reached.terms:
+        return None
+    text = ""
+    for key, weight in sorted(env.reached.terms.items(), key=lambda term: term[1] < 0):
+        factor = "" if math.isclose(abs(weight), 1) else f"{wording.number(abs(weight), 6)} * "
+        text += f' {"-" if weight < 0 else "+"} {factor}info["{key}"]'
+    return "reward =" + text.removeprefix(" +")
+
+
+def reward_values(env: Env) -> Grid:
+    """Each of an env's few rewards, and whether it came with an ending."""
+    rows = []
+    for seen in env.reached.values if env.reached else []:
+        kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
+        then = " or ".join(kind for kind, happened in kinds.items() if happened)
+        rows.append({"Reward": _components(seen.value), "Then the episode": then, "Run": _run_number(seen.run)})
+    return grid(rows)
+
+
+def reward_statistics(sample: Sample) -> Grid:
+    """Each component and `info` term of the reward, under one policy."""
+    rewards = sample.rewards
+    names = ["Reward"] if rewards.components == 1 else [f"Component {row}" for row in range(rewards.components)]
+    statistics = [(name, rewards.stats.at(row)) for row, name in enumerate(names)]
+    statistics += [(Verbatim(f'info["{key}"]'), term.at(0)) for key, term in rewards.terms.items()]
+    return grid(
+        {
+            "Per step": name,
+            "Seen": wording.interval(at["min"], at["max"]),
+            "Mean": wording.number(at["mean"]),
+            "Std": wording.number(at["std"]),
+        }
+        for name, at in statistics
+    )
+
+
+def endings(env: Env) -> Grid:
+    """Each kind of ending that was seen."""
+    return grid(
+        {
+            "The episode": _how_it_ended(ending),
+            "True in info": ", ".join(ending.info_flags),
+            "Last reward": "; ".join(map(wording.interval, ending.reward_min, ending.reward_max)),
+            "Fewest steps found": f"{ending.fewest_steps:,}",
+            "Run": _run_number(ending.run),
+        }
+        for ending in (env.reached.endings if env.reached else [])
+    )
+
+
+def terminates(env: Env) -> bool:
+    """Whether a termination was seen, or lies within reach in the env's transition table."""
+    return bool(
+        (env.reached and env.reached.terminates)
+        or any(sample.terminated for sample in (env.sample, env.policy_sample) if sample)
+        or (env.transitions and env.transitions.fewest_steps_to_end)
+    )
+
+
+def runs(env: Env) -> Grid:
+    """The runs that were kept, numbered as the other tables cite them."""
+    return grid(
+        {
+            "Run": _run_number(index),
+            "Shows": shown_by(run),
+            "Seed": str(run.seed),
+            "Steps": f"{run.steps:,}",
+            "Last reward": _components(run.reward),
+            "Return": _components(run.total),
+        }
+        for index, run in enumerate(env.reached.runs if env.reached else [])
+    )
+
+
+def info_keys(env: Env) -> list[str]:
+    """The keys of `info` that any reset or step gave."""
+    return sorted({*(env.sample.info_keys if env.sample else []), *(env.reached.info_keys if env.reached else [])})
+
+
+def previewed(env: Env) -> str:
+    """Which run the env's preview shows."""
+    return "the best run that was found" if env.preview and env.preview.shows == "best-return" else "random actions"
+
+
+def shown_by(run: Run) -> str:
+    return ", ".join(SHOWS.get(what, what) for what in run.shows)
+
+
+def spread(stats: Stats | None) -> str:
+    """The mean and standard deviation of each component."""
+    if not stats or not stats.mean:
+        return "unknown"
+    rows = [stats.at(row) for row in range(len(stats.mean))]
+    if stats.count == 1:
+        return "; ".join(wording.number(row["mean"]) for row in rows)
+    return "; ".join(f"{wording.number(row['mean'])} ± {wording.number(row['std'], 3)}" for row in rows)
+
+
+def _how_it_ended(ending: Ending) -> str:
+    if ending.terminated and ending.truncated:
+        return "terminates and is truncated"
+    return "terminates" if ending.terminated else "is truncated"
+
+
+def _components(reward: Sequence[Number]) -> str:
+    return "; ".join(map(wording.number, reward))
+
+
+def _run_number(index: int | None) -> str | None:
+    return None if index is None else str(index + 1)

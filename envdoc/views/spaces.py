@@ -1,0 +1,112 @@
+"""An env's spaces for its page: what each is in plain words, and tables of its parts and dimensions."""
+
+from envdoc.model.envs import Env
+from envdoc.model.features import Feature, Label
+from envdoc.plumbing import wording
+from envdoc.views import kinds
+from envdoc.views.grid import Grid, Verbatim, grid
+
+MAX_BRIEF = 48  # characters
+
+
+def in_words(env: Env, role: str) -> str:
+    """What a space holds, for a reader who does not know Gymnasium's names for spaces."""
+    leaves = env.leaves(role)
+    if len(leaves) != 1:
+        return wording.count(len(leaves), "part")
+    (leaf,) = leaves
+    if leaf.within or leaf.size is None:
+        return "no fixed size"
+    if leaf.kind == "Discrete" and leaf.low:
+        return f"one of {wording.count(int(leaf.high[0] - leaf.low[0]) + 1, 'value')}"
+    if kinds.kinds(env, role) == ["image"]:
+        return f"an image of {' × '.join(map(str, leaf.shape or []))}"
+    return wording.count(leaf.size, "number" if leaf.continuous else "whole number")
+
+
+def brief(env: Env, role: str) -> str:
+    """The space as Gymnasium writes it or, where that is long, its shape or the names of its parts."""
+    space, leaves = env.space(role), env.leaves(role)
+    if space and len(space.text) <= MAX_BRIEF:
+        return Verbatim(space.text)
+    if len(leaves) == 1 and leaves[0].shape and not leaves[0].within:
+        return Verbatim(f"{leaves[0].kind} {wording.shape(leaves[0].shape)} {leaves[0].dtype or ''}".strip())
+    names = [leaf.key.partition(".")[2] for leaf in leaves]
+    is_named = any(name and not name[0].isdigit() for name in names)
+    return wording.shorten(wording.listed(names if is_named else [leaf.kind for leaf in leaves], 4), 2 * MAX_BRIEF)
+
+
+def parts(env: Env, role: str) -> Grid:
+    """A row for each part of a compound space."""
+    return grid(
+        {
+            "Part": Verbatim(leaf.key.partition(".")[2] or leaf.key),
+            "Name": leaf.labels[0].name if leaf.rows == 1 and 0 in leaf.labels else None,
+            "Space": Verbatim(leaf.text),
+            "Inside a": leaf.within,
+            "Seen in random play": whole_range(leaf) if role == "observation" else None,
+        }
+        for leaf in env.leaves(role)
+    )
+
+
+def meanings(feature: Feature) -> Grid:
+    """What each value of a Discrete stands for."""
+    return grid(
+        {"Value": str(value), "Meaning": label.name, "Other name": label.detail}
+        for value, label in sorted(feature.meanings.items())
+    )
+
+
+def dimensions(feature: Feature) -> Grid:
+    """A row for each dimension. Actions get no statistics: those would describe only the random policy."""
+    stats = feature.stats if feature.role == "observation" else None
+    rows = []
+    for row in range(feature.rows):
+        label, (low, high) = feature.labels.get(row, Label(name="", source="")), feature.bounds(row)
+        cells = _place(feature, row) | {"Other name": label.detail, "Unit": label.unit}
+        if feature.low:
+            cells |= {"Low": wording.number(low), "High": wording.number(high)}
+        if stats:
+            seen = stats.at(row)
+            cells["Seen in random play"] = wording.interval(seen["min"], seen["max"])
+            cells |= {"Mean": wording.number(seen["mean"]), "Std": wording.number(seen["std"])}
+        rows.append(cells)
+    return grid(rows)
+
+
+def has_dimensions(feature: Feature) -> bool:
+    """Whether a table of its dimensions would say more than its space does."""
+    is_measured = feature.role == "observation" and feature.stats is not None
+    return bool(feature.kind != "Discrete" and feature.rows and (feature.low or feature.labels or is_measured))
+
+
+def at_reset(env: Env) -> Grid:
+    """The range of each dimension of the first observation, over the resets that were seen."""
+    leaves, rows = env.leaves("observation"), []
+    for leaf in leaves:
+        if not env.starts or not (start := env.starts.features.get(leaf.key)):
+            continue
+        part = {"Part": Verbatim(leaf.key.partition(".")[2]) if len(leaves) > 1 else None}
+        for row, (least, most) in enumerate(zip(start.min, start.max, strict=False)):
+            place = _place(leaf, row)
+            index = place.get("Index") if "Channel" not in place else f"channel {row}"
+            rows.append(part | {"Index": index, "Name": place["Name"], "At reset": wording.interval(least, most)})
+    return grid(rows)
+
+
+def _place(feature: Feature, row: int) -> dict[str, str | None]:
+    """The cells that say which dimension a row is."""
+    name = feature.labels[row].name if row in feature.labels else None
+    if feature.layout == "channel":
+        return {"Channel": str(row), "Name": name}
+    is_whole = feature.layout == "pooled" and feature.rows == 1
+    return {"Index": "all" if is_whole else None if feature.kind == "Discrete" else str(row), "Name": name}
+
+
+def whole_range(feature: Feature) -> str | None:
+    """The least and greatest value that was seen in any of its dimensions."""
+    if not feature.stats:
+        return None
+    ends = [end for end in (*feature.stats.min, *feature.stats.max) if end is not None]
+    return wording.interval(min(ends), max(ends)) if ends else None
