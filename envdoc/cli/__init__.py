@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from envdoc.cli import adopt, check, diff, export, listing, lock, show, site
+from envdoc.cli import adopt, check, diff, export, listing, lock, show, site, sync
 from envdoc.errors import EnvdocError
 
 COMMANDS = (
@@ -18,6 +18,7 @@ COMMANDS = (
     export.export,
     check.check,
     lock.lock,
+    sync.sync,
     adopt.init,
     adopt.note,
 )

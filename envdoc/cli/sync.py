@@ -1,0 +1,135 @@
+"""The `sync` command, and how a region's command is run: in this process, on one gathering, with no shell."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import shlex
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from envdoc.cli import diff, listing, options, show
+from envdoc.errors import EnvdocError
+
+if TYPE_CHECKING:
+    from envdoc.collect.gather import Collection
+    from envdoc.config import Project
+    from envdoc.model.findings import Finding
+    from envdoc.publish.documents import Printer
+
+REGION_COMMANDS = {"list": listing.list_, "show": show.show, "diff": diff.diff}
+# They choose what is printed. Any other flag would change what is measured, run code or write a file.
+REGION_FLAGS = (
+    "--include",
+    "--exclude",
+    "--columns",
+    "--sort",
+    "--can",
+    "--pivot",
+    "--variants",
+    "--variant",
+    "--section",
+    "--dims",
+    "--runs",
+)
+
+
+@click.command()
+@options.sources
+def sync(**flags: Any) -> None:
+    """Rewrite the marked regions of the config's documents."""
+    from envdoc.cli import progress
+    from envdoc.cli.output import say
+    from envdoc.plumbing import files, wording
+    from envdoc.publish import documents
+    from envdoc.written.regions import CLOSER, OPENER
+
+    project = options.project(flags)
+    if not project.documents:
+        raise EnvdocError('The config names no documents. Add `documents = ["README.md"]` to it.')
+    marked = documents.read(project)
+    if not marked:
+        say(f"No document has a region. Mark one with the lines `{OPENER}` and `{CLOSER}`.")
+        return
+    printer = _printer(project, progress.gather(project, details=True))
+    changes = [(file, file.stale(printer)) for file in marked]  # all first, so that a bad command changes no file
+    for file, stale in changes:
+        if stale:
+            file.rewrite(stale)
+            say(f"Wrote {wording.count(len(stale), 'region')} of {files.shown(file.path)}.")
+        else:
+            say(f"{files.shown(file.path)} is up to date.")
+
+
+def stale_regions(project: Project, collection: Collection) -> list[Finding]:
+    """The gate's findings on regions. `collection` is the project's, gathered with details."""
+    from envdoc.cli.output import say
+    from envdoc.publish import documents
+
+    marked = [] if project.rules.get("stale-region") == "off" else documents.read(project)
+    if marked and _flags_changed_the_envs(project):
+        say("Regions were not checked: they show the config's envs, and flags chose others or another depth.")
+        return []
+    return documents.findings(project, marked, _printer(project, collection))
+
+
+def _flags_changed_the_envs(project: Project) -> bool:
+    from envdoc import config
+
+    plain = config.load(project.root)
+    narrowed = (project.include, project.exclude, project.depth) != (plain.include, plain.exclude, plain.depth)
+    return project.other_sources or narrowed
+
+
+def _printer(project: Project, collection: Collection) -> Printer:
+    """Gives what a command prints as Markdown, of the envs and datasets in `collection`."""
+
+    @functools.cache
+    def printed(command: str) -> str:
+        try:
+            context = _parse(command, project)
+            context.obj = collection
+            return _output(context)
+        except click.ClickException as error:
+            raise EnvdocError(error.format_message()) from error
+
+    return printed
+
+
+def _parse(text: str, project: Project) -> click.Context:
+    """A region's command, ready to run."""
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise EnvdocError(f"The command cannot be read: {str(error).lower()}.") from error
+    name, *arguments = (words[1:] if words[:1] == ["envdoc"] else words) or [""]
+    if name not in REGION_COMMANDS:
+        raise EnvdocError(f"A region's command is list, show or diff, and not '{name}'.")
+    context = REGION_COMMANDS[name].make_context(name, ["--format", "markdown", *arguments], help_option_names=[])
+
+    harmless = {"format": "markdown", "suites": tuple(project.suites)}  # these say what holds anyway
+    for option in context.command.params:
+        key, flag = option.name or "", option.opts[0]
+        is_given = context.get_parameter_source(key) is ParameterSource.COMMANDLINE
+        is_allowed = isinstance(option, click.Argument) or flag in REGION_FLAGS
+        if is_given and not is_allowed and (key, context.params[key]) not in harmless.items():
+            raise EnvdocError(
+                f"A region cannot choose {flag}: it shows the config's envs, as Markdown. "
+                "For other arguments or wrappers, name a variant in a note, and show ID@variant."
+            )
+    return context
+
+
+def _output(context: click.Context) -> str:
+    """What a command prints on stdout. Its closing summary is dropped, and so is the status that `diff` exits with."""
+    stdout = io.StringIO()
+    with context, contextlib.redirect_stdout(stdout), contextlib.redirect_stderr(io.StringIO()):
+        try:
+            context.command.invoke(context)
+        except SystemExit as stop:
+            if stop.code not in (0, 1):  # Ctrl-C
+                raise
+    return stdout.getvalue()
