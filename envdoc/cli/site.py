@@ -1,25 +1,46 @@
 """`build` and `serve`."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from envdoc.cli import options
 from envdoc.errors import EnvdocError
 
+if TYPE_CHECKING:
+    from envdoc.config import Project
+    from envdoc.publish.build import Built
+
 _NO_PREVIEWS = click.option("--no-previews", is_flag=True, help="Render no env.")
 
 
 @click.command()
 @click.option("--no-html", is_flag=True, help="Write the Markdown and the catalog, and stop.")
+@click.option(
+    "--sphinx",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write MyST pages under DIR/envs, for the Sphinx project there, in place of a site.",
+)
 @_NO_PREVIEWS
 @click.option("--strict", is_flag=True, help="Fail if MkDocs warns, of a broken link for example.")
 @options.sources
-def build(no_html: bool, no_previews: bool, strict: bool, **flags: Any) -> None:
+def build(no_html: bool, sphinx: Path | None, no_previews: bool, strict: bool, **flags: Any) -> None:
     """Write a page per env and dataset, and build the site."""
-    _build(flags, with_html=not no_html, previews=not no_previews, strict=strict)
+    from envdoc.publish.build import for_mkdocs, for_sphinx
+
+    if sphinx and strict:
+        raise EnvdocError("--strict is for MkDocs, which --sphinx does not run. Give -W to sphinx-build.")
+    project = options.project(flags)
+    if sphinx:
+        _reported(for_sphinx, project, folder=sphinx, previews=not no_previews)
+    else:
+        _reported(for_mkdocs, project, with_html=not no_html, previews=not no_previews, strict=strict)
 
 
 @click.command()
@@ -27,33 +48,27 @@ def build(no_html: bool, no_previews: bool, strict: bool, **flags: Any) -> None:
 @_NO_PREVIEWS
 @options.sources
 def serve(port: int, no_previews: bool, **flags: Any) -> None:
-    """Build the site, then serve it on loopback."""
-    from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
+    """Serve the site on loopback, and rebuild it when a file is saved."""
     from envdoc.cli.output import say
+    from envdoc.publish.build import for_mkdocs
+    from envdoc.publish.live.session import Accept, Session
 
-    try:  # before the build, which may be long
-        server = ThreadingHTTPServer(("127.0.0.1", port), SimpleHTTPRequestHandler)
-    except OSError as error:
-        raise EnvdocError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from error
-    with server:
-        folder = _build(flags, with_html=True, previews=not no_previews, strict=False)
-        server.RequestHandlerClass = partial(SimpleHTTPRequestHandler, directory=str(folder))
-        say(f"Serving at http://127.0.0.1:{server.server_port}/ until Ctrl-C.")
-        server.serve_forever()
+    def make(project: Project, accept: Accept) -> Built:
+        return _reported(for_mkdocs, project, previews=not no_previews, accept=accept)
+
+    Session(partial(options.project, flags), make, say).run(port)
 
 
-def _build(flags: dict[str, Any], **choices: bool) -> Path:
-    """Build, say how it went, and return the folder that holds the result."""
+def _reported(builder: Callable[..., Built], project: Project, **choices: Any) -> Built:
+    """Run a build with its progress shown, and say how it went."""
     from envdoc.cli import progress
     from envdoc.cli.output import say
     from envdoc.plumbing import files
-    from envdoc.publish.build import build as build_site
 
     with progress.shown() as report:
-        collection, folder = build_site(options.project(flags), report, **choices)
-    for warning in collection.warnings:
+        built = builder(project, report, **choices)
+    for warning in built.collection.warnings:
         say(f"Warning: {warning}")
-    progress.summarise(collection)
-    say(f"Wrote {files.shown(folder)}.")
-    return folder
+    progress.summarise(built.collection)
+    say(f"Wrote {files.shown(built.folder)}.")
+    return built

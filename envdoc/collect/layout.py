@@ -31,6 +31,7 @@ class Layout:
     docs: Path
     site: Path
     notes: Path
+    theme_files: list[Path]  # the theme's overrides, and hooks
     has_attr_list: bool
     nav_lacks_envs: bool
 
@@ -49,9 +50,29 @@ def find(project: Project) -> Layout:
         docs=docs,
         site=site,
         notes=_notes_folder(project, site),
+        theme_files=[root / name for name in _theme_files(settings)],
         has_attr_list="attr_list" in str(settings.get("markdown_extensions")),
         nav_lacks_envs=bool(settings.get("nav")) and "envs/" not in str(settings["nav"]),
     )
+
+
+def named_files(project: Project) -> list[Path]:
+    """The files and folders, other than notes, that the config and the flags name."""
+    named = [
+        *project.catalogs,
+        *(dataset.path for dataset in project.datasets),
+        *(document.path for document in project.documents),
+        project.templates,
+        project.lock,
+        project.baseline,
+    ]
+    return [project.root / path.expanduser() for path in named if path]
+
+
+def _theme_files(settings: dict[str, Any]) -> list[str]:
+    theme, hooks = settings.get("theme"), settings.get("hooks")
+    overrides = theme.get("custom_dir") if isinstance(theme, dict) else None
+    return [name for name in (overrides, *(hooks if isinstance(hooks, list) else [])) if isinstance(name, str)]
 
 
 def _notes_folder(project: Project, site: Path) -> Path:

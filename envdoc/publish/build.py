@@ -1,58 +1,122 @@
 """A whole build: the catalog, its pages, and the HTML."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
 import jinja2
 
+from envdoc import config
 from envdoc.check import gate
 from envdoc.collect import layout
 from envdoc.collect.gather import Collection, collect
 from envdoc.collect.measure import Progress
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
+from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files
+from envdoc.probe import paths
 from envdoc.probe.runner import cache
-from envdoc.publish import mkdocs_runner, pages
-from envdoc.render import environment
+from envdoc.publish import mkdocs_runner, pages, site_dir
+from envdoc.publish.stamp import Stamp
+from envdoc.render import environment, myst
 from envdoc.render.site import render
 
 
-def build(
-    project: Project, progress: Progress, *, with_html: bool, previews: bool, strict: bool
-) -> tuple[Collection, Path]:
-    """Build the project's site. Returns what was collected, and the folder that holds the result."""
+@dataclass(frozen=True)
+class Built:
+    """What a build made."""
+
+    collection: Collection
+    folder: Path  # holds the result
+    written: set[Path]  # the files outside site_dir that it changed
+
+
+def for_mkdocs(
+    project: Project,
+    progress: Progress,
+    *,
+    previews: bool,
+    with_html: bool = True,
+    strict: bool = False,
+    accept: Callable[[Catalog], None] = lambda _: None,
+) -> Built:
+    """Build the project's own site. `accept` may raise, to stop before anything is written."""
     places = layout.find(project)
-    mkdocs_runner.require_safe_site_dir(places)
-    templates = environment.create(project.templates and project.root / project.templates)
+    site_dir.require_apart(places)
+    if with_html:
+        unchosen = layout.named_files(config.load(project.root))  # flags may have set the config's sources aside
+        site_dir.require_outside(places.site, [*layout.named_files(project), *unchosen, *places.theme_files])
+    templates = _templates(project, "mkdocs")
     with _only_build(project.root):
         collection = collect(project, progress, details=True, previews=previews)
+        accept(collection.catalog)
+        if with_html:
+            site_dir.require_outside(places.site, source_files(collection.catalog, project.root))
         progress("Writing pages", 0, 1)
-        _write_pages(collection, project, places, templates)
+        # No name holds the pages, so they are freed before MkDocs holds them all again.
+        written = pages.write(places.docs, _pages(collection, project, templates, places.has_attr_list))
         if not places.mkdocs_file.exists():
-            files.write_whole(places.mkdocs_file, environment.project_file("mkdocs.yml"))
-            if not (project.root / "site/.gitignore").exists():
-                files.write_whole(project.root / "site/.gitignore", environment.project_file("gitignore"))
+            written |= _start_mkdocs_project(places.mkdocs_file)
         if places.nav_lacks_envs and collection.catalog.envs:
             collection.warnings.append(
                 f"{places.mkdocs_file.name} has a nav without the envs. Add `- Environments: envs/index.md`."
             )
         if with_html:
             progress("Building HTML", 0, 1)
-            collection.warnings += mkdocs_runner.build(places, strict)
-    return collection, places.site if with_html else places.docs
+            stamp = Stamp(places, cache.prepared_folder(project.root) / "site.stamp") if project.cache else None
+            collection.warnings += mkdocs_runner.build(places, strict, stamp)
+    return Built(collection, places.site if with_html else places.docs, written)
 
 
-def _write_pages(
-    collection: Collection, project: Project, places: layout.Layout, templates: jinja2.Environment
-) -> None:
-    """Render the pages into the docs folder. They are freed on return, before MkDocs holds them all again."""
+def for_sphinx(project: Project, progress: Progress, folder: Path, *, previews: bool) -> Built:
+    """Write the pages as MyST into `folder`, which holds the sources of a Sphinx project."""
+    folder = folder.resolve()
+    if not (folder / "conf.py").exists() and (folder / "source/conf.py").exists():
+        raise EnvdocError(f"Sphinx's sources are in {files.shown(folder / 'source')}. Give that to --sphinx.")
+    top = next((above for above in (folder, *folder.parents) if (above / "conf.py").exists()), folder)
+    prefix = "".join(f"{name}/" for name in folder.relative_to(top).parts)
+    templates = _templates(project, "sphinx")
+    with _only_build(project.root):
+        collection = collect(project, progress, details=True, previews=previews)
+        progress("Writing pages", 0, 1)
+        rendered = _pages(collection, project, templates, has_attr_list=False)
+        written = pages.write(folder, myst.arranged(rendered, prefix))
+    settings = top / "conf.py"
+    if not settings.exists() or myst.EXTRA.encode() not in settings.read_bytes():
+        line = f'html_extra_path = ["{prefix}{myst.EXTRA}"]'
+        collection.warnings.append(f"For styles and tables that sort, add `{line}` to {files.shown(settings)}.")
+    return Built(collection, folder / "envs", written)
+
+
+def source_files(catalog: Catalog, root: Path) -> set[Path]:
+    """The files that define the envs."""
+    places = {env.source.at(None) for env in catalog.envs if env.source}
+    return {paths.find(place, root) for place in places}
+
+
+def _templates(project: Project, flavour: environment.Flavour) -> jinja2.Environment:
+    return environment.create(project.templates and project.root / project.templates, flavour)
+
+
+def _pages(
+    collection: Collection, project: Project, templates: jinja2.Environment, has_attr_list: bool
+) -> dict[str, bytes]:
+    """Every generated file, by its path in the docs folder."""
     findings = gate.for_pages(collection.catalog, project)
-    rendered = render(collection.catalog, findings, templates, places.has_attr_list)
     pictures = {f"envs/{name}": picture for name, picture in collection.pictures.items()}
-    pages.write(places.docs, pictures | rendered)
+    return pictures | render(collection.catalog, findings, templates, has_attr_list)
+
+
+def _start_mkdocs_project(mkdocs_file: Path) -> set[Path]:
+    """Write the settings of a new site, and keep what it generates out of Git."""
+    ignore_file = mkdocs_file.parent / "site/.gitignore"
+    files.write_whole(mkdocs_file, environment.project_file("mkdocs.yml"))
+    if not ignore_file.exists():
+        files.write_whole(ignore_file, environment.project_file("gitignore"))
+    return {mkdocs_file, ignore_file}
 
 
 @contextlib.contextmanager

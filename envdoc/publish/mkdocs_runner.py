@@ -1,13 +1,23 @@
 """Runs MkDocs beside the last good site, and swaps the new one in only when it is whole."""
 
+from __future__ import annotations
+
+import contextlib
 import logging
 import os
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import jinja2
 
 from envdoc.collect.layout import Layout
 from envdoc.errors import EnvdocError
-from envdoc.plumbing import files
+from envdoc.publish.stamp import Stamp
+
+if TYPE_CHECKING:
+    from mkdocs.config.defaults import MkDocsConfig
 
 
 class _Warnings(logging.Handler):
@@ -21,37 +31,25 @@ class _Warnings(logging.Handler):
         self.messages.append(f"MkDocs: {record.getMessage()}")
 
 
-def require_safe_site_dir(layout: Layout) -> None:
-    """Refuse a site_dir whose replacement would lose files. MkDocs cannot check it, since it is given another."""
-    site = layout.site
-    if (
-        layout.docs.is_relative_to(site)
-        or site.is_relative_to(layout.docs)
-        or layout.mkdocs_file.resolve().is_relative_to(site)
-    ):
-        raise EnvdocError(
-            f"{layout.mkdocs_file.name}: site_dir is emptied by each build, so it cannot hold the project "
-            "or docs_dir, or lie inside docs_dir."
-        )
-    if not layout.mkdocs_file.exists() and any(site.glob("*")) and not (site / "envs/catalog.json").exists():
-        raise EnvdocError(
-            f"{files.shown(site)} holds files that a build would remove. Move them, or write an mkdocs.yml."
-        )
-
-
-def build(layout: Layout, strict: bool) -> list[str]:
-    """Turn the docs folder into HTML, and return MkDocs' warnings."""
+def build(layout: Layout, strict: bool, stamp: Stamp | None) -> list[str]:
+    """Turn the docs folder into HTML, unless `stamp` shows that nothing changed. Returns MkDocs' warnings."""
     site = layout.site
     new, old = (site.with_name(f".{site.name}.envdoc-{age}") for age in ("new", "old"))
     _settle(site, old)
+    shutil.rmtree(new, ignore_errors=True)
+    if stamp and stamp.is_current():
+        return []
     try:
-        warnings = _run_mkdocs(layout, new, strict)
+        with _logged_warnings() as warnings:
+            config = _run_mkdocs(layout.mkdocs_file, new, strict)
         if site.exists():
             site.rename(old)
         new.rename(site)
     finally:
         _settle(site, old)
         shutil.rmtree(new, ignore_errors=True)
+    if stamp and not warnings:  # or the next build would not repeat them
+        stamp.record(config)
     return warnings
 
 
@@ -66,24 +64,33 @@ def _settle(site: Path, old: Path) -> None:
         shutil.rmtree(old)
 
 
-def _run_mkdocs(layout: Layout, output: Path, strict: bool) -> list[str]:
-    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
-    from mkdocs.commands.build import build as build_site  # late: only this step needs MkDocs
-    from mkdocs.config import load_config
-    from mkdocs.exceptions import MkDocsException
+@contextlib.contextmanager
+def _logged_warnings() -> Iterator[list[str]]:
+    """Collect MkDocs' warnings, and turn its errors into envdoc's."""
+    from mkdocs.exceptions import MkDocsException  # late, as below: only this step needs MkDocs
 
     warnings, logger = _Warnings(), logging.getLogger("mkdocs")
     logger.addHandler(warnings)
     try:
-        shutil.rmtree(output, ignore_errors=True)
-        config = load_config(str(layout.mkdocs_file), site_dir=str(output), strict=strict or None)
-        config.plugins.on_startup(command="build", dirty=False)
-        try:
-            build_site(config)
-        finally:
-            config.plugins.on_shutdown()
+        yield warnings.messages
     except MkDocsException as error:
         raise EnvdocError(" ".join([*warnings.messages[:10], f"MkDocs stopped: {error.message.strip()}"])) from error
+    except jinja2.TemplateError as error:
+        raise EnvdocError(f"MkDocs stopped at a template of its theme: {error}") from error
     finally:
         logger.removeHandler(warnings)
-    return warnings.messages
+
+
+def _run_mkdocs(settings: Path, output: Path, strict: bool) -> MkDocsConfig:
+    """Build into `output`, and return the settings as MkDocs read them."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from mkdocs.commands.build import build as build_site
+    from mkdocs.config import load_config
+
+    config = load_config(str(settings), site_dir=str(output), strict=strict or None)
+    config.plugins.on_startup(command="build", dirty=False)
+    try:
+        build_site(config)
+    finally:
+        config.plugins.on_shutdown()
+    return config

@@ -1,0 +1,77 @@
+"""`serve`: a save rebuilds the site, the browser reloads, and a fault leaves the last good site up."""
+
+import contextlib
+import json
+import re
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+from helpers import find_chromium, wait_until
+from playwright.sync_api import expect, sync_playwright
+
+from envdoc.publish.live.watcher import Inputs, Watcher
+
+PATIENCE = 120_000  # milliseconds
+
+
+@contextlib.contextmanager
+def serving(folder):
+    with folder.start("serve", "--port", 0, "--depth", "spec", "--no-previews") as process:
+        try:
+            address = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line)))
+            listening = [one for one in psutil.Process(process.pid).net_connections() if one.status == "LISTEN"]
+            assert [one.laddr.ip for one in listening] == ["127.0.0.1"]
+            yield address
+        finally:
+            process.terminate()
+        assert "Traceback" not in process.stderr.read()
+
+
+def fetch(address):
+    with build_opener(ProxyHandler({})).open(address) as answer:
+        return answer.read().decode()
+
+
+@pytest.mark.skipif(not find_chromium(), reason="Chromium is not installed.")
+def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tank):
+    tank.write("suite.py", 'import gymnasium as gym\ngym.register("Lazy-v0", "tank:Tank")')
+    tank.write("envdoc.toml", 'suites = ["suite"]')
+    with serving(tank) as address, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
+        page.goto(f"{address}envs/suite/Lazy-v0/")
+        body, alert = expect(page.locator("body")), expect(page.locator("body > [role=alert]"))
+
+        tank.write("site/notes/Lazy-v0.md", "A new note.")
+        body.to_contain_text("A new note.", timeout=PATIENCE)
+
+        code = tank.read("tank.py")
+        tank.write("tank.py", f"def (\n{code}")
+        alert.to_contain_text("tank.py:1: SyntaxError", timeout=PATIENCE)
+        assert "half full" in fetch(page.url)
+
+        tank.write("envdoc.toml", "suites = [")
+        wait_until(lambda: "not valid TOML" in json.loads(fetch(f"{address}.envdoc-status"))["problem"])
+
+        tank.write("tank.py", code.replace("half full", "half empty"))
+        tank.write("envdoc.toml", 'suites = ["suite"]')
+        body.to_contain_text("half empty", timeout=PATIENCE)
+        alert.to_have_count(0)
+
+
+def test_only_inputs_start_a_build(folder):
+    ignored = ["serve.log", ".venv/a.py", "env/lib/a.py", "lab/__pycache__/a.py", "lab/.a.py.swp", "site/html/a.xml"]
+    generated, counted = "site/docs/envs/a.md", ["lab/a.py", "site/docs/logo.png", "data/stats.json"]
+    for name in (*ignored, generated, *counted, "env/pyvenv.cfg"):
+        folder.write(name, "old")
+    inputs = Inputs({folder.path}, {folder / "site/docs", folder / "data/stats.json"}, folder / "site/html")
+
+    with contextlib.closing(Watcher(inputs)) as watcher:
+        watcher.watch(inputs)
+        folder.write(generated, "new")
+        saved = set()
+        for name in (*ignored, *counted):
+            folder.write(name, "new")
+        while not saved.issuperset(folder / name for name in counted):
+            saved |= watcher.wait(written={folder / generated})
+    assert saved - {folder / generated} == {folder / name for name in counted}
