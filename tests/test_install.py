@@ -1,4 +1,4 @@
-"""envdoc as it is installed for users: from a wheel, or from a git URL."""
+"""envdoc as it is installed for users from a wheel. test_adoption.py installs it from a git URL."""
 
 import shutil
 import subprocess
@@ -26,16 +26,9 @@ def as_wheel(checkout):
     return next(checkout.glob("dist/*.whl"))
 
 
-def as_git_url(checkout):
-    for command in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm test"):
-        subprocess.run(["git", *command.split()], cwd=checkout, check=True)
-    return f"git+{checkout.as_uri()}"
-
-
-@pytest.mark.parametrize("packaged", [as_wheel, as_git_url])
-def test_an_installed_copy_builds_a_site_in_an_empty_folder(folder, checkout, packaged):
+def test_an_installed_copy_builds_a_site_in_an_empty_folder(folder, checkout):
     target = checkout / "site-packages"
-    subprocess.run([*PIP, "install", *OFFLINE, "--target", target, packaged(checkout)], check=True)
+    subprocess.run([*PIP, "install", *OFFLINE, "--target", target, as_wheel(checkout)], check=True)
     (target / "tank.py").write_text(TANK, "utf-8")
     with (target / "envdoc/templates/assets/envdoc.css").open("a") as style:
         style.write("/* the installed copy */")

@@ -13,8 +13,8 @@ jobs:
       matrix:
         suite: [gymnasium, ale_py, minigrid, gymnasium_robotics, mo_gymnasium, highway_env]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: sudo apt-get update && sudo apt-get install -y libosmesa6
@@ -27,15 +27,15 @@ jobs:
     needs: probe
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - uses: actions/download-artifact@v4
         with:
           path: site/hosted
       - run: .ci/site merge
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site/html
   deploy:
@@ -46,4 +46,4 @@ jobs:
       id-token: write
     environment: github-pages
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5

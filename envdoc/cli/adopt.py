@@ -7,32 +7,57 @@ import click
 
 from envdoc.cli import options
 from envdoc.cli.lock import write_lock
+from envdoc.errors import EnvdocError
+
+_NO_SOURCE = (
+    "This envdoc came from no address that CI can reach. In both workflows, set ENVDOC_SOURCE to "
+    "git+https://HOST/OWNER/envdoc. Until then they read the repository variable of that name."
+)
 
 
 @click.command()
-@click.option("--source", metavar="URL", help="Where CI installs envdoc from. Default: the git URL that it came from.")
+@click.option(
+    "--source", metavar="URL", help="Where CI installs envdoc from. Default: its git URL, or the remote of its clone."
+)
 @options.sources
 def init(source: str | None, **flags: Any) -> None:
     """Set up a suite's repository: config, lock, and workflows for CI and hosting."""
-    import contextlib
-
     from envdoc.cli.output import say
     from envdoc.collect import discovery, layout
-    from envdoc.probe.prober import Prober
-    from envdoc.publish import scaffold
+    from envdoc.publish import installation, scaffold
 
     project = options.project(flags)
-    suites, source = project.suites or discovery.find_suites(project), source or scaffold.own_source()
-    with contextlib.closing(Prober(project)) as prober:
-        prober.list_suites(suites)  # a wrong suite is reported before anything is written
-    _report(scaffold.write_new(scaffold.adoption_files(project, suites, source, layout.find(project).site)))
+    suites = project.suites or discovery.find_suites(project)
+    specs = discovery.selected_specs(project, suites)  # a wrong suite is reported before anything is written
+    source = installation.as_requirement(source) if source else installation.own_source()
+    python = installation.python_version(project.root)
+    oldest = f"3.{installation.OLDEST_MINOR}"
+
+    config = {} if project.config_file else scaffold.config_file(project, suites, specs)
+    workflows = scaffold.workflow_files(project.root, layout.find(project).site, source, python or oldest)
+    is_new = scaffold.write_new(config | workflows)
+    _report(is_new)
     if project.config_file and project.config_suites != suites:
         say(f"Kept {project.config_file}. Set its suites to {suites}.")
+    if project.config_file and not project.documents and (readme := scaffold.find_readme(project.root)):
+        say(f'To sync and check the README, add `documents = ["{readme.name}"]` to {project.config_file}.')
     if not (project.root / project.lock).exists():
-        write_lock(flags | {"suites": suites})
-    if not source:
-        say("The workflows install envdoc from the repository variable ENVDOC_SOURCE. Set it to git+URL of envdoc.")
+        _try_to_lock(flags | {"suites": suites})
+    if any(map(is_new.get, workflows)):
+        say(f"The workflows install envdoc from {source}." if source else _NO_SOURCE)
+        if not python:
+            say(f"Warning: they use Python {oldest}, the oldest that envdoc runs on. The project does not allow it.")
     say("Next: `envdoc check --write-baseline`, then `envdoc build`.")
+
+
+def _try_to_lock(flags: dict[str, Any]) -> None:
+    """Write a first lock. All else works without one, so a failure does not fail `init`."""
+    from envdoc.cli.output import say
+
+    try:
+        write_lock(flags)
+    except EnvdocError as error:
+        say(f"No lock yet; `envdoc lock` writes one. {error}")
 
 
 @click.command()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
+from envdoc.model.envs import Registration
 from envdoc.probe.prober import Prober
 
 _NOT_SOURCE = {
@@ -46,6 +47,13 @@ def find_suites(project: Project) -> list[str]:
         cause = next((fault for fault in faults if "cannot be imported" in fault), "Name it with --suite MODULE.")
         raise EnvdocError(f"No module here was found to register a Gymnasium env. {cause}")
     return found
+
+
+def selected_specs(project: Project, suites: list[str]) -> list[Registration]:
+    """What these suites register, less what the project's globs leave out."""
+    with contextlib.closing(Prober(project)) as prober:
+        listed = prober.list_suites(suites)
+    return [spec for suite in listed for spec in suite.registered if project.selects(spec.id, suite.name)]
 
 
 def _candidates(root: Path) -> Iterator[str]:

@@ -2,56 +2,56 @@
 
 import json
 import re
-from importlib import metadata
+import shlex
+from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from envdoc.config import Project
-from envdoc.model.envs import Env
+from envdoc.model.envs import Env, Registration
 from envdoc.plumbing import files
+from envdoc.publish import installation
 from envdoc.render import environment, paths
 
 WORKFLOWS = ("envdoc.yml", "envdoc-pages.yml")
-SOURCE_VARIABLE = "${{ vars.ENVDOC_SOURCE }}"
+READMES = ("readme.md", "readme.markdown", "readme.rst")
+MAX_LISTED_IDS = 8
+
+_quoted = partial(json.dumps, ensure_ascii=False)  # JSON's strings and lists are TOML's and YAML's too
 
 
-def adoption_files(project: Project, suites: list[str], source: str | None, site: Path) -> dict[Path, str]:
-    """The workflows, and a config where there is none, by path."""
-    root = project.root
+def config_file(project: Project, suites: list[str], specs: list[Registration]) -> dict[Path, str]:
+    """A config for these suites, which register `specs`."""
+    readme = find_readme(project.root)
+    ids = [spec.id for spec in specs]
+    config = environment.project_file(
+        "envdoc.toml",
+        quoted=_quoted,
+        suites=suites,
+        project=project,
+        readme=readme and readme.name,
+        ids=ids if len(ids) <= MAX_LISTED_IDS else ["*"],
+        readme_describes_them=readme and _describes(readme, specs),
+    )
+    return {project.root / "envdoc.toml": config}
+
+
+def workflow_files(root: Path, site: Path, source: str | None, python: str) -> dict[Path, str]:
+    """The workflows of the project in `root`. They go to the top of its repository, where GitHub looks."""
+    top = installation.repository_folders(root)[-1]
     values = {
-        "source": json.dumps(source or SOURCE_VARIABLE),
-        "own": _own_requirements(root),
-        "site": json.dumps(files.portable(site, root)),
+        "quoted": _quoted,
+        "source": source,
+        "python": python,
+        "requirements": shlex.join(installation.suite_requirements(root)),
+        "subfolder": files.portable(root, top) if root != top else None,
+        "site": files.portable(site, top.resolve()),
     }
-    wanted = {root / ".github/workflows" / name: environment.project_file(name, **values) for name in WORKFLOWS}
-    if project.config_file:
-        return wanted
-    globs = {
-        name: json.dumps(given, ensure_ascii=False)
-        for name in ("include", "exclude")
-        if (given := getattr(project, name))
-    }
-    config = environment.project_file("envdoc.toml", suites=json.dumps(suites, ensure_ascii=False), globs=globs)
-    return {root / "envdoc.toml": config} | wanted
+    return {top / ".github/workflows" / name: environment.project_file(name, **values) for name in WORKFLOWS}
 
 
-def _own_requirements(root: Path) -> str:
-    """The arguments with which pip installs what the suite needs."""
-    if (root / "setup.py").exists() or _holds(root / "pyproject.toml", r"^\[(project|build-system|tool\.poetry)\]"):
-        return "."
-    return "-r requirements.txt" if (root / "requirements.txt").exists() else ""
-
-
-def own_source() -> str | None:
-    """The git URL that envdoc was installed from, without credentials, if CI could install it from there too."""
-    try:
-        origin = json.loads(metadata.distribution("gymnasium-envdoc").read_text("direct_url.json") or "{}")
-    except metadata.PackageNotFoundError:
-        return None
-    url = urlsplit(origin.get("url", ""))
-    if url.scheme != "https" or "vcs_info" not in origin:
-        return None
-    return f"git+https://{url.netloc.rpartition('@')[2]}{url.path}@{origin['vcs_info']['commit_id']}"
+def find_readme(root: Path) -> Path | None:
+    present = {path.name.lower(): path for path in root.iterdir() if path.is_file()}
+    return next((present[name] for name in READMES if name in present), None)
 
 
 def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
@@ -71,5 +71,10 @@ def write_new(wanted: dict[Path, str]) -> dict[Path, bool]:
     return is_new
 
 
-def _holds(path: Path, pattern: str) -> bool:
-    return path.exists() and bool(re.search(pattern, files.read_text(path, files.MAX_TYPED_BYTES), re.MULTILINE))
+def _describes(readme: Path, specs: list[Registration]) -> bool:
+    """Whether a README can stand for the ids' docstring: they share one class, and it names one of them."""
+    if len({spec.entry_point for spec in specs}) != 1:
+        return False
+    text = files.read_text(readme, files.MAX_TYPED_BYTES)
+    names = {spec.name.rpartition("/")[2] for spec in specs}
+    return any(re.search(rf"\b{re.escape(name)}\b", text, re.IGNORECASE) for name in names)

@@ -11,14 +11,13 @@ concurrency: pages
 jobs:
   build:
     runs-on: ubuntu-latest
-    steps:
 {% include "project/install.yml" %}
       - name: Install OSMesa, for MuJoCo previews
         run: sudo apt-get update && sudo apt-get install -y libosmesa6
       - run: envdoc build
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
-          path: {{ site }}
+          path: {{ quoted(site) }}
 
   deploy:
     needs: build
@@ -28,4 +27,4 @@ jobs:
       id-token: write
     environment: github-pages
     steps:
-      - uses: actions/deploy-pages@v4
+      - uses: actions/deploy-pages@v5

@@ -6,6 +6,5 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    steps:
 {% include "project/install.yml" %}
       - run: envdoc check --format github

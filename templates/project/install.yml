@@ -1,8 +1,19 @@
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+{% if subfolder %}
+    defaults:
+      run:
+        working-directory: {{ quoted(subfolder) }}
+{% endif %}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: {{ quoted(python) }}
       - name: Install the suite and envdoc
         env:
-          ENVDOC_SOURCE: {{ source }}
-        run: pip install {{ own + " " if own }}"${ENVDOC_SOURCE:?Set the repository variable ENVDOC_SOURCE to git+URL of envdoc}"
+{% if source %}
+          ENVDOC_SOURCE: {{ quoted(source) }}
+{% else %}
+          # Write envdoc's address here, as git+https://HOST/OWNER/envdoc: a fork's pull request sees no variables.
+          ENVDOC_SOURCE: {{ "${{ vars.ENVDOC_SOURCE }}" }}
+{% endif %}
+        run: pip install {{ requirements + " " if requirements }}"${ENVDOC_SOURCE:?Set it to the git URL of envdoc}"

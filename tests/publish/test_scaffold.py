@@ -1,8 +1,14 @@
 """`init` and `note`."""
 
+import tomllib
+
 import pytest
 import yaml
-from helpers import TANK
+from helpers import TANK, Folder
+
+from envdoc import config
+from envdoc.model.envs import Registration
+from envdoc.publish import scaffold
 
 
 @pytest.mark.parametrize(
@@ -21,6 +27,32 @@ def test_init_finds_the_suite_and_never_overwrites(folder, file, suite):
     before = folder.tree(".")
     folder.run("init")
     assert folder.tree(".") == before
+
+
+def test_init_in_a_subfolder_and_with_nothing_to_lock(folder):
+    (folder / ".git").mkdir()
+    folder.write("my lab/tank.py", TANK)
+    assert "No lock yet" in Folder(folder / "my lab").run("init", "--suite", "tank", "--exclude", "*").stderr
+
+    job = yaml.safe_load(folder.read(".github/workflows/envdoc-pages.yml"))["jobs"]["build"]
+    assert job["defaults"] == {"run": {"working-directory": "my lab"}}
+    assert job["steps"][-1]["with"] == {"path": "my lab/site/html"}
+    assert (folder / "my lab/envdoc.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "classes", "tied"),
+    [
+        ("# gym-tank", ["A", "A"], {"ids": ["lab/Tank-v0", "lab/Tank-v1"]}),
+        ("# gym-tank", ["A", "B"], {}),
+        ("# My thesis", ["A", "A"], {}),
+    ],
+)
+def test_the_readme_is_a_document_and_is_tied_to_ids_that_it_can_describe(folder, text, classes, tied):
+    folder.write("Readme.md", text)
+    specs = [Registration(id=f"lab/Tank-v{at}", name="lab/Tank", entry_point=name) for at, name in enumerate(classes)]
+    (written,) = scaffold.config_file(config.load(folder.path), ["lab"], specs).values()
+    assert tomllib.loads(written)["documents"] == [{"path": "Readme.md"} | tied]
 
 
 def test_a_note_of_placeholders_is_still_undocumented(folder):
