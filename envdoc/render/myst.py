@@ -1,5 +1,6 @@
 """Fits a site's files into a Sphinx project: its pages get toctrees, and its assets a folder that Sphinx copies."""
 
+import posixpath
 from collections import defaultdict
 from pathlib import PurePosixPath
 
@@ -24,13 +25,12 @@ def arranged(site: dict[str, bytes], prefix: str = "") -> dict[str, bytes]:
 
 
 def _toctrees(site: dict[str, bytes]) -> dict[PurePosixPath, list[str]]:
-    """By the folder of a page, the pages that come under it."""
+    """By the folder of a page, the pages that come under it. Those of datasets come under the envs' first."""
     folders = [path.parent for path in map(PurePosixPath, site) if path.name == _PAGE]
     with_page = set(folders)
     entries = defaultdict(list)
     for folder in folders:
-        if folder.parent in with_page:
-            entries[folder.parent].append(f"{folder.name}/index")
-        elif folder != _TOP:  # the datasets lie beside the envs
-            entries[_TOP].append(f"../{folder}/index")
+        if folder != _TOP:
+            above = next((parent for parent in folder.parents if parent in with_page), _TOP)
+            entries[above].append(posixpath.relpath(folder / "index", above))
     return entries
