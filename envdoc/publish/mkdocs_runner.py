@@ -14,7 +14,9 @@ import jinja2
 
 from envdoc.collect.layout import Layout
 from envdoc.errors import EnvdocError
+from envdoc.plumbing import files
 from envdoc.publish.stamp import Stamp
+from envdoc.render import environment
 
 if TYPE_CHECKING:
     from mkdocs.config.defaults import MkDocsConfig
@@ -93,4 +95,13 @@ def _run_mkdocs(settings: Path, output: Path, strict: bool) -> MkDocsConfig:
         build_site(config)
     finally:
         config.plugins.on_shutdown()
+    if not config.site_url and not _has_own_404(config):
+        # The theme's page links its styles from the top of the host, which is wrong under a sub-path.
+        files.write_whole(output / "404.html", environment.project_file("404.html"))
     return config
+
+
+def _has_own_404(config: MkDocsConfig) -> bool:
+    """Whether the user wrote a page for addresses that don't exist."""
+    folders = filter(None, (config.docs_dir, config.theme.custom_dir))
+    return any(Path(folder, name).exists() for folder in folders for name in ("404.html", "404.md"))
