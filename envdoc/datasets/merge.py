@@ -70,7 +70,7 @@ def _remarks(dataset: Dataset, stats: dict[str, Stats], uses_pooled: bool) -> It
     cameras = {camera.key for camera in dataset.cameras}  # some versions count their pixels
     covered = max((found.count or 0 for key, found in stats.items() if key not in cameras), default=0)
     if "frames" in dataset.stated_totals and covered > (dataset.frames or 0):
-        yield f"The statistics count {covered:,} frames, against the dataset's {dataset.frames:,}: they cover other data."
+        yield f"The statistics count {covered:,} frames, and the dataset has {dataset.frames:,}: they cover other data."
 
 
 def _unlisted(parts: dict[str, Part], stats: dict[str, Stats]) -> list[str]:

@@ -1,28 +1,61 @@
 """A dataset as a row, as rows of dimensions, and as its leading facts in words."""
 
+from collections.abc import Callable
+from typing import Any
+
 from envdoc.model.datasets import Dataset, without_misfits
-from envdoc.plumbing import wording
 from envdoc.views.columns import Column, Row, by_key, row_of
+from envdoc.views.dataset_words import duration, episode_lengths, figure, unusual_episodes
+from envdoc.views.fit import ACTION_KEYS, STATE_KEYS
 from envdoc.views.profile import Entry
 from envdoc.views.table import dimension_rows
 
+
+def _size(dataset: Dataset, keys: tuple[str, ...]) -> int | None:
+    """How many numbers the feature with one of these keys holds, or else all its parts, such as `action.arm`."""
+    real = [feature for feature in dataset.features if feature.key not in dataset.placeholders]
+    vectors = [
+        feature for feature in real if feature.layout != "channel" and feature.kind not in ("string", "language")
+    ]
+    whole = [feature for key in keys for feature in vectors if feature.key == key][:1]
+    parts = [feature for feature in vectors if feature.key.startswith(tuple(f"{key}." for key in keys))]
+    return sum(feature.size or feature.rows for feature in whole or parts) or None
+
+
+def _counted(
+    key: str, heading: str, meaning: str, get: Callable[[Dataset], Any], listed: bool = True
+) -> Column[Dataset]:
+    return Column(key, heading, meaning, "number", get, lambda dataset: figure(get(dataset)), width=6.5, listed=listed)
+
+
 DATASET_COLUMNS: dict[str, Column[Dataset]] = by_key(
-    Column("name", "Dataset", "The name in its file, else its folder's, else the file's", "text", lambda d: d.name),
-    Column("format", "Format", "The formats of its files", "text", lambda d: ", ".join(d.formats)),
-    Column("robot", "Robot", "`robot_type`", "text", lambda d: d.robot),
-    Column("fps", "fps", "Frames per second", "number", lambda d: d.fps),
-    Column("episodes", "Episodes", "As stated, or else as listed", "number", lambda d: d.episodes),
-    Column("frames", "Frames", "As stated, or else as listed", "number", lambda d: d.frames),
-    Column("duration", "Duration", "Frames over fps, in seconds", "number", lambda d: d.duration),
-    Column("tasks", "Tasks", "How many tasks it has", "number", lambda d: d.total_tasks),
-    Column("cameras", "Cameras", "The keys of its cameras", "list", lambda d: [camera.key for camera in d.cameras]),
-    Column("features", "Features", "The keys of its features", "list", lambda d: [one.key for one in d.features]),
-    Column("env", "Env", "The env that the config pairs it with", "text", lambda d: d.env),
-)
+    Column("name", "Dataset", "The name in its file, else its folder's, else the file's", "text",
+           lambda dataset: dataset.name, width=16),
+    Column("format", "Format", "The formats of its files", "text", lambda dataset: ", ".join(dataset.formats), width=9),
+    Column("robot", "Robot", "The kind of robot that its files name", "text", lambda dataset: dataset.robot, width=9),
+    _counted("fps", "fps", "Frames per second", lambda dataset: dataset.fps),
+    _counted("episodes", "Episodes", "As stated, or else as listed", lambda dataset: dataset.episodes),
+    _counted("frames", "Frames", "As stated, or else as listed", lambda dataset: dataset.frames),
+    Column("duration", "Duration", "Frames over fps, in seconds", "number",
+           lambda dataset: dataset.duration, lambda dataset: duration(dataset.duration)),
+    _counted("tasks", "Tasks", "How many tasks it has", lambda dataset: dataset.total_tasks),
+    Column("cameras", "Cameras", "The keys of its cameras", "list",
+           lambda dataset: [camera.key for camera in dataset.cameras], width=16),
+    Column("features", "Features", "The keys of its features", "list",
+           lambda dataset: [feature.key for feature in dataset.features], width=24),
+    Column("env", "Env", "The env that it is paired with, or that its files name", "text",
+           lambda dataset: dataset.env or dataset.recorded_in, width=9),
+    _counted("camera_count", "Camera count", "How many cameras its files name",
+             lambda dataset: len(dataset.cameras) or None, listed=False),
+    _counted("state_size", "State", "How many numbers a state has; with slices alone, the least that they need",
+             lambda dataset: _size(dataset, STATE_KEYS), listed=False),
+    _counted("act_size", "Action", "How many numbers an action has; with slices alone, the least that they need",
+             lambda dataset: _size(dataset, ACTION_KEYS), listed=False),
+)  # fmt: skip
 
 
 def dataset_row(dataset: Dataset) -> Row:
-    return row_of(dataset, DATASET_COLUMNS.values())
+    return row_of(dataset, (column for column in DATASET_COLUMNS.values() if column.listed))
 
 
 def dataset_dimension_rows(dataset: Dataset) -> list[Row]:
@@ -41,33 +74,32 @@ def dataset_dimension_rows(dataset: Dataset) -> list[Row]:
     return rows
 
 
-def of_dataset(dataset: Dataset) -> list[Entry]:
+def leading_facts(dataset: Dataset) -> dict[str, str | None]:
+    """What a page and `show` say first, by heading. None is what the files lack."""
     values = {
         "Robot": dataset.robot,
         "Format": ", ".join(dataset.formats),
-        "Frames per second": dataset.fps and wording.number(dataset.fps),
+        "Frames per second": dataset.fps,
         "Episodes": dataset.episodes,
         "Frames": dataset.frames,
         "Duration": None if dataset.duration is None else duration(dataset.duration),
         "Splits": ", ".join(f"{name} {span}" for name, span in dataset.splits.items()) or None,
         "Tasks": dataset.total_tasks,
-    } | ({"Recorded in": dataset.recorded_in} if dataset.recorded_in else {})
-    return [
-        Entry(fact, "unknown" if value is None else f"{value:,}" if isinstance(value, int) else str(value))
-        for fact, value in values.items()
-    ]
+    }
+    if dataset.recorded_in:
+        values["Recorded in"] = dataset.recorded_in
+    return {heading: figure(value) if isinstance(value, int | float) else value for heading, value in values.items()}
 
 
-def duration(seconds: float) -> str:
-    whole = round(seconds) if seconds < 1e15 else None
-    return "unknown" if whole is None else f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+def of_dataset(dataset: Dataset) -> list[Entry]:
+    return [Entry(heading, value or "unknown") for heading, value in leading_facts(dataset).items()]
 
 
 def dataset_entries(dataset: Dataset) -> list[Entry]:
-    features = [Entry(feature.key, feature.text) for feature in dataset.features]
-    return [
-        Entry("Dataset", dataset.name),
-        *of_dataset(dataset),
-        *features,
-        *(Entry("Remark", text) for text in dataset.remarks),
-    ]
+    """All that `show` prints of a dataset."""
+    entries = [Entry("Dataset", dataset.name), *of_dataset(dataset)]
+    if dataset.listed:
+        entries.append(Entry("Episode length", episode_lengths(dataset.listed)))
+    entries += [Entry(f"Episode {index}", reasons) for index, reasons in unusual_episodes(dataset).items()]
+    entries += [Entry(feature.key, feature.text) for feature in dataset.features]
+    return entries + [Entry("Remark", text) for text in dataset.remarks]

@@ -23,14 +23,14 @@ def _wrong_totals(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
     yield from _splits(dataset)
     if dataset.listed:
         yield from _listed(dataset, dataset.listed)
-    for feature in dataset.features:
-        if (
-            feature.key in BOOKKEEPING
-            and feature.stats
-            and (fault := _bookkeeping(dataset, feature.key, feature.stats))
-        ):
-            message = f"The statistics of {feature.key} {fault}. They may date from before a merge or a cut."
-            yield Breach(message, f"stats {feature.key}", dataset.file("stats"))
+    counters = {one.key: one.stats for one in dataset.features if one.key in BOOKKEEPING and one.stats}
+    faults = {key: fault for key, stats in counters.items() if (fault := _bookkeeping(dataset, key, stats))}
+    if faults:  # they share one cause, so one finding does
+        first, *others = faults
+        message = f"The statistics of {first} {faults[first]}."
+        if others:
+            message += f" Those of {wording.listed(others)} don't fit either."
+        yield Breach(f"{message} They may date from before a merge or a cut.", "bookkeeping", dataset.file("stats"))
 
 
 def _stated(dataset: Dataset, total: str) -> int | None:
