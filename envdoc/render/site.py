@@ -11,11 +11,10 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.tags import TAGS
-from envdoc.render import coverage, family_page, gallery, overview
+from envdoc.render import coverage, datasets, family_page, gallery, overview
 from envdoc.render.env_page import EnvPages
 from envdoc.render.environment import BUILT_IN, fill
 from envdoc.render.paths import RULES_PAGE, Paths
-from envdoc.views.fit import fit
 
 Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
 
@@ -40,6 +39,7 @@ def render(
     texts["envs/catalog.schema.json"] = json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
     if catalog.envs:
         texts |= overview.scripts(catalog.envs, paths)
+    texts |= datasets.scripts(catalog, paths)
     for env in catalog.envs:
         texts |= {paths.envs[env.key] + name: text for name, text in env_pages.files(env).items()}
 
@@ -55,7 +55,7 @@ def render(
             yield paths.families[family.key], "family.md", family_page.context(family, statements)
         for env in catalog.envs:
             yield paths.envs[env.key], "env.md", env_pages.context(env)
-        yield from _datasets(catalog, findings, paths)
+        yield from datasets.pages(catalog, findings, paths)
 
     for folder, template, values in pages():
         place = {"root": "../" * folder.count("/"), "here": folder}
@@ -74,13 +74,3 @@ def _across_envs(envs: list[Env], findings: list[Finding]) -> Iterator[Page]:
     for tag, members in tagged.items():
         undecided = sum(env.tag(tag).value is None for env in envs)
         yield f"envs/tags/{tag}/", "tag.md", {"tag": tag, "envs": members, "undecided": undecided}
-
-
-def _datasets(catalog: Catalog, findings: list[Finding], paths: Paths) -> Iterator[Page]:
-    if catalog.datasets:
-        yield "datasets/", "datasets.md", {}
-    for dataset in catalog.datasets:
-        paired = catalog.find(dataset.env) if dataset.env else None
-        about = [f for f in findings if (f.suite, f.subject) == (None, dataset.name) and f.rule != "unreadable"]
-        values = {"dataset": dataset, "findings": about, "env": paired, "fit": fit(dataset, paired) if paired else []}
-        yield paths.datasets[dataset.name], "dataset.md", values

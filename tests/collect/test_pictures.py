@@ -10,7 +10,8 @@ from envdoc.collect import pictures
 from envdoc.model.base import Location, Text
 
 SOURCE = Location(path="pond/envs.py", line=1)
-SVG = """<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 9 9" onload="x()">
+SVG = """\
+<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" viewBox="0 0 9 9" onload="x()">
 <script>x()</script><foreignObject><iframe xmlns="http://www.w3.org/1999/xhtml" src="javascript:x()"/></foreignObject>
 <a xlink:href="javascript:x()"><text>pond</text></a><set attributeName="href" to="javascript:x()"/>
 <g><circle id="c" r="2" onclick="x()"/><use xlink:href="#c"/><use href="https://example.org/x()"/></g></svg>"""
