@@ -26,9 +26,9 @@ class Reach:
         # By file and function, each line of the statements not reached yet, with its statement's first line.
         self._pending: dict[tuple[str, str], dict[int, int]] = {}
         with contextlib.suppress(Exception):  # odd code gives no result
-            for function in _watched_code(env):
+            for function in watched_code(env):
                 pending = self._pending.setdefault((function.file.path, function.node.name), {})
-                for statement in _behaviour(function.node.body):
+                for statement in behaviour(function.node.body):
                     pending |= dict.fromkeys(syntax.own_lines(statement), statement.lineno)
 
     @contextlib.contextmanager
@@ -60,7 +60,7 @@ class Reach:
         return self._on_line
 
 
-def _watched_code(env: AnyEnv) -> list[Function]:
+def watched_code(env: AnyEnv) -> list[Function]:
     """The step code of each layer and of the envs that it holds, and what else a step runs to compute the reward."""
     layers = [*stack.own_layers(env)[:-1], *stack.simulations(env)]
     found = [function for layer in layers for function in stack.step_code(layer)]
@@ -69,7 +69,7 @@ def _watched_code(env: AnyEnv) -> list[Function]:
     return [function for function in found if not live.is_library(function.module)]
 
 
-def _behaviour(block: list[ast.stmt]) -> Iterator[ast.stmt]:
+def behaviour(block: list[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements that bear on what a step returns: not those that render, report or raise."""
     if block and isinstance(block[-1], ast.Raise) and not any(map(_can_leave, block)):
         return
@@ -78,7 +78,7 @@ def _behaviour(block: list[ast.stmt]) -> Iterator[ast.stmt]:
             continue
         if isinstance(statement, ast.If) and _mentions_rendering(statement.test):
             continue
-        within = [inner for part in syntax.blocks(statement) for inner in _behaviour(part)]
+        within = [inner for part in syntax.blocks(statement) for inner in behaviour(part)]
         is_declaration = isinstance(statement, ast.AnnAssign) and not statement.value
         if not isinstance(statement, _DOES_NOTHING) and not is_declaration and (within or not syntax.blocks(statement)):
             yield statement

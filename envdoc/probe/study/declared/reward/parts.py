@@ -49,12 +49,18 @@ def _items(items: list[ast.expr], path: Path) -> list[Part]:
     index, rest = path[0], path[1:]
     if not isinstance(index, int):
         return [(item.value, path) if isinstance(item, ast.Starred) else (item, rest) for item in items]
+    if index < 0:
+        return _items(items[::-1], (-index - 1, *rest)) if _has_no_star(items[index:]) else _items(items, (ANY, *rest))
     for position, item in enumerate(items):
         if isinstance(item, ast.Starred):  # its length is not known, so what follows may be meant too
             return [(item.value, (index - position, *rest)), *_items(items[position + 1 :], (ANY, *rest))]
         if position == index:
             return [(item, rest)]
     return []
+
+
+def _has_no_star(items: list[ast.expr]) -> bool:
+    return not any(isinstance(item, ast.Starred) for item in items)
 
 
 def _entries(entries: list[tuple[object, ast.expr]], path: Path) -> list[Part]:

@@ -27,7 +27,10 @@ class Write(NamedTuple):
     replaces: bool = False  # nothing of the earlier value is left
 
     def affects(self, path: Path) -> bool:
-        return all(ANY in (mine, wanted) or mine == wanted for mine, wanted in zip(self.into, path, strict=False))
+        pairs = zip(self.into, path, strict=False)
+        return all(
+            ANY in (mine, wanted) or mine == wanted or (type(wanted) is int and wanted < 0) for mine, wanted in pairs
+        )
 
     def source_of(self, path: Path) -> Path:
         """The part of the written value that becomes this part of the variable."""
@@ -153,4 +156,5 @@ def _unpacked(target: ast.expr) -> Iterator[tuple[ast.expr, Path]]:
             after_star = True
             yield item.value, ()
         else:
-            yield from ((name, (ANY if after_star else index, *path)) for name, path in _unpacked(item))
+            position = index - len(target.elts) if after_star else index
+            yield from ((name, (position, *path)) for name, path in _unpacked(item))
