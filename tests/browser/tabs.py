@@ -71,7 +71,7 @@ class Chromium(Tab):
 
 
 class Firefox(Tab):
-    KEYS = {"Tab": "\ue004", "Enter": "\ue007", "Shift": "\ue008", "Escape": "\ue00c", "Space": " "}
+    KEYS = {"Tab": "\ue004", "Enter": "\ue007", "Shift": "\ue008", "Escape": "\ue00c", "Space": "\ue00d"}
 
     def __init__(self, socket, downloads):
         self._socket, self._downloads, self._ids, self.faults = socket, downloads, itertools.count(), []

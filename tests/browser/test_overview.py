@@ -10,6 +10,7 @@ from views.records import box, catalog, dead, discrete, env, limit, randomness, 
 
 from browser.tabs import DESKTOP, PHONE
 
+FORMULAS = "Not unlike Hop-v5.\n\nIt pays $-\\theta^2$, or\n\n$$\\frac{a}{b}$$"
 SETTINGS = {"healthy_reward": "1.0", "reset_noise_scale": "0.005"}
 ENVS = catalog(
     dead("Hop-v2"),
@@ -26,7 +27,7 @@ ENVS = catalog(
         "Pong-v4", box(210, 160, 3, dtype="uint8"), discrete(6), limit=limit(54000, 27000), sample=sample(-1, 1),
         spec={"entry_point": "ale_py.env:AtariEnv"},
     ),
-    env("Swing-v1", box(3), box(1), limit=limit(500), sample=sample(-16.25, 0), about="Not unlike Hop-v5."),
+    env("Swing-v1", box(3), box(1), limit=limit(500), sample=sample(-16.25, 0), about=FORMULAS),
     env("mo-hop-v5", box(11), box(3), suite="mo", limit=limit(1000), simulator=SETTINGS, packages={"mujoco": "4"}),
     *(env(f"Row-v{version}", suite="rows", limit=limit(2000 + version)) for version in range(40)),
 )  # fmt: skip
@@ -37,8 +38,11 @@ WORKING = ["Hop-v5", "Lake-v1", "Maze-v1", "Pong-v4", "Swing-v1"]
 def html(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("overview"))
     folder.write("catalog.json", ENVS.to_json())
+    # With no search, a page loads in half the time.
+    folder.write("mkdocs.yml", "site_name: Zoo\nsite_dir: html\ntheme: {name: material, font: false}\nplugins: []")
+    folder.write("docs/index.md", "# Zoo")
     folder.run("build", "--catalog", "catalog.json")
-    return folder / "site/html"
+    return folder / "html"
 
 
 @pytest.fixture(scope="module")
@@ -252,9 +256,10 @@ def test_headings_ids_and_the_focus_stay_in_view(tab, overview, size):
     assert is_seen(tab, first(".envdoc-rows th button"))
     assert tab.run("document.documentElement.scrollWidth <= innerWidth")
     tab.ask("[aria-label='Compare Row-v39']", "one.focus()")
-    for key in ["Shift+Tab"] * 44 + ["Tab"] * 40:
+    for key in ["Shift+Tab"] * 30 + ["Tab"] * 2:
         tab.press(key)
         assert is_seen(tab, "document.activeElement"), tab.run("document.activeElement.ariaLabel")
+    assert tab.run("document.activeElement.ariaLabel") == "Compare Row-v25"
 
 
 def test_targets_fit_a_finger(tab, overview):
@@ -276,3 +281,11 @@ def test_it_works_from_a_disk(tab, html):
     assert compared(tab)["≠ Time limit"] == ["100", "1000"]
     tab.open(tab.ask(".envdoc-compared a", "one.href"))
     assert tab.texts("h1")[0].startswith("Lake-v1")
+
+
+def test_formulas_are_typeset(tab, overview):
+    tab.open(f"{overview}zoo/Swing-v1/")
+    above, below = tab.ask("mfrac", "[...one.children].map((part) => part.getBoundingClientRect().toJSON())")
+    assert above["height"] > 0 and above["bottom"] <= below["top"]
+    base, power = tab.ask("msup", "[...one.children].map((part) => part.getBoundingClientRect().toJSON())")
+    assert power["bottom"] < base["bottom"] and power["left"] > base["left"]

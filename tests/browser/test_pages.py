@@ -1,34 +1,17 @@
-"""Drives the built site in Chromium, under a sub-path."""
-
-import csv
-import os
+"""Drives the whole site of the test suites in Chromium, under a sub-path."""
 
 import pytest
-from helpers import find_chromium, served
-from playwright.sync_api import expect, sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from helpers import REPOSITORY, served
+from playwright.sync_api import expect
 
 from envdoc.render.paths import Paths
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        stop = pytest.fail if os.environ.get("ENVDOC_REQUIRE_BROWSER") else pytest.skip
-        stop("The browser tests need `chromium` or `google-chrome` on PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
-
-
-@pytest.fixture(scope="module")
-def site(built):
-    with served(built.path) as address:
-        yield f"{address}site/html/"
-
-
 @pytest.fixture
-def page(browser):
+def page(chromium):
     """Every test also asserts that there was no error and no foreign request."""
-    page, faults = browser.new_page(), []
+    page, faults = chromium.new_page(), []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error.message))
     page.on(
@@ -47,66 +30,9 @@ def sort_by(page, title):
     page.get_by_role("button", name=title, exact=True).click()
 
 
-def test_numbers_sort_as_numbers_and_unknown_comes_last(page, site):
-    page.goto(f"{site}envs/?text=sub/Counter")
-    sort_by(page, "Threshold")
-    assert ids(page) == ["sub/Counter-v10", "sub/Counter-v2", "sub/Counter-v0"]
-    sort_by(page, "Threshold")
-    assert ids(page) == ["sub/Counter-v2", "sub/Counter-v10", "sub/Counter-v0"]
-
-
-def test_a_sort_orders_every_row_of_a_long_table(page, site, catalog):
-    page.goto(f"{site}envs/?sort=id")
-    upwards = ids(page)
-    sort_by(page, "Id")
-    assert ids(page) == upwards[::-1]
-    assert sorted(upwards) == sorted(env.id for env in catalog.envs)
-    page.locator(".envdoc-rows a").last.click()
-    expect(page.locator("h1")).to_contain_text(upwards[0])
-
-
-def test_filters_live_in_a_url_that_can_be_shared(page, site, catalog):
-    page.goto(f"{site}envs/")
-    page.select_option("[name=suite]", "behaviour_envs")
-    page.select_option("[name=randomness]", "step")
-    sort_by(page, "Id")
-    sort_by(page, "Id")
-    assert ids(page) == ["walk/Slippery-v0", "walk/OwnGenerator-v0"]
-
-    page.goto(page.url)
-    assert ids(page) == ["walk/Slippery-v0", "walk/OwnGenerator-v0"]
-    expect(page.get_by_role("status")).to_have_text(f"2 of {len(catalog.envs)} envs")
-    page.get_by_role("button", name="Reset").click()
-    assert len(ids(page)) == len(catalog.envs)
-
-
-def test_the_ability_picker_matches_list_can(page, site, folder, catalog_file):
-    page.goto(f"{site}envs/")
-    page.get_by_text("What can your algorithm handle?").click()
-    for tag in ("1B", "2A", "3A", "4A", "9"):
-        page.check(f"[name=can][value='{tag}']")
+def test_an_address_with_abilities_matches_list_can(page, site, folder, catalog_file):
+    page.goto(f"{site}envs/?can=1B,2A,3A,4A,9")
     assert ids(page) == list(folder.rows("--catalog", catalog_file, "--can", "1B,2A,3A,4A,9")) != []
-
-
-def test_chosen_columns_download_as_csv(page, site):
-    page.goto(f"{site}envs/?text=walk/Clock&columns=reward_min")
-    page.get_by_text("Columns", exact=True).click()
-    page.check("[name=columns][value=max_steps]")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    rows = list(csv.reader(download.value.path().read_text().splitlines()))
-    assert rows == [["id", "reward_min", "max_steps"], ["walk/Clockwork-v0", "-2", "50"]]
-
-
-def test_ticked_envs_are_compared_by_keyboard(page, site):
-    page.goto(f"{site}envs/?text=sub/Counter")
-    for version in (2, 10):
-        page.get_by_label(f"Compare sub/Counter-v{version}").press("Space")
-    page.get_by_role("button", name="Compare ticked (2)").press("Enter")
-    expect(page.locator(".differs", has_text="Time limit")).to_have_text("≠ Time limit10 steps9 steps")
-    expect(page.locator(".differs", has_text="Action")).to_have_count(0)
-    page.set_viewport_size({"width": 375, "height": 700})
-    assert page.get_by_role("region", name="Comparison").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 @pytest.mark.parametrize("words", ["walk/OwnGenerator-v0", "OwnGen", "generator"])
@@ -121,6 +47,40 @@ def test_a_plain_table_sorts_too(page, site):
     sort_by(page, "Ids")
     counts = page.locator("table").first.locator("tbody td:nth-child(2)").all_text_contents()
     assert counts == sorted(counts, key=int) != []
+
+
+def test_tables_sort_under_any_theme(page):
+    cells = ["?", "1,200", "none found", "-inf", "?", "35 steps", "none found", "9"]
+    body = "".join(f"<tr><td><p>{text}</p></td><td><p>{at % 2}</p></td></tr>" for at, text in enumerate(cells))
+    head = "<thead><tr><th><p>Limit</p></th><th><p>Odd</p></th></tr></thead>"
+    page.set_content(f'<div class="envdoc-sortable"></div><div><table>{head}<tbody>{body}</tbody></table></div>')
+    page.add_script_tag(path=REPOSITORY / "templates/assets/tables.js")
+    limits = page.locator("td:first-child")
+    sort_by(page, "Limit")
+    assert limits.all_text_contents() == ["-inf", "9", "35 steps", "1,200", "none found", "none found", "?", "?"]
+    sort_by(page, "Limit")
+    sort_by(page, "Odd")
+    assert limits.all_text_contents() == ["none found", "none found", "?", "?", "1,200", "35 steps", "9", "-inf"]
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_nothing_serious(page, site, catalog, theme):
+    paths = Paths(catalog)
+    ticks = "tick=documented_envs:doc/Tank-v0&tick=behaviour_envs:walk/Slippery-v0"
+    overviews = [f"envs/?text=walk/S&{ticks}", f"envs/?text=nothing&{ticks}&compare=1"]
+    page.emulate_media(color_scheme=theme)
+    serious = []
+    for path in (*overviews, paths.envs[catalog.find("doc/Tank-v0").key], *paths.datasets.values()):
+        page.goto(site + path, wait_until="networkidle")
+        page.evaluate("document.querySelectorAll('article details').forEach((panel) => panel.open = true)")
+        violations = Axe().run(page).response["violations"]
+        serious += [
+            (path, found["id"], node["html"])
+            for found in violations
+            if found["impact"] in ("serious", "critical")
+            for node in found["nodes"]
+        ]
+    assert serious == []
 
 
 def test_text_stays_text_and_no_page_overflows_a_phone(page, site, catalog):
@@ -146,8 +106,8 @@ def test_a_preview_is_still_for_readers_who_ask(page, site, catalog):
     )
 
 
-def test_the_overview_reads_without_javascript(browser, site, catalog):
-    with browser.new_context(java_script_enabled=False) as context:
+def test_the_overview_reads_without_javascript(chromium, site, catalog):
+    with chromium.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto(f"{site}envs/")
         assert page.locator("tbody tr").count() == len(catalog.envs)
@@ -174,3 +134,6 @@ def test_filters_work_inside_an_existing_site(page, folder, catalog_file, settin
         page.get_by_role("link", name="Overview").and_(page.locator(".envdoc-nav a")).click()
         page.fill("[name=text]", "clock")
         assert ids(page) == ["walk/Clockwork-v0"]
+        page.go_back()
+        expect(page.locator("[name=text]")).to_have_value("")
+        assert len(ids(page)) > 1

@@ -1,0 +1,104 @@
+"""`list` and `diff`, on a saved catalog."""
+
+import io
+import json
+
+import pandas
+import pytest
+from click.testing import CliRunner
+from views.records import box, catalog, dead, discrete, env, limit, randomness, sample
+
+from envdoc import cli
+from envdoc.errors import EnvdocError
+
+FIRM = env("Lake-v1", discrete(16), made_with={"slippery": "False"}, randomness=randomness(), variant="firm")
+ENVS = [
+    env("Big_50%-v0", box(100), limit=limit(500), sample=sample(-1.5, 2), about="A [b] & c costs $5."),
+    dead("Gone-v0"),
+    env(
+        "Lake-v1", discrete(16), defaults={"slippery": "True"}, randomness=randomness(step=True), limit=limit(100),
+        variants={"firm": FIRM},
+    ),
+]  # fmt: skip
+
+
+@pytest.fixture
+def run(folder, monkeypatch):
+    monkeypatch.chdir(folder.path)
+    folder.write("zoo.json", catalog(*ENVS).to_json())
+
+    def run(command):
+        result = CliRunner().invoke(cli.envdoc, [*command.split(), "--catalog", "zoo.json"], catch_exceptions=False)
+        return result.stdout
+
+    return run
+
+
+def test_columns_come_alone_in_their_order_whatever_sorts_them(run):
+    rows = json.loads(run("list --columns max_steps,id,id --sort observation_space --format json"))
+    assert [list(row.items()) for row in rows] == [
+        [("max_steps", 100), ("id", "Lake-v1")],
+        [("max_steps", 500), ("id", "Big_50%-v0")],
+        [("max_steps", None), ("id", "Gone-v0")],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--columns id,max_step", "Did you mean max_steps?"),
+        ("--columns ,", "needs at least one column"),
+        ("--pivot status --columns id", "'id' is not a column"),
+    ],
+)
+def test_a_wrong_column_is_named(run, flags, message):
+    with pytest.raises(EnvdocError, match=message):
+        run(f"list {flags}")
+
+
+def test_a_table_for_a_paper(run):
+    assert run("list --include Big* --columns id,max_steps,reward_range,summary --format latex").splitlines() == [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{tabular}{lrlp{0.4\linewidth}}",
+        r"\toprule",
+        r"Id & Time limit & Reward range & Summary \\",
+        r"\midrule",
+        r"Big\_50\%-v0 & 500 & $-$1.5 to 2 (reached) & A {[}b{]} \& c costs \$5. \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+
+
+def test_chosen_columns_are_words_in_markdown_and_values_in_csv(run):
+    assert run("list --include Lake-v1 --variants --columns id,random_step --format markdown").splitlines() == [
+        "| Id | Random step |",
+        "|---|---|",
+        "| Lake-v1 | yes |",
+        "| Lake-v1@firm | not seen |",
+    ]
+    frame = pandas.read_csv(io.StringIO(run("list --include Big* --columns reward_range,reward_basis --format csv")))
+    assert frame.to_dict("records") == [{"reward_range_min": -1.5, "reward_range_max": 2, "reward_basis": "reached"}]
+
+
+def test_groups_by_a_list_include_variants(run):
+    groups = json.loads(run("list --variants --pivot obs_kinds --columns obs_kinds,count --sort=-count --format json"))
+    assert [tuple(group.values()) for group in groups] == [(["discrete"], 2), (["vector"], 1), (None, 1)]
+
+
+def test_diff_names_variants(run, folder):
+    (line,) = (
+        line for line in json.loads(run("diff Lake-v1 Lake-v1@firm --format json")) if "slippery" in line["fact"]
+    )
+    assert (line["subject"], line["a"], line["b"]) == ("Lake-v1 → Lake-v1@firm", "True", "False")
+
+    changed = ENVS[2].model_copy(update={"variants": {"firm": FIRM.model_copy(update={"dt": 2})}})
+    folder.write("new.json", catalog(*ENVS[:2], changed).to_json())
+    assert run("diff zoo.json new.json").splitlines()[1].split() == ["Lake-v1@firm", "dt", "absent", "2"]
+
+
+def test_a_setting_has_one_name_where_only_one_side_takes_it_as_an_argument(run, folder):
+    settings = {"weight": "1.0", "noise": "0.1"}
+    own = env("Own-v0", defaults=settings, simulator=settings)
+    folder.write("zoo.json", catalog(own, env("Heir-v0", simulator=settings | {"noise": "0.2"})).to_json())
+    lines = json.loads(run("diff Own-v0 Heir-v0 --format json"))
+    assert [(line["fact"], line["a"], line["b"]) for line in lines] == [("argument noise", "0.1", "0.2")]
