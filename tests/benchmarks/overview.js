@@ -13,9 +13,12 @@ async () => {
   for (const button of document.querySelectorAll(".envdoc-rows th button")) {
     times.sort.push(await timed(() => button.click()), await timed(() => button.click()));
   }
-  const input = document.querySelector(".envdoc-explorer [name=text]");
-  for (const value of ["v", "1", "box 5", "nothing has this", ""]) {
-    times.filter.push(await timed(() => Object.assign(input, { value }).dispatchEvent(new Event("input"))));
+  const typed = { text: ["v", "1", "box 5", "nothing has this", ""], "max.max_steps": ["500", ""], "min.dt": ["0", ""] };
+  for (const [name, values] of Object.entries(typed)) {
+    const input = document.querySelector(`.envdoc-explorer [name="${name}"]`);
+    for (const value of input ? values : []) {
+      times.filter.push(await timed(() => Object.assign(input, { value }).dispatchEvent(new Event("input"))));
+    }
   }
   return times;
 }
