@@ -1,19 +1,16 @@
 """The table of all envs, with its filters, and the figures of the summary."""
 
 import itertools
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from envdoc.model.envs import Env
-from envdoc.model.findings import Finding
 from envdoc.render import overview_menus
 from envdoc.render.explorer import Explorer, Sections
 from envdoc.render.paths import Paths
 from envdoc.views import comparable, table
 from envdoc.views.columns import Column, row_of
 from envdoc.views.env_columns import ENV_COLUMNS
-from envdoc.written import docstring
 
 USUAL = (
     "id", "suite", "summary", "observation_space", "action_space", "reward_range", "max_steps", "reward_threshold",
@@ -98,23 +95,3 @@ def summary(envs: list[Env]) -> dict[str, Any]:
         "challenges": _CHALLENGES,
         "working": len(working),
     }
-
-
-def coverage(envs: list[Env], findings: list[Finding]) -> dict[str, Any]:
-    """Failures and missing docs come from the records, so an ignore does not hide them from readers."""
-    by_key = {env.key: env for env in envs}
-    of_envs = [
-        (by_key[key], finding) for finding in findings if (key := (finding.suite or "", finding.subject)) in by_key
-    ]
-    groups = {
-        "failing": [env for env in envs if env.status != "ok"],
-        "undocumented": [env for env in envs if env.env_class and not docstring.texts(env)],
-        "documented": [env for env in envs if docstring.texts(env)],
-        "all": envs,
-    }
-    flagged = [(env, finding) for env, finding in of_envs if finding.rule not in ("cannot-make", "undocumented")]
-    counts = {
-        name: Counter(env.suite for env in group)
-        for name, group in (groups | {"flagged": [env for env, _ in flagged]}).items()
-    }
-    return groups | {"flagged": flagged, "counts": counts}
