@@ -1,5 +1,5 @@
 // The ticked rows side by side, in a dialog.
-import { button, element, pageLink, scroller } from "./dom.js";
+import { button, element, labelled, pageLink, scroller } from "./dom.js";
 
 function loadScript(src) {
   return new Promise((onload, onerror) => document.head.append(element("script", { src, onload, onerror })));
@@ -38,7 +38,7 @@ export function comparison(table, address, root, name) {
   const content = element("div", { className: "envdoc-content" });
   const onlyDifferences = element("input", { type: "checkbox", name: "differences" });
   const close = button("Close comparison", () => node.close(), { autofocus: true });
-  const top = element("div", { className: "envdoc-results" }, element("label", {}, onlyDifferences, "Only differences"), close);
+  const top = element("div", { className: "envdoc-results" }, labelled(onlyDifferences, "Only differences"), close);
   const node = element("dialog", { className: "envdoc-comparison", ariaLabel: "Ticked side by side" }, top, content);
   node.onclose = () => node.open || address.set({ compare: "" });
   let rows = [];

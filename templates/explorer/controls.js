@@ -1,5 +1,5 @@
 // The boxes and menus above the table. Each writes to the address, and its `show` reads the choice back.
-import { element } from "./dom.js";
+import { element, labelled } from "./dom.js";
 import { ENDS, chosenValues } from "./filters.js";
 
 function typedInput(address, name, properties) {
@@ -34,7 +34,7 @@ function dropDown(table, menu, address) {
 // `options` are [value, label, hint].
 function tickBoxes(address, name, options) {
   const boxes = options.map(([value]) => element("input", { type: "checkbox", name, value }));
-  const labels = options.map(([, label, title = ""], at) => element("label", { title }, boxes[at], label));
+  const labels = options.map(([, label, title = ""], at) => Object.assign(labelled(boxes[at], label), { title }));
   const onchange = () => address.set({ [name]: boxes.filter((box) => box.checked).map((box) => box.value).join(",") });
   return { node: element("div", { className: "envdoc-choices", onchange }, ...labels), boxes };
 }

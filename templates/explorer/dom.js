@@ -10,6 +10,11 @@ export function button(text, onclick, properties = {}) {
   return element("button", { type: "button", onclick, ...properties }, text);
 }
 
+// A tick box in a label that is large enough for a finger.
+export function labelled(box, ...words) {
+  return element("label", { className: "envdoc-tick" }, box, ...words);
+}
+
 // A button that shows one thing which is set, and takes it away.
 export function chip(text, onclick) {
   return button(text, onclick, { className: "envdoc-chip", ariaLabel: `Remove ${text}` });

@@ -1,5 +1,5 @@
-// The table itself. Rows are made once for a set of columns, and then only moved.
-import { button, element, pageLink, scroller } from "./dom.js";
+// The table itself. Each row's line is made once, and then only moved.
+import { button, element, labelled, pageLink, scroller } from "./dom.js";
 import { sortAfterClick } from "./selection.js";
 
 const GROUP_SIZE = 10; // rows per tbody; the browser skips a group that is out of view
@@ -12,18 +12,27 @@ function areSame(a, b) {
 
 function dataCell(column, row) {
   const { text } = column.cell(row);
-  const cell = element("td", { className: column.kind }, element("span", {}, text));
-  if (text.length > LONG_TEXT) cell.title = text;
-  return cell;
+  if (text.length < LONG_TEXT) return element("td", { className: column.kind }, text);
+  return element("td", { className: column.kind, title: text }, element("span", {}, text));
+}
+
+// Takes a line from one set of columns to another, and leaves alone the cells that stay.
+function changeCells(line, before, after, makeCell) {
+  for (let at = before.length - 1; at >= 0; at--) {
+    if (!after.includes(before[at])) line.deleteCell(at);
+  }
+  after.forEach((column, at) => {
+    if (!before.includes(column)) line.insertBefore(makeCell(column), line.children[at] ?? null);
+  });
 }
 
 export function grid(table, address, root) {
-  const head = element("thead");
+  const headings = element("tr");
   const groups = Array.from({ length: Math.ceil(table.rows.length / GROUP_SIZE) }, () => element("tbody"));
-  const whole = element("table", { className: "envdoc-rows" }, head, ...groups);
+  const whole = element("table", { className: "envdoc-rows" }, element("thead", {}, headings), ...groups);
   const node = scroller(`Table of ${table.noun}s`, whole);
+  const lines = new Map(table.rows.map((row) => [row, element("tr", { className: row.fails ? "fails" : "" })]));
   const boxes = new Map(table.comparable ? table.rows.map((row) => [row, tickBox(row)]) : []);
-  let lines = new Map();
   let shown = { columns: [], rows: [] };
 
   function tickBox(row) {
@@ -35,14 +44,10 @@ export function grid(table, address, root) {
     return box;
   }
 
-  function lineOf(row) {
-    if (!lines.has(row)) {
-      const name = element("td", {}, pageLink(root + row.url, table.nameOf(row)));
-      if (table.comparable) name.prepend(element("label", {}, boxes.get(row)));
-      const cells = shown.columns.slice(1).map((column) => dataCell(column, row));
-      lines.set(row, element("tr", { className: row.fails ? "fails" : "" }, name, ...cells));
-    }
-    return lines.get(row);
+  function nameCell(row) {
+    const cell = element("td", {}, pageLink(root + row.url, table.nameOf(row)));
+    if (table.comparable) cell.prepend(labelled(boxes.get(row)));
+    return cell;
   }
 
   function heading(column) {
@@ -52,34 +57,33 @@ export function grid(table, address, root) {
   }
 
   function showColumns(columns) {
-    lines = new Map();
-    head.replaceChildren(element("tr", {}, ...columns.map(heading)));
+    changeCells(headings, shown.columns, columns, heading);
+    for (const [row, line] of lines) {
+      const makeCell = (column) => (column === columns[0] ? nameCell(row) : dataCell(column, row));
+      changeCells(line, shown.columns, columns, makeCell);
+    }
     const widths = columns.slice(1).map(({ width }) => width);
     whole.style.setProperty("--first", `${columns[0].width}em`);
     whole.style.setProperty("--others", widths.map((width) => `minmax(0, ${width}fr)`).join(" ") || "0");
     whole.style.setProperty("--others-width", `${widths.reduce((sum, width) => sum + width, 0) * NARROWEST}em`);
   }
 
+  // A group that keeps its rows is left alone, and with it the focus.
   function showRows(rows) {
     groups.forEach((group, at) => {
-      const members = rows.slice(at * GROUP_SIZE, (at + 1) * GROUP_SIZE);
-      group.replaceChildren(...members.map(lineOf));
+      const members = rows.slice(at * GROUP_SIZE, (at + 1) * GROUP_SIZE).map((row) => lines.get(row));
+      if (!areSame(members, group.children)) group.replaceChildren(...members);
       group.hidden = !members.length;
     });
   }
 
-  // Ticking leaves the rows in place, and with them the focus.
   function show(selection) {
-    const newColumns = !areSame(selection.columns, shown.columns);
-    const newRows = !areSame(selection.rows, shown.rows);
+    if (!areSame(selection.columns, shown.columns)) showColumns(selection.columns);
+    showRows(selection.rows);
     shown = selection;
-    if (newColumns) showColumns(selection.columns);
-    if (newColumns || newRows) showRows(selection.rows);
     const [first] = selection.sorts;
-    selection.columns.forEach((column, at) => {
-      const direction = first?.sign > 0 ? "ascending" : "descending";
-      head.rows[0].cells[at].ariaSort = first?.column === column ? direction : null;
-    });
+    const direction = first?.sign > 0 ? "ascending" : "descending";
+    selection.columns.forEach((column, at) => (headings.cells[at].ariaSort = first?.column === column ? direction : null));
     boxes.forEach((box, row) => (box.checked = selection.ticked.includes(row)));
     node.hidden = !selection.rows.length;
   }

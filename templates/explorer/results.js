@@ -1,13 +1,13 @@
 // The line between the controls and the table: how many rows match, by which filters, and what to relax if none does.
 import { download } from "./csv.js";
-import { button, chip, counted, element } from "./dom.js";
+import { button, chip, counted, element, labelled } from "./dom.js";
 import { matching } from "./selection.js";
 
 function failingSwitch(table, address) {
   const box = element("input", { type: "checkbox", name: "failing" });
   box.onchange = () => address.set({ failing: box.checked ? "1" : "" });
   const words = element("span");
-  const node = element("label", {}, box, words);
+  const node = labelled(box, words);
   function show({ rows, failing, showsFailing }) {
     node.hidden = !failing;
     box.checked = showsFailing;
