@@ -40,7 +40,7 @@ class Function:
     this: Any = UNKNOWN  # what its first parameter stands for
     caller: Call | None = None
 
-    @property
+    @functools.cached_property
     def parameters(self) -> list[str]:
         """Those that can be given by position."""
         return [parameter.arg for parameter in (*self.node.args.posonlyargs, *self.node.args.args)]
@@ -112,7 +112,7 @@ class Function:
         this = found.this
         if this is UNKNOWN and arguments and self.is_this(arguments[0]):  # as in Base.step(self, action)
             this, arguments = self.this, arguments[1:]
-        return dataclasses.replace(found, this=this, caller=Call(self, statement, use, arguments))
+        return Function(found.node, found.file, found.name, found.scope, this, Call(self, statement, use, arguments))
 
     def given(self, name: str) -> list[ast.expr]:
         """What the caller gave for a parameter."""
@@ -124,10 +124,9 @@ class Function:
         return [found] if found else []
 
     def callees(self) -> Iterator["Function"]:
-        for statement in self.statements:
-            for use in syntax.nodes(statement):
-                if isinstance(use, ast.Call | ast.Attribute) and (found := self.callee(statement, use)):
-                    yield found
+        for statement, use in syntax.possible_calls(self.node):
+            if found := self.callee(statement, use):
+                yield found
 
     def _nested(self, called: ast.expr) -> "Function | None":
         """A function that is defined within this one."""
@@ -146,7 +145,7 @@ def attempt(reader: Callable[..., Result], *arguments: Any) -> Result | None:
 
 
 def read(target: Any) -> Function | None:
-    """A function or a bound method, with its source. None for NumPy's and Python's own, and where there is none."""
+    """A function or a bound method, with its source. None for a library's, and where there is none."""
     this = UNKNOWN
     if type(target) is functools.partial:
         target = target.func
@@ -155,6 +154,8 @@ def read(target: Any) -> Function | None:
     if "__wrapped__" in live.attributes(target):
         target = inspect.unwrap(target)
     if type(target) is not FunctionType or live.is_python_or_numpy(target.__module__):
+        return None
+    if live.is_library(target.__module__) and target.__name__ not in ("step", "reset"):  # those lead on to an env's
         return None
     file = syntax.parse(target.__code__.co_filename)
     node = file.definition(target.__code__) if file else None
@@ -177,11 +178,14 @@ def reachable(start: list[Function], follows: Callable[[Function], bool]) -> lis
     return found
 
 
-def methods(holder: object) -> list[Function]:
-    """The methods and properties that an object has from its own classes, overridden ones too."""
-    members = (live.bound(item, holder) for base in live.own_bases(type(holder)) for item in vars(base).values())
-    found = (read(item.method if type(item) is Getter else item) for item in members)
-    return [function for function in found if function]
+def methods(cls: type) -> list[Function]:
+    """The methods and properties that a class has from its own bases, overridden ones too."""
+    return [method for base in live.own_bases(cls) for method in defined_in(base)]
+
+
+@functools.cache
+def defined_in(cls: type) -> list[Function]:
+    return [function for method in live.functions_of(cls) if (function := read(method))]
 
 
 def is_own(function: Function, packages: set[str]) -> bool:

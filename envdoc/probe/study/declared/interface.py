@@ -27,20 +27,22 @@ def all_leaves(env: AnyEnv) -> list[spaces.Leaf]:
 
 
 def describe(
-    env: AnyEnv, adapter: Adapter, root: Path, leaves: list[spaces.Leaf], creator: Any = None
+    env: AnyEnv, adapter: Adapter, root: Path, leaves: list[spaces.Leaf], creator: Any = None, reads_code: bool = True
 ) -> dict[str, Any]:
     """The fields of an env's record that can be read without a reset or a step.
 
-    `creator` is the class or factory that made the env, if that is known better than its spec knows it.
+    `creator` is the class or factory that made the env, if that is known better than its spec knows it. Without
+    `reads_code`, what only pages and the gate use is left out, since it takes longer than making most envs.
     """
     inner = env.unwrapped
     features = features_of(inner, leaves)
     env_class: type = type(inner)
+    code = _how_it_is_made(creator or attempt(arguments.creator_of, inner) or env_class, inner, root)
     metadata = env.metadata if isinstance(env.metadata, dict) else {}
     return {
         **source.class_facts(env_class, root),
-        "code": _code(env, root, creator or attempt(arguments.creator_of, inner) or env_class),
-        "code_strings": attempt(mentions.quoted_names, env) or [],
+        "code": code,
+        **(_from_source(env, root, code) if reads_code else {}),
         "wrappers": [type(layer).__name__ for layer in layers(env)][:-1],
         "own_wrappers": [type(layer).__name__ for layer in stack.own_layers(env)][:-1],
         "render_modes": [str(mode) for mode in metadata.get("render_modes") or [] if mode],
@@ -89,16 +91,19 @@ def positive(value: object) -> float | None:
     return float(f"{found:.12g}") if found and 0 < found < math.inf else None
 
 
-def _code(env: AnyEnv, root: Path, creator: Any) -> Code:
-    accepted = attempt(arguments.passed_on, creator, env.unwrapped, root) or arguments.Accepted(any_other=True)
-    return Code(
-        reward=attempt(excerpts.reward_code, env, root),
-        passed_on=accepted.named,
-        takes_any_kwarg=accepted.any_other,
-        reset_options=attempt(reset_options.keys_read, env),
-        names=attempt(mentions.member_names, env) or [],
-        make=attempt(arguments.suite_make, creator),
-    )
+def _how_it_is_made(creator: Any, inner: AnyEnv, root: Path) -> Code:
+    accepted = attempt(arguments.passed_on, creator, inner, root) or arguments.Accepted(any_other=True)
+    make = attempt(arguments.suite_make, creator)
+    return Code(passed_on=accepted.named, takes_any_kwarg=accepted.any_other, make=make)
+
+
+def _from_source(env: AnyEnv, root: Path, code: Code) -> dict[str, Any]:
+    read = {
+        "reward": attempt(excerpts.reward_code, env, root),
+        "reset_options": attempt(reset_options.keys_read, env),
+        "names": attempt(mentions.member_names, env) or [],
+    }
+    return {"code": code.model_copy(update=read), "code_strings": attempt(mentions.quoted_names, env) or []}
 
 
 def _inner(env: AnyEnv) -> Inner | None:

@@ -1,6 +1,7 @@
 """Looks into live objects without running their code, and tells an env's own code from its libraries'."""
 
 import functools
+import inspect
 import sys
 from dataclasses import dataclass
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
@@ -62,6 +63,15 @@ def bound(found: Any, holder: Any) -> Any:
         except AttributeError:  # a slot that is not filled yet
             return UNKNOWN
     return found
+
+
+def functions_of(cls: type) -> list[FunctionType]:
+    """The methods and properties that a class defines itself."""
+    members = (member.fget if isinstance(member, property) else member for member in vars(cls).values())
+    functions: list[Any] = [
+        member for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
+    ]
+    return [member for member in map(inspect.unwrap, functions) if isinstance(member, FunctionType)]
 
 
 def own_bases(cls: type) -> list[type]:

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any
 
 from envdoc.probe.adapters.base import AnyEnv
-from envdoc.probe.study.declared import functions, live, source, stack, syntax
+from envdoc.probe.study.declared import functions, live, stack, syntax
 from envdoc.probe.study.declared.functions import Function
 
 MAX_KEYS = 200  # a larger table holds data, not settings
@@ -27,17 +27,14 @@ def quoted_names(env: AnyEnv) -> list[str]:
     """
     holders, packages = [*stack.own_layers(env)[:-1], *stack.simulations(env)], stack.packages(env)
     found: set[str] = set()
+    classes = {type(holder) for holder in holders}
     for holder in holders:
         for name, value in [*_class_members(holder), *live.attributes(holder).items()]:
             found.update(_keys(value) if _HOLDS_KEYS.search(name) else [])
-        for base in live.own_bases(type(holder)):
-            unread = (method for method in source.functions_of(base) if not functions.read(method))
-            found.update(text for method in unread for text in _constants(method.__code__))
-    methods = [method for holder in holders for method in functions.methods(holder)]
-    running = [method for method in methods if not functions.RENDERING.search(method.node.name)]
-    for function in functions.reachable(running, lambda callee: _is_helper(callee, packages)):
-        found |= _written_in(function.node)
-        found.update(_referred_to(function))
+            if type(value).__module__.partition(".")[0] in packages:  # a helper object, such as a task
+                classes.add(type(value))
+    for base in {base for cls in classes for base in live.own_bases(cls)}:
+        found |= _in_class(base)
     return sorted(text for text in found if _KEY_LIKE.fullmatch(text))
 
 
@@ -53,13 +50,20 @@ def member_names(env: AnyEnv) -> list[str]:
     return sorted(name for name in found if _KEY_LIKE.fullmatch(name))
 
 
-def _is_helper(function: Function, packages: set[str]) -> bool:
-    return functions.is_own(function, packages) and not live.is_library(function.module)
-
-
 @cache
-def _written_in(definition: ast.FunctionDef) -> set[str]:
-    """A function's strings, and the keywords that become keys: `dict(cost=1)`, but not `uniform(low=0)`."""
+def _in_class(cls: type) -> set[str]:
+    """The names in the methods that a class defines, and in the functions of its package that those call."""
+    package = {cls.__module__.partition(".")[0]}
+    unread = (method for method in live.functions_of(cls) if not functions.read(method))
+    found = {text for method in unread for text in _constants(method.__code__)}
+    running = [method for method in functions.defined_in(cls) if not functions.RENDERING.search(method.node.name)]
+    for function in functions.reachable(running, lambda helper: functions.is_own(helper, package)):
+        found.update(_written_in(function.node), _referred_to(function))
+    return {text for text in found if _KEY_LIKE.fullmatch(text)}
+
+
+def _written_in(definition: ast.stmt) -> set[str]:
+    """The strings in some code, and the keywords that become keys: `dict(cost=1)`, but not `uniform(low=0)`."""
     found = set()
     for node in ast.walk(definition):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -71,13 +75,14 @@ def _written_in(definition: ast.FunctionDef) -> set[str]:
 
 def _referred_to(function: Function) -> Iterator[str]:
     """The keys of the constants and record classes that a function names, and the keywords that `**options` fill."""
-    for statement in function.statements:
-        for node in syntax.nodes(statement):
-            if isinstance(node, ast.Name) and node.id in function.scope:
-                yield from _keys(function.value(node))
-            elif isinstance(node, ast.Call) and any(_spreads_options(keyword) for keyword in node.keywords):
-                callee = function.callee(statement, node)
-                yield from callee.keywords if callee else []
+    for node in function.nodes:
+        if isinstance(node, ast.Name) and (keys := list(_keys(function.value(node)))):
+            # A table may be filled as envs are made, so its source is preferred to what it holds by now.
+            written = function.file.constant(node.id)
+            yield from _written_in(written) if written and type(function.value(node)) in (dict, list, set) else keys
+        elif isinstance(node, ast.Call) and any(map(_spreads_options, node.keywords)):
+            namesakes = [found for found in function.file.functions.values() if found.name == syntax.called_name(node)]
+            yield from (part.arg for found in namesakes for part in ast.walk(found.args) if isinstance(part, ast.arg))
 
 
 def _spreads_options(keyword: ast.keyword) -> bool:

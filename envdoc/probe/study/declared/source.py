@@ -9,12 +9,12 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from envdoc.model.base import Location, Text
 from envdoc.probe import paths
-from envdoc.probe.study.declared.live import own_bases
+from envdoc.probe.study.declared.live import functions_of, own_bases
 from envdoc.probe.values import literal
 
 MAX_DOCSTRING = 200_000
@@ -103,12 +103,3 @@ def _line_numbers(written: list[str], source: list[str], start: int) -> list[int
         offset = offsets.get(index, offset)
         numbers.append(min(max(index + offset, 1), len(source)))
     return numbers
-
-
-def functions_of(cls: type) -> list[FunctionType]:
-    """The methods and properties that a class defines itself."""
-    members = (member.fget if isinstance(member, property) else member for member in vars(cls).values())
-    functions: list[Any] = [
-        member for member in members if isinstance(member, FunctionType | staticmethod | classmethod)
-    ]
-    return [member for member in map(inspect.unwrap, functions) if isinstance(member, FunctionType)]

@@ -17,6 +17,7 @@ class File:
             self._tree = ast.parse("".join(lines))
         self.parents: dict[ast.AST, ast.stmt] = {}  # the statement that holds each statement
         self.functions: dict[tuple[int, str], ast.FunctionDef] = {}  # by first line and name, as code objects give them
+        self._mentioning: dict[str, list[ast.FunctionDef]] = {}
         for statement in self._tree.body:
             self._index(statement)
 
@@ -40,8 +41,17 @@ class File:
                 self._index(ast.copy_location(definition, found[0]))
         return self.functions.get(key)
 
-    def text(self, statement: ast.stmt) -> str:
-        return "".join(self.lines[statement.lineno - 1 : statement.end_lineno])
+    def mentioning(self, word: str) -> list[ast.FunctionDef]:
+        """The functions whose text has a word, which is quick to ask and rules out most."""
+        if word not in self._mentioning:
+            spans = {node: self.lines[node.lineno - 1 : node.end_lineno] for node in self.functions.values()}
+            self._mentioning[word] = [node for node, lines in spans.items() if word in "".join(lines)]
+        return self._mentioning[word]
+
+    def constant(self, name: str) -> ast.stmt | None:
+        """The statement that assigns a name at the top of the file."""
+        assignments = (found for found in self._tree.body if isinstance(found, ast.Assign | ast.AnnAssign))
+        return next((found for found in assignments if getattr(expressions(found)[0], "id", None) == name), None)
 
     def holders(self, statement: ast.stmt) -> Iterator[tuple[ast.stmt, ast.stmt]]:
         """The statements around one, outwards as far as its function, each with its child on the way there."""
@@ -95,6 +105,20 @@ def expressions(statement: ast.stmt) -> list[ast.expr]:
 def nodes(statement: ast.stmt) -> list[ast.AST]:
     """Every node of a statement's own expressions."""
     return [node for expression in expressions(statement) for node in ast.walk(expression)]
+
+
+@cache
+def possible_calls(function: ast.FunctionDef) -> list[tuple[ast.stmt, ast.Call | ast.Attribute]]:
+    """The first of each distinct call in a function, and of each attribute, since it may be a property."""
+    found: dict[tuple[type, str], tuple[ast.stmt, ast.Call | ast.Attribute]] = {}
+    for statement in statements(function):
+        called = {node.func for node in nodes(statement) if isinstance(node, ast.Call)}
+        for node in nodes(statement):
+            if isinstance(node, ast.Call):
+                found.setdefault((ast.Call, ast.unparse(node.func)), (statement, node))
+            elif isinstance(node, ast.Attribute) and node not in called:
+                found.setdefault((ast.Attribute, ast.unparse(node)), (statement, node))
+    return list(found.values())
 
 
 def own_lines(statement: ast.stmt) -> range:

@@ -93,10 +93,10 @@ def _advancing_by_dt(function: Function) -> Iterator[ast.stmt]:
 
 def _is_product(env: Any) -> bool:
     """Whether `dt` is worked out from other figures, as a timestep times a frame skip is."""
-    for method in functions.methods(env):
+    for method in functions.methods(type(env)):
         for statement in method.statements:
             is_returned = method.node.name == "dt" and isinstance(statement, ast.Return)
-            is_assigned = isinstance(statement, ast.Assign) and _is_dt(method, statement.targets[0])
+            is_assigned = isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "self.dt"
             signs = [node.op for node in syntax.nodes(statement) if isinstance(node, ast.BinOp)]
             if (is_returned or is_assigned) and any(isinstance(sign, ast.Mult) for sign in signs):
                 return True

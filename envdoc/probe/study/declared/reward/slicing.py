@@ -108,8 +108,6 @@ class Slice:
             return stack.step_of(callee.this)
         if not callee or not functions.is_own(callee, self._packages) or functions.RENDERING.search(callee.node.name):
             return None
-        if live.is_library(callee.module) and callee.node.name != "step":
-            return None
         is_near = len(callee.statements) <= SHORT_FUNCTION and (
             callee.this is UNKNOWN or callee.this is need.function.this
         )

@@ -1,6 +1,7 @@
 """Tells an env's state from its settings. The reward's formula reads both, but how the state moves is no part of it."""
 
 import ast
+import dataclasses
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -26,26 +27,25 @@ class Variables:
         found = stack.step_code(self._holder) if hasattr(type(self._holder), "unwrapped") else []
         return [function for function in found if function.this is self._holder]
 
-    @cached_property
-    def _methods(self) -> list[Function]:
-        return [method for method in functions.methods(self._holder) if method.this is self._holder]
-
     def is_state(self, function: Function, variable: str) -> bool:
         """Whether a variable goes into the observation."""
         owner = None if variable.startswith(".") else function.node
         return (owner, variable) in self._observed and not REWARD_LIKE.search(variable)
 
     def written_in_step(self, variable: str) -> list[tuple[Function, Write]]:
-        return [(method, write) for method in self.step_code for write in writes.of_attribute(method, variable)]
+        users = [method for method in self.step_code if method.node in method.file.mentioning(variable)]
+        return [(method, write) for method in users for write in writes.of_attribute(method, variable)]
 
     def written_anywhere(self, variable: str) -> list[tuple[Function, Write]]:
         """By the object's methods, or by another class of their files, such as a listener for collisions."""
-        known = {method.node: method for method in [*self._methods, *self.step_code]}
-        users = [method for method in known.values() if variable in method.file.text(method.node)]
-        found = [(method, write) for method in users for write in writes.of_attribute(method, variable)]
-        for file, scope in {method.file: method.scope for method in known.values()}.items():
-            for node in file.functions.values():
-                if node not in known and variable in file.text(node):
+        methods = {method.node: method for method in functions.methods(type(self._holder))}
+        found = []
+        for file, scope in {method.file: method.scope for method in methods.values()}.items():
+            for node in file.mentioning(variable):
+                if method := methods.get(node):
+                    written = writes.of_attribute(method, variable)
+                    found += [(dataclasses.replace(method, this=self._holder), write) for write in written]
+                else:
                     holder = getattr(file.parents.get(node), "name", None)
                     other = Function(node, file, f"{holder}.{node.name}" if holder else node.name, scope)
                     found += [(other, write) for write in _written_from_outside(other, variable)]

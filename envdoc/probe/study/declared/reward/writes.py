@@ -69,17 +69,9 @@ def of_statement(function: Function, statement: ast.stmt) -> list[Write]:
     return _of_statement(statement, self_name(function))
 
 
-def of_attribute(function: Function, variable: str) -> Iterator[Write]:
+def of_attribute(function: Function, variable: str) -> list[Write]:
     """A function's writes to an attribute, also those through a name for a part of it: `row = self.table[0]`."""
-    this, aliases = self_name(function), dict[str, Path]()
-    for statement in function.statements:
-        for write in of_statement(function, statement):
-            if write.variable == variable:
-                yield write
-            elif write.variable in aliases and write.into:
-                yield write._replace(variable=variable, into=aliases[write.variable] + write.into)
-            elif write.replaces and (aliased := place(write.value, this)) and aliased[0] == variable:
-                aliases[write.variable] = aliased[1]
+    return _of_attribute(function.node, self_name(function), variable)
 
 
 def reaching(function: Function, statement: ast.stmt, name: str) -> tuple[list[Write], bool]:
@@ -116,6 +108,20 @@ def _walk_back(block: list[ast.stmt], visit: Callable[[ast.stmt], bool]) -> bool
         if (one_must_run and all(closed)) or visit(statement):
             return True
     return False
+
+
+@cache
+def _of_attribute(function: ast.FunctionDef, this: str | None, variable: str) -> list[Write]:
+    found, aliases = [], dict[str, Path]()
+    for statement in syntax.statements(function):
+        for write in _of_statement(statement, this):
+            if write.variable == variable:
+                found.append(write)
+            elif write.variable in aliases and write.into:
+                found.append(write._replace(variable=variable, into=aliases[write.variable] + write.into))
+            elif write.replaces and (aliased := place(write.value, this)) and aliased[0] == variable:
+                aliases[write.variable] = aliased[1]
+    return found
 
 
 @cache
