@@ -37,7 +37,7 @@ class Relatives:
                 self._games[env.suite, env.family].append(env)
             if shared := env.family or env.env_class:
                 kin[env.suite, shared].append(env)
-        self.families = [Family(suite, _family_name(group[0]), group) for (suite, _), group in kin.items() if group[1:]]
+        self.families = [Family(suite, _family_name(group), group) for (suite, _), group in kin.items() if group[1:]]
         self._family_of = {env.key: family for family in self.families for env in family.members}
 
     def family(self, env: Env) -> Family | None:
@@ -74,6 +74,9 @@ def _version(env: Env) -> int:
     return env.spec.version or 0
 
 
-def _family_name(env: Env) -> str:
-    class_name = (env.env_class or "").rpartition(".")[2]
-    return env.family or class_name.removesuffix("Env").rstrip("_") or class_name
+def _family_name(members: list[Env]) -> str:
+    """A game goes by its plainest id, and other families by their class."""
+    if members[0].family:
+        return min(map(short_name, members), key=len)
+    class_name = (members[0].env_class or "").rpartition(".")[2]
+    return class_name.removesuffix("Env").rstrip("_") or class_name

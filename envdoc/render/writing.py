@@ -41,21 +41,28 @@ def of_env(env: Env, texts: Iterable[tuple[Text, list[Chapter]]]) -> Writing:
 
 def arrange(texts: Iterable[list[Chapter]]) -> Writing:
     """Each text's chapters by topic. A chapter's depth then counts from the page's heading above it."""
-    writing = Writing()
-    for chapters in texts:
-        by_topic: dict[str, list[Chapter]] = defaultdict(list)
-        for chapter in chapters:
-            before_any_topic = not by_topic.keys() - {"description"}
-            unnamed = "description" if before_any_topic else "other"
-            by_topic[chapter.topic if chapter.topic in (*prose.HEADINGS, "description") else unnamed].append(chapter)
-        writing.other += _levelled(_without_empty(by_topic.pop("other", [])))
-        description = by_topic.pop("description", [])
-        if not writing.opening:
-            writing.opening, description = _split_opening(description)
-        writing.about += _levelled(_without_empty(description))
-        for topic, parts in by_topic.items():
-            writing.topics[topic] += _levelled(_untitled(parts))
+    writing, sorted_texts = Writing(), [_by_topic(chapters) for chapters in texts]
+    # A class's docstring may be one general line, where a note or a README says what this env is.
+    splits = [(text, *_split_opening(text["description"])) for text in sorted_texts]
+    if splits:
+        fullest, writing.opening, rest = max(splits, key=lambda split: sum(len(block.words) for block in split[1]))
+        fullest["description"] = rest
+    for text in sorted_texts:
+        writing.about += _levelled(_without_empty(text.pop("description")))
+        writing.other += _levelled(_without_empty(text.pop("other", [])))
+        for topic, chapters in text.items():
+            writing.topics[topic] += _levelled(_untitled(chapters))
     return writing
+
+
+def _by_topic(chapters: list[Chapter]) -> dict[str, list[Chapter]]:
+    """A chapter with no topic goes with the description if it comes before every topic, and else under "other"."""
+    found: dict[str, list[Chapter]] = {"description": []}
+    for chapter in chapters:
+        fallback = "description" if len(found) == 1 else "other"
+        topic = chapter.topic if chapter.topic in (*prose.HEADINGS, "description") else None
+        found.setdefault(topic or fallback, []).append(chapter)
+    return found
 
 
 def _untitled(chapters: list[Chapter]) -> list[Chapter]:

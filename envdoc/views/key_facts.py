@@ -99,25 +99,26 @@ def registration(env: Env) -> dict[str, str]:
 def arguments(env: Env) -> Grid:
     """What the id is made with, and who says so."""
     rows = []
-    for name, value in env.arguments.items():
+    own_first = sorted(env.arguments.items(), key=lambda argument: argument[0] not in env.defaults)
+    for name, value in own_first:
         default = env.defaults.get(name, env.code.passed_on.get(name))
         rows.append(
             {
                 "Argument": Verbatim(name),
                 "Value": Verbatim(value) if value else "required",
-                "Set by": _set_by(env, name),
+                "From": _set_by(env, name),
                 "Default": Verbatim(default) if default and default != value else None,
             }
         )
     return grid(rows)
 
 
-def _set_by(env: Env, name: str) -> str | None:
+def _set_by(env: Env, name: str) -> str:
     if name in env.made_with:
-        return "the call"
+        return "a note or a flag"
     if name in env.spec.kwargs:
         return "the registration"
-    return None if name in env.defaults else "a base class"
+    return "its class" if name in env.defaults else "a base class"
 
 
 def _answer(name: str, fact: Fact) -> str:

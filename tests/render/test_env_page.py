@@ -95,6 +95,19 @@ def test_a_readme_opens_with_its_description_and_not_with_badges_or_commands():
     assert (headings(page)[:2], section(page, "Install")) == (["Install", "Observation"], "pip it")
 
 
+def test_the_fullest_description_opens_the_page():
+    note = Note(ids=["Pond-v1"], text=text("A duck swims for bread, and dives for weeds."))
+    page = page_of(working(docstring=text("A wrapper."), notes=[note]))
+    assert "A duck swims" in page[: page.index("<h2")]
+    assert section(page, "More about the task") == "A wrapper."
+
+
+def test_an_env_that_was_not_run_says_so_once():
+    page = page_of(working(depth="spec", sample=None, randomness=Randomness()))
+    assert "made but not run" in words(page)
+    assert headings(page) == ["Observation", "Action", "Episode end", "Evidence and details"]
+
+
 def test_a_long_description_goes_on_below_the_key_facts():
     page = page_of(working(docstring=text("A duck swims.\n\n" + "It quacks. " * 100)))
     assert "quacks" not in page[: page.index("<h2")]
@@ -176,7 +189,7 @@ def test_arguments_include_those_of_a_base_class():
     env = working(
         spec=spec("Pond-v1", kwargs={"depth": "3"}), defaults={"depth": "2"}, code=Code(passed_on={"g": "10"})
     )
-    assert "g 10 a base class depth 3 the registration 2" in section(page_of(env), "Arguments")
+    assert "depth 3 the registration 2 g 10 a base class" in section(page_of(env), "Arguments")
 
 
 def test_an_id_that_cannot_be_made_says_why_and_what_to_do():

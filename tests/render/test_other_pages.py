@@ -41,7 +41,7 @@ def test_a_class_that_plays_many_games_has_a_family_for_each():
 def test_the_home_page_introduces_the_suite_with_a_picture_of_each_family():
     envs = [pond("Small-v0", 5, preview=pictured("a")), pond("Big-v0", 9, preview=pictured("b")), failing("Old-v0")]
     home = as_html(site_of(*envs, summary="Ponds for ducks", version="2.0")["index.md"])
-    assert "pond Ponds for ducks This site describes 2 working environments of pond 2.0, and 1 id" in words(home)
+    assert "Ponds for ducks This site describes 2 working environments of pond 2.0, and 1 id" in words(home)
     assert home.count("<img") == 1
 
 
