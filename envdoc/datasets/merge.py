@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from envdoc.datasets.part import ROLES, Json, Part
 from envdoc.model.base import Location
-from envdoc.model.datasets import BOOKKEEPING, Dataset
+from envdoc.model.datasets import BOOKKEEPING, Camera, Dataset
 from envdoc.model.features import MAX_ROWS, Feature, Label, Stats
 from envdoc.plumbing import wording
 from envdoc.plumbing.ordering import natural
@@ -24,6 +24,8 @@ def merge(name: str, located: Parts) -> Dataset:
     files = {role: located[role][1] for role in parts}
     if uses_pooled:
         files["stats"] = files["episode stats"]
+    if "info" not in parts and "cameras" not in fields:
+        fields["cameras"] = [Camera(key=key) for key in sorted({key for part in parts.values() for key in part.images})]
     dataset = Dataset(name=name, formats=formats, files=files, **fields)
     remarks = [*dataset.remarks, *_remarks(dataset, stats, uses_pooled), *_unlisted(parts, stats)]
     features = [_named_by_slices(feature, dataset) for feature in _features(parts, stats, dataset)]

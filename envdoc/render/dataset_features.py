@@ -63,6 +63,8 @@ def _notes(feature: Feature, dataset: Dataset) -> Iterator[str]:
         yield f"Its names are not one for each dimension: {wording.listed(names, most=12)}."
     elif feature.layout == "each" and feature.rows > 1:
         yield "The files don't name its dimensions."
+    if feature.stats and feature.layout == "channel":
+        yield "Its statistics are per channel, where LeRobot scales a colour from 0 to 1."
     if feature.stats and feature.layout == "pooled":
         yield "Its statistics run along the last axis." if feature.rows > 1 else "Only its extremes are kept."
     if misfits := misfit_statistics(feature):
@@ -84,8 +86,7 @@ def _dimensions(feature: Feature, dataset: Dataset) -> Table:
     words: dict[str, Cells] = {
         "Name": [feature.labels[row].name if row in feature.labels else None for row in rows],
         "Slice": [] if is_named_by_slices else of_slices(lambda part: part.name),
-        "Absolute or delta": of_slices(lambda part: _MOTIONS[part.absolute]),
-        "Rotation": of_slices(lambda part: part.rotation_type),
+        "Values": of_slices(lambda part: ", ".join(filter(None, [_MOTIONS[part.absolute], part.rotation_type]))),
         "Normalised": [wording.yes_no(value) for value in dataset.mask(feature)],
     }
     bounds = [feature.bounds(row) for row in rows]

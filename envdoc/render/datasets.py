@@ -41,7 +41,7 @@ def scripts(catalog: Catalog, paths: Paths) -> dict[str, str]:
         columns=DATASET_COLUMNS,
         usual=_usual_columns(catalog),
         link=lambda dataset: paths.datasets[dataset.name],
-        search=lambda dataset: " ".join([dataset.name, dataset.robot or "", dataset.env or dataset.recorded_in or ""]),
+        search=lambda dataset: " ".join([dataset.name, dataset.robot or "", DATASET_COLUMNS["env"].text(dataset)]),
         described=lambda dataset: " ".join([*(camera.key for camera in dataset.cameras), *dataset.tasks]),
         placeholder="Name, robot, camera or task",
         menus=[

@@ -22,6 +22,16 @@ def _size(dataset: Dataset, keys: tuple[str, ...]) -> int | None:
     return sum(feature.size or feature.rows for feature in whole or parts) or None
 
 
+def _env_id(dataset: Dataset) -> str | None:
+    return dataset.env or dataset.recorded_in
+
+
+def _camera_count(dataset: Dataset) -> int | None:
+    """Statistics alone may leave images out, so only a full list of features can show that there is none."""
+    count = len(dataset.cameras) or sum(feature.layout == "channel" for feature in dataset.features)
+    return count if count or "info" in dataset.files else None
+
+
 def _counted(
     key: str, heading: str, meaning: str, get: Callable[[Dataset], Any], listed: bool = True
 ) -> Column[Dataset]:
@@ -31,7 +41,8 @@ def _counted(
 DATASET_COLUMNS: dict[str, Column[Dataset]] = by_key(
     Column("name", "Dataset", "The name in its file, else its folder's, else the file's", "text",
            lambda dataset: dataset.name, width=16),
-    Column("format", "Format", "The formats of its files", "text", lambda dataset: ", ".join(dataset.formats), width=9),
+    Column("format", "Format", "The formats of its files", "text",
+           lambda dataset: ", ".join(dataset.formats), width=11.5),
     Column("robot", "Robot", "The kind of robot that its files name", "text", lambda dataset: dataset.robot, width=9),
     _counted("fps", "fps", "Frames per second", lambda dataset: dataset.fps),
     _counted("episodes", "Episodes", "As stated, or else as listed", lambda dataset: dataset.episodes),
@@ -44,9 +55,8 @@ DATASET_COLUMNS: dict[str, Column[Dataset]] = by_key(
     Column("features", "Features", "The keys of its features", "list",
            lambda dataset: [feature.key for feature in dataset.features], width=24),
     Column("env", "Env", "The env that it is paired with, or that its files name", "text",
-           lambda dataset: dataset.env or dataset.recorded_in, width=9),
-    _counted("camera_count", "Camera count", "How many cameras its files name",
-             lambda dataset: len(dataset.cameras) or None, listed=False),
+           _env_id, lambda dataset: _env_id(dataset) or "", width=9),
+    _counted("camera_count", "Camera count", "How many cameras its files name", _camera_count, listed=False),
     _counted("state_size", "State", "How many numbers a state has; with slices alone, the least that they need",
              lambda dataset: _size(dataset, STATE_KEYS), listed=False),
     _counted("act_size", "Action", "How many numbers an action has; with slices alone, the least that they need",
