@@ -8,6 +8,7 @@ UNKNOWN = "?"
 
 
 def number(value: float | None, digits: int = 4) -> str:
+    """A number to so many significant digits. A whole or a large one keeps all of its own."""
     if value is None:
         return UNKNOWN
     if math.isnan(value):
@@ -42,7 +43,7 @@ def shorten(text: str, length: int) -> str:
 
 
 def id_parts(id: str) -> str:
-    """Each word of an id with those after it, since search matches only the start of a word."""
+    """Search words for an id: each of its words with those after it, since search matches only a word's start."""
     words = [
         word
         for part in re.split(r"[\W_]+", id)

@@ -12,6 +12,8 @@ MAX_FEATURED = 12
 
 
 class Gallery(NamedTuple):
+    """One suite's envs, sorted by whether they have a preview."""
+
     pictured: list[Env]
     missing: dict[str, list[Env]]  # by the reason
     families: list[Family]

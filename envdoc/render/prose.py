@@ -72,6 +72,8 @@ class Block(NamedTuple):
 
 
 class Chapter(NamedTuple):
+    """A heading of a text, and the blocks up to the next one."""
+
     title: str
     depth: int  # 0 for the text's top headings
     blocks: list[Block]

@@ -25,6 +25,8 @@ def short_name(env: Env) -> str:
 
 
 class Relatives:
+    """Finds an env's family, its other versions, and the id that replaces it."""
+
     def __init__(self, envs: Sequence[Env]) -> None:
         self._versions: dict[tuple[str, str], list[Env]] = defaultdict(list)
         self._namesakes: dict[str, list[Env]] = defaultdict(list)

@@ -70,7 +70,11 @@ def _formula(latex: str, display: str) -> str:
 
 
 def _math(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
-    return _formula(tokens[at].content.strip(), "inline" if tokens[at].type == "math_inline" else "block")
+    """A formula, unless its first `$` belongs to a price, as in `pays $5 or loses $ 2`."""
+    latex, is_inline = tokens[at].content, tokens[at].type == "math_inline"
+    if is_inline and latex[:1].isdigit() and latex[-1].isspace():
+        return f"${escape(latex)}$"
+    return _formula(latex.strip(), "inline" if is_inline else "block")
 
 
 def _html_block(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:

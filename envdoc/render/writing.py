@@ -25,6 +25,8 @@ _USUAL_WORDS = {
 
 @dataclass
 class Writing:
+    """An env's texts, by their place on its page."""
+
     opening: list[Block] = field(default_factory=list)  # the start of the description
     about: list[Chapter] = field(default_factory=list)  # its rest, and what else precedes the first topic
     topics: dict[str, list[Chapter]] = field(default_factory=lambda: defaultdict(list))

@@ -22,6 +22,7 @@ def html_of(markdown):
         ("$\\href{javascript:alert(1)}{x}$", "<math", "javascript:"),
         ("$a\\text{<script>x</script>}$", "<math", "<script"),
         ("It costs $5 and $10.", "$5 and $10", "<math"),
+        ("It pays $5, or $ 2.", "$5, or $ 2", "<math"),
         ("Pass <seed> here.", "&lt;seed&gt;", "<seed>"),
         ("While a<b and c>d, <i>go</i>.", "a&lt;b and c&gt;d, <i>go</i>", "<b"),
         ("So a<b>c.", "a&lt;b&gt;c", "<b>"),
