@@ -16,12 +16,13 @@ def check(format: str, write_baseline: bool, **flags: Any) -> None:
     """Fail on undocumented envs, false docs and silent changes."""
     from envdoc.check import baseline, gate
     from envdoc.check import lock as locks
-    from envdoc.cli import findings, output, progress
+    from envdoc.cli import findings, output, progress, sync
 
     project = options.project(flags)
     locks.read(project.root / project.lock)  # a damaged file is reported before the long work
     baseline.read(project.root / project.baseline)
-    report = gate.run(progress.gather(project, details=True).catalog, project, write_baseline)
+    collection = progress.gather(project, details=True)
+    report = gate.run(collection.catalog, project, write_baseline, extra=sync.stale_regions(project, collection))
     findings.print_report(report, format, project.root)
     if write_baseline:
         output.say(f"Wrote {project.baseline}.")

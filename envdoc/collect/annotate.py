@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from envdoc.collect import tags
+from envdoc.collect import tags, wrapped
 from envdoc.model.base import Text
 from envdoc.model.envs import Env, Link, Note
 from envdoc.model.features import Feature, Label
@@ -13,10 +13,12 @@ from envdoc.written.notes import Names, NoteFile
 
 def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) -> Env:
     """The env with what its docs and notes add. Later notes override earlier ones."""
-    features, remarks = env.features, list(env.remarks)
+    features, remarks = wrapped.described(env), list(env.remarks)
     has_kwargs = bool(env.spec.kwargs or env.made_with)
-    if env.docstring and not env.own_wrappers:  # a wrapper may move the dimensions that the docstring names
+    if env.docstring:
         features = names.with_written_names(features, env.docstring.markdown, "docstring", has_kwargs)
+    if not env.wrapped_with:  # documents and notes describe the id as it is registered, with its wrappers
+        features = wrapped.seen_by_agent(env, features)
     for text in documents:
         features = names.with_written_names(features, text.markdown, "document", has_kwargs)
     added: dict[str, str] = {}
@@ -29,7 +31,9 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         added = {tag: why for tag, why in added.items() if tag not in note.front.tags.remove} | note.front.tags.add
         removed |= note.front.tags.remove
         properties |= note.front.properties
-    facts = tags.with_noted(tags.derive(env), added, removed)
+    if env.wrapped_with:
+        features = wrapped.seen_by_agent(env, features)
+    held = tags.with_noted(tags.derive(env), added, removed)
     records = [
         Note(
             ids=note.ids,
@@ -39,8 +43,8 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         )
         for note in notes
     ]
-    update = {"features": features, "notes": records, "documents": list(documents), "tags": facts, "remarks": remarks}
-    return env.model_copy(update=update | {"properties": tags.properties(facts, properties)})
+    update = {"features": features, "notes": records, "documents": list(documents), "tags": held, "remarks": remarks}
+    return env.model_copy(update=update | {"properties": tags.properties(held, properties)})
 
 
 def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], dict[str, str]]:
