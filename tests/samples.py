@@ -1,11 +1,44 @@
-"""Small dataset files in each format, made up for the tests."""
+"""Small dataset files in each format, made up for the tests, and ways to read and check them."""
 
 import copy
 import json
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from page_records import catalog_of
+
+from envdoc.check.datasets import RULES
+from envdoc.config import DatasetSource
+from envdoc.datasets import reader
+from envdoc.model.findings import Finding
+
+
+def read_all(folder, *paths):
+    """The datasets at some paths. A pair is a path and its env."""
+    pairs = [path if isinstance(path, tuple) else (path, None) for path in paths]
+    return reader.read([DatasetSource(path=Path(path), env=env) for path, env in pairs], folder.path)
+
+
+def read(folder, path, env=None):
+    (dataset,) = read_all(folder, (path, env))
+    return dataset
+
+
+def feature(dataset, key):
+    return next(found for found in dataset.features if found.key == key)
+
+
+def findings(dataset, catalog=None):
+    breaches = ((rule, breach) for rule in RULES for breach in rule.find(dataset, catalog or catalog_of()))
+    return [Finding(rule=rule.name, subject=dataset.name, **breach._asdict()) for rule, breach in breaches]
+
+
+def listing(*lengths):
+    """An `episodes.jsonl`. A pair is an index and a length."""
+    pairs = (one if isinstance(one, tuple) else (at, one) for at, one in enumerate(lengths))
+    return lines({"episode_index": index, "tasks": ["lift"], "length": length} for index, length in pairs)
 
 
 def statistics(values):

@@ -55,9 +55,8 @@ def _belongs(found: Found, members: list[Found]) -> bool:
         return False
     if "meta" in (found.path.parent.name, *found.path.parts[-4:-3]) or found.path == members[0].path:
         return True
-    own, theirs = _sizes(found.part), {}
-    for member in reversed(members):
-        theirs |= _sizes(member.part)
+    own = _sizes(found.part)
+    theirs = {key: allowed for member in reversed(members) for key, allowed in _sizes(member.part).items()}
     if not own or not theirs:
         return True
     agreeing = {key for key in own.keys() & theirs.keys() if _overlap(own[key], theirs[key])}

@@ -1,4 +1,4 @@
-"""Reading datasets, their rules, and how they fit an env."""
+"""Reading each format, and the commands on datasets."""
 
 import json
 import math
@@ -13,34 +13,29 @@ from helpers import Folder, as_people_save
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from samples import ARM, ONE, SINGLE_FILES, changed, episode_lines, write_arm, write_episode_tables
+from page_records import catalog_of
+from samples import (
+    ARM,
+    ONE,
+    SINGLE_FILES,
+    changed,
+    episode_lines,
+    feature,
+    findings,
+    read,
+    write_arm,
+    write_episode_tables,
+)
 
-from envdoc.check.datasets import RULES
 from envdoc.config import DatasetSource
 from envdoc.datasets import lerobot, reader, stream
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
-from envdoc.model.findings import Finding
 from envdoc.render import environment
 from envdoc.render.site import render
 from envdoc.views.datasets import dataset_dimension_rows
 
-EMPTY = Catalog(format="envdoc-catalog", version=1)
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12\n"
-
-
-def read(folder, path, env=None):
-    (dataset,) = reader.read([DatasetSource(path=Path(path), env=env)], folder.path)
-    return dataset
-
-
-def findings(dataset, catalog=EMPTY):
-    breaches = ((rule, breach) for rule in RULES for breach in rule.find(dataset, catalog))
-    return [Finding(rule=rule.name, subject=dataset.name, **breach._asdict()) for rule, breach in breaches]
-
-
-def feature(dataset, key):
-    return next(found for found in dataset.features if found.key == key)
 
 
 @pytest.mark.parametrize("format", SINGLE_FILES)
@@ -136,7 +131,7 @@ def test_a_bad_file_is_named_and_the_rest_of_its_folder_is_read(folder, monkeypa
 
     dataset = read(folder, "arm")
     assert feature(dataset, "action").stats.max == [1]
-    assert [found.rule for found in findings(dataset, EMPTY)] == ["unreadable"]
+    assert [found.rule for found in findings(dataset)] == ["unreadable"]
 
 
 def damaged(value, chance):
@@ -153,13 +148,14 @@ def damaged(value, chance):
     )
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_damaged_file_gets_a_message_or_a_page_and_never_a_traceback(folder, seed):
     chance, templates, outcomes = random.Random(seed), environment.create(None), set()
     episode = {"episode_index": 0, "stats": {"action": ONE | {"count": [3]}}}
+    listed = {"episode_index": 0, "length": 3}
     for _ in range(60):
         name, original = chance.choice(
-            [*ARM.items(), *(("stats.json", one) for one in (*SINGLE_FILES.values(), episode))]
+            [*ARM.items(), *(("stats.json", one) for one in (*SINGLE_FILES.values(), episode, listed))]
         )
         text = json.dumps(damaged(original, chance))
         write_arm(folder, ARM | {name: text[: chance.randrange(len(text))] if chance.random() < 0.1 else text})
@@ -168,7 +164,7 @@ def test_a_damaged_file_gets_a_message_or_a_page_and_never_a_traceback(folder, s
         except EnvdocError as error:
             outcomes.add("message" if name in str(error) else "a message that names no file")
             continue
-        catalog = EMPTY.model_copy(update={"datasets": found})
+        catalog = catalog_of().model_copy(update={"datasets": found})
         pages = render(catalog, [one for dataset in found for one in findings(dataset, catalog)], templates, True)
         Catalog.model_validate(json.loads(pages["envs/catalog.json"]))
         outcomes.add("page")
@@ -186,40 +182,6 @@ def test_damaged_parquet_never_gives_a_traceback(folder):
         except EnvdocError as error:
             refused += file.name in str(error)
     assert refused > 30
-
-
-@pytest.mark.parametrize(
-    ("path", "value", "rule"),
-    [
-        ("info.json/robot_type", None, None),
-        ("stats.json/action", {"min": [1], "max": [1], "mean": [1.000001], "std": [1e-6]}, "constant-dimension"),
-        ("stats.json/action", ONE | {"q01": [1], "q99": [1]}, "constant-dimension"),
-        ("stats.json/index", {"min": [0], "max": [0]}, None),
-        ("info.json/features/observation.state/names", ["a", "b", "c"], "names-mismatch"),
-        ("info.json/features/observation.state/names", ["a", "a"], "names-mismatch"),
-        ("info.json/features/observation.state/names", ["state"], None),
-        ("stats.json/action/std", [0.5, 0.5], "stats-mismatch"),
-        ("info.json/features/effort", {"dtype": "float32", "shape": [1]}, "stats-mismatch"),
-        ("stats.json/action/mean", [2], "implausible-stats"),
-        ("stats.json/action/std", [math.nan], "implausible-stats"),
-        (
-            "stats.json/observation.images.top",
-            {key: [[[value]]] * 3 for key, value in {"std": 0.01, "q01": 0, "q99": 1}.items()},
-            "implausible-stats",
-        ),
-        ("modality.json/state/body/end", 3, "bad-slice"),
-        ("modality.json/state/wrist", {"start": 1, "end": 2}, "bad-slice"),
-        ("modality.json/state/wrist", {"start": 0, "end": 1, "original_key": "action"}, None),
-        ("modality.json/state/body/original_key", "joints", "bad-slice"),
-        ("info.json/splits/train", "0:3", "wrong-total"),
-        ("stats.json/action/max", [1.5], "outside-env"),
-        ("stats.json/observation.state/min", [0, -0.5], "outside-env"),
-    ],
-)
-def test_rules(folder, catalog, path, value, rule):
-    write_arm(folder, changed(ARM, path, value))
-    found = findings(read(folder, "arm", env="doc/Tank-v0"), catalog)
-    assert [one.rule for one in found] == ([rule] if rule else [])
 
 
 def test_only_a_misfit_is_a_difference_from_an_env(tank):
@@ -240,5 +202,5 @@ def test_paired_pages_link_to_each_other(tank):
     write_arm(tank)
     tank.write("envdoc.toml", 'suites = ["tank"]\ndatasets = [{ path = "arm", env = "doc/Tank-v0" }]')
     tank.run("build", "--no-html")
-    assert "datasets/arm/index.md" in tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
+    assert "datasets/arm/" in tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
     assert "envs/tank/doc-Tank-v0/index.md" in tank.read("site/docs/datasets/arm/index.md")

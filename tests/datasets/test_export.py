@@ -1,61 +1,199 @@
-"""An env's features in each dataset format."""
+"""An env's features in each dataset format. The tests pin what those projects' loaders need."""
 
 import json
+import math
 
+import numpy as np
 import pytest
+from page_records import catalog_of, working
+from samples import findings, read
 
-STATISTICS = {"min", "max", "mean", "std", "q01", "q99"}
-
-
-@pytest.fixture
-def export(folder, catalog_file):
-    def run(id, format, *more, status=0):
-        return folder.run(
-            "export", id, "--to", format, "--output", "out", "--catalog", catalog_file, *more, status=status
-        )
-
-    return run
+from envdoc.datasets.export import FORMATS
+from envdoc.datasets.export.files import prepare
+from envdoc.errors import EnvdocError
+from envdoc.model.features import STATISTICS, Feature, Label, Stats, channel_axis
+from envdoc.views.fit import fit
 
 
-@pytest.mark.parametrize("format", ["lerobot", "gr00t", "openvla"])
-def test_an_export_reads_back_and_fits_its_env(folder, export, catalog, catalog_file, format):
-    assert "300 steps of the random policy" in export("doc/Tank-v0", format).stderr
-    rows = folder.json("show", "out", "--dims")
-
-    assert [row["max"] for row in rows[:2]] == catalog.find("doc/Tank-v0").features[0].stats.max
-    assert folder.findings("--dataset", "out", status=0) == []
-    folder.run("diff", "out", "doc/Tank-v0", "--catalog", catalog_file)
-
-
-def test_lerobot_gets_channels_last_and_statistics_from_0_to_1(folder, export):
-    export("sub/Camera-v0", "lerobot")
-    info, stats = (json.loads(folder.read(f"out/meta/{name}.json")) for name in ("info", "stats"))
-    assert (info["features"]["observation.image"]["shape"], info["total_episodes"], info["total_tasks"]) == (
-        [8, 8, 3],
-        0,
-        0,
-    )
-    assert stats["observation.image"]["mean"] == [[[value / 255]] for value in (10, 20, 30)]
-
-
-def test_gr00t_gets_named_slices_and_no_count(folder, export):
-    export("doc/Tank-v0", "gr00t")
-    modality, stats = (json.loads(folder.read(f"out/meta/{name}.json")) for name in ("modality", "stats"))
-    assert {name: (part["start"], part["end"]) for name, part in modality["state"].items()} == {
-        "level": (0, 1),
-        "valve_angle": (1, 2),
+def stats(rows, least, most, count=100):
+    values = {
+        "min": least,
+        "q01": least,
+        "mean": (least + most) / 2,
+        "std": (most - least) / 4,
+        "q99": most,
+        "max": most,
     }
-    assert stats["action"].keys() == STATISTICS
+    return Stats(**{name: [value] * rows for name, value in values.items()}, count=count)
 
 
-def test_a_space_that_the_format_cannot_hold_is_refused(folder, export):
-    assert "cannot hold observation." in export("awk/EverySpace-v0", "lerobot", status=2).stderr
-    assert not (folder / "out").exists()
+def box(key, *shape, **fields):
+    size = math.prod(shape)
+    common = {"kind": "Box", "text": "Box", "dtype": "float32", "continuous": True, "low": [-1], "high": [1]}
+    return Feature(key=key, shape=shape, rows=size, **common | {"stats": stats(size, -0.5, 0.5)} | fields)
 
 
-def test_nothing_is_overwritten_unless_asked(folder, export):
-    folder.write("out/meta/stats.json", "mine")
-    assert "--overwrite" in export("doc/Tank-v0", "lerobot", status=2).stderr
-    assert folder.tree("out") == {"meta/stats.json": b"mine"}
-    export("doc/Tank-v0", "lerobot", "--overwrite")
-    assert "observation.state" in folder.read("out/meta/stats.json")
+def image(*shape, key="observation"):
+    channels = shape[channel_axis(shape)] if len(shape) > 2 else 1
+    layout = {"layout": "channel" if len(shape) > 2 else "pooled", "rows": channels, "low": [0], "high": [255]}
+    seen = stats(channels, 0, 51, count=100 * math.prod(shape) // channels)
+    return Feature(key=key, kind="Box", text="Box", dtype="uint8", shape=shape, stats=seen, **layout)
+
+
+def choice(low, high, key="action"):
+    common = {"kind": "Discrete", "text": "Discrete", "dtype": "int64", "shape": [], "continuous": False}
+    return Feature(key=key, **common, low=[low], high=[high], stats=stats(1, low, low + 1))
+
+
+def env(*features, **fields):
+    action = [] if any(feature.role == "action" for feature in features) else [box("action", 2)]
+    sample = working().sample.model_copy(update={"truncated": 2})
+    return working(features=[*features, *action], sample=sample, **fields)
+
+
+def exported(subject, format):
+    """Each JSON file by its stem, and the note."""
+    export = prepare(subject, format)
+    texts = {
+        path.rpartition("/")[2].partition(".")[0]: text for path, text in export.files.items() if path.endswith(".json")
+    }
+    return {stem: json.loads(text) for stem, text in texts.items()} | {"note": " ".join(export.provenance)}
+
+
+MISSION = Feature(key="observation.mission", kind="MissionSpace", text="MissionSpace")
+ENVS = {
+    "vector": env(box("observation", 3)),
+    "matrix": env(box("observation", 5, 5), box("action", 2, 2)),
+    "discrete": env(choice(0, 15, "observation"), choice(0, 3)),
+    "rgb": env(image(8, 10, 3)),
+    "channels first": env(image(3, 8, 10)),
+    "one channel": env(image(8, 10, 1)),
+    "grey": env(image(40, 48)),
+    "parts": env(image(8, 10, 3, key="observation.pixels.top"), box("observation.image_code", 4), MISSION),
+}
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("name", ENVS)
+def test_an_export_reads_back_without_a_finding_and_fits_its_env(folder, name, format):
+    for path, text in prepare(ENVS[name], format).files.items():
+        folder.write(f"out/{path}", text)
+    dataset = read(folder, "out", env="Pond-v1")
+
+    assert findings(dataset, catalog_of(ENVS[name])) == []
+    assert not [line.fact for line in fit(dataset, ENVS[name]) if line.b is None and format != "openvla"]
+
+
+@pytest.mark.parametrize("name", ENVS)
+def test_lerobot_can_load_it_and_pool_an_episode_with_it(name):
+    files = exported(ENVS[name], "lerobot")
+    assert (files["info"]["total_episodes"], files["info"]["total_tasks"]) == (0, 0)  # else it looks for Parquet
+    for key, found in files["stats"].items():
+        feature = files["info"]["features"][key]
+        is_image = feature["dtype"] == "image"
+        assert is_image == ("image" in key)
+        assert feature["shape"][2:] == ([3] if is_image else [])
+        assert {np.shape(found[name]) for name in STATISTICS} == {(3, 1, 1) if is_image else tuple(feature["shape"])}
+        assert found["count"] == [100]
+    assert "Before you record into this folder, delete meta/stats.json" in files["note"]
+
+
+@pytest.mark.parametrize("name", ENVS)
+def test_gr00t_can_load_it_and_keeps_its_statistics(name):
+    texts, files = prepare(ENVS[name], "gr00t").files, exported(ENVS[name], "gr00t")
+    features = files["info"]["features"]
+    assert texts["meta/episodes.jsonl"] == ""
+    assert json.loads(texts["meta/tasks.jsonl"]) == {"task_index": 0, "task": "Pond-v1"}
+    assert {key for key, feature in features.items() if "float" in feature["dtype"]} <= files["stats"].keys()
+    assert all(found.keys() == set(STATISTICS) for found in files["stats"].values())
+    for part in (*files["modality"]["state"].values(), *files["modality"]["action"].values()):
+        assert len(files["stats"][part["original_key"]]["q99"]) >= part["end"]
+    for part in files["modality"]["video"].values():
+        video = features[part["original_key"]]
+        assert (video["names"], video["video_info"]["video.fps"]) == (["height", "width", "channel"], 1)
+
+
+def test_an_image_has_its_channels_last_and_statistics_from_0_to_1():
+    files = exported(ENVS["channels first"], "lerobot")
+    assert files["info"]["features"]["observation.image"]["shape"] == [8, 10, 3]
+    assert files["stats"]["observation.image"]["max"] == [[[0.2]]] * 3
+
+
+def test_gr00t_gets_a_slice_for_each_name():
+    labels = {row: Label(name=name, source="docstring") for row, name in enumerate(["Level", "valve.angle (rad)"])}
+    state = exported(env(box("observation", 2, labels=labels)), "gr00t")["modality"]["state"]
+    assert {name: part["start"] for name, part in state.items()} == {"level": 0, "valve_angle_rad": 1}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "mask"), [(0, 1, False), (-1, 1, False), (0, 3, True), (-2, 0, True), (5, 90, True)]
+)
+def test_every_discrete_action_survives_openvlas_normalising_and_clipping(low, high, mask):
+    action = exported(env(box("observation", 1), choice(low, high)), "openvla")["dataset_statistics"]["Pond-v1"][
+        "action"
+    ]
+    (q01,), (q99,), values = action["q01"], action["q99"], np.arange(low, high + 1)
+    sent = np.clip(2 * (values - q01) / (q99 - q01) - 1 if mask else values, -1, 1)
+    assert action["mask"] == [mask]
+    np.testing.assert_allclose((sent + 1) / 2 * (q99 - q01) + q01 if mask else sent, values)
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "said"),
+    [
+        ("matrix", "lerobot", "observation is flattened from (5, 5) to 25 values"),
+        ("grey", "gr00t", "observation is grey"),
+        ("parts", "lerobot", "observation.mission is left out"),
+        ("parts", "lerobot", "observation.image_code is called observation.img_code"),
+        ("parts", "openvla", "action holds action (2 values). proprio holds observation.image_code (4 values)."),
+        ("rgb", "openvla", "observation is left out, since the format holds no images"),
+    ],
+)
+def test_the_note_says_what_was_changed(name, format, said):
+    assert said in exported(ENVS[name], format)["note"]
+
+
+def test_the_note_names_no_proprio_where_there_is_none():
+    files = exported(ENVS["rgb"], "openvla")
+    assert "proprio" not in json.dumps(files)
+
+
+def test_the_output_names_the_variant_and_how_it_was_made():
+    made = env(box("observation", 1), variant="windy", made_with={"wind": "3"}, wrapped_with=["gusts:Gusts(2)"])
+    files = exported(made, "openvla")
+    assert list(files["dataset_statistics"]) == ["Pond-v1@windy"]
+    assert all(word in files["note"] for word in ("Pond-v1@windy", "wind=3", "gusts:Gusts(2)"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "fps"), [({"dt": 4 / 60, "render_fps": 30}, 15), ({"render_fps": 60, "action_repeat": 4}, 15), ({}, 1)]
+)
+def test_fps_is_the_agents_rate(fields, fps):
+    assert exported(env(box("observation", 1), **fields), "lerobot")["info"]["fps"] == fps
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        (image(8, 10, 2), r"3 channels.*\(8, 10, 2\)"),
+        (image(4, 84, 84), "3 channels"),
+        (image(2, 8, 10, 3), "one frame"),
+        (box("observation.0", 2, within="Sequence"), "Sequence space is not an array of fixed shape"),
+        (box("observation.a/b", 2), "slash"),
+        (box("observation", 1, stats=stats(1, 0, math.inf)), "not finite"),
+        (Feature(key="action", kind="Text", text="Text"), "Text space"),
+    ],
+)
+def test_what_a_format_cannot_hold_is_refused_with_the_cause(part, cause):
+    with pytest.raises(EnvdocError, match=f"lerobot cannot hold {part.key} of Pond-v1: .*{cause}"):
+        prepare(env(part), "lerobot")
+
+
+def test_the_command_overwrites_nothing_unless_asked(tank):
+    command = ("export", "doc/Tank-v0", "--to", "lerobot", "--output", "out")
+    tank.write("out/meta/stats.json", "mine")
+    assert "--overwrite" in tank.refuse(*command)
+    assert tank.tree("out") == {"meta/stats.json": b"mine"}
+
+    assert "steps of the random policy" in tank.run(*command, "--overwrite").stderr
+    assert json.loads(tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]

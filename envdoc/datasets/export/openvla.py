@@ -4,6 +4,7 @@ import numpy as np
 
 from envdoc.datasets.export.layout import Field, Layout
 from envdoc.datasets.part import Json
+from envdoc.plumbing import wording
 
 HOLDS_IMAGES = False
 TOKEN_VALUES = 255  # the centres of the tokenizer's bins
@@ -25,8 +26,8 @@ def remarks(layout: Layout) -> list[str]:
     vectors = _vectors(layout)
     lines = ["The format holds no names."]
     for key, fields in vectors.items():
-        parts = ", then ".join(f"{field.leaf.key} ({field.leaf.rows})" for field in fields)
-        lines.append(f"{key} holds the dimensions of {parts}.")
+        parts = ", then ".join(f"{field.leaf.key} ({wording.count(field.leaf.rows, 'value')})" for field in fields)
+        lines.append(f"{key} holds {parts}.")
     discrete = [field.leaf for field in vectors["action"] if not field.leaf.continuous]
     if discrete:
         lines.append(
