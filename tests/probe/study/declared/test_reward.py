@@ -69,11 +69,16 @@ class Quiet(Walker):
 
 class Tallied(Base):
     def step(self, action):
-        self.settle(action)
+        self.score = 0
+        if action:
+            prize = 3.5
+            self.award(prize)
+        if self.x > 8:
+            self.award(-2)
         return np.array([self.x]), self.score, False, False, {}
 
-    def settle(self, action):
-        self.score = 3.5 * action
+    def award(self, amount):
+        self.score += amount
         self.x += 1
 
 
@@ -165,7 +170,7 @@ def test_settings_are_given_but_neither_state_nor_free_text():
     [
         (Climber(), ["return 4.5"], ["PRIZE", "shaped"]),
         (Quiet(), ["reward += PRIZE"], ["observation * 2"]),
-        (Tallied(), ["self.score = 3.5 * action"], ["self.x += 1"]),
+        (Tallied(), ["self.score += amount", "if action:", "prize = 3.5", "self.x > 8", "award(-2)"], ["self.x += 1"]),
         (Weighted(), ["speed = action / 8"], []),
         (Odd(), ["case 0:", "= 11", "case _:", "= 12", "except Zero", "= 13", "+ 14"], []),
         ("Pendulum-v1", ["costs = angle_normalize(th)", "def angle_normalize"], ["newthdot", "render"]),

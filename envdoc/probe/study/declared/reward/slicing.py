@@ -4,52 +4,20 @@ import ast
 import heapq
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
 from envdoc.probe.adapters.base import AnyEnv
-from envdoc.probe.study.declared import functions, live, stack, syntax
+from envdoc.probe.study.declared import functions, stack, syntax
 from envdoc.probe.study.declared.functions import Function
 from envdoc.probe.study.declared.live import UNKNOWN
 from envdoc.probe.study.declared.reward import parts, writes
+from envdoc.probe.study.declared.reward.needs import CONDITION_DEPTH, Need, Role
 from envdoc.probe.study.declared.reward.state import REWARD_LIKE, Variables
 from envdoc.probe.study.declared.reward.writes import Path, Write
 
 MAX_LINES = 80
 MAX_NEEDS = 5000
-MAX_PATH = 6
-CONDITION_DEPTH = 3  # how many statements back a condition is explained
 SHORT_FUNCTION = 8  # statements; a condition that calls a longer one is explained by that one's name
-
-
-class Role(NamedTuple):
-    """How an expression bears on the reward."""
-
-    is_reward: bool = True  # it is the reward, or is added to it, and is no mere operand
-    depth_left: int | None = None  # set where it only decides which formula applies
-
-    @property
-    def is_condition(self) -> bool:
-        return self.depth_left is not None
-
-    @property
-    def operand(self) -> "Role":
-        return self._replace(is_reward=False)
-
-    def condition(self, depth: int = CONDITION_DEPTH) -> "Role":
-        return Role(False, depth if self.depth_left is None else min(depth, self.depth_left))
-
-
-class Need(NamedTuple):
-    """A part of an expression's value that the reward depends on."""
-
-    function: Function
-    statement: ast.stmt
-    expression: ast.expr
-    path: Path
-    role: Role
-
-    def part(self, expression: ast.expr, path: Path = (), role: Role | None = None) -> "Need":
-        return Need(self.function, self.statement, expression, path[:MAX_PATH], role or self.role)
+_NO_VALUE = ast.Constant(None)
 
 
 class Slice:
@@ -79,6 +47,7 @@ class Slice:
                     heapq.heappush(queue, (further.role.is_condition, next(order), further))
 
     def _explain(self, need: Need) -> Iterator[Need]:
+        """What one need depends on."""
         function, _, expression, path, role = need
         if callee := self._callee(need):
             yield from self._returned(callee, path, role)
@@ -95,11 +64,11 @@ class Slice:
         elif isinstance(expression, ast.IfExp):
             yield from (need.part(expression.body, path), need.part(expression.orelse, path))
             yield need.part(expression.test, (), role.condition())
-        elif role.is_reward and isinstance(expression, ast.Call) and _is_native(function.value(expression.func)):
-            self.native = self.native or ast.unparse(expression.func)
+        elif role.is_reward and (native := need.native_call(self._packages)):
+            self.native = self.native or native
         else:
             self._not_variables |= parts.bound_names(expression)
-            yield from (need.part(operand, (), role.operand) for operand in _operands(function, expression))
+            yield from need.operands()
 
     def _callee(self, need: Need) -> Function | None:
         """The function that an expression runs, if its lines belong in the slice."""
@@ -108,10 +77,10 @@ class Slice:
             return stack.step_of(callee.this)
         if not callee or not functions.is_own(callee, self._packages) or functions.RENDERING.search(callee.node.name):
             return None
-        is_near = len(callee.statements) <= SHORT_FUNCTION and (
-            callee.this is UNKNOWN or callee.this is need.function.this
-        )
-        return callee if is_near or not need.role.is_condition else None
+        if not need.role.is_condition:
+            return callee
+        is_helper = callee.this is UNKNOWN or callee.this is need.function.this
+        return callee if is_helper and len(callee.statements) <= SHORT_FUNCTION else None
 
     def _returned(self, function: Function, path: Path, role: Role) -> Iterator[Need]:
         for statement in function.statements:
@@ -119,11 +88,12 @@ class Slice:
                 yield from self._keep(Need(function, statement, statement.value, path, role))
 
     def _name(self, need: Need, name: str) -> Iterator[Need]:
+        """A local name leads to its assignments, or to the caller's argument. Any other may be a constant."""
         function = need.function
         if need.expression in self._not_variables or function.is_this(need.expression):
             return
         if not function.is_local(name):
-            self.settings.append((function, _with_keys(need)))
+            self.settings.append((function, need.with_keys()))
             return
         found, from_caller = writes.reaching(function, need.statement, name)
         found = [write for write in found if write.affects(need.path)]
@@ -133,15 +103,16 @@ class Slice:
             return
         for write in found:
             yield from self._written(need, function, write)
-        if from_caller and function.caller and function.node.name != "step":  # its argument is the agent's action
+        if from_caller and function.caller and function.node.name != "step":  # a step's argument is just the action
             caller, statement, *_ = function.caller
             yield from (Need(caller, statement, given, need.path, need.role) for given in function.given(name))
 
     def _attribute(self, need: Need, variable: str) -> Iterator[Need]:
+        """An attribute leads to its writes in the step. One that holds rewards leads to all of its writes."""
         variables = self._of(need.function)
         is_setting = variables.is_setting(variable, need.path)
         if is_setting:
-            self.settings.append((need.function, _with_keys(need)))
+            self.settings.append((need.function, need.with_keys()))
         if need.role.is_condition or variables.is_state(need.function, variable):
             return
         found = variables.written_in_step(variable)
@@ -152,6 +123,13 @@ class Slice:
         for function, write in found:
             if write.affects(need.path):
                 yield from self._written(need, function, write)
+                yield from self._calls_to(function, need.role)
+
+    def _calls_to(self, function: Function, role: Role) -> Iterator[Need]:
+        """Keeps the calls that lead to a function which is run for its effect, so that their conditions show."""
+        while function.caller:
+            function, statement, *_ = function.caller
+            yield from self._keep(Need(function, statement, _NO_VALUE, (), role))
 
     def _written(self, need: Need, function: Function, write: Write) -> Iterator[Need]:
         yield from self._keep(Need(function, write.statement, write.value, write.source_of(need.path), need.role))
@@ -182,42 +160,12 @@ class Slice:
         return self._variables.setdefault(id(function.this), Variables(function.this))
 
 
-def _operands(function: Function, expression: ast.expr) -> list[ast.expr]:
-    """What an expression is computed from. A method that can't be followed may use all of its object."""
-    found = parts.operands(expression)
-    if isinstance(expression, ast.Call) and isinstance(called := expression.func, ast.Attribute):
-        found[0] = called if function.is_this(called.value) else called.value
-    return found
-
-
 def _condition(holder: ast.stmt) -> ast.expr | None:
     """What decides whether, or how often, the statements within one run."""
     return getattr(holder, "test", None) or getattr(holder, "iter", None) or getattr(holder, "subject", None)
-
-
-def _with_keys(need: Need) -> ast.expr:
-    """The expression with the keys that its path starts with: `self.config["speed"]` for `self.config`."""
-    expression = need.expression
-    for key in itertools.takewhile(lambda key: isinstance(key, str), need.path):
-        if writes.is_attribute(key):
-            expression = ast.Attribute(expression, key[1:])
-        else:
-            expression = ast.Subscript(expression, ast.Constant(key))
-    return expression
 
 
 def _only_starts(function: Function, write: Write) -> bool:
     """Whether a write only gives an attribute its empty start, as `self.total = 0` in `reset` does."""
     is_empty = not any(isinstance(node, ast.Constant) and node.value for node in ast.walk(write.value))
     return function.node.name in ("__init__", "reset") and not write.into and is_empty
-
-
-def _is_native(called: Any) -> bool:
-    """Whether something callable is compiled code, other than the arithmetic of Python and NumPy."""
-    if called is UNKNOWN or not callable(called) or isinstance(called, type) or hasattr(called, "__code__"):
-        return False
-    if functions.read(live.member(called, "__call__")):
-        return False
-    owner = getattr(called, "__objclass__", None) or called
-    module = getattr(owner, "__module__", None) or type(getattr(called, "__self__", called)).__module__
-    return module.startswith("ctypes") or not live.is_library(module)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from envdoc.probe.study.declared import functions, stack
+from envdoc.probe.study.declared import functions, stack, syntax
 from envdoc.probe.study.declared.functions import Function
 from envdoc.probe.study.declared.reward import parts, writes
 from envdoc.probe.study.declared.reward.writes import Path, Write
@@ -34,7 +34,21 @@ class Variables:
 
     def written_in_step(self, variable: str) -> list[tuple[Function, Write]]:
         users = [method for method in self.step_code if method.node in method.file.mentioning(variable)]
-        return [(method, write) for method in users for write in writes.of_attribute(method, variable)]
+        found = [(method, write) for method in users for write in writes.of_attribute(method, variable)]
+        return [(called, write) for method, write in found for called in self._each_call(method)]
+
+    def _each_call(self, method: Function) -> list[Function]:
+        """A method as each of its calls in the step runs it, since each may give it another amount."""
+        name = method.node.name
+        calls = [
+            caller.callee(statement, node)
+            for caller in self.step_code
+            if name != "step" and caller.node in caller.file.mentioning(name)
+            for statement in caller.statements
+            for node in syntax.nodes(statement)
+            if isinstance(node, ast.Call) and syntax.called_name(node) == name
+        ]
+        return [called for called in calls if called and called.node is method.node] or [method]
 
     def written_anywhere(self, variable: str) -> list[tuple[Function, Write]]:
         """By the object's methods, or by another class of their files, such as a listener for collisions."""
