@@ -11,7 +11,7 @@ OPENING_STEPS = 20  # tag 9 looks this far into an episode
 class Witness(Record):
     """How to see a finding again: play episodes seeded `seed`, `seed + 1`, ... and look at `step`."""
 
-    method: Literal["fresh", "start", "reseeded", "native", "reused", "outside"]
+    method: Literal["fresh", "start", "reseeded", "native", "reused", "outside", "interpreters"]
     seed: int
     step: int = 0  # 0 is the first reset
     other_seed: int | None = None

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from envdoc.model.replays import Replays
 from envdoc.model.base import Depth, Location, Number, Record, Text
 from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
 from envdoc.model.code import Code
@@ -108,6 +109,7 @@ class Env(Record):
     flat_opening: Fact = Fact()
     transitions: Transitions | None = None
     rollouts: list[Rollout] = []
+    replays: Replays | None = None  # only while locking or checking
 
     notes: list[Note] = []
     documents: list[Text] = []  # the pages that the config ties to this id

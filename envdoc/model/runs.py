@@ -14,6 +14,7 @@ Shows = Literal[
     "reward-min", "reward-max", "best-return", "termination", "truncation", "reward-value", "observation-extreme",
     "fault", "policy",
 ]  # fmt: skip
+FaultKind = Literal["observation-outside", "reward-outside", "not-finite", "aliased-output", "raises"]
 
 
 class Run(Record):
@@ -69,7 +70,7 @@ class RewardValue(Record):
 
 
 class Ending(Record):
-    """One kind of ending: its flags, the true flags of `info`, and the value or else the sign of its last reward."""
+    """One kind of ending: its flags, the true flags of `info`, and the sign of a termination's reward."""
 
     terminated: bool
     truncated: bool
@@ -84,9 +85,9 @@ class Ending(Record):
 class Fault(Record):
     """A broken promise of Gymnasium's API, at `step` of the episode that `seed` starts."""
 
-    kind: Literal["observation-outside", "reward-outside", "not-finite", "aliased-output"]
+    kind: FaultKind
     reason: str
-    seed: int
+    seed: int | None  # None where a seeded reset is too slow to make for each episode
     step: int
     run: int | None = None  # an index into `Reached.runs`
 

@@ -2,11 +2,12 @@
 
 from envdoc.probe.adapters.atari import Atari
 from envdoc.probe.adapters.base import Adapter
+from envdoc.probe.adapters.box2d import Box2d
 from envdoc.probe.adapters.highway import Highway
 from envdoc.probe.adapters.minigrid import Minigrid
 from envdoc.probe.adapters.mujoco import Mujoco
 
-ADAPTERS: tuple[type[Adapter], ...] = (Atari, Highway, Minigrid, Mujoco)
+ADAPTERS: tuple[type[Adapter], ...] = (Atari, Box2d, Highway, Minigrid, Mujoco)
 
 
 def adapter_for(env: object) -> Adapter:

@@ -6,10 +6,14 @@ from typing import Any
 from envdoc.model.behaviour import Fact, Limit
 from envdoc.probe.adapters.base import Adapter
 
+FRAMES_PER_SECOND = 60
+
 
 class Atari(Adapter):
     package = "ale_py"
     costly_seeding = True  # it reloads the ROM
+    search_share = 0.02
+    classes_to_skip = ("ALEInterface",)
 
     @classmethod
     def fits(cls, env: object) -> bool:
@@ -24,7 +28,8 @@ class Atari(Adapter):
             "Modes": ", ".join(map(str, env.ale.getAvailableModes())),
             "Difficulties": ", ".join(map(str, env.ale.getAvailableDifficulties())),
         }
-        return {"family": env._game, "simulator": simulator}
+        dt = float(f"{most / FRAMES_PER_SECOND:.12g}") if fewest == most else None
+        return {"family": env._game, "simulator": simulator, "dt": dt}
 
     def limit(self, env: Any) -> Limit | None:
         if not (frames := _frame_limit(env)):
@@ -36,9 +41,18 @@ class Atari(Adapter):
 
     def random_step(self, env: Any) -> Fact | None:
         fewest, most = _frames_per_step(env)
-        reasons = [f"sticky actions, with probability {_stickiness(env):g}"] * (_stickiness(env) > 0)
-        reasons += [f"a random frame skip of {fewest} to {most}"] * (fewest != most)
+        reasons = []
+        if _stickiness(env) > 0:
+            reasons.append(f"sticky actions, with probability {_stickiness(env):g}")
+        if fewest != most:
+            reasons.append(f"a random frame skip of {fewest} to {most}")
         return Fact(value=True, origin="declared", reason=" and ".join(reasons)) if reasons else None
+
+    def save(self, env: Any) -> Any:
+        return env.ale.cloneState(include_rng=True)
+
+    def restore(self, env: Any, saved: Any) -> None:
+        env.ale.restoreState(saved)
 
 
 def _frames_per_step(env: Any) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """What an adapter can add. Every method gets the unwrapped env."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import gymnasium as gym
@@ -13,6 +14,9 @@ AnyEnv = gym.Env[Any, Any]
 class Adapter:
     package = ""  # fits the envs that derive from a class of this package
     costly_seeding = False  # a seeded reset is slow, so few are made
+    search_share: float | None = None  # of the search's steps, for a suite whose steps are slow
+    pays_only_at_the_goal = False  # the search can stop at the first positive reward
+    classes_to_skip: tuple[str, ...] = ()  # a snapshot leaves them out: they never change, or `save` covers them
 
     @classmethod
     def fits(cls, env: object) -> bool:
@@ -30,11 +34,26 @@ class Adapter:
         return None
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:
-        """Called after each reset and step of the sample. A reset has no action."""
+        """Notes what `name_dimensions` needs, after each reset and step of the sample. A reset has no action."""
 
     def name_dimensions(self, env: Any, feature: Feature) -> Feature:
-        """Called after the sample."""
+        """The feature with names for its dimensions or values, after the sample."""
         return feature
 
+    def state_key(self, env: Any) -> tuple[Hashable, ...] | None:
+        """What tells one state from another in the search, where the observation does that badly."""
+        return None
+
+    def save(self, env: Any) -> Any:
+        """The state that the env keeps in native code, for `restore`."""
+        return None
+
+    def restore(self, env: Any, saved: Any) -> None:
+        """Puts back what `save` gave."""
+
+    def nudge(self, env: Any) -> bool:
+        """Moves the native state by about one rounding error. Whether it did."""
+        return False
+
     def prepare_to_render(self, env: Any, side: int) -> None:
-        """Called before the first frame of a preview."""
+        """Makes rendering quick, before the first frame of a preview."""

@@ -9,6 +9,7 @@ from envdoc.probe.adapters.base import Adapter
 
 class Highway(Adapter):
     package = "highway_env"
+    search_share = 0.005
 
     def facts(self, env: Any) -> dict[str, Any]:
         frequency = env.config["policy_frequency"]
@@ -19,7 +20,7 @@ class Highway(Adapter):
         return {"dt": float(f"{1 / frequency:.12g}"), "simulator": simulator}
 
     def limit(self, env: Any) -> Limit | None:
-        """Some envs ignore `duration`, and sums of floats can add a step, so the env's own test is asked."""
+        """The step at which the env's own test says that time is up. Some ignore `duration`, and floats add a step."""
         if not (duration := env.config.get("duration")):
             return None
         frequency, saved = env.config["policy_frequency"], env.time

@@ -1,5 +1,6 @@
 """Minigrid and BabyAI."""
 
+from collections.abc import Hashable
 from typing import Any
 
 from envdoc.model.features import Feature, Label
@@ -10,9 +11,14 @@ CHANNELS = ("object index", "colour index", "state")
 
 class Minigrid(Adapter):
     package = "minigrid"
+    search_share = 0.25
+    pays_only_at_the_goal = True
+    classes_to_skip = ("Wall", "Lava", "Room")
 
     def __init__(self) -> None:
         self._is_grid_encoding: bool | None = None
+        self._grid: object = None
+        self._things: list[tuple[int, Any, Any]] = []  # each door or portable object, as the episode began
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         # A wrapper may have put pixels under the same key.
@@ -24,3 +30,16 @@ class Minigrid(Adapter):
             return feature
         labels = {row: Label(name=name, source="Minigrid's grid encoding") for row, name in enumerate(CHANNELS)}
         return feature.model_copy(update={"labels": labels})
+
+    def state_key(self, env: Any) -> tuple[Hashable, ...]:
+        """Where the agent is, what it holds, and how much it has changed. Its own view is the same in many places."""
+        cells = env.grid.grid
+        if env.grid is not self._grid:
+            things = [
+                (at, cell) for at, cell in enumerate(cells) if cell and (cell.type == "door" or cell.can_pickup())
+            ]
+            self._grid, self._things = env.grid, [(at, thing, thing.encode()) for at, thing in things]
+        changed = sum(cells[at] is not thing or thing.encode() != first for at, thing, first in self._things)
+        place, held = tuple(map(int, env.agent_pos)), env.carrying and env.carrying.encode()
+        ahead = env.grid.get(*env.front_pos)
+        return (place, held), (place, env.agent_dir, held, ahead and ahead.encode()), changed

@@ -12,10 +12,13 @@ from envdoc.probe.adapters.base import Adapter
 from envdoc.probe.values import literal
 
 WATCHED_STEPS = 200
+NUDGE = 1 + 4e-16  # about the last place of a float64
 SETTINGS = ("healthy", "weight", "reset_noise")
 
 
 class Mujoco(Adapter):
+    search_share = 0.12
+
     def __init__(self) -> None:
         self._values: dict[str, list[Any]] = {}
         self._states: dict[str, list[Any]] = {name: [] for name in mujoco_names.STATE_ARRAYS}
@@ -66,6 +69,10 @@ class Mujoco(Adapter):
             row: Label(name=name, unit=unit, source="MuJoCo model") for row, (name, unit) in sorted(matched.items())
         }
         return feature.model_copy(update={"labels": labels})
+
+    def nudge(self, env: Any) -> bool:
+        env.data.qvel[:] *= NUDGE
+        return True
 
     def prepare_to_render(self, env: Any, side: int) -> None:
         # In software, these make a frame twenty times slower.

@@ -1,5 +1,6 @@
 """Keeps each stage of a study within its share of the time budget."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator
 
@@ -10,23 +11,31 @@ FULL_EFFORT_PACE = 0.25  # an env that got through this share of its sample gets
 
 
 class Clock:
-    def __init__(self, budget: float) -> None:
-        self._budget = budget
-        self.cut_short = False
+    def __init__(self, budget: float, effort: dict[str, int] | None = None) -> None:
+        """With the `effort` that an earlier study recorded, it cuts where that one did, and never reads the time."""
+        self._budget, self._recorded = budget, effort
+        self.effort: dict[str, int] = {}  # by timer, the test at which it first said that time was up
         self.pace = 1.0  # the share of its steps that the sample had time for
+        self._stage, self._timers = "sample", 0
+
+    @property
+    def cut_short(self) -> bool:
+        return bool(self.effort)
+
+    def begin(self, stage: str) -> None:
+        """Names the timers that follow."""
+        self._stage, self._timers = stage, 0
 
     def timer(self, share: float = STAGE_SHARE) -> Callable[[], bool]:
         """A test of whether a stage has used its share of the budget. A yes marks the study as cut short."""
-        seconds = self._budget * share
-        # Processor time does not depend on the machine's load; wall time stops an env that waits.
-        processor, wall = time.process_time() + seconds, time.monotonic() + 3 * seconds
-        earliest = time.monotonic() + seconds / 2
+        self._timers += 1
+        name, tests, is_late = f"{self._stage} {self._timers}", itertools.count(1), _stopwatch(self._budget * share)
 
         def spent() -> bool:
-            now = time.monotonic()
-            over = now > earliest and (now > wall or time.process_time() > processor)
-            self.cut_short |= over
-            return over
+            test = next(tests)
+            if name not in self.effort and (is_late() if self._recorded is None else test == self._recorded.get(name)):
+                self.effort[name] = test
+            return name in self.effort
 
         return spent
 
@@ -42,3 +51,15 @@ class Clock:
         """As many of `steps` as an env of this pace has time for."""
         affordable = round(steps * self.pace / FULL_EFFORT_PACE)
         return max(MIN_STEPS, min(steps, affordable))
+
+
+def _stopwatch(seconds: float) -> Callable[[], bool]:
+    # Processor time does not depend on the machine's load; wall time stops an env that waits.
+    processor, wall = time.process_time() + seconds, time.monotonic() + 3 * seconds
+    earliest = time.monotonic() + seconds / 2
+
+    def is_late() -> bool:
+        now = time.monotonic()
+        return now > earliest and (now > wall or time.process_time() > processor)
+
+    return is_late

@@ -5,22 +5,48 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 
 from envdoc.plumbing import wording
-from envdoc.probe.study.events import Event
 from envdoc.probe.study.spaces import MISSHAPEN, Leaf, bounds
 from envdoc.probe.values import number
 
 
-def why_outside(event: Event, leaves: list[Leaf]) -> str | None:
-    if _holds(event.env.observation_space.contains, event.observation):
-        return None
-    for leaf in (leaf for leaf in leaves if leaf.feature.role == "observation"):
-        with contextlib.suppress(*MISSHAPEN):
-            for value in leaf.pick(event.observation):
-                if not _holds(leaf.space.contains, value):
-                    return _misfit(leaf, value)
-    return "the observation does not have the parts that its space lists"
+class Containment:
+    def __init__(self, space: spaces.Space[Any], leaves: list[Leaf]) -> None:
+        self._space, self._leaves = space, [leaf for leaf in leaves if leaf.feature.role == "observation"]
+        self._is_surely_inside = _quick_test(space)
+
+    def why_outside(self, observation: Any) -> str | None:
+        if _holds(self._is_surely_inside, observation) or _holds(self._space.contains, observation):
+            return None
+        for leaf in self._leaves:
+            with contextlib.suppress(*MISSHAPEN):
+                for value in leaf.pick(observation):
+                    if not _holds(leaf.space.contains, value):
+                        return _misfit(leaf, value)
+        return "the observation does not have the parts that its space lists"
+
+
+def _quick_test(space: spaces.Space[Any]) -> Callable[[Any], Any]:
+    """A test that passes the usual observation several times sooner than `contains`, and nothing that it would fail."""
+    if type(space) is spaces.Dict:
+        tests = {key: _quick_test(part) for key, part in space.items()}
+        return lambda whole: whole.keys() == tests.keys() and all(test(whole[key]) for key, test in tests.items())
+    if type(space) is spaces.Discrete:
+        values = range(space.start, space.start + space.n)
+        return lambda value: type(value) is int and value in values
+    if type(space) is not spaces.Box:
+        return space.contains
+    low, high, form = space.low, space.high, (np.ndarray, space.dtype, space.shape)
+    holds_any_byte = space.dtype == np.uint8 and (low == 0).all() and (high == 255).all()
+
+    def is_inside(value: Any) -> bool:
+        if (type(value), value.dtype, value.shape) != form:
+            return False
+        return bool(holds_any_byte or np.count_nonzero((value >= low) & (value <= high)) == value.size)
+
+    return is_inside
 
 
 def _holds(contains: Callable[[Any], Any], value: Any) -> bool:

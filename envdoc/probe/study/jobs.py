@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from envdoc.model.options import Options
-from envdoc.probe.study import preview, sampling, stages
+from envdoc.probe.study import preview, replays, sampling, stages
 from envdoc.probe.study.subject import Found, MakeEnv, Setting, Subject
+from envdoc.probe.study.watchers import echo
 from envdoc.probe.study.watchers.tally import Tally
 
 
@@ -19,6 +20,9 @@ def _policy_sample(subject: Subject) -> Iterator[Found]:
 JOBS: dict[str, Callable[[Subject], Iterator[Found]]] = {
     "study": stages.all_stages,
     "policy": _policy_sample,
+    "echo": echo.compare,
+    "lock": replays.for_lock,
+    "check": replays.for_check,
     "preview": preview.render,
 }
 
@@ -27,5 +31,5 @@ def study(make_env: MakeEnv, options: Options, setting: Setting | None = None, j
     """Yields fields of the env's record, stage by stage. A later value of a field replaces an earlier one."""
     subject = Subject(make_env, options, setting or Setting())
     for found in JOBS[job](subject):
-        yield found | {"cut_short": subject.clock.cut_short}
+        yield found | {"cut_short": subject.clock.cut_short, "effort": dict(subject.clock.effort)}
     subject.close()

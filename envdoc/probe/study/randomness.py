@@ -9,9 +9,10 @@ from envdoc.plumbing import wording
 from envdoc.probe.study import generators
 from envdoc.probe.study.clock import FULL_EFFORT_PACE
 from envdoc.probe.study.events import Event
+from envdoc.probe.study.evidence import not_seen, too_few
+from envdoc.probe.study.marks import Mark, whole_digest
 from envdoc.probe.study.policies import random_policy
-from envdoc.probe.study.subject import Subject
-from envdoc.probe.values import digest
+from envdoc.probe.study.subject import Found, Subject
 
 ROUNDS = 4
 ROUND_STEPS = 100
@@ -23,31 +24,43 @@ _NEEDS_REPRODUCIBLE = Fact(reason="the env is not reproducible, so a replay cann
 
 @dataclass
 class Trace:
-    """A seed, the actions played from it, and a digest of what each reset and step gave."""
+    """A seed, the actions played from it, and a mark of what each reset and step gave."""
 
     seed: int
     actions: list[Any] = field(default_factory=list)
-    marks: list[bytes] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    rounding: float = 0  # the largest difference in a replay that was mere rounding
 
     def add(self, event: Event) -> None:
-        self.marks.append(_mark(event))
+        self.marks.append(Mark.of(event))
         if not event.is_reset:
             self.actions.append(event.action)
 
 
-def measure(subject: Subject, first: Trace, declared_step: Fact) -> Randomness:
-    """All but the random start. `first` was played on a fresh env."""
+def measure(subject: Subject, first: Trace, declared_step: Fact) -> Found:
+    """All of `Randomness` but the random start. `first` was played on a fresh env, which is still the last one made."""
+    if subject.options.not_reproducible:
+        return _not_reproducible(subject.options.not_reproducible, declared_step)
     if subject.clock.pace < FULL_EFFORT_PACE:  # no time to replay it all
         del first.actions[subject.clock.scaled(ROUND_STEPS) :]
     more = 0 if subject.adapter.costly_seeding else ROUNDS - 1
     traces = [first, *(_record(subject, (index + 1) * ROUND_SEEDS) for index in subject.clock.rounds(more))]
     try:
         reproducible, history = _compare_fresh_and_reused(subject, traces)
+        if any(trace.rounding for trace in traces):  # it is harmless only if it never grows
+            _require_same_on_fresh_env(subject, first, LONG_STEPS)
         step = _random_step(subject, traces, declared_step, history)
     except _NotReproducible as found:
-        step = declared_step if declared_step.value else _NEEDS_REPRODUCIBLE
-        return Randomness(reproducible=found.fact, random_step=step, history_dependent=_NEEDS_REPRODUCIBLE)
-    return Randomness(reproducible=reproducible, random_step=step, history_dependent=history)
+        return _not_reproducible(found.fact, declared_step)
+    if rounding := max(trace.rounding for trace in traces):
+        reproducible = Fact.measured(True, "replays differed by rounding alone, which did not grow")
+    randomness = Randomness(reproducible=reproducible, random_step=step, history_dependent=history)
+    return {"randomness": randomness, "rounding": float(f"{rounding:.2g}") or None}
+
+
+def _not_reproducible(fact: Fact, declared_step: Fact) -> Found:
+    step = declared_step if declared_step.value else _NEEDS_REPRODUCIBLE
+    return {"randomness": Randomness(reproducible=fact, random_step=step, history_dependent=_NEEDS_REPRODUCIBLE)}
 
 
 class _NotReproducible(Exception):
@@ -56,10 +69,6 @@ class _NotReproducible(Exception):
     def __init__(self, trace: Trace, event: Event) -> None:
         reason = f"two fresh envs, given seed {trace.seed} and the same actions, differed at step {event.step}"
         self.fact = Fact.measured(False, reason, Witness(method="fresh", seed=trace.seed, step=event.step))
-
-
-def _mark(event: Event) -> bytes:
-    return event.observation_digest + digest((event.reward, event.terminated, event.truncated))
 
 
 def _trace(seed: int, events: Iterable[Event]) -> Trace:
@@ -79,8 +88,10 @@ def _replay(subject: Subject, trace: Trace, steps: int, disturb: bool = False, s
     actions = iter(trace.actions)
     events = subject.play(trace.seed if seeded else None, min(steps, len(trace.actions)), lambda _: next(actions))
     for mark, event in zip(trace.marks, events, strict=False):
-        if _mark(event) != mark:
-            return event
+        if whole_digest(event) != mark.whole:
+            if (gap := mark.rounding_from(Mark.of(event))) is None:
+                return event
+            trace.rounding = max(trace.rounding, 0 if disturb else gap)
         if disturb and event.is_reset:
             generators.reseed(OTHER_SEED + event.step)
     return None
@@ -100,6 +111,9 @@ def _compare_fresh_and_reused(subject: Subject, traces: list[Trace]) -> tuple[Fa
     """That the env is reproducible, and whether it is history dependent."""
     steps, history = subject.clock.scaled(ROUND_STEPS), None
     lengths = [min(steps, len(trace.actions)) for trace in traces]
+    # Where a seeded reset is slow, one replay on the used env is enough if it agrees.
+    if subject.adapter.costly_seeding and not _replay(subject, traces[0], steps):
+        return _no_difference(subject, lengths)
     for index in subject.clock.rounds(len(traces)):
         trace, following = traces[index], traces[(index + 1) % len(traces)]
         _require_same_on_fresh_env(subject, trace, steps)
@@ -110,10 +124,14 @@ def _compare_fresh_and_reused(subject: Subject, traces: list[Trace]) -> tuple[Fa
                 method="reused", seed=following.seed, step=event.step, other_seed=trace.seed, other_steps=lengths[index]
             )
             history = Fact.measured(True, reason, witness)
-    extent = _extent(lengths[: index + 1])
-    return Fact.measured(True, f"no difference seen in {extent}"), history or Fact.measured(
-        False, f"not seen in {extent}"
-    )
+    reproducible, no_history = _no_difference(subject, lengths[: index + 1])
+    return reproducible, history or no_history
+
+
+def _no_difference(subject: Subject, lengths: list[int]) -> tuple[Fact, Fact]:
+    steps, extent = sum(lengths), _extent(lengths)
+    reproducible = too_few(subject, steps, extent) or Fact.measured(True, f"no difference seen in {extent}")
+    return reproducible, not_seen(subject, steps, extent)
 
 
 def _random_step(subject: Subject, traces: list[Trace], declared: Fact, history: Fact) -> Fact:
@@ -142,7 +160,7 @@ def _compare_reseeded(subject: Subject, traces: list[Trace]) -> Fact:
             witness = Witness(method="reseeded", seed=trace.seed, step=event.step, other_seed=OTHER_SEED)
             return Fact.measured(True, f"{cause}, the same actions differed at step {event.step}", witness)
         compared.append(event.step if event else len(trace.actions))
-    return Fact.measured(False, f"not seen in {_extent(compared)}")
+    return not_seen(subject, sum(compared), _extent(compared))
 
 
 def _compare_native(subject: Subject) -> Fact | None:

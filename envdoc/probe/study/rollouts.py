@@ -1,4 +1,4 @@
-"""Short seeded rollouts for the lock, reduced to a few numbers that hold across machines."""
+"""Short random rollouts, which `diff` and the lock compare, reduced to a few numbers that hold across machines."""
 
 import contextlib
 import math
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from envdoc.model.behaviour import Rollout
-from envdoc.probe.study.events import components
 from envdoc.probe.study.policies import portable_policy
 from envdoc.probe.study.spaces import Leaf
 from envdoc.probe.study.subject import Subject
@@ -20,7 +19,7 @@ EXACT_CHECKPOINTS = (*CHECKPOINTS, 50, 100, 200)  # whole numbers don't drift, s
 MAX_EXACT_BYTES = 1024
 
 
-def record(subject: Subject) -> list[Rollout]:
+def record(subject: Subject, needs_fresh_envs: bool) -> list[Rollout]:
     observed = sorted(
         (leaf for leaf in subject.leaves if leaf.feature.role == "observation"), key=lambda leaf: leaf.feature.key
     )
@@ -28,18 +27,23 @@ def record(subject: Subject) -> list[Rollout]:
     is_small = sum(leaf.feature.bytes or 0 for leaf in observed) <= MAX_EXACT_BYTES
     checkpoints = EXACT_CHECKPOINTS if is_exact and is_small else CHECKPOINTS
     count = 1 if subject.adapter.costly_seeding else len(SEEDS)
-    return [_rollout(subject, SEEDS[index], observed, checkpoints) for index in subject.clock.rounds(count)]
+    rollouts = []
+    for index in subject.clock.rounds(count):
+        if needs_fresh_envs or not subject.adapter.costly_seeding:
+            subject.fresh()
+        rollouts.append(_rollout(subject, SEEDS[index], observed, checkpoints))
+    return rollouts
 
 
 def _rollout(subject: Subject, seed: int, leaves: list[Leaf], checkpoints: tuple[int, ...]) -> Rollout:
     rows: list[tuple[int, float, float, int]] = []
     reward, observation, episodes = 0.0, 0.0, 0
     spent = subject.clock.timer(share=1)
-    policy = portable_policy(subject.fresh().action_space, seed)
+    policy = portable_policy(subject.env.action_space, seed)
     for event in subject.play(seed, checkpoints[-1] if policy else 0, policy or (lambda _: None)):
         observation += _signature(leaves, event.observation, event.step)
         if not event.is_reset:
-            reward += sum(value * (1 + index / 8) for index, value in enumerate(components(event.reward)))
+            reward += sum(value * (1 + index / 8) for index, value in enumerate(event.rewards))
             episodes += event.ended
         is_later_reset = event.is_reset and event.step
         if event.step in checkpoints and not is_later_reset:

@@ -108,7 +108,9 @@ def _feature(space: spaces.Space[Any], key: str, within: str | None) -> Feature:
     if isinstance(space, spaces.Dict | spaces.Tuple):
         return Feature(**named, shape=[0], bytes=0, rows=0, continuous=False)
     if not isinstance(space, _ARRAYS):
-        return Feature(**named, continuous=False if isinstance(space, spaces.Text) else None)
+        is_text = space.dtype is not None and np.dtype(space.dtype).kind == "U"
+        continuous = False if isinstance(space, spaces.Text) else None
+        return Feature(**named, dtype="str" if is_text else None, continuous=continuous)
     low, high = bounds(space)
     shape, dtype = low.shape, np.dtype(space.dtype)
     layout = _layout(space, shape, dtype)

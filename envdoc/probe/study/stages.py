@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from envdoc.model.behaviour import OPENING_STEPS, Randomness
+from envdoc.model.runs import Reached
 from envdoc.probe.study import randomness, rollouts
 from envdoc.probe.study.declared import interface
 from envdoc.probe.study.policies import random_policy
 from envdoc.probe.study.sampling import SEED, play_sample
+from envdoc.probe.study.search import plan
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers.first_trace import FirstTrace
 from envdoc.probe.study.watchers.limits import LimitWatch
@@ -15,7 +17,6 @@ from envdoc.probe.study.watchers.team import Team
 from envdoc.probe.study.watchers.transitions import from_table
 
 OPENINGS = 16
-COSTLY_OPENINGS = 2
 OPENING_SEEDS = 100_000
 
 
@@ -30,18 +31,26 @@ def all_stages(subject: Subject) -> Iterator[Found]:
         team.watch("sample", play_sample(subject, random_policy(subject.env.action_space, SEED)))
     finally:  # the steps before a failure still count
         yield team.report()
+    subject.clock.begin("randomness")
     yield team.report(_randomness(subject, team))
+    subject.clock.begin("openings")
     _play_openings(subject, team)
-    yield team.report()
+    subject.clock.begin("search")
+    searched = plan.search(subject, team)
+    plan.confirm(subject, team)
+    yield team.report({"reached": Reached(steps=searched, runs=subject.highlights.runs())})
+    subject.clock.begin("limit")
     yield {"limit": team[LimitWatch].measured()}
-    if team.known["randomness"].reproducible.value:
-        yield {"rollouts": rollouts.record(subject)}
+    measured: Randomness = team.known["randomness"]
+    if measured.reproducible.value is not False:
+        subject.clock.begin("rollouts")
+        yield {"rollouts": rollouts.record(subject, bool(measured.history_dependent.value))}
 
 
 def _declared(subject: Subject) -> Found:
     env = subject.env
     random_step = subject.adapter.random_step(env.unwrapped)
-    return interface.describe(env, subject.adapter, subject.setting.root, subject.leaves) | {
+    return interface.describe(env, subject.adapter, subject.setting.root, subject.leaves, subject.setting.creator) | {
         "limit": LimitWatch(subject).declared(),
         "randomness": Randomness(random_step=random_step) if random_step else Randomness(),
     }
@@ -51,16 +60,19 @@ def _randomness(subject: Subject, team: Team) -> Found:
     table, declared_step = team.known["transitions"], team.known["randomness"].random_step
     if table and table.stochastic:
         declared_step = from_table(True, "an action can have several outcomes")
-    return {"randomness": randomness.measure(subject, team[FirstTrace].trace, declared_step)}
+    return randomness.measure(subject, team[FirstTrace].trace, declared_step)
 
 
 def _play_openings(subject: Subject, team: Team) -> None:
     """Starts more episodes than the sample had, and plays their first steps for as long as the reward looks flat."""
     needs_fresh_envs = team.known["randomness"].history_dependent.value
     steps = OPENING_STEPS * subject.clock.scaled(randomness.ROUND_STEPS) // randomness.ROUND_STEPS
-    for index in subject.clock.rounds(COSTLY_OPENINGS if subject.adapter.costly_seeding else OPENINGS):
-        if needs_fresh_envs or not index:
+    count = OPENINGS
+    if subject.adapter.costly_seeding:
+        count = 0 if subject.options.search else 1  # the search starts from another seed too
+    for index in subject.clock.rounds(count):
+        if needs_fresh_envs:
             subject.fresh()
         seed = OPENING_SEEDS + index
         policy = random_policy(subject.env.action_space, seed)
-        team.watch("openings", subject.episode(seed, 0 if team[OpeningWatch].change else steps, policy))
+        team.watch("openings", subject.episode(seed, 0 if team[OpeningWatch].has_lead else steps, policy))

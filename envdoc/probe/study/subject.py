@@ -2,10 +2,10 @@
 
 import contextlib
 import copy
+import pathlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,9 +14,11 @@ from envdoc.model.envs import Registration
 from envdoc.model.options import Options
 from envdoc.probe.adapters import adapter_for
 from envdoc.probe.adapters.base import Adapter, AnyEnv
+from envdoc.probe.study import masks
 from envdoc.probe.study.clock import Clock
 from envdoc.probe.study.declared import interface
-from envdoc.probe.study.events import Event
+from envdoc.probe.study.events import Event, Path, components
+from envdoc.probe.study.highlights import Highlights
 from envdoc.probe.study.spaces import Leaf
 
 Result = TypeVar("Result")
@@ -29,18 +31,23 @@ Found = dict[str, Any]  # fields of the env's record, or of its extras
 class Setting:
     """What surrounds a study. A worker fills it in; a test need not."""
 
-    root: Path = Path()
+    root: pathlib.Path = field(default_factory=pathlib.Path)
     spec: Registration | None = None
     on_call: Callable[[str | None], None] = lambda name: None  # a call into the env begins, or with None has ended
     on_made: Callable[[AnyEnv], None] = lambda env: None  # the first copy is made
+    creator: Any = None  # the class or function that makes the env
 
 
 class Subject:
     def __init__(self, make_env: MakeEnv, options: Options, setting: Setting) -> None:
         self._make_env, self.options, self.setting = make_env, options, setting
-        self.clock = Clock(options.budget)
+        self.clock = Clock(options.budget, options.effort)
         self.adapter = Adapter()
+        self.highlights = Highlights()
+        # Once measured: the fewest and most steps that each layer takes for one of the agent's.
+        self.repeats: list[tuple[int, int] | None] | None = None
         self._env: AnyEnv | None = None
+        self._read_mask: masks.MaskReader = lambda *_: None
 
     @property
     def env(self) -> AnyEnv:
@@ -63,6 +70,7 @@ class Subject:
         is_first = self._env is None
         self.close()
         self._env = self.call("make", self._make_env, **kwargs)
+        self._read_mask = masks.reader(self._env)
         if is_first:
             self.adapter = adapter_for(self._env.unwrapped)
             self.setting.on_made(self._env)
@@ -75,12 +83,17 @@ class Subject:
 
     def reset(self, seed: int | None, step: int = 0) -> Event:
         observation, info = self.call("reset", self.env.reset, seed=seed)
-        return Event(self.env, step, 0, seed, observation, _as_dict(info))
+        info = _as_dict(info)
+        return Event(self.env, step, Path(seed), observation, info, self._read_mask(observation, info))
 
     def step(self, last: Event, action: Any) -> Event:
         observation, reward, terminated, truncated, info = self.call("step", last.env.step, _copy(action))
-        place = last.env, last.step + 1, last.age + 1, last.seed
-        return Event(*place, observation, _as_dict(info), action, reward, _for_all(terminated), _for_all(truncated))
+        path = last.path.then(action, components(reward), _for_all(terminated), _for_all(truncated))
+        info = _as_dict(info)
+        mask = None if path.terminated or path.truncated else self._read_mask(observation, info)
+        return Event(
+            last.env, last.step + 1, path, observation, info, mask, reward, last.is_restored, last.is_confirmed
+        )
 
     def play(self, seed: int | None, steps: int, policy: Policy) -> Iterator[Event]:
         """Episodes seeded `seed`, `seed + 1`, ... on the last copy. The first event is a reset, even for no steps."""

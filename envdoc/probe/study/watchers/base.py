@@ -1,15 +1,17 @@
 """The one shape of a watcher."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.subject import Found, Subject
 
-Stage = Literal["sample", "openings"]
+Stage = Literal["sample", "openings", "search", "replay"]
+EVERY_STAGE: tuple[Stage, ...] = get_args(Stage)
 
 
 class Watcher:
-    stages: ClassVar[tuple[Stage, ...]] = ("sample",)  # whose events it sees
+    # Whose events it sees. The search jumps about, so there an event need not follow from the one before.
+    stages: ClassVar[tuple[Stage, ...]] = ("sample",)
 
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
@@ -20,4 +22,4 @@ class Watcher:
 
     def found(self, known: Found) -> Found:
         """What it has learned so far. It is asked after each stage, and `known` has all that was found before."""
-        raise NotImplementedError
+        return {}

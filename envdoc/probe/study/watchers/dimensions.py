@@ -3,6 +3,9 @@
 import contextlib
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from envdoc.model.features import Feature
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.spaces import MISSHAPEN, Leaf
@@ -32,6 +35,12 @@ class Dimensions(Watcher):
             return {}
         self._has_news = False
         return {"features": [self._described(feature) for feature in known["features"]]}
+
+    def sampled(self) -> dict[str, NDArray[np.float64]]:
+        """The values that were observed, for each feature that has a row for each scalar."""
+        keys = [leaf.feature.key for leaf in self._observed if leaf.feature.layout == "each"]
+        kept = {key: columns.kept() for key in keys if isinstance(columns := self._columns[key], Moments)}
+        return {key: values for key, values in kept.items() if values.size}
 
     def _measure(self, leaves: list[Leaf], whole: Any) -> None:
         for leaf in leaves:

@@ -3,7 +3,7 @@
 from envdoc.probe.study import randomness
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.sampling import SEED
-from envdoc.probe.study.subject import Found, Subject
+from envdoc.probe.study.subject import Subject
 from envdoc.probe.study.watchers.base import Watcher
 
 
@@ -15,6 +15,3 @@ class FirstTrace(Watcher):
     def add(self, event: Event) -> None:
         if event.seed is not None and event.step <= randomness.LONG_STEPS:
             self.trace.add(event)
-
-    def found(self, known: Found) -> Found:
-        return {}

@@ -2,29 +2,33 @@
 
 from envdoc.model.behaviour import OPENING_STEPS, Fact
 from envdoc.plumbing import wording
-from envdoc.probe.study.events import Event, components
+from envdoc.probe.study.events import Event
+from envdoc.probe.study.highlights import Aim
 from envdoc.probe.study.subject import Found, Subject
-from envdoc.probe.study.watchers.base import Watcher
+from envdoc.probe.study.watchers.base import EVERY_STAGE, Watcher
 from envdoc.probe.study.watchers.transitions import from_table
+
+_NOT_FLAT = Aim(None, "not flat")
 
 
 class OpeningWatch(Watcher):
-    stages = ("sample", "openings")
+    stages = EVERY_STAGE
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.change: str | None = None  # the first sign that it is not flat
-        self._first_reward: list[float] = []
+        self.has_lead = False  # some run, believed or not, shows that it is not flat
+        self.searched_steps = 0  # in runs of 20 steps
         self._flat_episodes = 0
 
     def add(self, event: Event) -> None:
-        if self.change or not 0 < event.age <= OPENING_STEPS:
+        if not 0 < event.age <= OPENING_STEPS:
             return
-        if event.age == 1:
-            self._first_reward = components(event.reward)
-        if event.terminated or components(event.reward) != self._first_reward:
+        before = event.path.before
+        has_changed = event.age > 1 and before is not None and event.rewards != before.rewards
+        if event.terminated or has_changed:
+            self.has_lead = True
             happened = "an episode terminated" if event.terminated else "the reward changed"
-            self.change = f"{happened} at step {event.age} of the episode"
+            self.subject.highlights.offer(_NOT_FLAT, 0, event, f"{happened} at step {event.age} of the episode")
         self._flat_episodes += event.age == OPENING_STEPS or event.truncated
 
     def found(self, known: Found) -> Found:
@@ -35,10 +39,14 @@ class OpeningWatch(Watcher):
         return {"flat_opening": self._measured()}
 
     def _measured(self) -> Fact:
-        if self.change:
-            return Fact.measured(False, self.change)
+        if moment := self.subject.highlights.seen.get(_NOT_FLAT):
+            return Fact.measured(False, moment.note)
         if not self._flat_episodes:
             return Fact(reason=f"no sampled episode reached step {OPENING_STEPS}")
-        episodes = wording.count(self._flat_episodes, "episode")
-        reason = f"a change of reward or a termination was not seen in the first {OPENING_STEPS} steps of {episodes}"
-        return Fact.measured(True, reason)
+        if self.has_lead or not self.searched_steps:
+            return Fact(
+                reason=f"random play met no early reward, and no search of {OPENING_STEPS}-step runs settled it"
+            )
+        extent = f"the first {OPENING_STEPS} steps of the sample's episodes, or in a search of such runs"
+        searched = wording.count(self.searched_steps, "step")
+        return Fact.measured(True, f"a change of reward or a termination was not seen in {extent} ({searched})")

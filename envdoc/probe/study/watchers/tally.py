@@ -7,15 +7,15 @@ import numpy as np
 
 from envdoc.model.behaviour import Bin, Fact, Rewards, Sample, Witness
 from envdoc.plumbing import wording
-from envdoc.probe.study.containment import why_outside
-from envdoc.probe.study.events import Event, components, info_items
-from envdoc.probe.study.policies import legal_actions
+from envdoc.probe.study.containment import Containment
+from envdoc.probe.study.events import Event, info_items
+from envdoc.probe.study.evidence import not_seen
 from envdoc.probe.study.sampling import SEED
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers.base import Watcher
+from envdoc.probe.study.watchers.rewards import FEW_VALUES
 from envdoc.probe.study.watchers.statistics import Moments
 
-FEW_VALUES = 12
 BINS = 20
 MAX_INFO_KEYS = 200
 
@@ -28,6 +28,7 @@ class Tally(Watcher):
         self._endings: Counter[str] = Counter()
         self._info_keys: Counter[str] = Counter()
         self._masked = False
+        self._containment = Containment(subject.env.observation_space, subject.leaves)
         self._outside: Fact | None = None
         self._steps = self._unfinished = 0
 
@@ -35,12 +36,12 @@ class Tally(Watcher):
         for key, _ in info_items(event.info):
             if key in self._info_keys or len(self._info_keys) < MAX_INFO_KEYS:
                 self._info_keys[key] += 1
-        self._masked = self._masked or legal_actions(event) is not None
-        if not self._outside and (reason := why_outside(event, self.subject.leaves)):
+        self._masked = self._masked or event.mask is not None
+        if not self._outside and (reason := self._containment.why_outside(event.observation)):
             self._outside = Fact.measured(True, reason, Witness(method="outside", seed=SEED, step=event.step))
         if event.is_reset:
             return
-        self._rewards = self._rewards or RewardTally(np.size(event.reward))
+        self._rewards = self._rewards or RewardTally(len(event.rewards))
         self._rewards.add(event)
         self._steps, self._unfinished = event.step, 0 if event.ended else event.age
         if event.ended:
@@ -65,7 +66,7 @@ class Tally(Watcher):
             lengths=self._lengths.result(),
             info_keys=dict(sorted(self._info_keys.items())),
             masked=self._masked,
-            outside=self._outside or Fact.measured(False, f"not seen in {wording.count(self._steps, 'step')}"),
+            outside=self._outside or not_seen(self.subject, self._steps, wording.count(self._steps, "step")),
         )
 
 
@@ -78,7 +79,7 @@ class RewardTally:
         self._nonzero = 0
 
     def add(self, event: Event) -> None:
-        reward = components(event.reward)
+        reward = event.rewards
         if len(reward) != len(self._return):
             raise ValueError(f"step returned a reward of {len(reward)} components after one of {len(self._return)}")
         self._rewards.add(reward)

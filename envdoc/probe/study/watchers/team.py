@@ -1,19 +1,26 @@
 """All the watchers of a study. A new one is a new file, and a line here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from envdoc.model.runs import Reached
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers import (
     dimensions,
+    echo,
+    endings,
+    extremes,
+    faults,
     first_trace,
     goal,
     hidden_state,
     limits,
     openings,
+    rewards,
     starts,
     tally,
+    terms,
     transitions,
 )
 from envdoc.probe.study.watchers.base import Stage, Watcher
@@ -22,6 +29,7 @@ Kind = TypeVar("Kind", bound=Watcher)
 # Each may use what those above it have found.
 WATCHERS: tuple[type[Watcher], ...] = (
     first_trace.FirstTrace,
+    echo.EchoWatch,
     dimensions.Dimensions,
     tally.Tally,
     transitions.TransitionTable,
@@ -30,24 +38,38 @@ WATCHERS: tuple[type[Watcher], ...] = (
     goal.GoalWatch,
     openings.OpeningWatch,
     hidden_state.HiddenState,
+    rewards.RewardWatch,
+    endings.EndingWatch,
+    terms.TermWatch,
+    faults.FaultWatch,
+    extremes.ExtremeWatch,
 )
 
 
 class Team:
     def __init__(self, subject: Subject) -> None:
         self._watchers = {kind: kind(subject) for kind in WATCHERS}
-        self.known: Found = {}
+        self.known: Found = {"reached": Reached()}
 
     def __getitem__(self, kind: type[Kind]) -> Kind:
         watcher = self._watchers[kind]
         assert isinstance(watcher, kind)
         return watcher
 
-    def watch(self, stage: Stage, events: Iterable[Event]) -> None:
+    def viewer(self, stage: Stage) -> Callable[[Event], None]:
+        """A function that shows an event to each watcher of the stage."""
         watching = [watcher.add for watcher in self._watchers.values() if stage in watcher.stages]
-        for event in events:
+
+        def show(event: Event) -> None:
             for add in watching:
                 add(event)
+
+        return show
+
+    def watch(self, stage: Stage, events: Iterable[Event]) -> None:
+        show = self.viewer(stage)
+        for event in events:
+            show(event)
 
     def report(self, found: Found | None = None) -> Found:
         """All that is known, with what a stage `found` and what the watchers make of it."""

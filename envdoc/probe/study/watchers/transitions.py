@@ -1,5 +1,6 @@
 """Exact facts from a transition table `P[state][action] = [(probability, next state, reward, terminated)]`."""
 
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers.base import Watcher
 
 MAX_ENTRIES = 500_000
+DISCOUNT = 0.98
+MAX_SWEEPS = 60
+MAX_UPDATES = 10_000
 Result = tuple[int, float, bool]
 
 
@@ -47,6 +51,19 @@ class TransitionTable(Watcher):
 
     def found(self, known: Found) -> Found:
         return {} if "transitions" in known else {"transitions": self._walk()}
+
+    def best_actions(self) -> dict[int, int]:
+        """The action with the best discounted return in each state, taking its outcomes as equally likely."""
+        worth, best = dict.fromkeys(self._results, 0.0), {}
+
+        def expected(results: set[Result]) -> float:
+            return fmean(reward + (0 if ends else DISCOUNT * worth[to]) for to, reward, ends in sorted(results))
+
+        for _ in range(min(MAX_SWEEPS, MAX_UPDATES // len(worth))):
+            for state, choices in self._results.items():
+                options = [(expected(results), action) for action, results in choices.items() if results]
+                worth[state], best[state] = max(options, default=(0, 0))
+        return best
 
     def _walk(self) -> Transitions | None:
         """Visits every state that can be reached, nearest first."""

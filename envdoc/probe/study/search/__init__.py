@@ -1,0 +1,1 @@
+"""Looks on purpose for the rewards, endings and faults that random play misses."""
