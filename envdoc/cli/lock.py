@@ -1,11 +1,18 @@
 """The `lock` command."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from envdoc.cli import options
 from envdoc.errors import EnvdocError
+
+if TYPE_CHECKING:
+    from envdoc.model.envs import Env
 
 
 @click.command()
@@ -22,9 +29,28 @@ def write_lock(flags: dict[str, Any]) -> None:
 
     project = options.project(flags)
     old = locks.read(project.root / project.lock)
-    collection = progress.gather(project)
+    collection = progress.gather(project, details=True, gate="lock")
     if not collection.catalog.envs:
         raise EnvdocError("A lock records envs, and none is selected.")
     files.write_whole(project.root / project.lock, locks.to_json(locks.updated(old, collection.catalog, project)))
+    for env in (env for base in collection.catalog.envs for env in base.with_variants):
+        for sentence in _unguarded(env):
+            output.say(f"{env.name}: {sentence}")
     progress.summarise(collection)
     output.say(f"Wrote {project.lock}.")
+
+
+def _unguarded(env: Env) -> Iterator[str]:
+    """What the lock can't see of an env."""
+    if env.randomness.reproducible.value is False:
+        yield "it is not reproducible, so only its spec is locked."
+    if env.replays and env.replays.failure:
+        yield f"its runs could not be replayed, so they are not locked: {env.replays.failure}."
+    for file, lines in env.replays.unreached.items() if env.replays else []:
+        yield f"no run reached {file}:{_spans(lines)}."
+
+
+def _spans(lines: list[int]) -> str:
+    """Such as `4-6, 9`."""
+    groups = [[line for _, line in group] for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{group[0]}-{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups)

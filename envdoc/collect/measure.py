@@ -1,10 +1,12 @@
-"""Probes the chosen ids, then what their notes ask for: variants and a policy."""
+"""Runs the jobs that a command needs on the chosen envs, and joins their answers into records."""
 
 import dataclasses
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
+from envdoc.model.catalog import Suite
+from envdoc.check import lock
 from envdoc.collect import previews
 from envdoc.collect.annotate import annotate
 from envdoc.config import Project
@@ -15,34 +17,28 @@ from envdoc.model.options import Options
 from envdoc.model.recipe import Recipe
 from envdoc.probe.prober import Answer, Prober
 from envdoc.probe.protocol import Task
+from envdoc.written.documents import Documents
 from envdoc.written.notes import NoteFile, Variant
 
 Progress = Callable[[str, int, int], None]
 Gate = Literal["lock", "check"]  # the command that the envs are measured for
 
 
-@dataclasses.dataclass
-class _Subject:
+@dataclasses.dataclass(eq=False)
+class _Case:
+    """One recipe on its way through the jobs."""
+
     asked: Recipe  # with the kwargs and wrappers of flags, which override the notes'
+    task: Task
     notes: list[NoteFile]
-    options: Options
+    locked: lock.Entry | None
+    env: Env = dataclasses.field(init=False)
 
-    @property
-    def task(self) -> Task:
-        return self.task_for(None)
+    def update(self, **fields: Any) -> None:
+        self.env = self.env.model_copy(update=fields)
 
-    def task_for(self, variant: str | None) -> Task:
-        """The study of the env, or of one of its variants."""
-        noted = {name: value for note in self.notes for name, value in note.front.kwargs.items()}
-        if variant:
-            noted |= self.variants[variant].kwargs
-        kwargs = {name: repr(value) for name, value in noted.items()} | self.asked.kwargs
-        recipe = self.asked.model_copy(update={"variant": variant, "kwargs": kwargs})
-        return Task(job="study", recipe=recipe, options=self.options)
-
-    @property
-    def variants(self) -> dict[str, Variant]:
-        return {name: variant for note in self.notes for name, variant in note.front.variants.items()}
+    def remark(self, key: str, text: str) -> None:
+        self.update(remarks=[*self.env.remarks, Remark(key=key, text=text)])
 
 
 class Measurer:
@@ -50,76 +46,131 @@ class Measurer:
         self, project: Project, prober: Prober, notes: list[NoteFile], progress: Progress, gate: Gate | None = None
     ) -> None:
         self._project, self._prober, self._notes, self._progress = project, prober, notes, progress
-        self._gate = gate
+        self._gate, self._documents = gate, Documents(project)
+        self._lock = lock.read(project.root / project.lock) if gate == "check" else None
+        self._options = Options(depth=project.depth, steps=project.steps, search=project.search, budget=project.budget)
         self.pictures: dict[str, bytes] = {}
 
-    def measure(self, chosen: list[Recipe], details: bool, with_previews: bool) -> list[Env]:
-        subjects = [self._subject(recipe) for recipe in chosen]
-        answers = self._ask("Probing envs", [subject.task for subject in subjects])
-        envs = [annotate(answer.env, subject.notes) for subject, answer in zip(subjects, answers, strict=True)]
-        working = {index: subject for index, subject in enumerate(subjects) if envs[index].status == "ok"}
-        if details:
-            self._add_variants(envs, working)
-        if details and self._project.depth == "full":
-            self._add_policies(envs, working)
-        if with_previews:
-            self._add_previews(envs, working)
-        return envs
+    def measure(
+        self, chosen: list[Recipe], details: bool, with_previews: bool, suites: Sequence[Suite] = ()
+    ) -> list[Env]:
+        """`details` adds what only pages and rules use: the variants and policies of notes, and the env's code."""
+        if self._project.depth == "spec" and not details:
+            self._options = self._options.model_copy(update={"reads_code": False})
+        cases = [self._case(recipe) for recipe in chosen]
+        self._study("Probing envs", cases)
+        working = _working(cases)
+        variants = {case: list(self._variants_of(case)) for case in working} if details else {}
+        self._study("Probing variants", of_variants := [variant for found in variants.values() for variant in found])
+        by_name = {suite.name: suite for suite in suites}
+        for case in cases:
+            suite = by_name.get(case.env.suite)
+            documents = self._documents.of(suite, case.env.id) if suite else []
+            case.env = annotate(case.env, case.notes, documents)
 
-    def _subject(self, recipe: Recipe) -> _Subject:
-        project = self._project
-        notes = [note for note in self._notes if note.covers(recipe.suite, recipe.id)]
-        return _Subject(recipe, notes, Options(depth=project.depth, steps=project.steps, budget=project.budget))
+        if self._project.depth == "full":
+            self._add_policies(working if details else [])
+            self._add_previews(working if with_previews or self._gate == "check" else [], one_frame=not with_previews)
+            self._add_replays(working + _working(of_variants))
+        for case, found in variants.items():
+            for variant in found:
+                _attach(variant, case)
+        return [case.env for case in cases]
 
-    def _ask(self, stage: str, tasks: list[Task]) -> list[Answer]:
-        return self._prober.answer(tasks, lambda done, total: self._progress(stage, done, total))
+    def _case(self, asked: Recipe, variant: str | None = None) -> _Case:
+        notes = [note for note in self._notes if note.covers(asked.suite, asked.id)]
+        noted = {name: value for note in notes for name, value in note.front.kwargs.items()}
+        if variant:
+            noted |= _noted_variants(notes)[variant].kwargs
+        kwargs = {name: repr(value) for name, value in noted.items()} | asked.kwargs
+        recipe = asked.model_copy(update={"variant": variant, "kwargs": kwargs})
+        task = Task(job="study", recipe=recipe, options=self._options)
+        for note in (note for note in notes if note.front.policy and not variant):
+            task = task.as_job("study", policy=note.front.policy, policy_folder=posixpath.dirname(note.location.path))
+        return _Case(asked, task, notes, self._lock.entry(recipe) if self._lock else None)
 
-    def _add_variants(self, envs: list[Env], working: dict[int, _Subject]) -> None:
-        wanted = [(index, name) for index, subject in working.items() for name in subject.variants]
-        answers = self._ask("Probing variants", [working[index].task_for(name) for index, name in wanted])
-        for (index, name), answer in zip(wanted, answers, strict=True):
-            variant = _as_variant(answer.env, working[index], name)
-            faults = list(variant.remarks)
-            if variant.failure:
-                faults.append(Remark(key="variant", text=f"variant {name}: it cannot be made: {variant.failure}."))
-            _update(envs, index, variants=envs[index].variants | {name: variant}, remarks=envs[index].remarks + faults)
+    def _variants_of(self, case: _Case) -> Iterator[_Case]:
+        return (self._case(case.asked, name) for name in _noted_variants(case.notes))
 
-    def _add_policies(self, envs: list[Env], working: dict[int, _Subject]) -> None:
-        tasks = {
-            index: subject.task.as_job(
-                "policy", policy=note.front.policy, policy_folder=posixpath.dirname(note.location.path)
-            )
-            for index, subject in working.items()
-            for note in subject.notes
-            if note.front.policy
-        }
-        answers = self._ask("Running policies", list(tasks.values()))
-        for (index, task), (answer, _) in zip(tasks.items(), answers, strict=True):
-            text = f"policy {task.options.policy}: it failed: {answer.failure}."
-            faults = [Remark(key="policy", text=text)] if answer.failure else []
-            _update(envs, index, policy_sample=answer.sample, remarks=envs[index].remarks + faults)
+    def _ask(self, stage: str, tasks: dict[_Case, Task]) -> Iterator[tuple[_Case, Answer]]:
+        answers = self._prober.answer(list(tasks.values()), lambda done, total: self._progress(stage, done, total))
+        return zip(tasks, answers, strict=True)
 
-    def _add_previews(self, envs: list[Env], working: dict[int, _Subject]) -> None:
-        plans = {index: previews.task_for(envs[index], subject.task) for index, subject in working.items()}
-        tasks = {index: plan for index, plan in plans.items() if isinstance(plan, Task)}
-        answers = self._ask("Rendering previews", list(tasks.values()))
-        plans |= {
-            index: previews.from_answer(answer.env, answer.extras.pictures, self.pictures)
-            for index, answer in zip(tasks, answers, strict=True)
-        }
-        for index, preview in plans.items():
-            if isinstance(preview, Preview):
-                _update(envs, index, preview=preview)
+    def _study(self, stage: str, cases: list[_Case]) -> None:
+        """Studies each case with the effort that the lock records, and holds it against a second interpreter."""
+        for case in cases:
+            if case.locked and case.locked.effort:
+                case.task = case.task.as_job("study", effort=case.locked.effort)
+        echoes = self._study_as_asked(stage, cases)
+
+        # With no cut to repeat, the plain study is tried first: a build may have cached it.
+        late = [case for case in cases if case.locked and case.locked.effort == {} and case.env.cut_short]
+        for case in late:
+            case.task = case.task.as_job("study", effort={})
+        echoes |= self._study_as_asked(stage, late)
+
+        differing = []
+        for case, answer in self._ask("Comparing with a second interpreter", echoes):
+            if (reproducible := answer.env.randomness.reproducible).value is False:
+                case.task = case.task.as_job("study", not_reproducible=reproducible)
+                differing.append(case)
+        self._study_as_asked(stage, differing)
+
+    def _study_as_asked(self, stage: str, cases: list[_Case]) -> dict[_Case, Task]:
+        """Gives the tasks that would repeat the start of each study in a second interpreter."""
+        echoes = {}
+        for case, (env, extras) in self._ask(stage, {case: case.task for case in cases}):
+            case.env = env
+            if extras.echo and case.env.status == "ok" and case.env.randomness.reproducible.value is not False:
+                echo = case.task.as_job("echo", echo=extras.echo)
+                echoes[case] = echo.model_copy(update={"second_interpreter": True})
+        return echoes
+
+    def _add_policies(self, cases: list[_Case]) -> None:
+        tasks = {case: case.task.as_job("policy") for case in cases if case.task.options.policy}
+        for case, (answer, _) in self._ask("Running policies", tasks):
+            case.update(policy_sample=answer.sample)
+            if answer.failure:
+                case.remark("policy", f"policy {case.task.options.policy}: it failed: {answer.failure}.")
+
+    def _add_previews(self, cases: list[_Case], one_frame: bool) -> None:
+        tasks = {}
+        for case in cases:
+            plan = previews.task_for(case.env, case.task, one_frame)
+            if isinstance(plan, Task):
+                tasks[case] = plan
+            elif isinstance(plan, Preview):
+                case.update(preview=plan)
+        for case, answer in self._ask("Rendering previews", tasks):
+            case.update(preview=previews.from_answer(answer.env, answer.extras.pictures, self.pictures))
+
+    def _add_replays(self, cases: list[_Case]) -> None:
+        """Traces the runs that a new lock should hold, or those that the lock does."""
+        tasks = {}
+        for case in cases:
+            if self._gate == "lock" and case.env.reached and case.env.reached.runs:
+                tasks[case] = case.task.as_job("lock", runs=case.env.reached.runs)
+            elif case.locked and case.locked.traces and lock.can_replay(case.locked, case.env):
+                tasks[case] = case.task.as_job("check", runs=[trace.run for trace in case.locked.traces])
+        for case, answer in self._ask("Replaying runs", tasks):
+            case.update(replays=answer.extras.replays or lock.failed_replays(answer.env))
 
 
-def _update(envs: list[Env], index: int, **fields: Any) -> None:
-    envs[index] = envs[index].model_copy(update=fields)
+def _working(cases: list[_Case]) -> list[_Case]:
+    return [case for case in cases if case.env.status == "ok"]
 
 
-def _as_variant(env: Env, subject: _Subject, name: str) -> Env:
-    """The notes' tags hold for a variant too. Their names don't, since its spaces may differ."""
-    notes = []
-    for note in subject.notes:
+def _noted_variants(notes: list[NoteFile]) -> dict[str, Variant]:
+    return {name: variant for note in notes for name, variant in note.front.variants.items()}
+
+
+def _attach(variant: _Case, base: _Case) -> None:
+    """Puts a variant in its env's record. The notes' tags hold for it too; their names don't, as spaces may differ."""
+    name, notes = variant.task.recipe.variant or "", []
+    for note in variant.notes:
         front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names})
         notes.append(dataclasses.replace(note, front=front, body=Text(markdown="")))
-    return annotate(env, notes).model_copy(update={"docstring": None, "notes": [], "code_strings": [], "rollouts": []})
+    env = annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": [], "code_strings": []})
+    base.update(variants=base.env.variants | {name: env}, remarks=base.env.remarks + env.remarks)
+    if env.failure:
+        base.remark("variant", f"variant {name}: it cannot be made: {env.failure}.")

@@ -23,6 +23,7 @@ class Options(Record):
     steps: int = 2000  # of the sample
     budget: float = 4  # seconds of processor time for the sample; later stages get a share
     search: int = SEARCH_STEPS
+    reads_code: bool = True  # for the reward's lines and the names that the code mentions, which takes time
     effort: dict[str, int] | None = None  # from a lock, in place of the budget
     not_reproducible: Fact | None = None  # as another interpreter showed
     echo: list[EchoPoint] = []

@@ -126,4 +126,6 @@ def _allows(space: AnySpace, action: Any, mask: Any) -> bool:
     if isinstance(space, spaces.Tuple):
         return all(map(_allows, space, action, mask))
     offsets = action - bounds(space)[0]
-    return all(part[offset] for part, offset in zip(mask, offsets, strict=True)) if offsets.ndim else bool(mask[offsets])
+    return (
+        all(part[offset] for part, offset in zip(mask, offsets, strict=True)) if offsets.ndim else bool(mask[offsets])
+    )

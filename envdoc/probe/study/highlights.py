@@ -31,6 +31,11 @@ class Moment(NamedTuple):
         """Of equal scores, the run that is shortest to play and then to write."""
         return self.score, -self.path.age, -self.path.changes
 
+    @property
+    def standing(self) -> tuple[bool, int, int]:
+        """What another moment of the same score has to beat."""
+        return self.is_confirmed, -self.path.age, -self.path.changes
+
 
 class Highlights:
     def __init__(self) -> None:
@@ -42,14 +47,11 @@ class Highlights:
     def offer(self, aim: Aim, score: float, event: Event, note: Any = None) -> None:
         moments = self._leads if event.is_restored else self.seen
         best = moments.get(aim)
-        if best and score < best.score:
-            return
-        moment = Moment(score, event.path, event.is_confirmed, note)
         if not best or score > best.score:
             self.news += 1
-        elif (moment.is_confirmed, moment.merit) <= (best.is_confirmed, best.merit):
+        elif score < best.score or (event.is_confirmed, -event.age, -event.path.changes) <= best.standing:
             return
-        moments[aim] = moment
+        moments[aim] = Moment(score, event.path, event.is_confirmed, note)
 
     def forget(self, aim: Aim) -> None:
         self.seen.pop(aim, None)

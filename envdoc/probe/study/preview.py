@@ -1,16 +1,17 @@
-"""Renders a short random episode as a small animation, or as text."""
+"""Renders the best run, or else a short random episode, as a small animation, or as text."""
 
 import base64
 import io
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from envdoc.model.envs import Preview
 from envdoc.probe.adapters import adapter_for
+from envdoc.probe.study import actions
 from envdoc.probe.study.declared.interface import simulations
 from envdoc.probe.study.policies import random_policy
 from envdoc.probe.study.sampling import SEED
@@ -39,6 +40,10 @@ def _as_text(subject: Subject) -> Preview:
 
 def _as_animation(subject: Subject) -> Found:
     frames, milliseconds = _frames(subject)
+    if not frames:
+        return {"preview": Preview(problem="It declares rgb_array, but render returned no frame.", broken=True)}
+    if subject.options.one_frame:
+        return {"preview": Preview()}
     # A frame is blank by its variance: dark games are not.
     lively = [frame for frame in frames if np.asarray(frame.reduce(2)).std(axis=(0, 1)).max() > BLANK_SPREAD]
     if not lively:
@@ -46,7 +51,8 @@ def _as_animation(subject: Subject) -> Found:
     middle = len(lively) // 2
     lossless = min((True, False), key=lambda choice: len(_webp(lively[middle : middle + 4], milliseconds, choice)))
     pictures = {"animation": _webp(lively, milliseconds, lossless), "still": _webp([lively[middle]], 0, lossless)}
-    preview = Preview(width=lively[0].width, height=lively[0].height)
+    shows: Literal["best-return", "random"] = "best-return" if subject.options.runs else "random"
+    preview = Preview(width=lively[0].width, height=lively[0].height, shows=shows)
     return {"preview": preview, "pictures": {name: base64.b64encode(data).decode() for name, data in pictures.items()}}
 
 
@@ -59,12 +65,22 @@ def _frames(subject: Subject) -> tuple[list[Any], int]:
         adapter_for(simulation).prepare_to_render(simulation, SIDE)
     fps = float(env.metadata.get("render_fps") or DEFAULT_FPS)
     stride, spent = math.ceil(fps / MAX_FPS), subject.clock.timer(share=1)
-    for index, _ in enumerate(subject.play(SEED, FRAMES * stride, random_policy(env.action_space, SEED))):
-        if index % stride == 0 and (pixels := subject.call("render", env.render)) is not None:
-            frames.append(_small(Image.fromarray(_as_bytes(np.asarray(pixels))).convert("RGB"), frames))
-        if len(frames) == FRAMES or (len(frames) > 1 and spent()):
+    milliseconds, wanted = round(1000 * stride / fps), 1 if subject.options.one_frame else FRAMES
+    if subject.options.runs:
+        (run,) = subject.options.runs
+        planned = (actions.from_json(env.action_space, action) for action in run.actions)
+        events = subject.episode(run.seed, run.steps, lambda _: next(planned))
+        stride = max(stride, math.ceil(run.steps / (FRAMES - 2)))  # a long run is sped up, so that its end shows
+    else:
+        events = subject.play(SEED, FRAMES * stride, random_policy(env.action_space, SEED))
+    for index, event in enumerate(events):
+        if index % stride == 0 or (subject.options.runs and event.ended):
+            pixels = np.asarray(subject.call("render", env.render))
+            if pixels.ndim in (2, 3) and pixels.size:
+                frames.append(_small(Image.fromarray(_as_bytes(pixels)).convert("RGB"), frames))
+        if len(frames) == wanted or (len(frames) > 1 and spent()):
             break
-    return frames, round(1000 * stride / fps)
+    return frames, milliseconds
 
 
 def _as_bytes(pixels: Any) -> Any:

@@ -8,6 +8,7 @@ from envdoc.model.runs import Run, as_moves
 from envdoc.probe.study import actions
 from envdoc.probe.study.events import Event, info_items
 from envdoc.probe.study.nudging import Nudger
+from envdoc.probe.study.reach import Reach
 from envdoc.probe.study.readings import Reader, stored
 from envdoc.probe.study.subject import Found, Subject
 
@@ -41,7 +42,11 @@ def for_lock(subject: Subject) -> Iterator[Found]:
             steps = min(steps, UNTRIED_STEPS)
         if steps >= 0:
             played.append(_shortened(plain, steps))
-    yield {"replays": _summed_up(played, reader)}
+    reach = Reach(subject.env, subject.setting.root)
+    with reach.tracing():
+        for playing in played:
+            _play(subject, reader, playing.run)
+    yield {"replays": _summed_up(played, reader).model_copy(update={"unreached": reach.unreached()})}
 
 
 def for_check(subject: Subject) -> Iterator[Found]:
@@ -123,7 +128,7 @@ def _trace(playing: _Playing) -> Trace:
         seed=playing.run.seed,
         moves=playing.run.moves,
         steps=steps,
-        rewards=[list(map(stored, events[step].rewards)) for step in steps],
+        rewards=[stored(value) for step in steps for value in events[step].rewards],
         returns=[stored(sum(paid[window])) for window in windows],
         signatures=[stored(sum(playing.signatures[window])) for window in windows],
         observations={step: list(map(stored, playing.values[step])) for step in steps if step in (*READ_AT, last.age)},

@@ -15,6 +15,7 @@ from envdoc.probe.study.watchers.limits import LimitWatch
 from envdoc.probe.study.watchers.openings import OpeningWatch
 from envdoc.probe.study.watchers.team import Team
 from envdoc.probe.study.watchers.transitions import from_table
+from envdoc.probe.study.wrapping.stage import look_inside
 
 OPENINGS = 16
 OPENING_SEEDS = 100_000
@@ -25,6 +26,7 @@ def all_stages(subject: Subject) -> Iterator[Found]:
     yield declared
     if subject.options.depth == "spec":
         return
+    declared |= look_inside(subject)
     team = Team(subject)
     team.known |= declared
     try:
@@ -50,7 +52,11 @@ def all_stages(subject: Subject) -> Iterator[Found]:
 def _declared(subject: Subject) -> Found:
     env = subject.env
     random_step = subject.adapter.random_step(env.unwrapped)
-    return interface.describe(env, subject.adapter, subject.setting.root, subject.leaves, subject.setting.creator) | {
+    setting = subject.setting
+    described = interface.describe(
+        env, subject.adapter, setting.root, subject.leaves, setting.creator, reads_code=subject.options.reads_code
+    )
+    return described | {
         "limit": LimitWatch(subject).declared(),
         "randomness": Randomness(random_step=random_step) if random_step else Randomness(),
     }

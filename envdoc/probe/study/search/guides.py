@@ -3,7 +3,6 @@
 import contextlib
 
 from envdoc.probe.study import actions, sampling
-from envdoc.probe.study.events import Event
 from envdoc.probe.study.highlights import Aim
 from envdoc.probe.study.search.player import SEED, OutOfSteps, Player
 

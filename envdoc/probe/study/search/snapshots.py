@@ -113,7 +113,9 @@ def _read_array(array: Any, snapshot: Snapshot) -> Iterable[Any]:
     return array.flat if array.dtype.hasobject else ()
 
 
-def _read_state(get: Callable[[Any], Any], put: Callable[[Any, Any], None], holder: Any, snapshot: Snapshot) -> tuple[()]:
+def _read_state(
+    get: Callable[[Any], Any], put: Callable[[Any, Any], None], holder: Any, snapshot: Snapshot
+) -> tuple[()]:
     snapshot.append((put, holder, get(holder)))
     return ()
 

@@ -37,7 +37,9 @@ class EchoWatch(Watcher):
         self._slack += float(np.linalg.norm(mark.slack[is_finite]))
         if event.step in CHECKPOINTS and not (event.is_reset and event.step):
             actions, exact = self._actions.hexdigest()[:8], self._exact.hexdigest()[:8]
-            self.points.append(EchoPoint(step=event.step, actions=actions, exact=exact, sum=self._sum, slack=self._slack))
+            self.points.append(
+                EchoPoint(step=event.step, actions=actions, exact=exact, sum=self._sum, slack=self._slack)
+            )
 
     def found(self, known: Found) -> Found:
         affordable = self.subject.clock.scaled(CHECKPOINTS[-1])

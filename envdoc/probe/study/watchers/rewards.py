@@ -20,11 +20,16 @@ class RewardWatch(Watcher):
         super().__init__(subject)
         self.has_paid = False  # a positive reward
         self._components = 0
+        self._earliest: dict[tuple[float, ...], int] = {}
         self._values: set[tuple[float, ...]] = set()
 
     def add(self, event: Event) -> None:
         rewards, offer = event.rewards, self.subject.highlights.offer
         if not rewards or not math.isfinite(sum(rewards)):
+            return
+        if event.ended and len(rewards) == 1 and math.isfinite(event.path.total):
+            offer(BEST_RETURN, event.path.total, event)
+        if self._is_old_news(event):
             return
         self._components = len(rewards)
         self.has_paid |= max(rewards) > 0
@@ -33,8 +38,6 @@ class RewardWatch(Watcher):
         for component, reward in enumerate(rewards):
             offer(Aim("reward-value", ("least", component, event.terminated)), -reward, event)
             offer(Aim("reward-value", ("greatest", component, event.terminated)), reward, event)
-        if event.ended and len(rewards) == 1 and math.isfinite(event.path.total):
-            offer(BEST_RETURN, event.path.total, event)
         if len(self._values) <= FEW_VALUES:
             self._values.add(tuple(rewards))
             offer(_value_aim(tuple(rewards), _kind_of_step(event)), 0, event)
@@ -53,6 +56,22 @@ class RewardWatch(Watcher):
             "values": self._few_values(),
         }
         return {"reached": reached.model_copy(update=update)}
+
+    def _is_old_news(self, event: Event) -> bool:
+        """Whether a step like this was offered before, and no later. Most steps are, and offers take time."""
+        kind = (
+            *event.rewards,
+            event.terminated,
+            event.truncated,
+            event.is_restored,
+            event.is_confirmed,
+            event.seed is None,
+        )
+        if self._earliest.get(kind, math.inf) < event.age:
+            return True
+        if len(self._values) <= FEW_VALUES:
+            self._earliest[kind] = event.age
+        return False
 
     def _extremes(self, side: str, terminated: tuple[bool, ...]) -> list[float]:
         """One side of the range of each component, over the steps with these values of `terminated`."""
