@@ -49,6 +49,7 @@ def _followed(feature: Feature, counterparts: dict[int, Counterpart], inside: di
 def _label(feature: Feature, found: Counterpart, source: Feature, is_stack: bool) -> Label | None:
     label = source.labels.get(found.index)
     part = source.key.partition(".")[2]
+    part = f"part {part}" if part.isdigit() else part
     if part and source.key != feature.key and source.layout == "each":  # flattening loses the name of a Dict's part
         place = part if source.rows == 1 else f"{part}[{found.index}]"
         label = (

@@ -29,4 +29,3 @@ class Code(Record):
     reset_options: list[str] | None = None  # the keys that reset reads; null where they can't all be told
     names: list[str] = []  # of its classes' arguments, its attributes and the keys of its settings
     make: str | None = None  # the suite's own, such as `mo_gymnasium.make`
-    unreached: dict[str, list[int]] = {}  # by file, the lines of step and reward code that no kept run reached

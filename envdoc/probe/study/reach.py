@@ -66,7 +66,17 @@ def watched_code(env: AnyEnv) -> list[Function]:
     found = [function for layer in layers for function in stack.step_code(layer)]
     if step := stack.step_of(env):
         found += [function for function, _ in Slice(env, step).kept.values() if function.runs_in_step]
-    return [function for function in found if not live.is_library(function.module)]
+    return [function for function in found if not live.is_library(function.module) and _is_used(function, found)]
+
+
+def _is_used(function: Function, code: list[Function]) -> bool:
+    """Whether a function is called for a step's sake, and not only to render it."""
+    if not function.caller or function.node.name == "step":
+        return True
+    name = syntax.called_name(use) if isinstance(use := function.caller.use, ast.Call) else function.node.name
+    callers = [other for other in code if other.node is not function.node and other.node in other.file.mentioning(name)]
+    statements = (statement for caller in callers for statement in behaviour(caller.node.body))
+    return any(name in _names(node) for statement in statements for node in syntax.expressions(statement))
 
 
 def behaviour(block: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -99,5 +109,8 @@ def _only_shows(statement: ast.stmt) -> bool:
 
 
 def _mentions_rendering(expression: ast.expr) -> bool:
-    names = (getattr(node, "attr", None) or getattr(node, "id", "") for node in ast.walk(expression))
-    return any(map(functions.RENDERING.search, names))
+    return any(map(functions.RENDERING.search, _names(expression)))
+
+
+def _names(expression: ast.expr) -> list[str]:
+    return [getattr(node, "attr", None) or getattr(node, "id", "") for node in ast.walk(expression)]

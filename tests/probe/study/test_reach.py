@@ -33,10 +33,10 @@ class Dial(gym.Env):
         if self.streak < 0:
             print("impossible")
         if self.render_mode == "human":
-            self.frames = self.render()
+            self.frames = self.sparkle()
         return 0, reward, False, False, {}
 
-    def render(self):
+    def sparkle(self):
         return "a dial"
 
     def unused(self):

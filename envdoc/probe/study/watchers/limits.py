@@ -31,12 +31,12 @@ OTHER_ACTIONS = 777
 
 
 class LimitWatch(Watcher):
-    stages = ("sample", "openings")
+    stages = ("sample", "openings", "replay")
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         env = subject.env
-        self._repeats = timing.declared_repeats(env)
+        self._repeats = subject.repeats or timing.declared_repeats(env)
         self._outer = _wrapper_limit(subject, self._repeats)
         self._inner = _in_agent_steps(subject.adapter.limit(env.unwrapped), env, self._repeats)
         self._attribute: str | None = None

@@ -9,6 +9,7 @@ from envdoc.probe.study.policies import random_policy
 from envdoc.probe.study.subject import Subject
 
 STEPS = 24
+PLAIN_STEPS = 5  # enough where nothing repeats
 SEED = 0
 
 
@@ -22,6 +23,8 @@ def measure(subject: Subject) -> Repeats | None:
     for event in subject.play(SEED, STEPS, random_policy(subject.env.action_space, SEED)):
         if not event.is_reset and not event.ended:  # an ending cuts the repeats short
             seen.append(list(counts))
+            if len(seen) == PLAIN_STEPS and all(count == 1 for row in seen for count in row):
+                break
         counts[:] = [0] * len(layers)
     return [(min(column), max(column)) if min(column) else None for column in zip(*seen, strict=True)] or None
 

@@ -52,13 +52,14 @@ class Signals:
         series = np.array(received[self._history :])
         for row in range(leaf.feature.rows):
             first, last = (self._source(series[:, corner, row]) for corner in (0, 1))
-            if first and last and (first.key, first.index) == (last.key, last.index):
-                layouts = {leaf.feature.layout, self._leaves[last.key].feature.layout}
-                # A grey pixel may follow one colour, and one pixel is not its whole channel.
-                if layouts == {"each"} or (len(layouts) == 1 and first.age == last.age and not last.transformed):
-                    yield row, last
-                elif len(layouts) == 1 and not last.transformed:  # a row that pools a stack of frames
-                    yield row, last.model_copy(update={"age": 0})
+            if not first or not last or (first.key, first.index) != (last.key, last.index):
+                continue
+            source = self._leaves[last.key].feature
+            # A grey pixel may follow one colour, and one flag of a one-hot code follows its Discrete.
+            must_be_equal = source.layout != "each" or source.kind != "Box"
+            if source.layout == leaf.feature.layout and not (last.transformed and must_be_equal):
+                pools_a_stack = first.age != last.age
+                yield row, last.model_copy(update={"age": 0}) if pools_a_stack else last
 
     def _source(self, column: Array) -> Counterpart | None:
         found = self._by_pattern.get(_pattern(column))
@@ -92,7 +93,8 @@ def _levels(leaf: Leaf) -> tuple[Array, Array]:
     lows, highs = (leaf.table(bound).astype(float) for bound in spaces.bounds(leaf.space))
     low, high = lows.max(0), highs.min(0)
     if np.dtype(leaf.feature.dtype).kind != "f":
-        return np.maximum(low, np.minimum(0, high - 1)), np.minimum(high, np.maximum(1, low + 1))
+        low, high = np.maximum(low, np.minimum(0, high - 1)), np.minimum(high, np.maximum(0, low) + 200)
+        return np.floor(low + 0.3 * (high - low)), np.ceil(low + 0.7 * (high - low))
     low, high = np.maximum(low, np.minimum(-0.5, high - 1)), np.minimum(high, np.maximum(0.5, low + 1))
     return low + 0.55 * (high - low), low + 0.7 * (high - low)
 

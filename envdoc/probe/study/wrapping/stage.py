@@ -1,14 +1,13 @@
 """The stage of a study that looks at an env's own wrappers."""
 
+import copy
 from collections.abc import Callable
 from typing import TypeVar
 
 from envdoc.model.features import Feature
 from envdoc.model.wrapping import Counterpart, Inner
-from envdoc.probe.adapters.base import AnyEnv
+from envdoc.probe.adapters.base import Adapter, AnyEnv
 from envdoc.probe.study.declared import interface, stack
-from envdoc.probe.study.events import Event
-from envdoc.probe.study.policies import random_policy
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.wrapping import repeats
 from envdoc.probe.study.wrapping.counterparts import Counterparts, Experiment
@@ -46,20 +45,22 @@ def _attempt(subject: Subject, experiment: Callable[[Subject], Result]) -> Resul
 def _inner_features(subject: Subject) -> list[Feature]:
     """The features of the env inside, named by an adapter that has watched that env alone."""
     inner, adapter = subject.env.unwrapped, type(subject.adapter)()
-    policy = random_policy(inner.action_space, 0)
-    event = None
-    for _ in range(NAMING_STEPS):
-        if event is None or event.ended:
-            event = _reset(subject, inner, None if event else 0)
-        event = subject.step(event, policy(event))
-        adapter.watch(inner, event.observation, event.action)
+    if type(adapter).watch is not Adapter.watch:
+        _attempt(subject, lambda _: _show_to(adapter, subject, inner))
     features = interface.features_of(inner, interface.all_leaves(inner))
     return [adapter.name_dimensions(inner, feature) for feature in features]
 
 
-def _reset(subject: Subject, inner: AnyEnv, seed: int | None) -> Event:
-    observation, info = subject.call("reset", inner.reset, seed=seed)
-    return Event(inner, 0, 0, seed, observation, info)
+def _show_to(adapter: Adapter, subject: Subject, inner: AnyEnv) -> None:
+    space = copy.deepcopy(inner.action_space)
+    space.seed(0)
+    subject.call("reset", inner.reset, seed=0)
+    for _ in range(NAMING_STEPS):
+        action = space.sample()
+        observation, _, terminated, truncated, _ = subject.call("step", inner.step, copy.deepcopy(action))
+        adapter.watch(inner, observation, action)
+        if terminated or truncated:
+            subject.call("reset", inner.reset)
 
 
 def _inner(subject: Subject, features: list[Feature], by_role: dict[str, Counterparts | None]) -> Inner | None:
