@@ -2,7 +2,7 @@
 import { button, element, labelled, pageLink, scroller } from "./dom.js";
 import { sortAfterClick } from "./selection.js";
 
-const GROUP_SIZE = 10; // rows per tbody; the browser skips a group that is out of view
+const GROUP_SIZE = 6; // rows per tbody; the browser skips a group that is out of view
 const NARROWEST = 0.8; // the share of its width that a column may shrink to
 const LONG_TEXT = 60; // from here on a cell may be cut off, so its tooltip has all of it
 
@@ -36,7 +36,8 @@ export function grid(table, address, root) {
   let shown = { columns: [], rows: [] };
 
   function tickBox(row) {
-    const box = element("input", { type: "checkbox", ariaLabel: `Compare ${table.nameOf(row)}` });
+    // With autocomplete, the browser would save every box at each step of the history.
+    const box = element("input", { type: "checkbox", autocomplete: "off", ariaLabel: `Compare ${table.nameOf(row)}` });
     box.onchange = () => {
       const others = address.query.getAll("tick").filter((key) => key !== row.key);
       address.set({ tick: box.checked ? [...others, row.key] : others });

@@ -30,7 +30,7 @@ function explore(holder) {
   holder.replaceChildren(...parts.map(({ node }) => node));
   showAll();
   keepInView(holder, rows.node, ticks.node);
-  holder.nextElementSibling.remove();
+  holder.nextElementSibling?.remove();
 }
 
 explore(document.querySelector(".envdoc-explorer"));

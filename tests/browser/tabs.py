@@ -126,10 +126,9 @@ class Firefox(Tab):
 @contextlib.contextmanager
 def firefox(program, folder):
     (downloads := folder / "downloads").mkdir()
-    settings = {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
-    (folder / "user.js").write_text(
-        "".join(f"user_pref({json.dumps(list(pair))[1:-1]});\n" for pair in settings.items())
-    )
+    settings = {"folderList": 2, "dir": str(downloads), "alwaysOpenPanel": False}  # the panel would take the keys
+    lines = (f'user_pref("browser.download.{name}", {json.dumps(value)});\n' for name, value in settings.items())
+    (folder / "user.js").write_text("".join(lines))
     command = [program, "--headless", "--no-remote", "--profile", folder, "--remote-debugging-port", "0"]
     with (
         (log := folder / "log").open("w") as output,
