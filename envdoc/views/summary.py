@@ -5,8 +5,6 @@ import textwrap
 from collections.abc import Iterator
 from functools import lru_cache
 
-from markdown_it.tree import SyntaxTreeNode
-
 from envdoc.model.envs import Env
 from envdoc.written import docstring
 
@@ -15,6 +13,7 @@ MAX_SENTENCES = 4  # later ones give details, and make no sense alone
 MIN_WORDS = 3
 _ABBREVIATIONS = ("e.g.", "i.e.", "al.", "vs.", "cf.", "Fig.", "Eq.", "approx.")
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]*(?=\s+[^a-z\s])|[。！？]""")
+_PICTURE = re.compile(r"!\[[^\][]*\]\([^()]*\)|<img\b[^<>]*>")
 _INITIAL = re.compile(r"[A-Z]\.")
 # Many descriptions open with where the env comes from, or why it was made.
 _BACKGROUND = re.compile(
@@ -45,20 +44,11 @@ def _says_what_it_is(sentence: str) -> bool:
 
 
 def _paragraphs(markdown: str) -> Iterator[str]:
-    """The plain text of the description's paragraphs. What stands under a README's title is a description too."""
-    for section in docstring.sections(markdown):
-        if section.topic == "description" or (section.topic is None and section.level == 1):
-            for node in section.nodes:
-                if node.type == "paragraph":
-                    yield " ".join(docstring.PLACEHOLDER.sub("", _plain(node)).split())
-
-
-def _plain(node: SyntaxTreeNode) -> str:
-    if node.type in ("softbreak", "hardbreak"):
-        return " "
-    if node.type in ("image", "html_inline"):
-        return ""
-    return "".join(map(_plain, node.children)) if node.children else node.content
+    """The plain text of the description's paragraphs, without its lists."""
+    described = (section for section in docstring.sections(markdown) if section.topic == "description")
+    for block in (block for section in described for block in section.blocks):
+        if isinstance(block, docstring.Prose) and not block.in_list:
+            yield docstring.plain(_PICTURE.sub("", docstring.PLACEHOLDER.sub("", block.text)))
 
 
 def _sentences(paragraph: str) -> Iterator[str]:
