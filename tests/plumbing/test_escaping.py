@@ -53,9 +53,9 @@ def test_a_csv_cell_reads_back_and_is_no_formula(text):
 
 
 @given(texts)
-@example(r"\input{/etc/passwd} 100% a_b & $x^2$ ~ #1 [a] --b")
+@example(r"\input{/etc/passwd} 100% a_b & $x^2$ ~ #1 [a] --b θ")
 def test_latex_holds_only_commands_that_print_a_sign(text):
-    signs = r"\\[#$%&_{}]|\{[][*]\}|\\(text[a-z]+|ldots)\{\}|\\texttt\{\\char34\}|\$\\([gln]eq|approx|infty|pi)\$"
+    signs = r"\\[#$%&_{}]|\{[][*]\}|\\(text[a-z]+|ldots)\{\}|\\texttt\{\\char34\}|\$(-|\\[A-Za-z]+)\$"
     printed = re.sub(signs, "?", escaping.latex(text))
     assert "--" not in printed
     printed = printed.replace("{}", "")
