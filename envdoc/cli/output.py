@@ -43,6 +43,7 @@ def print_words(subjects: Sequence[Subject], columns: Sequence[Column[Subject]],
 
 
 def print_rows(rows: list[Row], columns: Sequence[str], format: str) -> None:
+    """Print these keys of the rows. JSON has all their keys."""
     if format == "json":
         click.echo(json.dumps(strict(rows), indent=2, allow_nan=False))
     elif format == "csv":
@@ -66,6 +67,7 @@ def latex_table(cells: Sequence[Sequence[str]], columns: Sequence[Column[Any]]) 
 
 
 def aligned(cells: list[list[str]]) -> str:
+    """The cells in columns, for a terminal."""
     safe = [[escaping.terminal(cell) for cell in line] for line in cells]
     widths = [max(map(cell_len, column)) for column in zip(*safe, strict=True)]
     padded = (

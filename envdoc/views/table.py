@@ -34,6 +34,7 @@ def covered(envs: Iterable[Env], abilities: set[str] | None) -> list[Env]:
 
 
 def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
+    """A row for each dimension of each feature: its name, bounds and statistics."""
     rows = []
     for feature in features:
         for index in range(feature.rows):
@@ -47,6 +48,7 @@ def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
 
 
 def parse_abilities(given: str | Sequence[str]) -> set[str]:
+    """The tags of `--can`, however they are separated and cased."""
     words = re.findall(r"[^\s,]+", given if isinstance(given, str) else ",".join(map(str, given)))
     if unknown := [word for word in words if word.upper() not in TAGS]:
         raise EnvdocError(f"'{unknown[0]}' is not a tag. The tags are {', '.join(TAGS)}.")

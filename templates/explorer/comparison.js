@@ -14,9 +14,9 @@ function valueOf(row, known, name) {
 // An unknown value differs from nothing.
 function factLine(name, values) {
   const differs = new Set(values.filter((value) => value !== null)).size > 1;
-  const cells = values.map((value) => element("td", { className: value === null ? "unknown" : "" }, value ?? "unknown"));
+  const cell = (value) => element("td", { className: value === null ? "unknown" : "" }, value ?? "unknown");
   const title = element("th", { scope: "row" }, differs ? `≠ ${name}` : name);
-  return element("tr", { className: differs ? "differs" : "same" }, title, ...cells);
+  return element("tr", { className: differs ? "differs" : "same" }, title, ...values.map(cell));
 }
 
 function section(title, rows, facts) {
@@ -29,7 +29,8 @@ function section(title, rows, facts) {
 
 function sideBySide(table, rows, facts, root) {
   const names = rows.map((row) => element("th", { scope: "col" }, pageLink(root + row.url, table.nameOf(row))));
-  const head = element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "≠ marks a difference"), ...names));
+  const corner = element("th", { scope: "col" }, "≠ marks a difference");
+  const head = element("thead", {}, element("tr", {}, corner, ...names));
   const sections = Object.keys(facts[rows[0].key]).map((title) => section(title, rows, facts));
   return scroller("Comparison", element("table", { className: "envdoc-compared" }, head, ...sections));
 }

@@ -35,7 +35,8 @@ function dropDown(table, menu, address) {
 function tickBoxes(address, name, options) {
   const boxes = options.map(([value]) => element("input", { type: "checkbox", name, value }));
   const labels = options.map(([, label, title = ""], at) => Object.assign(labelled(boxes[at], label), { title }));
-  const onchange = () => address.set({ [name]: boxes.filter((box) => box.checked).map((box) => box.value).join(",") });
+  const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
+  const onchange = () => address.set({ [name]: ticked().join(",") });
   return { node: element("div", { className: "envdoc-choices", onchange }, ...labels), boxes };
 }
 
@@ -44,7 +45,8 @@ function question(table, menu, address) {
   const options = menu.test === "all" ? menu.options : optionsOf(table, menu, address);
   const { node, boxes } = tickBoxes(address, menu.key, options);
   const show = () => boxes.forEach((box) => (box.checked = chosenValues(menu, address).includes(box.value)));
-  return { node: element("fieldset", { hidden: !options.length }, element("legend", {}, menu.question || menu.title), node), show };
+  const legend = element("legend", {}, menu.question || menu.title);
+  return { node: element("fieldset", { hidden: !options.length }, legend, node), show };
 }
 
 function bound(column, address) {

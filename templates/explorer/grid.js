@@ -84,7 +84,9 @@ export function grid(table, address, root) {
     shown = selection;
     const [first] = selection.sorts;
     const direction = first?.sign > 0 ? "ascending" : "descending";
-    selection.columns.forEach((column, at) => (headings.cells[at].ariaSort = first?.column === column ? direction : null));
+    selection.columns.forEach((column, at) => {
+      headings.cells[at].ariaSort = first?.column === column ? direction : null;
+    });
     boxes.forEach((box, row) => (box.checked = selection.ticked.includes(row)));
     node.hidden = !selection.rows.length;
   }

@@ -56,7 +56,8 @@ export function results(table, address, name) {
     empty.replaceChildren(...(rows.length ? [] : advice(table, address, filters, remove)));
   }
 
-  const buttons = element("div", {}, button("Download CSV", () => download(table, shown, name)), button("Reset", reset));
+  const save = button("Download CSV", () => download(table, shown, name));
+  const buttons = element("div", {}, save, button("Reset", reset));
   const line = element("div", { className: "envdoc-results" }, count, failing.node, buttons);
   return { node: element("div", {}, line, chips, empty), show };
 }

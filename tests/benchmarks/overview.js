@@ -13,7 +13,11 @@ async () => {
   for (const button of document.querySelectorAll(".envdoc-rows th button")) {
     times.sort.push(await timed(() => button.click()), await timed(() => button.click()));
   }
-  const typed = { text: ["v", "1", "box 5", "nothing has this", ""], "max.max_steps": ["500", ""], "min.dt": ["0", ""] };
+  const typed = {
+    text: ["v", "1", "box 5", "nothing has this", ""],
+    "max.max_steps": ["500", ""],
+    "min.obs_size": ["0", ""], // a bound adds its column to every row
+  };
   for (const [name, values] of Object.entries(typed)) {
     const input = document.querySelector(`.envdoc-explorer [name="${name}"]`);
     for (const value of input ? values : []) {

@@ -2,10 +2,9 @@ import os
 import shutil
 
 import pytest
+from browser import tabs
 from helpers import find_chromium, served
 from playwright.sync_api import sync_playwright
-
-from browser import tabs
 
 
 def require(program, name):

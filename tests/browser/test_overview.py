@@ -5,10 +5,9 @@ from urllib.parse import parse_qs
 
 import pandas
 import pytest
+from browser.tabs import DESKTOP, PHONE
 from helpers import Folder, served
 from views.records import box, catalog, dead, discrete, env, limit, randomness, sample
-
-from browser.tabs import DESKTOP, PHONE
 
 FORMULAS = "Not unlike Hop-v5.\n\nIt pays $-\\theta^2$, or\n\n$$\\frac{a}{b}$$"
 SETTINGS = {"healthy_reward": "1.0", "reset_noise_scale": "0.005"}
@@ -266,7 +265,8 @@ def test_targets_fit_a_finger(tab, overview):
     tab.resize(*PHONE)
     tab.open(f"{overview}zoo/?tick=zoo:Hop-v5&gives=2A")
     tab.click("summary", "What can your algorithm handle?")
-    sizes = tab.run("""[...document.querySelectorAll(".envdoc-explorer :is(label, select, summary, button:not(th *), th, td a)")]
+    targets = ".envdoc-explorer :is(label, select, summary, button:not(th *), th, td a)"
+    sizes = tab.run(f"""[...document.querySelectorAll("{targets}")]
         .map((one) => Math.min(one.offsetWidth, one.offsetHeight)).filter(Boolean)""")
     assert len(sizes) > 30 and min(sizes) >= 44
 
