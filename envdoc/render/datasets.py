@@ -1,6 +1,5 @@
 """The pages of a catalog's datasets, and the list of them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -27,7 +26,7 @@ def pages(catalog: Catalog, findings: list[Finding], paths: Paths) -> Iterator[P
     yield "datasets/", "datasets.md", {"columns": [DATASET_COLUMNS[key] for key in _usual_columns(catalog)]}
     by_dataset = defaultdict(list)
     for finding in findings:
-        if finding.suite is None and finding.rule != "unreadable":  # the page says that even where it is ignored
+        if finding.suite is None:
             by_dataset[finding.subject].append(finding)
     for dataset in catalog.datasets:
         yield paths.datasets[dataset.name], "dataset.md", _context(dataset, catalog, by_dataset[dataset.name])
@@ -41,8 +40,7 @@ def scripts(catalog: Catalog, paths: Paths) -> dict[str, str]:
         columns=DATASET_COLUMNS,
         usual=_usual_columns(catalog),
         link=lambda dataset: paths.datasets[dataset.name],
-        search=lambda dataset: " ".join([dataset.name, dataset.robot or "", DATASET_COLUMNS["env"].text(dataset)]),
-        described=lambda dataset: " ".join([*(camera.key for camera in dataset.cameras), *dataset.tasks]),
+        search=_searched_text,
         placeholder="Name, robot, camera or task",
         menus=[
             Menu("format", "Format", lambda dataset: dataset.formats),
@@ -50,6 +48,11 @@ def scripts(catalog: Catalog, paths: Paths) -> dict[str, str]:
         ],
     )
     return explorer.files(catalog.datasets) if catalog.datasets else {}
+
+
+def _searched_text(dataset: Dataset) -> str:
+    named = (dataset.name, dataset.robot, dataset.env, dataset.recorded_in)
+    return " ".join([*filter(None, named), *(camera.key for camera in dataset.cameras), *dataset.tasks])
 
 
 def _usual_columns(catalog: Catalog) -> list[str]:
@@ -63,13 +66,13 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
     sections = [dataset_features.section(feature, dataset) for feature in dataset.features]
     return {
         "dataset": dataset,
-        "findings": findings,
+        "findings": [finding for finding in findings if not _is_said_anyway(finding, dataset)],
         "words": dataset_words,
         "leading": leading_facts(dataset),
         "sections": [section for section in sections if section.key not in BOOKKEEPING],
         "bookkeeping": [section for section in sections if section.key in BOOKKEEPING],
         "cameras": _camera_columns(dataset),
-        "camera_words": " ".join(dict.fromkeys(re.findall(r"[^\W_]+", " ".join(c.key for c in dataset.cameras)))),
+        "camera_words": _camera_words(dataset),
         "unusual": dataset_words.unusual_episodes(dataset),
         "may_be_more_unusual": _has_full_list(dataset),
         "env": env,
@@ -78,10 +81,22 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
     }
 
 
+def _is_said_anyway(finding: Finding, dataset: Dataset) -> bool:
+    """A page names unreadable files and placeholders itself, even where their rules are off."""
+    is_placeholder = finding.rule == "constant-dimension" and finding.key in dataset.placeholders
+    return is_placeholder or finding.rule == "unreadable"
+
+
 def _has_full_list(dataset: Dataset) -> bool:
     """Whether the record names as many unusual episodes as it may for one reason, so that others may be missing."""
     by_reason = Counter(episode.reason for episode in dataset.outliers)
     return max([len(dataset.listed.unusual) if dataset.listed else 0, *by_reason.values()]) >= MAX_UNUSUAL
+
+
+def _camera_words(dataset: Dataset) -> str:
+    """The parts of the cameras' keys, since search matches only the start of a word."""
+    parts = [part for camera in dataset.cameras for part in camera.key.split(".")]
+    return " ".join(dict.fromkeys(word for part in parts for word in (part, *part.split("_"))))
 
 
 def _camera_columns(dataset: Dataset) -> dict[str, list[str | None]]:

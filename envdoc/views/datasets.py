@@ -43,7 +43,7 @@ DATASET_COLUMNS: dict[str, Column[Dataset]] = by_key(
            lambda dataset: dataset.name, width=16),
     Column("format", "Format", "The formats of its files", "text",
            lambda dataset: ", ".join(dataset.formats), width=11.5),
-    Column("robot", "Robot", "The kind of robot that its files name", "text", lambda dataset: dataset.robot, width=9),
+    Column("robot", "Robot", "The kind of robot that its files name", "text", lambda dataset: dataset.robot, width=11),
     _counted("fps", "fps", "Frames per second", lambda dataset: dataset.fps),
     _counted("episodes", "Episodes", "As stated, or else as listed", lambda dataset: dataset.episodes),
     _counted("frames", "Frames", "As stated, or else as listed", lambda dataset: dataset.frames),

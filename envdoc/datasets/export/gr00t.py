@@ -27,7 +27,7 @@ def documents(layout: Layout) -> dict[str, object]:
         "meta/modality.json": _modality(layout.fields),
         "meta/stats.json": stats | {"timestamp": _timestamps(layout.sample.steps, fps)},
         "meta/episodes.jsonl": [],
-        "meta/tasks.jsonl": [{"task_index": 0, "task": layout.env.name}],  # N1.5's loader fails on an empty list
+        "meta/tasks.jsonl": [{"task_index": 0, "task": layout.env.name}],  # the older loader fails on an empty list
     }
 
 
