@@ -5,6 +5,7 @@ from typing import Literal, Self
 from envdoc.model.base import Number, Origin, Record
 from envdoc.model.features import Stats
 
+SAMPLE_SEED = 1  # some envs take 0 for no seed
 OPENING_STEPS = 20  # tag 9 looks this far into an episode
 
 

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from envdoc.model.replays import Replays
 from envdoc.model.base import Depth, Location, Number, Record, Text
 from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
 from envdoc.model.code import Code
@@ -11,6 +10,7 @@ from envdoc.model.failures import Status as Status
 from envdoc.model.features import Feature, Space
 from envdoc.model.findings import Remark
 from envdoc.model.recipe import Recipe
+from envdoc.model.replays import Replays
 from envdoc.model.runs import Reached, Starts
 from envdoc.model.wrapping import Inner
 

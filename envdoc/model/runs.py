@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -17,11 +18,37 @@ Shows = Literal[
 FaultKind = Literal["observation-outside", "reward-outside", "not-finite", "aliased-output", "raises"]
 
 
+class Draws(Record):
+    """A stretch of the random policy's actions in a Box, as the way to draw them. Written out, they take 200 kB."""
+
+    seed: int = Field(ge=0)
+    skipped: int = Field(ge=0, le=MAX_RUN_STEPS)
+    steps: int = Field(ge=0, le=MAX_RUN_STEPS)
+    low: list[Number]
+    high: list[Number]
+    dtype: Literal["float32", "float64"]
+
+    @model_validator(mode="after")
+    def _can_be_drawn(self) -> Self:
+        if len(self.low) != len(self.high) or not math.isfinite(sum(self.high) - sum(self.low)):
+            raise ValueError("low and high need one finite value for each dimension")
+        return self
+
+    @property
+    def actions(self) -> list[JsonValue]:
+        import numpy as np  # late: most commands never need it
+
+        low, high = (np.array(bound, self.dtype) for bound in (self.low, self.high))
+        drawn = np.random.default_rng(self.seed).uniform(low, high, (self.skipped + self.steps, len(low)))
+        return [[float(str(value)) for value in action] for action in drawn[self.skipped :].astype(self.dtype)]
+
+
 class Run(Record):
     """A seed and the actions of one episode. What the run shows happens on its last step."""
 
     seed: int
     moves: str = ""  # `3*1 0 2*[0.5,-1]`: each action as JSON, after the number of steps that it is held
+    draws: Draws | None = None  # in place of long moves
     shows: list[Shows] = []
     reward: list[Number] = []  # of the last step, per component
     total: list[Number] = []
@@ -37,7 +64,7 @@ class Run(Record):
     @property
     def holds(self) -> list[tuple[JsonValue, int]]:
         """Each action, and for how many steps in a row it is taken."""
-        found = []
+        found = [(action, 1) for action in self.draws.actions] if self.draws else []
         for move in self.moves.split():
             times, _, action = move.partition("*")
             found.append((json.loads(action), int(times)) if times.isdigit() and action else (json.loads(move), 1))
@@ -49,7 +76,7 @@ class Run(Record):
 
     @property
     def steps(self) -> int:
-        return sum(times for _, times in self.holds)
+        return self.draws.steps if self.draws else sum(times for _, times in self.holds)
 
 
 def as_moves(actions: Iterable[JsonValue]) -> str:

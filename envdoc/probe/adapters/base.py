@@ -44,6 +44,10 @@ class Adapter:
         """What tells one state from another in the search, where the observation does that badly."""
         return None
 
+    def is_worth_trying(self, env: Any, action: Any) -> bool:
+        """Whether a discrete action can lead anywhere new from this state."""
+        return True
+
     def save(self, env: Any) -> Any:
         """The state that the env keeps in native code, for `restore`."""
         return None

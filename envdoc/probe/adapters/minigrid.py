@@ -1,6 +1,7 @@
 """Minigrid and BabyAI."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from itertools import product
 from typing import Any
 
 from envdoc.model.features import Feature, Label
@@ -35,11 +36,29 @@ class Minigrid(Adapter):
         """Where the agent is, what it holds, and how much it has changed. Its own view is the same in many places."""
         cells = env.grid.grid
         if env.grid is not self._grid:
-            things = [
-                (at, cell) for at, cell in enumerate(cells) if cell and (cell.type == "door" or cell.can_pickup())
-            ]
-            self._grid, self._things = env.grid, [(at, thing, thing.encode()) for at, thing in things]
+            self._grid = env.grid
+            self._things = [(at, cell, cell.encode()) for at, cell in enumerate(cells) if _is_thing(cell)]
         changed = sum(cells[at] is not thing or thing.encode() != first for at, thing, first in self._things)
         place, held = tuple(map(int, env.agent_pos)), env.carrying and env.carrying.encode()
         ahead = env.grid.get(*env.front_pos)
         return (place, held), (place, env.agent_dir, held, ahead and ahead.encode()), changed
+
+    def is_worth_trying(self, env: Any, action: Any) -> bool:
+        """Most of the seven actions do nothing in most places."""
+        ahead, actions = env.grid.get(*env.front_pos), env.actions
+        if action == actions.drop:  # only to free the hands, or to put one thing near another
+            near = (env.grid.get(x, y) for x, y in _around(env))
+            return bool(env.carrying) and not ahead and any(map(_is_thing, near))
+        if action == actions.done:
+            return any(_is_thing(env.grid.get(x, y)) for x, y in _around(env))
+        return _is_thing(ahead) if action in (actions.pickup, actions.toggle) else True
+
+
+def _is_thing(cell: Any) -> bool:
+    return bool(cell) and (cell.type == "door" or cell.can_pickup())
+
+
+def _around(env: Any) -> Iterator[tuple[int, int]]:
+    """The cells within two of the agent."""
+    x, y = env.agent_pos
+    return product(range(max(x - 2, 0), min(x + 3, env.width)), range(max(y - 2, 0), min(y + 3, env.height)))

@@ -7,10 +7,15 @@ import numpy as np
 from gymnasium import spaces
 from pydantic import JsonValue
 
+from envdoc.model.behaviour import SAMPLE_SEED
+from envdoc.model.runs import Draws
 from envdoc.probe.study.spaces import bounds
 from envdoc.probe.values import number
 
 AnySpace = spaces.Space[Any]
+MAX_WRITTEN_DRAWS = 100  # numbers
+MAX_LEAST_HOLD = 10
+MAX_SKIPPED = 5000
 MAX_HELD_VALUES = 32
 MAX_HELD_DIMENSIONS = 3  # up to here, each dimension is also held at an extreme alone
 # Where in its range a continuous action is taken. Few levels keep a run short to write, and the ends find the most.
@@ -43,6 +48,21 @@ def from_json(space: AnySpace, value: Any) -> Any:
     return action[()] if isinstance(space, spaces.Discrete) else action
 
 
+def as_draws(space: AnySpace, taken: list[Any]) -> Draws | None:
+    """The actions as a stretch of the sample's draws, if they are one and are too many to write out."""
+    is_vector = isinstance(space, spaces.Box) and len(space.shape) == 1 and space.is_bounded()
+    if not is_vector or space.dtype not in (np.float32, np.float64) or np.size(taken) <= MAX_WRITTEN_DRAWS:
+        return None
+    low, high = bounds(space)
+    drawn = np.random.default_rng(SAMPLE_SEED).uniform(low, high, (MAX_SKIPPED + len(taken), len(low)))
+    drawn = drawn.astype(space.dtype)
+    for skipped in np.flatnonzero((drawn == taken[0]).all(1)):
+        if np.array_equal(drawn[skipped : skipped + len(taken)], taken):
+            ends = {"low": to_json(low), "high": to_json(high), "dtype": str(space.dtype)}
+            return Draws.model_validate({"seed": SAMPLE_SEED, "skipped": int(skipped), "steps": len(taken)} | ends)
+    return None
+
+
 class Repertoire:
     """Draws actions of one plain space, and keeps to a mask of legal ones."""
 
@@ -51,6 +71,8 @@ class Repertoire:
         self._values: list[Any] = []  # of a Discrete that is small enough to try whole
         if isinstance(space, spaces.Discrete) and space.n <= MAX_HELD_VALUES:
             self._values = [from_json(space, space.start + index) for index in range(space.n)]
+        # Each change of a large action is long to write, so such actions are held for longer.
+        self.least_hold = max(1, min(spaces.flatdim(space) // 2, MAX_LEAST_HOLD)) if not self._values else 1
         self._levels: dict[int, Any] = {}  # by the id of a part of the space
 
     def each(self, mask: Any) -> list[Any]:

@@ -65,17 +65,16 @@ class Highlights:
     def aims(self) -> list[Aim]:
         return sorted(self.seen | self._leads, key=lambda aim: ORDER.index(aim.shows))
 
-    def runs(self) -> list[Run]:
+    def runs(self, space: actions.AnySpace) -> list[Run]:
         """A run for each confirmed aim, as far as there is room. Aims that share their actions share a run."""
-        runs: dict[tuple[int, str], Run] = {}
+        runs: dict[str, Run] = {}  # by their own text
         room, self.run_index = MAX_FURTHER_BYTES, {}
         for aim in self.aims():
             moment = self.seen.get(aim)
             if not (aim.shows and moment and moment.is_confirmed):
                 continue
-            run = as_run(moment.path)
-            key = run.seed, run.moves
-            if key not in runs and aim.shows not in ESSENTIAL:
+            run = _as_run(moment.path, space)
+            if (key := run.model_dump_json()) not in runs and aim.shows not in ESSENTIAL:
                 if len(run.moves) > room:
                     continue
                 room -= len(run.moves)
@@ -85,13 +84,15 @@ class Highlights:
         return list(runs.values())
 
 
-def as_run(path: Path) -> Run:
+def _as_run(path: Path, space: actions.AnySpace) -> Run:
     assert path.seed is not None
     steps = path.steps()
+    draws = actions.as_draws(space, [step.action for step in steps])
     paid = [step.rewards for step in steps if step.rewards]
     return Run(
         seed=path.seed,
-        moves=as_moves(actions.to_json(step.action) for step in steps),
+        moves="" if draws else as_moves(actions.to_json(step.action) for step in steps),
+        draws=draws,
         reward=path.rewards,
         total=[rounded(sum(component)) for component in zip(*paid, strict=False)],
         terminated=path.terminated,

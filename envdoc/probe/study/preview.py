@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.model.envs import Preview
 from envdoc.probe.adapters import adapter_for
 from envdoc.probe.study import actions
 from envdoc.probe.study.declared.interface import simulations
 from envdoc.probe.study.policies import random_policy
-from envdoc.probe.study.sampling import SEED
 from envdoc.probe.study.subject import Found, Subject
 
 FRAMES = 60
@@ -32,7 +32,7 @@ def render(subject: Subject) -> Iterator[Found]:
 
 def _as_text(subject: Subject) -> Preview:
     env = subject.fresh(render_mode="ansi")
-    subject.reset(SEED)
+    subject.reset(SAMPLE_SEED)
     drawn: Any = subject.call("render", env.render)
     text = _TERMINAL_CODES.sub("", drawn.getvalue() if isinstance(drawn, io.StringIO) else str(drawn or ""))
     return Preview(text=text.strip("\n")[:MAX_TEXT]) if text.strip() else Preview(problem="It rendered no text.")
@@ -72,7 +72,7 @@ def _frames(subject: Subject) -> tuple[list[Any], int]:
         events = subject.episode(run.seed, run.steps, lambda _: next(planned))
         stride = max(stride, math.ceil(run.steps / (FRAMES - 2)))  # a long run is sped up, so that its end shows
     else:
-        events = subject.play(SEED, FRAMES * stride, random_policy(env.action_space, SEED))
+        events = subject.play(SAMPLE_SEED, FRAMES * stride, random_policy(env.action_space, SAMPLE_SEED))
     for index, event in enumerate(events):
         if index % stride == 0 or (subject.options.runs and event.ended):
             pixels = np.asarray(subject.call("render", env.render))

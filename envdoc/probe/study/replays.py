@@ -33,7 +33,7 @@ class _Playing:
 def for_lock(subject: Subject) -> Iterator[Found]:
     """Traces the options' runs, each only as far as a tiny perturbation leaves it unchanged."""
     reader, played = Reader(subject.leaves), []
-    for run in _without_prefixes(subject.options.runs):
+    for run in _without_prefixes(list(map(_written_out, subject.options.runs))):
         plain = _play(subject, reader, run)
         nudger = Nudger(subject.adapter)
         nudged = _play(subject, reader, run, nudger)
@@ -53,6 +53,13 @@ def for_check(subject: Subject) -> Iterator[Found]:
     """Traces the options' runs, which a lock holds."""
     reader = Reader(subject.leaves)
     yield {"replays": _summed_up([_play(subject, reader, run) for run in subject.options.runs], reader)}
+
+
+def _written_out(run: Run) -> Run:
+    """The run as moves. Of drawn actions, which are long to write, only the first are kept."""
+    if not run.draws:
+        return run
+    return Run(seed=run.seed, moves=as_moves(run.actions[: actions.MAX_WRITTEN_DRAWS // len(run.draws.low)]))
 
 
 def _without_prefixes(runs: list[Run]) -> list[Run]:

@@ -4,12 +4,12 @@ import pkgutil
 import sys
 from collections.abc import Iterator
 
+from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.plumbing.files import MB
 from envdoc.probe.study.clock import MIN_STEPS, OVERTIME
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.subject import Policy, Subject
 
-SEED = 1  # some envs take 0 for no seed
 OBSERVED_BYTES_PER_STEP = MB // 20  # larger observations get fewer steps
 
 
@@ -19,7 +19,7 @@ def play_sample(subject: Subject, policy: Policy) -> Iterator[Event]:
     affordable = wanted * OBSERVED_BYTES_PER_STEP // max(size, 1)
     steps = min(wanted, max(4 * MIN_STEPS, affordable))
     budget_spent, overtime_spent = subject.clock.timer(share=1), subject.clock.timer(share=OVERTIME)
-    for event in subject.play(SEED, steps, policy):
+    for event in subject.play(SAMPLE_SEED, steps, policy):
         yield event
         can_finish = event.step * OVERTIME >= steps
         spent = overtime_spent if can_finish else budget_spent

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from envdoc.model.behaviour import OPENING_STEPS, Randomness
+from envdoc.model.behaviour import OPENING_STEPS, SAMPLE_SEED, Randomness
 from envdoc.model.runs import Reached
 from envdoc.probe.study import randomness, rollouts
 from envdoc.probe.study.declared import interface
 from envdoc.probe.study.policies import random_policy
-from envdoc.probe.study.sampling import SEED, play_sample
+from envdoc.probe.study.sampling import play_sample
 from envdoc.probe.study.search import plan
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers.first_trace import FirstTrace
@@ -30,7 +30,7 @@ def all_stages(subject: Subject) -> Iterator[Found]:
     team = Team(subject)
     team.known |= declared
     try:
-        team.watch("sample", play_sample(subject, random_policy(subject.env.action_space, SEED)))
+        team.watch("sample", play_sample(subject, random_policy(subject.env.action_space, SAMPLE_SEED)))
     finally:  # the steps before a failure still count
         yield team.report()
     subject.clock.begin("randomness")
@@ -40,7 +40,7 @@ def all_stages(subject: Subject) -> Iterator[Found]:
     subject.clock.begin("search")
     searched = plan.search(subject, team)
     plan.confirm(subject, team)
-    yield team.report({"reached": Reached(steps=searched, runs=subject.highlights.runs())})
+    yield team.report({"reached": Reached(steps=searched, runs=subject.highlights.runs(subject.env.action_space))})
     subject.clock.begin("limit")
     yield {"limit": team[LimitWatch].measured()}
     measured: Randomness = team.known["randomness"]

@@ -90,17 +90,20 @@ class Archive:
         player, place = self._player, entry.place
         # A replay is paid for with a longer burst.
         patience = BURST_STEPS if player.can_restore else max(BURST_STEPS, place.event.age)
-        each_action = player.repertoire.each(place.event.mask) if self._cells.are_exact and entry.visits == 1 else []
-        for action in each_action:
-            if not (event := player.return_to(place)).ended:
-                self.consider(player.step(event, action))
+        event = player.return_to(place)
+        each_action = player.repertoire.each(event.mask) if self._cells.are_exact and entry.visits == 1 else []
         if not each_action:
-            self._burst(player.return_to(place), patience, horizon)
+            self._burst(event, patience, horizon)
+        adapter, inner = player.subject.adapter, event.env.unwrapped
+        for index, action in enumerate([action for action in each_action if adapter.is_worth_trying(inner, action)]):
+            start = player.return_to(place) if index else event
+            if not start.ended:
+                self.consider(player.step(start, action))
 
     def _burst(self, event: Event, patience: int, horizon: float) -> None:
         """Random actions, each held for a while, until they stop finding new states."""
         repertoire = self._player.repertoire
-        hold, action, last_news = repertoire.chance.choice(HOLDS), None, event.age
+        hold, action, last_news = repertoire.chance.choice(HOLDS) * repertoire.least_hold, None, event.age
         while not event.ended and event.age < min(horizon, last_news + patience):
             if action is None or repertoire.chance.random() * hold < 1 or not repertoire.allows(action, event.mask):
                 action = repertoire.draw(event.mask)

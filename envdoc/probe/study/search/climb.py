@@ -6,6 +6,7 @@ from envdoc.probe.study.events import Event, Path
 from envdoc.probe.study.search.player import Place, Player
 
 PATIENCE = 60  # changes in a row that did not help
+MAX_CHANGES = 400  # of a large action; a better run than that would be too long to write
 BOOKMARK_STEPS = 6
 HOLDS = (1, 1, 2, 4, 10, 25)
 NEAR_THE_END = 4  # bookmarks; half the changes fall here, which makes an episode last longer
@@ -13,6 +14,8 @@ NEAR_THE_END = 4  # bookmarks; half the changes fall here, which makes an episod
 
 def climb(player: Player, best: Path) -> None:
     assert best.seed is not None
+    if player.repertoire.least_hold > 1 and best.changes * player.repertoire.least_hold > MAX_CHANGES:
+        return
     chance = player.repertoire.chance
     best, places = _finish(player, player.start(best.seed), [step.action for step in best.steps()])
     failures = 0
@@ -35,7 +38,7 @@ def _finish(player: Player, event: Event, plan: list[Any]) -> tuple[Path, list[P
     while not event.ended:
         if event.age % BOOKMARK_STEPS == 0:
             places.append(player.bookmark(event))
-        action = next(planned, None)
+        action = next(planned, event.action if event.age % repertoire.least_hold else None)
         if action is None or not repertoire.allows(action, event.mask):
             action = repertoire.draw(event.mask)
         event = player.step(event, action)

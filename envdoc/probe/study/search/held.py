@@ -5,15 +5,19 @@ from typing import Any
 from envdoc.probe.study.search.archive import Archive
 from envdoc.probe.study.search.player import SEED, Player
 
+FIRST_SHARE = 0.7  # of the steps for holding, at most
 PATIENCE = 60  # steps with nothing new, after which an action is given up
 
 
 def hold_each_action(player: Player, archive: Archive) -> None:
     actions = player.repertoire.worth_holding()
     for index, action in enumerate(actions):
-        share = player.steps_left // (len(actions) - index)
-        # The first is held to the end, in case the ending needs only time.
-        _hold(player, archive, action, share, max(PATIENCE, share // 8) if index else share)
+        if index:
+            share = player.steps_left // (len(actions) - index)
+            _hold(player, archive, action, share, max(PATIENCE, share // 8))
+        else:  # the first is held to the end, in case the ending needs only time
+            share = round(player.steps_left * FIRST_SHARE)
+            _hold(player, archive, action, share, share)
 
 
 def _hold(player: Player, archive: Archive, action: Any, steps: int, patience: int) -> None:

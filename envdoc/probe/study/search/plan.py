@@ -22,6 +22,7 @@ from envdoc.probe.study.watchers.transitions import TransitionTable
 
 # Shares of the search's steps. What one part leaves goes to the archive.
 GUIDED, HELD, OPENINGS, CLIMB = 0.25, 0.4, 0.1, 0.15
+HELD_BEFORE_A_GOAL = 0.03  # where only the goal pays, holding an action seldom finds it
 NATIVE_SHARE = 0.2  # an env whose state can't be saved runs on a simulator, and its steps cost more
 MANY_STARTS = 3  # seeds to explore from, where the seed matters
 COSTLY_REPLAYS = 1
@@ -40,7 +41,7 @@ def search(subject: Subject, team: Team) -> int:
     part = functools.partial(player.part, out_of_time=_timer(subject))
     archive = Archive(player, cells := Cells(subject, team[Dimensions].sampled()))
 
-    with part(round(HELD * steps)):
+    with part(round((HELD_BEFORE_A_GOAL if subject.adapter.pays_only_at_the_goal else HELD) * steps)):
         held.hold_each_action(player, archive)
     if not can_replay or (subject.adapter.costly_seeding and not player.can_restore):
         return player.steps
@@ -61,12 +62,13 @@ def search(subject: Subject, team: Team) -> int:
         return subject.adapter.pays_only_at_the_goal and rewards.has_paid
 
     seed_matters = randomness.random_start.value or randomness.random_step.value
-    with part(round((1 - CLIMB) * steps) - player.steps):
+    climbing = 0 if subject.adapter.pays_only_at_the_goal else round(CLIMB * steps)
+    with part(steps - climbing - player.steps):
         archive.explore(SEED, is_solved)
         for seed in range(SEED + 1, SEED + MANY_STARTS) if seed_matters else []:
             Archive(player, cells).explore(seed, is_solved)
-    if (best := subject.highlights.best(BEST_RETURN)) and not subject.adapter.pays_only_at_the_goal:
-        with part(round(CLIMB * steps)):
+    if (best := subject.highlights.best(BEST_RETURN)) and climbing:
+        with part(climbing):
             climb.climb(player, best.path)
     return player.steps
 

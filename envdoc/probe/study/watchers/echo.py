@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from envdoc.model.behaviour import Fact, Randomness, Witness
+from envdoc.model.behaviour import SAMPLE_SEED, Fact, Randomness, Witness
 from envdoc.model.options import EchoPoint
 from envdoc.probe.study.events import Event
 from envdoc.probe.study.marks import Mark
 from envdoc.probe.study.policies import random_policy
-from envdoc.probe.study.sampling import SEED
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers.base import Watcher
 from envdoc.probe.values import digest
@@ -49,13 +48,13 @@ class EchoWatch(Watcher):
 def compare(subject: Subject) -> Iterator[Found]:
     """Plays the start of the sample again, and says so if it differs from the options' echo."""
     watcher, expected = EchoWatch(subject), subject.options.echo
-    for event in subject.play(SEED, expected[-1].step, random_policy(subject.env.action_space, SEED)):
+    for event in subject.play(SAMPLE_SEED, expected[-1].step, random_policy(subject.env.action_space, SAMPLE_SEED)):
         watcher.add(event)
     for here, there in zip(watcher.points, expected, strict=False):
         if here.actions != there.actions:  # the space's own sampling differs, which is no fault of the env
             return
         if here.exact != there.exact or abs(here.sum - there.sum) > there.slack:
-            reason = f"in two interpreters, seed {SEED} and the same actions had differed by step {here.step}"
-            witness = Witness(method="interpreters", seed=SEED, step=here.step)
+            reason = f"in two interpreters, seed {SAMPLE_SEED} and the same actions had differed by step {here.step}"
+            witness = Witness(method="interpreters", seed=SAMPLE_SEED, step=here.step)
             yield {"randomness": Randomness(reproducible=Fact.measured(False, reason, witness))}
             return

@@ -1,8 +1,8 @@
 """Remembers the start of the sample, which later stages replay."""
 
+from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.probe.study import randomness
 from envdoc.probe.study.events import Event
-from envdoc.probe.study.sampling import SEED
 from envdoc.probe.study.subject import Subject
 from envdoc.probe.study.watchers.base import Watcher
 
@@ -10,7 +10,7 @@ from envdoc.probe.study.watchers.base import Watcher
 class FirstTrace(Watcher):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.trace = randomness.Trace(SEED)
+        self.trace = randomness.Trace(SAMPLE_SEED)
 
     def add(self, event: Event) -> None:
         if event.seed is not None and event.step <= randomness.LONG_STEPS:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from envdoc.model.behaviour import Bin, Fact, Rewards, Sample, Witness
+from envdoc.model.behaviour import SAMPLE_SEED, Bin, Fact, Rewards, Sample, Witness
 from envdoc.plumbing import wording
 from envdoc.probe.study.containment import Containment
 from envdoc.probe.study.events import Event, info_items
 from envdoc.probe.study.evidence import not_seen
-from envdoc.probe.study.sampling import SEED
 from envdoc.probe.study.subject import Found, Subject
 from envdoc.probe.study.watchers.base import Watcher
 from envdoc.probe.study.watchers.rewards import FEW_VALUES
@@ -38,7 +37,7 @@ class Tally(Watcher):
                 self._info_keys[key] += 1
         self._masked = self._masked or event.mask is not None
         if not self._outside and (reason := self._containment.why_outside(event.observation)):
-            self._outside = Fact.measured(True, reason, Witness(method="outside", seed=SEED, step=event.step))
+            self._outside = Fact.measured(True, reason, Witness(method="outside", seed=SAMPLE_SEED, step=event.step))
         if event.is_reset:
             return
         self._rewards = self._rewards or RewardTally(len(event.rewards))
@@ -56,7 +55,7 @@ class Tally(Watcher):
             return None
         return Sample(
             policy=policy,
-            seed=SEED,
+            seed=SAMPLE_SEED,
             steps=self._steps,
             rewards=rewards,
             terminated=self._endings["terminated"],

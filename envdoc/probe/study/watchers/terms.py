@@ -56,7 +56,8 @@ class TermWatch(Watcher):
         named_parts = [key for key in parts if _NAMED_AS_REWARD.search(key)]
         named = [key for key in preferred if _NAMED_AS_REWARD.search(key)]
         for keys in (named_parts, parts, named, preferred):  # a key that repeats the reward says least
-            if weights := _fit({key: usable[key] for key in keys}, rewards):
+            weights = _fit({key: usable[key] for key in keys}, rewards)
+            if weights and not _hides_a_constant({key: usable[key] for key in weights}):
                 return weights
         return None
 
@@ -64,6 +65,15 @@ class TermWatch(Watcher):
 def _can_be_a_term(key: str, column: Table) -> bool:
     """A constant would fit as any offset, so it counts only if its name says that it is a reward."""
     return bool(np.isfinite(column).all() and column.any() and (np.ptp(column) or _NAMED_AS_REWARD.search(key)))
+
+
+def _hides_a_constant(columns: dict[str, Table]) -> bool:
+    """Whether some of the columns only cancel out to a constant, which says nothing of how the reward is made."""
+    varying = {key: column for key, column in columns.items() if np.ptp(column)}
+    if all(_NAMED_AS_REWARD.search(key) for key in varying):
+        return False
+    ones = np.ones_like(next(iter(varying.values())))
+    return len(_independent(varying | {"": ones})) == len(varying)
 
 
 def _fit(columns: dict[str, Table], rewards: Table) -> dict[str, float] | None:
