@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 from envdoc.check import baseline, lock, statements
 from envdoc.check.baseline import Entry
+from envdoc.check.configured import require_known_rules as require_known_rules
 from envdoc.check.rule import Breach, ClaimRule, DatasetRule, EnvRule, Rule
 from envdoc.check.rules import RULES, upkeep
 from envdoc.check.scope import Scope
 from envdoc.check.statements import Judged
 from envdoc.config import Project
-from envdoc.errors import EnvdocError, suggest
 from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
 from envdoc.model.findings import Finding
 from envdoc.plumbing.globs import matches
 from envdoc.plumbing.ordering import natural
+from envdoc.written import documents
 from envdoc.written.docstring import texts
 
 
@@ -28,6 +29,8 @@ class Report:
     documented: int
     envs: int
     datasets: int
+    unread: list[str]  # the documented envs of which no claim could be judged
+    advice: list[str]
     ignored: int = 0
     baselined: int = 0
 
@@ -36,20 +39,14 @@ class Report:
         return sum(finding.severity == "error" for finding in self.findings)
 
 
-def require_known_rules(project: Project) -> None:
-    for rule in (*project.rules, *(ignore.rule for ignore in project.ignore)):
-        if rule not in RULES:
-            raise EnvdocError(f"{project.config_file}: '{rule}' is not a rule.{suggest(rule, RULES)}")
-
-
 def for_pages(catalog: Catalog, project: Project) -> list[Finding]:
     """The findings that pages show. A baseline excuses a false statement in CI, but readers are still told."""
-    return _configured(_apply_rules(catalog, project, judged_claims(catalog)), project)
+    return _configured(_apply_rules(catalog, project, judged_claims(catalog, project)), project)
 
 
 def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra: Sequence[Finding] = ()) -> Report:
     """The whole gate. `extra` are findings that take more than the catalog to make, such as stale regions."""
-    claims = judged_claims(catalog)
+    claims = judged_claims(catalog, project)
     found = [*_apply_rules(catalog, project, claims), *extra]
     if locked := lock.read(project.root / project.lock):
         found += lock.check(locked, catalog, project)
@@ -60,10 +57,14 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     new = [finding for finding in kept if Entry.of(finding) not in accepted]
     fired = set(map(Entry.of, found))
     stale = [_stale(entry, project) for entry in accepted if entry not in fired and scope.was_checked(entry)]
+    documented = [env for env in catalog.envs if texts(env)]
+    judged = {env.key for each in claims for env in each.envs if each.verdicts[env.name]}
     return Report(
         findings=new + _configured([*_unused_ignores(found, scope, project), *stale], project),
         claims=claims,
-        documented=sum(bool(texts(env)) for env in catalog.envs),
+        documented=len(documented),
+        unread=[env.name for env in documented if env.status == "ok" and env.key not in judged],
+        advice=lock.advice(locked) if locked else [],
         envs=len(catalog.envs),
         datasets=len(catalog.datasets),
         ignored=len(found) - len(kept),
@@ -71,8 +72,8 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     )
 
 
-def judged_claims(catalog: Catalog) -> list[Judged]:
-    return list(statements.judge(catalog, [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]))
+def judged_claims(catalog: Catalog, project: Project) -> list[Judged]:
+    return list(statements.judge(catalog, project, [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]))
 
 
 def _apply_rules(catalog: Catalog, project: Project, claims: list[Judged]) -> list[Finding]:
@@ -86,7 +87,7 @@ def _apply_rules(catalog: Catalog, project: Project, claims: list[Judged]) -> li
             for dataset in catalog.datasets:
                 place = next(iter(dataset.files.values()), None)
                 found += [_finding(rule, breach, dataset.name, None, place) for breach in rule.find(dataset, catalog)]
-    return list(dict.fromkeys(found + catalog.unmatched_notes))
+    return list(dict.fromkeys([*found, *catalog.unmatched_notes, *documents.unmatched(project, catalog.suites)]))
 
 
 def _finding(rule: Rule, breach: Breach, subject: str, suite: str | None, place: Location | None) -> Finding:

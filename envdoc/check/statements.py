@@ -1,19 +1,18 @@
 """Holds every claim of a text against the ids that share the text."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.rule import ClaimRule
+from envdoc.check.rules.wrong_default import agrees
+from envdoc.check.sharing import shared_texts
+from envdoc.config import Project
 from envdoc.model.base import Text
-from envdoc.model.behaviour import Limit
 from envdoc.model.catalog import Catalog
-from envdoc.model.envs import Env, Registration
+from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
-from envdoc.plumbing.globs import matches
-from envdoc.written.docstring import texts
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,8 @@ class Judged:
     rule: ClaimRule
     claim: Claim
     text: Text
-    envs: list[Env]  # the chosen envs that have the text
+    writer: str  # docstring, document or note
+    envs: list[Env]  # the chosen envs that it is about
     verdicts: dict[str, Verdict | None]  # by name, also for ids that share the text and were not made
 
     @property
@@ -40,64 +40,47 @@ class Judged:
 
     def findings(self) -> Iterator[Finding]:
         for env in self.envs if self.outcome == "false" else []:
-            if verdict := self.verdicts.get(env.name):
-                writer = "docstring" if self.text == env.docstring else "note"
+            if verdict := self.verdicts[env.name]:
                 stop = "" if verdict.truth.endswith("?") else "."
                 yield Finding(
                     rule=self.rule.name,
                     subject=env.name,
                     suite=env.suite,
-                    message=f"The {writer} says that {self.says}, but {verdict.truth}{stop}",
+                    message=f"The {self.writer} says that {self.says}, but {verdict.truth}{stop}",
                     location=self.text.locate(self.claim.line),
                     key=self.claim.key,
                 )
 
 
-def judge(catalog: Catalog, rules: Sequence[ClaimRule]) -> Iterator[Judged]:
-    for text, envs, unprobed in _shared_texts(catalog):
-        claims = [(rule, claim) for rule in rules for claim in rule.read(text.markdown)]
-        sharers = envs + [_stand_in(envs[0], spec) for spec in unprobed] if claims else []
-        for rule, claim in claims:
-            verdicts = {env.name: rule.judge(claim, env, catalog) for env in sharers if _is_about(claim, env)}
-            yield Judged(rule, claim, text, envs, verdicts)
+def judge(catalog: Catalog, project: Project, rules: Sequence[ClaimRule]) -> Iterator[Judged]:
+    for shared in shared_texts(catalog, project):
+        # Each id has its own version of a document, so a claim is shared by those whose version makes it.
+        made: dict[tuple[object, ...], tuple[ClaimRule, Claim, dict[str, Env]]] = {}
+        for markdown, envs in shared.versions.items():
+            for rule in rules:
+                for claim in rule.read(markdown):
+                    identity = (rule.name, claim.line, claim.key, claim.scope)
+                    *_, holders = made.setdefault(identity, (rule, claim, {}))
+                    holders |= {env.name: env for env in envs}
+        for rule, claim, holders in made.values():
+            envs = [env for holder in holders.values() for env in _meant(claim, holder)]
+            others = [env for env in shared.stand_ins if _is_about(claim, env)]
+            verdicts = {env.name: rule.judge(claim, env, catalog) for env in (*envs, *others)}
+            if any(verdicts.values()) or not claim.tentative:
+                yield Judged(rule, claim, shared.text, shared.writer, envs, verdicts)
 
 
-def _shared_texts(catalog: Catalog) -> Iterator[tuple[Text, list[Env], list[Registration]]]:
-    """Each text, the envs that have it, and the other registered ids that it also serves."""
-    groups: dict[tuple[str, str, str], tuple[Text, list[Env]]] = {}
-    for env in catalog.envs:
-        for text in texts(env) if env.observation_space else []:
-            owner = env.env_class if text is env.docstring else text.location
-            groups.setdefault((env.suite, str(owner), text.markdown), (text, []))[1].append(env)
-    probed = {env.key for env in catalog.envs if env.observation_space}
-    unprobed: dict[str, dict[str | None, list[Registration]]] = defaultdict(lambda: defaultdict(list))
-    for suite in catalog.suites:
-        for spec in suite.registered:
-            if (suite.name, spec.id) not in probed:
-                unprobed[suite.name][spec.entry_point].append(spec)
-    for (name, _, _), (text, envs) in groups.items():
-        if note := next((note for note in envs[0].notes if note.text is text), None):
-            others = [spec for specs in unprobed[name].values() for spec in specs if matches(note.ids, spec.id, name)]
-        else:
-            others = [spec for entry in {env.spec.entry_point for env in envs} for spec in unprobed[name][entry]]
-        yield text, envs, others
-
-
-def _stand_in(sibling: Env, spec: Registration) -> Env:
-    """What can be known of an id that was not made, from its registration and a sibling that was."""
-    update: dict[str, object] = {"spec": spec}
-    if (spec.entry_point, spec.kwargs) != (sibling.spec.entry_point, sibling.spec.kwargs):
-        update |= {"features": [], "observation_space": None, "action_space": None, "dt": None, "limit": None}
-    if spec.entry_point != sibling.spec.entry_point:
-        update |= {"defaults": {}, "sample": None}
-    if spec.max_episode_steps:
-        update["limit"] = Limit(steps=spec.max_episode_steps, origin="declared", source="spec.max_episode_steps")
-    elif sibling.spec.max_episode_steps:
-        update["limit"] = None
-    return sibling.model_copy(update=update)
+def _meant(claim: Claim, env: Env) -> list[Env]:
+    """The env if the claim is about it. A claim for one setting may be about its variants."""
+    candidates = [each for each in env.with_variants if each.status == "ok"] if claim.setting else [env]
+    return [each for each in candidates if _is_about(claim, each)]
 
 
 def _is_about(claim: Claim, env: Env) -> bool:
+    if claim.setting and not agrees(claim.setting[1], env.arguments.get(claim.setting[0])):
+        return False
+    if claim.scope is None and not claim.exceptions:
+        return True
     bare_id, bare_name = (name.rpartition("/")[2] for name in (env.id, env.spec.name))
     names = {env.id, env.spec.name, bare_id, bare_name, f"v{env.spec.version}"}
-    return claim.scope in (None, "total", *names) and names.isdisjoint(claim.exceptions)
+    return claim.scope in (None, "total", "this", *names) and names.isdisjoint(claim.exceptions)

@@ -11,8 +11,9 @@ from envdoc.cli import options
 @click.command()
 @options.formats("text", "json", "github")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail.")
+@click.option("--claims", is_flag=True, help="List each statement that was read in the docs, with its verdict.")
 @options.sources
-def check(format: str, write_baseline: bool, **flags: Any) -> None:
+def check(format: str, write_baseline: bool, claims: bool, **flags: Any) -> None:
     """Fail on undocumented envs, false docs and silent changes."""
     from envdoc.check import baseline, gate
     from envdoc.check import lock as locks
@@ -21,9 +22,9 @@ def check(format: str, write_baseline: bool, **flags: Any) -> None:
     project = options.project(flags)
     locks.read(project.root / project.lock)  # a damaged file is reported before the long work
     baseline.read(project.root / project.baseline)
-    collection = progress.gather(project, details=True)
+    collection = progress.gather(project, details=True, gate="check")
     report = gate.run(collection.catalog, project, write_baseline, extra=sync.stale_regions(project, collection))
-    findings.print_report(report, format, project.root)
+    findings.print_report(report, format, project.root, with_claims=claims)
     if write_baseline:
         output.say(f"Wrote {project.baseline}.")
     sys.exit(int(report.errors > 0 and not write_baseline))

@@ -2,25 +2,31 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from envdoc.check.gate import Report
 from envdoc.cli import output
+from envdoc.model.base import Location
 from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping, files, wording
 from envdoc.probe import paths
-from envdoc.views.table import Row
+from envdoc.views.columns import Row
 
 
-def print_report(report: Report, format: str, root: Path) -> None:
+def print_report(report: Report, format: str, root: Path, with_claims: bool = False) -> None:
+    """In JSON, the claims take the place of the findings; otherwise they come before them."""
     rows = [_row(finding, root) for finding in report.findings]
+    claims = list(_claim_rows(report, root)) if with_claims else []
     if format == "json":
-        output.print_rows(rows, [], format)
+        output.print_rows(claims if with_claims else rows, [], format)
     else:
+        for row in claims:
+            click.echo(_line(row, row["verdict"], row["claim"]))
         for row in rows:
-            click.echo(_annotation(row) if format == "github" else _line(row))
+            click.echo(_annotation(row) if format == "github" else _line(row, row["severity"], row["message"]))
     for sentence in _summary(report):
         output.say(sentence)
     if format == "github" and (job_summary := os.environ.get("GITHUB_STEP_SUMMARY")):
@@ -29,14 +35,36 @@ def print_report(report: Report, format: str, root: Path) -> None:
 
 
 def _row(finding: Finding, root: Path) -> Row:
-    place = finding.location
-    where = {"file": place and files.shown(paths.find(place, root)), "line": place and place.line}
-    return finding.model_dump(include={"rule", "subject", "suite", "severity", "message"}) | where
+    return finding.model_dump(include={"rule", "subject", "suite", "severity", "message"}) | _place(
+        finding.location, root
+    )
 
 
-def _line(row: Row) -> str:
+def _claim_rows(report: Report, root: Path) -> Iterator[Row]:
+    """A row for each claim and each env that it is about."""
+    for judged in report.claims:
+        place = _place(judged.text.locate(judged.claim.line), root)
+        for env in judged.envs:
+            verdict = judged.verdicts[env.name]
+            # What is false for this env may be meant for another that shares the text.
+            word = "true" if verdict and verdict.holds else "false" if judged.outcome == "false" else "unsure"
+            yield {
+                "rule": judged.rule.name,
+                "subject": env.name,
+                "suite": env.suite,
+                "claim": judged.says,
+                "verdict": word,
+                **place,
+            }
+
+
+def _place(location: Location | None, root: Path) -> Row:
+    return {"file": location and files.shown(paths.find(location, root)), "line": location and location.line}
+
+
+def _line(row: Row, label: str, words: str) -> str:
     place = "".join(f"{part}:" for part in (row["file"], row["line"]) if part)
-    line = escaping.terminal(f"{place} {row['severity']}[{row['rule']}] {row['subject']}: {row['message']}").strip()
+    line = escaping.terminal(f"{place} {label}[{row['rule']}] {row['subject']}: {words}").strip()
     return line.lstrip(":")  # a CI log would take `::` for a command
 
 
@@ -58,6 +86,9 @@ def _summary(report: Report) -> list[str]:
         share = 100 * report.documented // report.envs
         checked = sum(judged.outcome != "unsure" for judged in report.claims)
         found.append(f"{documented} ({share}%); {wording.count(checked, 'claim')} checked.")
+    if report.unread:
+        names = wording.listed(report.unread, most=8)
+        found.append(f"No claim was read in the docs of {wording.count(len(report.unread), 'env')}: {names}.")
     if report.datasets:
         found.append(f"{wording.count(report.datasets, 'dataset')} checked.")
     counts = (
@@ -68,12 +99,19 @@ def _summary(report: Report) -> list[str]:
         for amount, why in ((report.ignored, "ignored"), (report.baselined, "in the baseline"))
         if amount
     ]
-    return [*found, f"{counts}{''.join(excused)}."]
+    return [*found, *report.advice, f"{counts}{''.join(excused)}."]
 
 
 def _job_summary(report: Report) -> str:
     counts = Counter((finding.rule, finding.severity) for finding in report.findings)
     rows = [["Rule", "Severity", "Findings"], *([*key, str(count)] for key, count in counts.most_common())]
     return (
-        "\n\n".join(["## envdoc check", *_summary(report), *([output.markdown_table(rows)] if counts else [])]) + "\n"
+        "\n\n".join(
+            [
+                "## envdoc check",
+                *map(escaping.markdown, _summary(report)),
+                *([output.markdown_table(rows)] if counts else []),
+            ]
+        )
+        + "\n"
     )

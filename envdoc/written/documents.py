@@ -3,9 +3,11 @@
 import re
 
 from envdoc.config import Project
+from envdoc.errors import suggest
 from envdoc.model.base import Location, Text
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Registration
+from envdoc.model.findings import Finding
 from envdoc.plumbing import files
 from envdoc.plumbing.globs import matches
 from envdoc.written import regions
@@ -33,6 +35,19 @@ def tied_ids(project: Project) -> dict[str, list[str]]:
         if page.ids:
             tied.setdefault(files.portable(project.root / page.path, project.root), []).extend(page.ids)
     return tied
+
+
+def unmatched(project: Project, suites: list[Suite]) -> list[Finding]:
+    """The globs of documents that match no id."""
+    ids = [(spec.id, suite.name) for suite in suites for spec in suite.registered]
+    found = []
+    for path, globs in tied_ids(project).items() if ids and not project.other_sources else []:
+        for glob in globs:
+            if not any(matches([glob], id, suite) for id, suite in ids):
+                message = f"The '{glob}' of {path} matches no registered id.{suggest(glob, (id for id, _ in ids))}"
+                place = Location(path=str(project.config_file))
+                found.append(Finding(rule="unmatched-note", subject=glob, message=message, location=place))
+    return found
 
 
 def _read(project: Project, path: str) -> Text:

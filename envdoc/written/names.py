@@ -33,7 +33,8 @@ def dimension_tables(markdown: str) -> Iterator[DimensionTable]:
         introduction = ""
         for block in section.blocks if section.topic in ("observation", "action") else []:
             if isinstance(block, Prose):
-                introduction = block.text
+                continues_an_item = block.in_list and not block.opens_item
+                introduction = introduction if continues_an_item else block.text
             elif len(block.header) > 1 and block.column(INDEX) == 0:
                 rows = {
                     int(plain(row[1][0])): row for row in block.rows if re.fullmatch(r"-?\d{1,9}", plain(row[1][0]))

@@ -91,7 +91,7 @@ def judge(catalog, *chosen):
 
 
 def claims(catalog, *chosen):
-    return gate.judged_claims(catalog.model_copy(update={"envs": list(chosen)}))
+    return gate.judged_claims(catalog.model_copy(update={"envs": list(chosen)}), Project(root=Path()))
 
 
 def findings(catalog, env, sections=()):

@@ -15,7 +15,9 @@ class Claim:
     value: Any = None  # the value as data, where the judge needs more than `stated`
     scope: str | None = None  # the version or id that it names
     exceptions: tuple[str, ...] = ()  # those for which its sentence gives another value
+    setting: tuple[str, str] | None = None  # the argument and value that it is stated for
     hedged: bool = False  # the text may mean less than this, so it takes more to refute
+    tentative: bool = False  # it is one reading of several, and no claim unless the env is of a kind to judge it
 
     @property
     def key(self) -> str:

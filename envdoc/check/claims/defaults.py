@@ -1,22 +1,33 @@
-"""Reads the stated defaults of arguments."""
+"""Reads the arguments that a text documents, and their stated defaults."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from envdoc.check.claims.claim import Claim
+from envdoc.check.claims.examples import code_lines
 from envdoc.check.claims.phrases import NUMBER, any_case, either
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.written.docstring import Table, plain, sections
 
-_BARE_VALUE = either("True", "False", r'"[^"]*"', r"'[^']*'", rf"{NUMBER}(?! ?[*/x×^])")
+_BRACKETS = r"\([-+\d., ]+\)|\[[-+\d., ]+\]"
+_BARE_VALUE = either("True", "False", "None", r'"[^"]*"', r"'[^']*'", _BRACKETS, rf"{NUMBER}(?! ?[*/x×^])")
 _VALUE = either(r"`([^`]+)`", r"\$([^$]+)\$", f"({_BARE_VALUE})")
-_DEFAULT = rf"\bdefaults?(?: value)?(?: is| to| of|:| =|=)? *{_VALUE}"
-_JOINT = either(r"\((?:\w+, )?", "which ", "whose ", "with (?:a )?")
-_BESIDE_NAME = any_case(rf"`(\w+)`(?: argument| parameter)?,? {_JOINT}?{_DEFAULT}")
-_CLOSES_ENTRY = any_case(rf"(?:^|[(,;] ?)(?:the |its )?{_DEFAULT}\)?\.?(?:$|\)?:)")
-_ENTRY = re.compile(r"[`*]*(\w+)[`*]* ?(?:\([^()]*\))?(?::| -| –)|`(\w+)` ")
+_DEFAULT = rf"\b(?:by )?defaults?(?: value)?(?: is set to| is| to| of|:| =|=)? *{_VALUE}"
+_JOINT = either(r"\((?:[\w|\[\], ]+, )?", "which ", "whose ", "with (?:a )?")
+_BESIDE_NAME = any_case(rf"`(\w+)`(?: argument| parameter)?[,.]? {_JOINT}?{_DEFAULT}")
+_OF_NAME = any_case(rf"\bdefault (?:value )?(?:of |for )?`(\w+)` is {_VALUE}")
+_IN_ENTRY = any_case(rf"(?:^|[(\[,;:] ?)(?:the |its )?{_DEFAULT}[)\]]?\.?(?:$|\)?:)")
+_ASSIGNED = any_case(r"\bdefault(?: value)?(?: is|:)? `(\w+) ?= ?([^`]+)`")
+_FOR_A_CASE = re.compile(r"\)? ?\(?(for|in|if|when)\b")
+_NAMED_ARGUMENT = re.compile(r"`(\w+)` (?:argument|parameter)\b")
+_OPENS_WITH_NAME = re.compile(r"`(\w+)` ")
 _SIGNATURE = re.compile(r"`(\w+) ?= ?([^`]+)`(.*)", re.DOTALL)
-_DESCRIBES_ARGUMENT = re.compile(r"\W*(whether|if (true|false))\b", re.IGNORECASE)
+_DESCRIBES_ARGUMENT = any_case(r"\W*(whether|if (true|false))\b")
+_DEFAULTS_COMMENT = re.compile(r"\.make\(.*# defaults?:? (.*)")
+_COMMENTED = re.compile(r"(\w+) ?= ?([^\s,]+)(?:, |\s*$)")
+
+NAME_COLUMN = r"param(eter)?s?|arg(ument)?s?|kwargs?|name|option|key"
 
 
 def read(markdown: str) -> Iterator[Claim]:
@@ -24,44 +35,64 @@ def read(markdown: str) -> Iterator[Claim]:
         for block in section.blocks if section.topic != "history" else []:
             if isinstance(block, Table):
                 yield from _from_table(block)
-    entry = None
+    entry = None  # the argument that is being described
     for sentence in sentences(markdown):
-        if sentence.opens_block:
-            opening = _ENTRY.match(sentence.raw) if sentence.section.topic == "arguments" else None
-            entry = opening and (opening[1] or opening[2])
+        if sentence.section.topic != "arguments":
+            entry = None
+        elif sentence.opens_block:
+            opening = _OPENS_WITH_NAME.match(sentence.raw)
+            entry = sentence.label or (opening[1] if opening else None)
         yield from _from_sentence(sentence, entry)
+        named = _NAMED_ARGUMENT.findall(sentence.raw)
+        entry = named[0] if len(named) == 1 and not entry else entry
+    yield from _from_signatures(markdown)
+    for line, code in code_lines(markdown):
+        if comment := _DEFAULTS_COMMENT.search(code):
+            yield from (Claim("default", name, value, line) for name, value in _COMMENTED.findall(comment[1]))
+
+
+def version_of(cells: list[str]) -> str | None:
+    """The version that a row is for, from "(v4 only)"."""
+    found = re.search(r"\((v\d+) only\)", plain(" ".join(cells)))
+    return found[1] if found else None
+
+
+def signature(sentence: Sentence) -> re.Match[str] | None:
+    """The name, the value and the description of an entry such as "`size=5`: the width"."""
+    is_entry = sentence.opens_block and sentence.section.topic == "arguments"
+    return _SIGNATURE.match(sentence.raw) if is_entry else None
 
 
 def _from_table(table: Table) -> Iterator[Claim]:
-    names, values = (
-        table.column(r"param(eter)?s?|arg(ument)?s?|kwargs?|name|option|key"),
-        table.column(r"default( value)?s?"),
-    )
-    for line, cells in table.rows if names is not None and values is not None else []:
-        assert names is not None and values is not None
+    names, values = table.column(NAME_COLUMN), table.column(r"default( value)?s?")
+    if names is None or values is None:
+        return
+    for line, cells in table.rows:
         spans = re.findall(r"`([^`]+)`", cells[values])
-        version = re.search(r"\((v\d+) only\)", plain(" ".join(cells)))
         if len(spans) < 2:
-            yield _claim(
-                line,
-                plain(cells[names]),
-                spans[0] if spans else plain(cells[values]).strip("$"),
-                scope=version and version[1],
-            )
+            stated = spans[0] if spans else plain(cells[values]).strip("$")
+            yield Claim("default", plain(cells[names]), stated, line, scope=version_of(cells))
 
 
 def _from_sentence(sentence: Sentence, entry: str | None) -> Iterator[Claim]:
     raw = " ".join(sentence.raw.split())
-    beside = list(_BESIDE_NAME.finditer(raw))
-    for found in beside:
-        if not re.match(r"\)? ?\(?(for|in|if|when)\b", raw[found.end() :].lstrip()):
-            yield _claim(sentence.line_of(f"`{found[1]}`"), found[1], found[2] or found[3] or found[4])
-    if entry and not beside and (stated := _CLOSES_ENTRY.search(raw)):
-        yield _claim(sentence.line_of("efault"), entry, stated[1] or stated[2] or stated[3])
-    if sentence.opens_block and sentence.section.topic == "arguments" and (signature := _SIGNATURE.match(raw)):
-        is_sure = bool(_DESCRIBES_ARGUMENT.match(signature[3]))
-        yield _claim(sentence.line, signature[1], signature[2], is_sure=is_sure)
+    named = [found for pattern in (_BESIDE_NAME, _OF_NAME, _ASSIGNED) for found in pattern.finditer(raw)]
+    for found in named:
+        if not _FOR_A_CASE.match(raw[found.end() :].lstrip()):
+            name, stated = filter(None, found.groups())
+            yield Claim("default", name, stated, sentence.line_of(f"`{name}"))
+    if entry and not named and (closing := _IN_ENTRY.search(raw)):
+        yield Claim("default", entry, next(filter(None, closing.groups())), sentence.line_of("efault"))
 
 
-def _claim(line: int, name: str, stated: str, scope: str | None = None, is_sure: bool = True) -> Claim:
-    return Claim("default", name, stated, line, scope=scope, hedged=not is_sure)
+def _from_signatures(markdown: str) -> Iterator[Claim]:
+    """`hard=True` may show a setting to try, so it is hedged. Its value is the other entries, which tell."""
+    claims, defined = [], []
+    for sentence in sentences(markdown):
+        if found := signature(sentence):
+            hedged = not _DESCRIBES_ARGUMENT.match(found[3])
+            claims.append(Claim("default", found[1], " ".join(found[2].split()), sentence.line, hedged=hedged))
+            defined.append(found[3].startswith((":", " -")) and bool(re.search(r"\d", found[2])))
+    for claim, is_definition in zip(claims, defined, strict=True):
+        others = {other.part: other.stated for other in claims if other is not claim}
+        yield replace(claim, value=others) if is_definition and claim.part not in others else claim

@@ -2,22 +2,41 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from envdoc.check.claims.claim import Claim
-from envdoc.check.claims.phrases import NUMBER, any_case, either
+from envdoc.check.claims.phrases import NUMBER, STEP, any_case, either
 from envdoc.check.claims.sentences import Sentence, sentences
 
-_STEPS = r"(?:time ?-?|env(?:ironment)? |agent )?steps\b"
-_NO_OTHER_UNIT = r"(?! ?(?:s\b|ms\b|sec|min|frame|[*x×/]|times|consecutive))"
-_NO_OTHER_COUNT = r"(?! (?:without|with no|of|in a row|since|outside))"
-_ENDS = either(r"truncat\w+", r"episodes? (?:ends?|lasts?|is (?:limited|capped|cut off))", r"times? out")
-_LENGTH = either(r"episode(?:'s)? (?:length|duration)", r"(?:length|duration) of (?:the|an|each) episode")
-_LIMIT_NAME = either(r"time ?limit", "step limit", r"max(?:imum)?[ _](?:episode[ _](?:length|steps)|number of steps)")
-_LIMIT = any_case(
-    rf"{_ENDS}\W+(?:[a-z]+ ){{0,3}}?(?:after|at|to|for|most) (?={NUMBER} {_STEPS}{_NO_OTHER_COUNT})",
-    rf"{_LENGTH} (?:is|reaches|exceeds)(?: greater than| limited to| at most)? (?={NUMBER}{_NO_OTHER_UNIT})",
-    rf"{_LIMIT_NAME}(?:,? which)?(?: by default)?(?: is| of|:)(?: set to)? (?={NUMBER}{_NO_OTHER_UNIT})",
+_STEPS = rf"{STEP}s\b"
+_NO_OTHER_UNIT = r"(?! ?(?:s\b|ms\b|sec|min|hour|day|frame|[*x×/]|times\b|consecutive))"
+_NO_OTHER_COUNT = r"(?! (?:without|with no|of|in a row|since|outside|after|in (?:the|a) (?!env)|on |near|away))"
+_SO_MANY_STEPS = rf"(?={NUMBER}[ -]{_STEPS}{_NO_OTHER_COUNT})"
+_SO_MANY = rf"(?={NUMBER}{_NO_OTHER_UNIT})"
+_CONSTANT = r"(?:\w+ ?= ?)?"  # as in "after MAX_TS=200 steps"
+_STOPS = either("ends?", "lasts?", "runs?", "terminates?", "is over", "(?:is|are) (?:limited|capped|cut off)")
+_ENDS = either(r"truncat\w+", rf"(?:episode|game)s? (?:also |always |will )?{_STOPS}", r"time[sd]?[ -]?out")
+_LENGTH = either(
+    r"episode(?:'s)? (?:length|duration|horizon)",
+    r"(?:length|duration) of (?:the|an|each) episode",
+    r"(?:time|task) horizon",
 )
+_REACHES = (
+    either(" is", " reaches", " exceeds", " of", ":", " >=?") + "(?: greater than| limited to| at most| fixed at)?"
+)
+_MAXIMUM = either("episode[ _](?:length|steps)", "number of (?:time ?)?steps", "(?:time ?)?steps")
+_LIMIT_NAME = either(r"time ?limit", "step limit", rf"max(?:imum)?\.?[ _]{_MAXIMUM}(?: per episode)?")
+_LIMIT = any_case(
+    rf"{_ENDS}\W+(?:[a-z]+ ){{0,3}}?(?:(?:after|at|to|for|most|of|exactly) {_CONSTANT})?{_SO_MANY_STEPS}",
+    rf"{_LENGTH}{_REACHES} {_SO_MANY}",
+    rf"{_LIMIT_NAME}(?:,? which)?(?: by default)?(?: is| of|:)(?: set to)? {_SO_MANY}",
+    rf"\bepisodes? (?:has|have|consists? of|(?:is|are)) (?:at most |up to |a maximum of |exactly )?{_SO_MANY_STEPS}",
+    rf"\b(?:at most|up to|maximum of) (?={NUMBER} {_STEPS} per episode)",
+)
+_ENDING_ITEM = any_case(rf"^(?:after )?(?={NUMBER} {_STEPS}(?: (?:have|has) (?:passed|elapsed|been taken))?\.?$)")
+_TERMINATES = any_case(r"(?:episode|game)s? (?:always |will )?(?:ends?|lasts?|terminates?) (?:after|for|exactly|\d)")
+_ANOTHER_CAUSE = any_case(r"\b(if|when|once|unless|or|within|at most|up to)\b")
+_UNLESS_FIRST = any_case(r"\b(if|when|once|unless|within)\b")
 _AVERAGE = any_case(r"\b(average|typical(ly)?|about|around|usually|at least|random|optimal)\b")
 
 _THRESHOLD_NAME = either(r"reward[ _]threshold", r"threshold for (?:the )?rewards?")
@@ -27,7 +46,9 @@ _WORKING = r"(?: ?= ?[^=,;]{1,40}?(?= ?=))?"  # the middle of `dt = 5 * 0.01 = 0
 _NO_MORE_WORKING = r"(?! ?(?:[*×x/=]|\\times|\\cdot|ms|milli))"
 _DT_IS = rf"(?<![\w.(])dt{_WORKING}(?: ?=| is| of) ?({NUMBER}){_NO_MORE_WORKING}"
 _STEP_LASTS = rf"\b(?i:each|every|one) (?:time ?)?step (?:lasts|is|takes|represents) ({NUMBER}) ?(?:s|seconds?)\b"
-_DT = re.compile(either(_DT_IS, _STEP_LASTS))
+_STEP_OF = rf"\b(?i:time ?step|step (?:size|duration|length))(?: is| of|:) ({NUMBER}) ?(?:s|seconds?)\b"
+_DT = re.compile(either(_DT_IS, _STEP_LASTS, _STEP_OF))
+_FREQUENCY = any_case(rf"\b(?:control|policy) (?:frequency|rate)\b[^.,;\d]{{0,40}}({NUMBER}) ?Hz")
 _SIMULATOR = any_case("simulat", "physics", "integrat", "internal", "sub-?step")  # its step is shorter
 
 _SCOPED_NUMBER = re.compile(rf"({NUMBER})(?: ?(?:time ?)?steps)?(?: \(?(?:for|in) (?:the )?([\w/-]+))?")
@@ -35,9 +56,19 @@ _JOINT = re.compile(r"\)?(?:, and |, | and | \()")
 
 
 def limits(markdown: str) -> Iterator[Claim]:
+    """A claim's value says how the text has the episode end there: `truncated`, `always`, or None."""
     for sentence in sentences(markdown):
-        if not _AVERAGE.search(sentence.text):
-            yield from _scoped("limit", _LIMIT, sentence)
+        if _AVERAGE.search(sentence.text):
+            continue
+        is_item = sentence.in_list and sentence.section.topic == "episode-end" and _ENDING_ITEM.match(sentence.text)
+        for claim in _scoped("limit", _ENDING_ITEM if is_item else _LIMIT, sentence):
+            before, _, after = sentence.text.partition(claim.stated)
+            if "truncat" in before.lower():
+                yield replace(claim, value="truncated")
+            elif _TERMINATES.search(sentence.text) and not _ANOTHER_CAUSE.search(sentence.text):
+                yield replace(claim, value="always")
+            else:  # "ends after 10 steps if the door is shut" is about one way to end
+                yield replace(claim, hedged=bool(_UNLESS_FIRST.search(after.partition(" or ")[0])))
 
 
 def thresholds(markdown: str) -> Iterator[Claim]:
@@ -50,8 +81,9 @@ def durations(markdown: str) -> Iterator[Claim]:
         for found in _DT.finditer(sentence.text):
             is_simulators = _SIMULATOR.search(sentence.text, endpos=found.start())
             if sentence.is_plain_fact(found.start()) and not is_simulators:
-                stated = found[1] or found[2]
-                yield Claim("dt", "", stated, sentence.line_of(stated))
+                yield sentence.claim("dt", "", next(filter(None, found.groups())))
+        if (rate := _FREQUENCY.search(sentence.text)) and sentence.is_plain_fact(*rate.span()):
+            yield sentence.claim("frequency", "", rate[1])
 
 
 def _scoped(about: str, lead_in: re.Pattern[str], sentence: Sentence) -> Iterator[Claim]:
@@ -63,8 +95,7 @@ def _scoped(about: str, lead_in: re.Pattern[str], sentence: Sentence) -> Iterato
     numbers = list(_scoped_numbers(sentence.text[found.end() :]))
     for stated, scope in numbers:
         exceptions = tuple(other for _, other in numbers if other and not scope)
-        line = sentence.line_of(stated)
-        yield Claim(about, "", stated, line, scope=scope or next(iter(named), None), exceptions=exceptions)
+        yield sentence.claim(about, "", stated, scope=scope or next(iter(named), None), exceptions=exceptions)
 
 
 def _scoped_numbers(text: str) -> Iterator[tuple[str, str | None]]:

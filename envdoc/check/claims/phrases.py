@@ -20,3 +20,12 @@ NUMBER = rf"[-+−]?{_DIGITS}{_EXPONENT}{_ENDS_THERE}"
 COUNT_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
 COUNT = either(r"\d{1,9}", *COUNT_WORDS)
 SHAPE = r"\(\s*\d{1,9}\s*(?:,\s*\d{1,9}\s*)*,?\s*\)"
+
+_CONSTANT = r"[-+−]?(?:\d ?\*? ?)?\\?(?:np\.|math\.)?(?:(?i:inf(?:inity|ty)?|pi)\b|∞|π)(?: ?/ ?\d)?"
+BOUND = either(_CONSTANT, NUMBER)
+_IN_BRACKETS = rf"[\[({{] ?({BOUND}) ?, ?(?:(?:{NUMBER}|\.\.\.|…), ?)*?({BOUND}) ?[\])}}]"
+_IN_WORDS = rf"(?:between|from|range(?: of)?) ({BOUND}) (?:and|to) ({BOUND})"
+INTERVAL = either(_IN_BRACKETS, _IN_WORDS)  # of its four groups, two hold the ends
+
+STEP = r"(?:time ?-?|env(?:ironment)? |agent )?step"
+DTYPE = r"\b(u?int(?:8|16|32|64)|float(?:16|32|64))\b"

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
-from envdoc.check.claims.phrases import any_case
-from envdoc.written.docstring import Prose, Section, plain, sections
+from envdoc.check.claims.claim import Claim
+from envdoc.check.claims.phrases import any_case, either
+from envdoc.written.docstring import Prose, Section, Table, plain, sections
 
 MAX_SENTENCE = 1000
 _END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z`*$])")
 
-_ASSIGNMENT = r"\b(?!dt\b)[a-z_]+ ?= ?(True|False|None|[\"'\d])"
+_ASSIGNMENT = r"\b(?!dt\b|f\b)(?-i:[a-z_]+) ?= ?(True|False|None|[\"'\d])"
 _OTHER_CASE = r"\bin (this|that|which) case|\botherwise\b"
 _EXAMPLE = r"\be\.g\b|\bfor (example|instance)"
 _PAST = r"\b(was|were|used to|previous(ly)?|formerly|original(ly)?|no longer)\b"
@@ -22,9 +24,21 @@ _UNDER_A_SWITCH = rf"\b(if|when|unless|with|setting)\b[^,.]*{_SWITCH}"
 _IN_A_MODE = r"\b(in|for|with) (the )?[\w-]+ (mode|variant|version|setting|configuration)\b"
 _ELSEWHERE = any_case(_ASSIGNMENT, _OTHER_CASE, _EXAMPLE, _PAST, _CONTRAST, _POSSIBILITY, _UNDER_A_SWITCH, _IN_A_MODE)
 
-_OPENS_CONDITION = re.compile(r"(If|When|With|Setting|Passing)\b[^,]*[`=]")
-_ANCHOR = re.compile(r"<a [^<>\n]*></a>")
 _BY_DEFAULT = any_case(r"\bby default\b", r"\bthe default\b")
+
+_OPENS_CONDITION = re.compile(r"(If|When|With|Setting|Passing)\b[^,]*[`=]")
+_INTRODUCES_A_CASE = any_case(r"^(if|when|with|for)\b", _IN_A_MODE, _EXAMPLE)
+_ARGUMENT = r"(?:the )?`?([a-z_]\w*)`?(?: flag| argument| parameter| option)?"
+_HAS_VALUE = either(" ?==? ?", " is set to ", " is ")
+_VALUE = either(r"`([^`]+)`", r"""(True|False|None|-?[\d.]+|"[^"]*"|'[^']*')`?""")
+_SETTING = re.compile(rf"(?:If|When|With) {_ARGUMENT}{_HAS_VALUE}{_VALUE},?\s+(?:then )?(?!and\b|or\b)")
+
+_MARKED_NAME = r"""[`*]+["']?([A-Za-z_][\w./-]*)["']?:?[`*]+"""
+_BARE_NAME = r"""["']?([A-Za-z_]\w*)["']?"""
+_DETAILS = r"(?: ?\((?:[^()]|\([^()]*\))*\))?"
+_SEPARATOR = either(r":(?:\s+|$)", r" [-–—] ", r"(?<=:\*\*)\s*", r"(?<=:\*)\s*")
+_LABEL = re.compile(either(_MARKED_NAME, _BARE_NAME) + _DETAILS + _SEPARATOR)
+_ANCHOR = re.compile(r"<a [^<>\n]*></a>")
 
 
 @dataclass(frozen=True)
@@ -34,37 +48,89 @@ class Sentence:
     section: Section
     line: int
     raw: str
-    text: str  # without Markdown marks
+    text: str  # without Markdown's marks, and without the clause that gives its `setting`
     opens_block: bool
-    in_list: bool
-    follows_condition: bool  # an earlier sentence of its paragraph is about a setting
+    depth: int  # how many lists it stands in
+    label: str | None = None  # the name that opens its block, as in "`size`: the width"
+    introduction: str = ""  # the sentence before its list
+    setting: tuple[str, str] | None = None  # from "If `size` is 3, ..."
+    follows_condition: bool = False  # an earlier sentence of its paragraph, or its introduction, opens a case
+
+    @property
+    def in_list(self) -> bool:
+        return self.depth > 0
+
+    @property
+    def opens_section(self) -> bool:
+        return self.opens_block and self.line == self.section.blocks[0].line
+
+    @property
+    def after_label(self) -> str:
+        label = _LABEL.match(self.raw)
+        return _words(self.raw[label.end() :]) if label and self.opens_block else self.text
 
     def line_of(self, words: str) -> int:
         return self.line + self.raw.count("\n", 0, max(self.raw.find(words), 0))
 
-    def is_plain_fact(self, claim_start: int) -> bool:
-        """Whether the sentence speaks of the env as it is made, with no condition attached."""
+    def claim(self, about: str, part: str, stated: str, value: Any = None, at: str = "", **more: Any) -> Claim:
+        """A claim on the line that holds the words `at`, or else the stated value."""
+        return Claim(about, part, stated, self.line_of(at or stated), value, setting=self.setting, **more)
+
+    def is_plain_fact(self, start: int, end: int | None = None) -> bool:
+        """Whether it speaks of the env as it is made. The words from `start` to `end` are the claim's own."""
         default = _BY_DEFAULT.search(self.text)
-        if default and default.start() <= claim_start:
-            return not _ELSEWHERE.search(self.text[default.end() : claim_start].replace("set to", ""))
-        return not self.follows_condition and not _ELSEWHERE.search(self.text)
+        if default and default.start() <= start:
+            return not _ELSEWHERE.search(self.text[default.end() : start].replace("set to", ""))
+        return not self.follows_condition and not _ELSEWHERE.search(f"{self.text[:start]} {self.text[end or start :]}")
 
 
 @lru_cache(maxsize=256)
 def sentences(markdown: str) -> list[Sentence]:
     """The sentences of a text. Version history is left out: its values are old on purpose."""
-    found: list[Sentence] = []
-    for section in sections(markdown):
-        for block in section.blocks if section.topic != "history" else []:
-            if isinstance(block, Prose):
-                found += _sentences_of(block, section)
-    return found
+    return [sentence for section in sections(markdown) if section.topic != "history" for sentence in _of(section)]
 
 
-def _sentences_of(block: Prose, section: Section) -> Iterator[Sentence]:
-    text, follows_condition = _ANCHOR.sub("", block.text), False
+def _of(section: Section) -> Iterator[Sentence]:
+    last_at_depth: dict[int, Sentence] = {}
+    for block in _prose(section):
+        before = last_at_depth.get(block.depth - 1)
+        for sentence in _split(block, section):
+            if before:
+                opens_case = before.follows_condition or bool(_INTRODUCES_A_CASE.search(before.text))
+                sentence = replace(
+                    sentence,
+                    introduction=before.text,
+                    setting=sentence.setting or before.setting,
+                    follows_condition=sentence.follows_condition or opens_case,
+                )
+            last_at_depth[block.depth] = sentence
+            yield sentence
+
+
+def _prose(section: Section) -> Iterator[Prose]:
+    """The paragraphs and list items. A table of two columns is read as a list: "Time limit: 200"."""
+    for block in section.blocks:
+        if not isinstance(block, Table):
+            yield block
+        elif len(block.header) == 2:
+            yield from (Prose(line, f"{name}: {value}", 1, opens_item=True) for line, (name, value) in block.rows)
+
+
+def _split(block: Prose, section: Section) -> Iterator[Sentence]:
+    text, follows_condition = _ANCHOR.sub("", block.text).replace("``", "`"), False
+    opening = _LABEL.match(text[:MAX_SENTENCE])
+    label = opening and (opening[1] or opening[2])
     starts = [0, *(gap.end() for gap in _END.finditer(text))]
+    line = block.line
     for start, end in zip(starts, [*starts[1:], None], strict=True):
-        raw, line = text[start:end][:MAX_SENTENCE], block.line + text.count("\n", 0, start)
-        yield Sentence(section, line, raw, plain(raw).replace("$", ""), start == 0, block.in_list, follows_condition)
-        follows_condition |= bool(_OPENS_CONDITION.match(raw))
+        raw = text[start:end][:MAX_SENTENCE]
+        clause = _SETTING.match(raw.replace("\n", " "))
+        setting = clause and (clause[1], clause[2] or clause[3])
+        words = _words(raw[clause.end() if clause else 0 :])
+        yield Sentence(section, line, raw, words, start == 0, block.depth, label, "", setting, follows_condition)
+        follows_condition |= bool(clause or _OPENS_CONDITION.match(raw))
+        line += text.count("\n", start, end)
+
+
+def _words(raw: str) -> str:
+    return plain(raw).replace("$", "")

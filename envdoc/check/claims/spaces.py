@@ -1,64 +1,109 @@
-"""Reads the stated shapes, sizes and kinds of spaces."""
+"""Reads the stated kinds, shapes, sizes and dtypes of spaces."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
+from envdoc.check.claims import literals
 from envdoc.check.claims.claim import Claim
-from envdoc.check.claims.phrases import COUNT, SHAPE, any_case, either
+from envdoc.check.claims.phrases import COUNT, DTYPE, SHAPE, any_case, either
 from envdoc.check.claims.sentences import Sentence, sentences
+from envdoc.check.claims.subjects import LITERAL, Predicate, is_unconditional, predicates, role_of
 from envdoc.check.claims.values import as_count, as_shape
+from envdoc.written.docstring import plain
+from envdoc.written.names import dimension_tables
 
-_OPENING = either("^", ", ", r"\b(?:the|an|each|every|its|and) ")
-_IS = either(" is", " are", " has", " consists of", " contains", " will be", ":")
-_FILLER = r"(?:then |now |simply )?(?:an? |the )?"
-_SUBJECT = any_case(rf"{_OPENING}(observation|action|state)s?(?: space)?(?:'s)?( shape)?{_IS} {_FILLER}")
-_KINDS = either("Box", "Discrete", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
-_ARGUMENTS = r"\((?:[^()]|\([^()]*\))*\)"
-_LITERAL = re.compile(rf"(?:[\w.]+\.)?({_KINDS})({_ARGUMENTS})?(?!\w)")
-_ARRAY = re.compile(rf"(?:[\w.-]+ ){{0,3}}?(?:(?:with|of) (?:an? |the )?)?shape(?: of| is)? ?({SHAPE})")
-_SIZE = any_case(
-    rf"({COUNT})(?:[- ]dimensional|[- ]element|-?D) (?:[\w-]+ )?(?:vector|ndarray)",
-    rf"(?:vector|array|ndarray) (?:of|with) ({COUNT}) (?:elements|values|floats|numbers)(?=[.:]|$)",
+_WORDS = r"(?:[\w.-]+,? ){0,3}?"
+_CLAUSE_ENDS = r"(?=[.:;]|$|, (?:each|one|all)\b| \(| (?:in|between|from|that|which|where|representing|indicating)\b)"
+_ARRAY = either("vector", "ndarray", "array", "box", "tuple", "list", "space", "tensor")
+_NUMBERS = either(
+    "elements", "values", "floats", "numbers", "integers", "dimensions", "features", "entries", "components"
 )
-_KIND = re.compile(r"(discrete|continuous)(?=[.:]|$| space[.:])")
-_QUALITY = either("discrete ", "deterministic ", "possible ", "available ")
-_ACTIONS = any_case(rf"\b(?:there are|has) ({COUNT}) {_QUALITY}*actions(?: available)?(?=[.:]|$)")
-_CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per|for (the|each|v\d))\b")
+_QUALITIES = either("discrete ", "deterministic ", "possible ", "available ", "distinct ", "different ") + "*"
+_CHOICES = either("actions", "states", "values", "elements", "options", "choices", "moves")
+_HOLDS = either("with", "of", "containing", "and (?:consists of|contains|has)")
+
+_BARE_SHAPE = re.compile(f"({SHAPE})")
+_SHAPE = any_case(
+    rf"{_WORDS}(?:(?:with|of) (?:an? |the )?)?shape(?: of| is|:)? ?=? ?({SHAPE})",
+    rf"{_WORDS}(?:ndarray|array), ({SHAPE})",
+    rf"({SHAPE})[- ](?:shaped )?(?:\w+ )?(?:nd)?array",
+)
+_SIDES = any_case(rf"{_WORDS}(\d{{1,5}}(?: ?[x×] ?\d{{1,5}}){{1,2}}) {_WORDS}(?:image|frame|array|matrix|tensor)")
+_SIZE = any_case(
+    rf"(?:[a-z]+ )?({COUNT})(?:[- ]dim(?:ensional)?|[- ]element|-?D) (?:[\w-]+ ){{0,2}}?{_ARRAY}",
+    rf"({COUNT})[- ]dimensional(?=[.:,]|$| and )",
+    rf"({COUNT})-tuple",
+    rf"(?!discrete){_WORDS}{_ARRAY} (?:of|with) (?:length|size|dimension) ({COUNT})(?![\w^*]| ?[-+*x×] )",
+    rf"(?:(?:{_WORDS}{_ARRAY}|continuous) {_HOLDS} )?({COUNT}) (?:[a-z-]+ )?{_NUMBERS}{_CLAUSE_ENDS}",
+)
+_COUNT = any_case(
+    rf"discrete(?: space| set)?,? {_HOLDS} (?:size )?({COUNT})(?: {_QUALITIES}{_CHOICES})?{_CLAUSE_ENDS}",
+    rf"(?:one of |set of )?({COUNT}) {_QUALITIES}(?:actions|moves|choices|discrete states){_CLAUSE_ENDS}",
+)
+_KEYS = any_case(rf"dict(?:ionary)? {_HOLDS} (?:the following )?({COUNT}) keys")
+_KIND = re.compile(r"(discrete|continuous)(?=[.:,]|$| space\b| with\b| and (?:consists|contains|has)\b)")
+_DTYPE = any_case(rf"[^:;]{{0,60}}?\b(?:dtype|of type) ?=? ?(?:np\.|numpy\.)?{DTYPE}", rf"{DTYPE} (?:\w+ )?{_ARRAY}")
+_ANOTHER_PART = any_case(rf"[^:]*\b(and|plus|followed by|then|as well as|along with) (?:{COUNT}|an?|the)\b")
+
+_AGENT_HAS = either("there are", "has", "can (?:take|choose (?:from|between|among)|perform)(?: one of)?")
+_COUNTED = {  # anywhere in a sentence of the space's section
+    "action": any_case(rf"\b{_AGENT_HAS} ({COUNT}) {_QUALITIES}actions(?: available)?(?=[.:]|$| \()"),
+    "observation": any_case(rf"^there are ({COUNT}) (?:discrete states|possible observations)\b"),
+}
+_DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) (?:the following )?({COUNT}) keys")
+_VECTOR_FOR_ACTIONS = any_case(rf"\btakes? an? ({COUNT})-element vector for actions")
+_NUMBERED = re.compile(r"(-?\d{1,9})\s*[:=–—-]\s+(?!(?i:unused|not used))")
 
 
 def read(markdown: str) -> Iterator[Claim]:
+    for predicate in predicates(markdown):
+        yield from _from_predicate(predicate)
     for sentence in sentences(markdown):
-        for found, claim in _statements(sentence):
-            start, before, after = found.start(), sentence.text[: found.start()], sentence.text[found.end() :]
-            by_default = "default" in before.lower()
-            context = re.sub(r"(?i).*default", "", before) + ("" if by_default else " " + after[:30])
-            masked = replace(sentence, text=before + after)  # a literal's own `low=-1` is no condition
-            if not _CONDITION.search(context) and masked.is_plain_fact(start):
-                yield replace(claim, line=sentence.line_of(claim.stated))
+        yield from _from_sentence(sentence)
+    yield from _listed_actions(markdown)
 
 
-def _statements(sentence: Sentence) -> Iterator[tuple[re.Match[str], Claim]]:
-    text, section = sentence.text, sentence.section
-    if section.topic not in ("observation", "action", "description"):
+def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
+    sentence, part = predicate.sentence, predicate.part
+    found = predicate.match(LITERAL)
+    is_an_adjective = found and found[0] == "Discrete" and found.start() == 0 and " " in sentence.text
+    if found and not is_an_adjective:
+        yield sentence.claim("space", part, found[0], literals.read(found[1], found[2]))
         return
-    if section.topic == "action" and not section.nested and (found := _ACTIONS.search(text)):
-        yield found, Claim("count", "action", found[1], 0, as_count(found[1]))
-    starts = [(found[1].lower(), found.end(), bool(found[2])) for found in _SUBJECT.finditer(text)]
-    stands_alone = not section.nested and not sentence.in_list and _LITERAL.fullmatch(text.rstrip("."))
-    if section.topic != "description" and stands_alone:
-        starts.append((section.topic, 0, False))
-    for word, start, is_shape in starts:
-        role = "observation" if word == "state" else word
-        # A subsection describes one of several set-ups, and a state is not always what is observed.
-        if (section.nested and section.topic == role) or (word == "state" and section.topic != role):
-            continue
-        if found := _LITERAL.match(text, start):
-            yield found, Claim("space", role, found[0], 0, (found[1], found[2]))
-        elif found := (re.compile(f"({SHAPE})") if is_shape else _ARRAY).match(text, start):
-            yield found, Claim("shape", role, found[1], 0, as_shape(found[1]))
-        elif found := _SIZE.match(text, start):
-            size = found[1] or found[2]
-            yield found, Claim("size", role, size, 0, as_count(size))
-        elif role == "action" and (found := _KIND.match(text, start)):
-            yield found, Claim("kind", role, found[1], 0)
+    patterns = (
+        ("shape", _BARE_SHAPE if predicate.is_shape else _SHAPE, as_shape),
+        ("sides", _SIDES, as_shape),
+        ("count", _COUNT, as_count),
+        ("size", _SIZE, as_count),
+        ("keys", _KEYS, as_count),
+        ("dtype", _DTYPE, str),
+        *([("kind", _KIND, str)] if part == "action" else []),
+    )
+    for about, pattern, value_of in patterns:
+        found = predicate.match(pattern)
+        if found and not (predicate.lists_parts and _ANOTHER_PART.match(sentence.text, found.end())):
+            stated = next(filter(None, found.groups()))
+            yield sentence.claim(about, part, stated, value_of(stated))
+
+
+def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
+    if not (role := role_of(sentence)) or sentence.in_list:
+        return
+    for about, pattern in (("count", _COUNTED[role]), ("keys", _DICTIONARY_HAS), ("size", _VECTOR_FOR_ACTIONS)):
+        if (found := pattern.search(sentence.text)) and is_unconditional(sentence, found):
+            yield sentence.claim(about, role, found[1], as_count(found[1]))
+
+
+def _listed_actions(markdown: str) -> Iterator[Claim]:
+    """The greatest action that a list or a table explains, with all of them as its value."""
+    lists: dict[str, dict[int, int]] = {}  # by introduction, the line of each action
+    for sentence in sentences(markdown):
+        is_item = sentence.depth == 1 and sentence.opens_block and not (sentence.follows_condition or sentence.setting)
+        if is_item and role_of(sentence) == "action" and (found := _NUMBERED.match(sentence.text)):
+            lists.setdefault(sentence.introduction, {})[int(found[1])] = sentence.line
+    listings = list(lists.values())
+    for table in dimension_tables(markdown):
+        if table.role == "action" and len(table.table.header) > 2:  # one of two columns was read as a list
+            listings.append({at: line for at, (line, cells) in table.rows.items() if "Unused" not in map(plain, cells)})
+    if len(listings) == 1 and len(lines := listings[0]) > 1:
+        yield Claim("listed", "action", str(max(lines)), lines[max(lines)], sorted(lines), tentative=True)

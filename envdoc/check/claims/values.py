@@ -4,16 +4,69 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from envdoc.check.claims.phrases import COUNT_WORDS
+from envdoc.check.claims.phrases import COUNT_WORDS, NUMBER
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.USub: operator.neg, ast.UAdd: operator.pos,
 }  # fmt: skip
 _CONSTANTS = {"inf": math.inf, "infinity": math.inf, "pi": math.pi, "true": True, "false": False, "none": None}
+
+
+AS_GOOD_AS_INFINITE = 3e38  # float32's largest, which envs use for "no bound"
+_TEX = {  # a pattern, and the Python for it
+    r"\s*(?:\\times|×)\s*10\^\{?(-?\d+)\}?": r"e\1",
+    r"\b10\^\{?(-?\d+)\}?": r"1e\1",
+    r"\\infty|∞": "inf",
+    r"\\pi|π": "pi",
+    r"(\d) ?pi": r"\1*pi",
+    "−": "-",
+}
+
+
+class Figure(NamedTuple):
+    """A stated number, and how far off it may be for the digits that it has."""
+
+    number: float
+    slack: float = 0
+
+    def agrees(self, actual: float) -> bool:
+        both_infinite = min(abs(self.number), abs(actual)) > AS_GOOD_AS_INFINITE and self.number * actual > 0
+        return both_infinite or math.isclose(self.number, actual, rel_tol=1e-6, abs_tol=max(self.slack, 1e-12))
+
+
+class Interval(NamedTuple):
+    low: Figure
+    high: Figure
+
+    def contains(self, actual: float) -> bool:
+        return self.low.number <= actual <= self.high.number or self.low.agrees(actual) or self.high.agrees(actual)
+
+    def agrees(self, low: float, high: float) -> bool:
+        return self.low.agrees(low) and self.high.agrees(high)
+
+
+def as_figure(text: str) -> Figure | None:
+    """From a bound as people print it: `-Inf`, `2*pi`, `~ -0.418 rad (-24°)`."""
+    text = re.sub(r"\s+\(.*\)$", "", text.replace("$", "")).strip()
+    bare = re.sub(r"^[~≈]\s*|\s*(rad|m)(/s)?$", "", text)
+    if re.fullmatch(NUMBER, bare):
+        is_exact = bare.lstrip("+-−").isdigit() and text[0] not in "~≈"
+        return Figure(as_number(bare), last_digit(bare) * (0.499 if is_exact else 0.999))
+    try:
+        value = evaluate(bare)
+    except ValueError:
+        return None
+    return Figure(value) if isinstance(value, float) else None
+
+
+def as_interval(ends: Iterable[str | None]) -> Interval | None:
+    """From the groups of a match of `INTERVAL`."""
+    low, high = (as_figure(end) for end in ends if end)
+    return Interval(low, high) if low and high and low.number <= high.number else None
 
 
 def as_count(word: str) -> int:
@@ -43,11 +96,11 @@ def rounds_to(stated: str, actual: float) -> bool:
 
 def evaluate(text: str) -> Any:
     """The value of a literal, with arithmetic, pi and inf. Raises ValueError for anything else. Runs nothing."""
-    source = (
-        text.strip().replace("−", "-").replace("∞", "inf").replace("\\", "").replace("π", "pi").replace("infty", "inf")
-    )
+    source = text.strip()[:500]
+    for pattern, python in _TEX.items() if source[:1] not in "\"'" else []:
+        source = re.sub(pattern, python, source)
     try:
-        return _value(ast.parse(source[:500], mode="eval").body)
+        return _value(ast.parse(source, mode="eval").body)
     except (SyntaxError, TypeError, KeyError, ArithmeticError, RecursionError, MemoryError) as error:
         raise ValueError(text) from error
 

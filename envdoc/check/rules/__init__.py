@@ -5,13 +5,17 @@ from envdoc.check.rule import Rule
 from envdoc.check.rules import (
     behaviour,
     coverage,
+    unknown_argument,
     unknown_id,
     unknown_info_key,
     upkeep,
     wrong_bound,
     wrong_default,
+    wrong_ending,
     wrong_number,
+    wrong_reward,
     wrong_space,
+    wrong_start,
 )
 
 FAMILIES: dict[str, tuple[Rule, ...]] = {
@@ -27,11 +31,18 @@ FAMILIES: dict[str, tuple[Rule, ...]] = {
         wrong_number.LIMIT,
         wrong_number.THRESHOLD,
         wrong_number.DT,
+        wrong_reward.RULE,
+        wrong_ending.RULE,
+        wrong_start.RULE,
+        unknown_argument.RULE,
         unknown_info_key.RULE,
         unknown_id.RULE,
     ),
     "Behaviour": (
         behaviour.OUTSIDE_SPACE,
+        behaviour.NOT_FINITE,
+        behaviour.ALIASED_OUTPUT,
+        behaviour.CANNOT_RENDER,
         behaviour.NOT_REPRODUCIBLE,
         behaviour.HISTORY_DEPENDENT,
         behaviour.CHANGED,

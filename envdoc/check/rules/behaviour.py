@@ -2,19 +2,42 @@
 
 from collections.abc import Iterator
 
+from envdoc.check import evidence
 from envdoc.check.rule import Breach, EnvRule, Rule
 from envdoc.config import Project
 from envdoc.model.envs import Env
 
 
+def faults(env: Env, kind: str, key: str = "") -> Iterator[Breach]:
+    """The first fault of a kind that the runs met, with its run."""
+    found = next((fault for fault in env.reached.faults if fault.kind == kind), None) if env.reached else None
+    if found is None:
+        return
+    start = "an unseeded reset" if found.seed is None else f"seed {found.seed}"
+    if run := evidence.run_at(env, found.run):
+        yield Breach(f"In one run, {found.reason}{evidence.shown_by(env, run)}.", key)
+    else:
+        yield Breach(f"At step {found.step} from {start}, {found.reason}.", key)
+
+
 def _outside_space(env: Env, _: Project) -> Iterator[Breach]:
-    if env.sample and (outside := env.sample.outside).value and outside.witness:
+    if met := list(faults(env, "observation-outside")):
+        yield from met
+    elif env.sample and (outside := env.sample.outside).value and outside.witness:
         yield Breach(f"At step {outside.witness.step} from seed {outside.witness.seed}, {outside.reason}.")
+    yield from faults(env, "reward-outside", key="reward")
+
+
+def _cannot_render(env: Env, _: Project) -> Iterator[Breach]:
+    if env.preview and env.preview.broken:
+        yield Breach(
+            f"It declares the render mode rgb_array, but gives no picture: {env.preview.problem}".rstrip(".") + "."
+        )
 
 
 def _not_reproducible(env: Env, _: Project) -> Iterator[Breach]:
     fact = env.randomness.reproducible
-    if fact.value is False and not env.spec.nondeterministic:
+    if fact.value is False and env.rounding is None and not env.spec.nondeterministic:
         yield Breach(f"It does not follow its seed: {fact.reason}.")
 
 
@@ -26,15 +49,40 @@ def _history_dependent(env: Env, _: Project) -> Iterator[Breach]:
 
 OUTSIDE_SPACE = EnvRule(
     name="outside-space",
-    explanation="The env returned an observation outside its space",
+    explanation="The env returned an observation outside its space, "
+    "or a reward outside its `reward_range` or `reward_space`",
     needs="run",
+    covers_variants=True,
     find=_outside_space,
+)
+NOT_FINITE = EnvRule(
+    name="not-finite",
+    explanation="The env returned a reward that is NaN or infinite",
+    needs="run",
+    covers_variants=True,
+    find=lambda env, _: faults(env, "not-finite"),
+)
+ALIASED_OUTPUT = EnvRule(
+    name="aliased-output",
+    explanation="A later step overwrote an observation or `info` value that was already returned. "
+    "A replay buffer that keeps such values keeps the wrong ones",
+    needs="run",
+    covers_variants=True,
+    find=lambda env, _: faults(env, "aliased-output"),
+)
+CANNOT_RENDER = EnvRule(
+    name="cannot-render",
+    explanation="A declared `rgb_array` mode raises or returns no frame. A missing display or package is excused",
+    needs="run",
+    covers_variants=True,
+    find=_cannot_render,
 )
 NOT_REPRODUCIBLE = EnvRule(
     name="not-reproducible",
-    explanation="Two fresh envs differed, given one seed and the same actions, "
+    explanation="Two fresh envs differed by more than rounding, given one seed and the same actions, "
     "and the spec does not declare `nondeterministic`",
     needs="run",
+    covers_variants=True,
     find=_not_reproducible,
 )
 HISTORY_DEPENDENT = EnvRule(
@@ -42,6 +90,7 @@ HISTORY_DEPENDENT = EnvRule(
     explanation="A reused env, reset with a seed, differed from a fresh one, "
     "and the spec does not declare `nondeterministic`",
     needs="run",
+    covers_variants=True,
     find=_history_dependent,
 )
 CHANGED = Rule(

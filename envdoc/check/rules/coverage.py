@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from envdoc.check.rule import Breach, EnvRule
+from envdoc.check.rules.behaviour import faults
 from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.written.docstring import sections, texts
@@ -12,13 +13,15 @@ from envdoc.written.topics import TOPICS, topic_of
 
 def _undocumented(env: Env, _: Project) -> Iterator[Breach]:
     if env.env_class and not texts(env):  # with no class to look at, nothing is known
-        note = "its note holds only placeholders" if env.notes else "no note covers the id"
+        held = "its note holds" if env.notes else "its document holds"
+        note = f"{held} only placeholders" if env.notes or env.documents else "no note covers the id"
         yield Breach(f"{env.env_class} has no docstring of its own, and {note}.")
 
 
 def _cannot_make(env: Env, _: Project) -> Iterator[Breach]:
-    if env.status != "ok":
+    if env.status != "ok" and not env.variant:  # a variant that can't be made is its note's fault
         yield Breach(f"{env.status}: {env.failure}", env.status, env.failure.place if env.failure else None)
+    yield from faults(env, "raises", key="raises")
 
 
 def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:
@@ -37,14 +40,15 @@ def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:
 
 UNDOCUMENTED = EnvRule(
     name="undocumented",
-    explanation="The env's class has no docstring of its own, and no note with text covers the id. "
+    explanation="The env's class has no docstring of its own, and no document or note with text covers the id. "
     "Headings, `TODO` lines and comments are not text",
     find=_undocumented,
 )
 CANNOT_MAKE = EnvRule(
     name="cannot-make",
-    explanation="Its status is not `ok`, even for a missing dependency",
+    explanation="Its status is not `ok`, even for a missing dependency; or a legal action made `step` raise",
     needs="run",
+    covers_variants=True,
     find=_cannot_make,
 )
 MISSING_SECTION = EnvRule(

@@ -10,10 +10,12 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 
 
-def _judge(claim: Claim, _: Env, catalog: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, catalog: Catalog) -> Verdict | None:
     ids = {id for suite in catalog.suites for id in (*(spec.id for spec in suite.registered), *suite.other_ids)}
     if claim.stated in ids:
         return Verdict(True)
+    if not env.spec.in_registry:  # what registers it may not have been imported
+        return None
     known = ids | {re.sub(r"-v\d+$", "", id) for id in ids}  # an id with no version means the latest
     if claim.stated in known:
         return Verdict(True)

@@ -11,7 +11,9 @@ def _unfit_notes(env: Env, _: Project) -> Iterator[Breach]:
     return (Breach(remark.text, remark.key) for remark in env.remarks)
 
 
-UNMATCHED_NOTE = Rule(name="unmatched-note", explanation="A note's glob matches no registered id", severity="warning")
+UNMATCHED_NOTE = Rule(
+    name="unmatched-note", explanation="A glob of a note or a document matches no registered id", severity="warning"
+)
 UNFIT_NOTE = EnvRule(
     name="unfit-note",
     explanation="A note names a dimension that the env lacks, or its variant or policy fails",

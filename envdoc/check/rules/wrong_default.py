@@ -14,15 +14,26 @@ from envdoc.model.envs import Env
 
 
 def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
-    actual = env.spec.kwargs.get(claim.part) or env.defaults.get(claim.part)
-    # `hard=True` may show a setting to try. It is a default if it repeats the constructor's.
-    if claim.hedged and not _agrees(claim.stated, env.defaults.get(claim.part)):
+    constructors = env.code.passed_on | env.defaults
+    if claim.hedged and not _is_meant_as_default(claim, constructors):
         return None
-    holds = _agrees(claim.stated, actual)
+    of_make = {"max_episode_steps": str(env.spec.max_episode_steps)}
+    actual = (of_make | constructors | env.spec.kwargs).get(claim.part)
+    holds = agrees(claim.stated, actual)
     return None if holds is None else Verdict(holds, f"{env.id} is made with {actual}")
 
 
-def _agrees(stated: str, actual: str | None) -> bool | None:
+def _is_meant_as_default(claim: Claim, constructors: dict[str, str | None]) -> bool:
+    """`hard=True` may show a setting to try. It is a default if it repeats the constructor's, or all its like do."""
+    others: dict[str, str] = claim.value or {}
+    all_are_defaults = bool(others) and all(agrees(stated, constructors.get(name)) for name, stated in others.items())
+    return all_are_defaults or bool(agrees(claim.stated, constructors.get(claim.part)))
+
+
+def agrees(stated: str, actual: str | None) -> bool | None:
+    """Whether a value in a text is the one that the source text `actual` gives. None if either can't be read."""
+    if actual and stated.isidentifier() and actual[0] in "'\"" and stated.islower():  # a string without its quotes
+        stated = repr(stated)
     try:
         said, real = evaluate(stated), evaluate(actual or "")
     except ValueError:

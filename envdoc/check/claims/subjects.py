@@ -1,0 +1,93 @@
+"""Finds the places where a sentence starts to say what a space, or a part of one, is."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from envdoc.check.claims.phrases import any_case, either
+from envdoc.check.claims.sentences import Sentence, sentences
+
+ROLES = ("observation", "action")
+_OPENING = either("^", ", ", r"\b(?:the|an|each|every|its|and) ")
+_IS = either(" is", " are", " will be", " is returned as", " is given as", " is represented (?:as|by)", ":", " =")
+_HAS = either(" has", " have", " consists? of", " contains?", " comprises?")
+_ADVERB = either("then ", "now ", "simply ", "therefore ", "thus ", "of (?:the )?type ")
+_FILLER = rf"{_ADVERB}?(?:an? |the )?"
+_NOUN = r"(observation|action|state)s?(?:[ _]space| vector| array)?(?:'s)?"
+_SUBJECT = any_case(rf"{_OPENING}{_NOUN}( shape)?(?:{_IS}(?! (?:returned|given|represented))|({_HAS})) {_FILLER}")
+_PRONOUN = any_case(rf"(?:^|: |, |environment )(?:it|this|(?:its|the) value|the space) is {_FILLER}")
+_NO_SUBJECT = any_case(rf"(?:type: )?{_FILLER}")
+_KINDS = either("Box", "Discrete", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
+_ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+LITERAL = re.compile(rf"(?:[\w.]+\.)?({_KINDS})({_ARGUMENTS})?(?!\w)")
+
+_ABOUT_THE_ENV = any_case(
+    r"^(the )?env(ironment)?( details)?$", r"^spec(ification)?s?$", r"^(details|spaces|interface)$"
+)
+_CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per|for (the|each|v\d))\b")
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """What a sentence says of a space, from `start` on."""
+
+    sentence: Sentence
+    part: str  # a feature's key, or a role
+    start: int
+    is_shape: bool = False  # its subject is the space's shape
+    lists_parts: bool = False  # "consists of", after which the first thing named may be one of several
+
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """The pattern's match at the start, if the sentence attaches no condition to it."""
+        found = pattern.match(self.sentence.text, self.start)
+        return found if found and is_unconditional(self.sentence, found) else None
+
+
+def is_unconditional(sentence: Sentence, found: re.Match[str]) -> bool:
+    before, after = sentence.text[: found.start()], sentence.text[found.end() :].partition(":")[0]
+    by_default = "default" in before.lower()
+    context = re.sub(r"(?i).*default", "", before) if by_default else f"{before} {after[:30]}"
+    return not _CONDITION.search(context) and sentence.is_plain_fact(*found.span())
+
+
+def role_of(sentence: Sentence) -> str | None:
+    """The space whose section the sentence stands in. A subsection describes one of several set-ups."""
+    section = sentence.section
+    return section.topic if section.topic in ROLES and not section.nested else None
+
+
+@lru_cache(maxsize=256)
+def predicates(markdown: str) -> list[Predicate]:
+    return [found for sentence in sentences(markdown) for found in (*_named(sentence), *_implied(sentence))]
+
+
+def _named(sentence: Sentence) -> Iterator[Predicate]:
+    section = sentence.section
+    if section.topic not in (*ROLES, "description") and not _ABOUT_THE_ENV.search(section.title):
+        return
+    for found in _SUBJECT.finditer(sentence.text):
+        word = found[1].lower()
+        role = "observation" if word == "state" else word
+        is_of_a_set_up = section.nested and section.topic == role
+        may_be_unobserved = word == "state" and section.topic != role
+        is_label = sentence.in_list and sentence.label == found[1] and section.topic == role  # a key of a Dict
+        if not (is_of_a_set_up or may_be_unobserved or is_label):
+            yield Predicate(sentence, role, found.end(), is_shape=bool(found[2]), lists_parts=bool(found[3]))
+
+
+def _implied(sentence: Sentence) -> Iterator[Predicate]:
+    """The subject is the section's space, or the part of it that labels a list item."""
+    if not (role := role_of(sentence)):
+        return
+    text = sentence.text
+    if sentence.in_list:
+        if sentence.label:
+            part = f"{role}.{sentence.label}"
+            yield from (Predicate(sentence, part, found.end()) for found in _PRONOUN.finditer(text))
+            if sentence.opens_block and (opening := _NO_SUBJECT.match(text, len(text) - len(sentence.after_label))):
+                yield Predicate(sentence, part, opening.end())
+    elif (pronoun := _PRONOUN.match(text)) and (sentence.opens_section or "space" in pronoun[0]):
+        yield Predicate(sentence, role, pronoun.end())
+    elif (opening := _NO_SUBJECT.match(text)) and (sentence.opens_section or LITERAL.fullmatch(text.rstrip("."))):
+        yield Predicate(sentence, role, opening.end(), lists_parts=True)
