@@ -17,3 +17,8 @@ def suggest(word: str, known: Iterable[str]) -> str:
     by_folded = {option.casefold(): option for option in sorted(known)}
     near = difflib.get_close_matches(word.casefold(), by_folded, n=1)
     return f" Did you mean {by_folded[near[0]]}?" if near else ""
+
+
+def as_sentence(text: str) -> str:
+    """The text with one mark at its end."""
+    return text if text.endswith((".", "?", "!")) else f"{text}."

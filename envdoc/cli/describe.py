@@ -1,98 +1,120 @@
 """What `show` prints."""
 
 import json
-from collections.abc import Sequence
+import shutil
+import sys
 
 import click
 
-from envdoc.cli import output
+from envdoc.cli import output, progress
+from envdoc.config import Project
+from envdoc.errors import EnvdocError, suggest
+from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
-from envdoc.model.tags import TAGS
-from envdoc.plumbing import wording
-from envdoc.views import profile, table
-from envdoc.views.datasets import dataset_dimension_rows, dataset_entries, dataset_row
-from envdoc.views.profile import Entry
+from envdoc.views import brief, runs, table
+from envdoc.views.columns import Row
 
-Subject = Env | Dataset
+MAX_WIDTH = 100  # longer lines are hard to read
 
 
-def print_dimensions(subjects: Sequence[Subject], format: str) -> None:
-    rows = []
-    for subject in subjects:
-        rows += (
-            table.dimension_rows(subject.id, subject.features)
-            if isinstance(subject, Env)
-            else dataset_dimension_rows(subject)
-        )
+def print_facts(env: Env, catalog: Catalog, format: str) -> None:
+    if format != "table":
+        _print_records([env], table.env_rows([env]), format)
+        return
+    click.echo(brief.as_text(env, catalog, _width()))
+    if env.observation_space and sys.stdout.isatty():
+        output.say("More: --dims, --runs, --section NAME, or --format markdown for the whole page.")
+
+
+def require_section(section: str, format: str) -> None:
+    """Checks `--section` before any env is probed."""
+    from envdoc.render.standalone import SECTIONS  # late: it imports Jinja
+
+    if section not in SECTIONS:
+        raise EnvdocError(f"'{section}' is not a section.{suggest(section, SECTIONS)} They are: {', '.join(SECTIONS)}.")
+    if format not in ("table", "markdown"):
+        raise EnvdocError(f"A section is Markdown, and cannot be {format}. Without --section, JSON has every fact.")
+
+
+def print_page(env: Env, catalog: Catalog, project: Project, section: str | None) -> None:
+    """The env's page or a section of it. In a region it has no findings, which move with the document's lines."""
+    from envdoc.check import gate
+    from envdoc.render import standalone
+
+    findings = []
+    if progress.in_region():
+        env = env.model_copy(update={"documents": []})  # or the region would hold the file that holds it
+    elif section is None:
+        findings = gate.for_pages(catalog, project)
+    click.echo(standalone.markdown(catalog, env, findings, section), nl=False)
+
+
+def print_dimensions(env: Env, format: str) -> None:
+    _print_dimensions(table.dimension_rows(env.name, env.features), format)
+
+
+def print_runs(env: Env, format: str) -> None:
+    rows = runs.rows(env)
+    if format == "json":
+        output.print_rows(rows, runs.KEYS, format)
+    elif format == "csv":
+        output.print_rows([row | {"actions": json.dumps(row["actions"])} for row in rows], runs.KEYS, format)
+    elif rows:
+        cells = runs.cells(env, _width())
+        click.echo(output.markdown_table(cells) if format == "markdown" else output.aligned(cells))
+        output.say(f"Runs of {env.name}. 3*1 is action 1 for three steps; --format json gives every action.")
+    if not rows:
+        output.say(f"No run of {env.name} was kept: {_why_no_runs(env)}.")
+
+
+def say_faults(env: Env) -> None:
+    if env.failure:
+        output.say(f"Warning: {env.name}: {env.status}: {env.failure}")
+    for remark in env.remarks:
+        output.say(f"Warning: {remark}")
+
+
+def print_datasets(datasets: list[Dataset], format: str, dims: bool) -> None:
+    from envdoc.views.datasets import dataset_dimension_rows, dataset_entries, dataset_row
+
+    if dims:
+        _print_dimensions([row for dataset in datasets for row in dataset_dimension_rows(dataset)], format)
+    elif format in ("json", "csv"):
+        _print_records(datasets, list(map(dataset_row, datasets)), format)
+    else:
+        for index, dataset in enumerate(datasets):
+            if index:
+                click.echo()
+            output.print_rows([entry._asdict() for entry in dataset_entries(dataset)], ("fact", "value"), format)
+    for file in (file for dataset in datasets for file in dataset.unreadable):
+        output.say(f"Warning: {file.cause}")
+
+
+def _print_records(subjects: list[Env] | list[Dataset], rows: list[Row], format: str) -> None:
+    """The rows of `list`. JSON has the whole record too, under `record`."""
+    records = [json.loads(subject.model_dump_json()) for subject in subjects]
+    whole = [row | {"record": record} for row, record in zip(rows, records, strict=True)]
+    output.print_rows(whole, list(rows[0]), format)
+
+
+def _print_dimensions(rows: list[Row], format: str) -> None:
     columns = list(rows[0]) if rows else ["subject", "feature", "index"]
     if format in ("table", "markdown"):
         columns = [name for name in columns if any(row[name] not in (None, []) for row in rows)] or columns
     output.print_rows(rows, columns, format)
-    _say_faults(subjects)
 
 
-def print_facts(subjects: Sequence[Subject], format: str) -> None:
-    """JSON has the row of `list`, and the whole record under `record`."""
-    rows = [table.env_rows([subject])[0] if isinstance(subject, Env) else dataset_row(subject) for subject in subjects]
-    if format in ("json", "csv"):
-        whole = [
-            row | {"record": json.loads(subject.model_dump_json())} for row, subject in zip(rows, subjects, strict=True)
-        ]
-        output.print_rows(whole, list(rows[0]), format)
-    for index, subject in enumerate(subjects) if format in ("table", "markdown") else []:
-        entries = _env_entries(subject) if isinstance(subject, Env) else dataset_entries(subject)
-        if index:
-            click.echo()
-        output.print_rows(
-            [entry._asdict() for entry in entries],
-            Entry._fields if isinstance(subject, Env) else Entry._fields[:2],
-            format,
-        )
-    _say_faults(subjects)
+def _why_no_runs(env: Env) -> str:
+    if env.failure:
+        return "it failed"
+    if env.depth == "spec":
+        return "at --depth spec it is not run"
+    if env.randomness.reproducible.value is False:
+        return "it is not reproducible, so no run could be repeated"
+    return "none could be confirmed by a replay" if env.reached else "its catalog is from before runs were kept"
 
 
-def _say_faults(subjects: Sequence[Subject]) -> None:
-    for subject in subjects:
-        if isinstance(subject, Dataset):
-            faults = [file.cause for file in subject.unreadable]
-        else:
-            faults = [
-                *([f"{subject.id}: {subject.status}: {subject.failure}"] if subject.failure else []),
-                *map(str, subject.remarks),
-            ]
-        for fault in faults:
-            output.say(f"Warning: {fault}")
-
-
-def _env_entries(env: Env) -> list[Entry]:
-    found = [Entry("Id", env.id), Entry("Suite", env.suite), Entry("Status", env.status, str(env.failure or ""))]
-    reasons = {profile.RANDOMNESS[name]: f"{fact.origin}: {fact.reason}" for name, fact in env.randomness}
-    found += [entry._replace(source=reasons.get(entry.fact, entry.source)) for entry in profile.of_env(env)]
-    found += [
-        Entry(f"Tag {tag}", TAGS[tag].title, f"{env.tags[tag].origin}: {env.tags[tag].reason}")
-        for tag in env.tag_list
-        if tag in TAGS
-    ]
-    found += [
-        Entry(name.capitalize(), known.value, known.fact.origin)
-        for name, known in env.properties.items()
-        if known.value
-    ]
-    found += [Entry(name, value, "declared") for name, value in env.simulator.items()]
-    for sample in filter(None, [env.sample, env.policy_sample]):
-        endings = f"{sample.terminated} terminated, {sample.truncated} truncated"
-        basis = f"measured in {profile.whole_episodes(sample)}: {endings}"
-        found.append(Entry(f"Episode length ({sample.policy})", profile.spread(sample.lengths), basis))
-    if env.policy_sample:
-        found.append(
-            Entry(f"Return ({env.policy_sample.policy})", profile.spread(env.policy_sample.returns), "measured")
-        )
-    if env.sample:
-        found.append(Entry("Info keys", wording.listed(list(env.sample.info_keys)) or "none seen", "measured"))
-    for name, variant in env.variants.items():
-        found.append(
-            Entry(f"Variant {name}", " ".join(variant.tag_list), ", ".join(map("=".join, variant.made_with.items())))
-        )
-    found += [Entry("Research", link.title, link.url) for note in env.notes for link in note.research]
-    return [*found, Entry("Source", str(env.source or "unknown"), ", ".join(map(" ".join, env.packages.items())))]
+def _width() -> int:
+    """The terminal's. A pipe gets the same text on every machine."""
+    return min(shutil.get_terminal_size().columns, MAX_WIDTH) if sys.stdout.isatty() else MAX_WIDTH

@@ -42,10 +42,35 @@ _SHARED = (
     click.option("--timeout", type=float, metavar="SECONDS", help="The limit on one call into an env. Default: 60."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write cached results."),
 )
-variant = click.option("--variant", metavar="NAME", help="A variant that a note names, in place of the default.")
+variant = click.option("--variant", metavar="NAME", help="A variant that a note names; the same as ID@NAME.")
+_CHANGES = (
+    click.option(
+        "--kwarg",
+        "kwargs",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Make the env with this: a Python literal, or else text. Repeatable.",
+    ),
+    click.option(
+        "--wrapper",
+        "wrappers",
+        multiple=True,
+        metavar="'MODULE:Class(ARGS)'",
+        help="Wrap the env in this. Repeatable, innermost first.",
+    ),
+    variant,
+)
+
+
+def changes(command: Command) -> Command:
+    """Adds the options that change how one env is made. The command gets `kwargs`, `wrappers` and `variant`."""
+    for option in reversed(_CHANGES):
+        command = option(command)
+    return command
 
 
 def sources(command: Command) -> Command:
+    """Adds the options that choose envs and datasets. `project` reads them."""
     for option in reversed(_SHARED):
         command = option(command)
     return command
@@ -56,6 +81,7 @@ def formats(*choices: str) -> Callable[[Command], Command]:
 
 
 def project(flags: dict[str, Any]) -> Project:
+    """The config of the working folder's project, with the flags of `sources` laid over it."""
     from envdoc import config
 
     settings = {name: value for name, value in flags.items() if name != "no_cache"}

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import click
+
 from envdoc.cli.output import say
 from envdoc.collect.gather import Collection, collect
 from envdoc.collect.measure import Progress
@@ -19,7 +21,7 @@ MAX_CAUSES = 15
 
 @contextlib.contextmanager
 def shown() -> Iterator[Progress]:
-    """A bar in a terminal; in a log, a line now and then."""
+    """Shows progress: as a bar in a terminal, and in a log as a line now and then."""
     if not sys.stderr.isatty():
         yield _logger()
         return
@@ -39,7 +41,16 @@ def shown() -> Iterator[Progress]:
         )
 
 
+def in_region() -> Collection | None:
+    """What `sync` or `check` gathered, if this command is a document's region. A region never runs env code."""
+    context = click.get_current_context(silent=True)
+    return context.find_object(Collection) if context else None
+
+
 def gather(project: Project, **options: Any) -> Collection:
+    """`collect`, with progress and warnings. A region's command takes its envs from those already gathered."""
+    if gathered := in_region():
+        return gathered if options.get("only") else gathered.narrowed(project)
     with shown() as progress:
         collection = collect(project, progress, **options)
     for warning in collection.warnings:
@@ -48,14 +59,14 @@ def gather(project: Project, **options: Any) -> Collection:
 
 
 def summarise(collection: Collection) -> None:
+    """Says how many envs worked, and groups the others by cause."""
     envs, datasets = collection.catalog.envs, collection.catalog.datasets
     failed: dict[tuple[str, str], list[str]] = defaultdict(list)
     unrendered: dict[str, list[str]] = defaultdict(list)
     for env in envs:
         if env.failure:
-            failed[env.status, f"Install: {env.failure.install}" if env.failure.install else env.failure.cause].append(
-                env.id
-            )
+            cause = f"Install: {env.failure.install}" if env.failure.install else env.failure.cause
+            failed[env.status, cause].append(env.id)
         if env.preview and env.preview.problem:
             unrendered[env.preview.problem].append(env.id)
     broken = sum(map(len, failed.values()))
@@ -64,9 +75,8 @@ def summarise(collection: Collection) -> None:
             f"{wording.count(len(envs), 'env')}: {len(envs) - broken:,} ok, {broken:,} failed. "
             f"Probes: {collection.ran:,} run, {collection.reused:,} cached."
         )
-    causes = [(status, cause, ids) for (status, cause), ids in failed.items()] + [
-        ("no preview", *found) for found in unrendered.items()
-    ]
+    causes = [(status, cause, ids) for (status, cause), ids in failed.items()]
+    causes += [("no preview", problem, ids) for problem, ids in unrendered.items()]
     for label, cause, ids in sorted(causes, key=lambda found: -len(found[2]))[:MAX_CAUSES]:
         say(f"  {len(ids):,} {label} ({wording.listed(ids, most=3)}): {cause}")
     if len(causes) > MAX_CAUSES:

@@ -1,54 +1,92 @@
 """Finds what a command's argument names: an env, datasets or a catalog."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from envdoc.cli import progress
-from envdoc.collect import saved
+from envdoc.cli.output import say
+from envdoc.collect import changes, saved, selection
+from envdoc.collect.gather import Collection
 from envdoc.config import DatasetSource, Project
-from envdoc.errors import EnvdocError, suggest
+from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
+from envdoc.model.recipe import Changes
+from envdoc.plumbing.globs import split_variant
+from envdoc.probe import suites
 
 Target = Env | Catalog | list[Dataset]
 _FILE_SUFFIXES = (".json", ".jsonl", ".txt", ".parquet")
 
 
-def resolve(names: list[str], project: Project, details: bool = False) -> list[Target]:
-    """A path that exists wins over a dataset's name, and that over an id."""
-    found = {name: target for name in names if (target := _stored(name, project))}
-    if ids := [name for name in names if name not in found]:
-        in_suites = project.model_copy(
-            update={"suites": project.suites or ([] if project.catalogs else project.config_suites)}
-        )
-        catalog = progress.gather(in_suites, only=ids, details=details).catalog
-        found |= {id: env for id in ids if (env := catalog.find(id))}
+def resolve(names: list[str], project: Project) -> list[Target]:
+    """What each name stands for. A path that exists wins over a dataset's name, and that over an env's."""
+    found = {name: target for name in names if (target := stored(name, project))}
+    if of_envs := [name for name in names if name not in found]:
+        collection = _gather(of_envs, project, Changes(), details=False)
+        found |= {name: collection.env(name) for name in of_envs}
     return [found[name] for name in names]
 
 
-def subjects(target: Target, variant: str | None) -> list[Env] | list[Dataset]:
-    if isinstance(target, Catalog):
-        raise EnvdocError("That is a catalog. Show one of its ids with `envdoc show ID --catalog FILE`.")
-    return [variant_of(target, variant)] if isinstance(target, Env) else target
+def one_env(
+    name: str,
+    project: Project,
+    variant: str | None = None,
+    kwargs: Sequence[str] = (),
+    wrappers: Sequence[str] = (),
+    details: bool = False,
+) -> tuple[Env, Catalog]:
+    """The env that a name and the flags of `options.changes` stand for, and a catalog that holds it and its suite."""
+    id, named_variant = split_variant(name)
+    if variant and named_variant not in (None, variant):
+        raise EnvdocError(f"{name} and --variant {variant} name two variants. Keep one.")
+    name = f"{id}@{variant}" if variant else name
+    asked = changes.parse(kwargs, wrappers, project.root)
+    collection = _gather([name], project, asked, details and not asked)  # a note's policy fits only the env as noted
+    return collection.env(name), collection.catalog
 
 
 def variant_of(env: Env, name: str | None) -> Env:
-    if name is not None and name not in env.variants:
-        raise EnvdocError(f"No note gives {env.id} a variant '{name}'.{suggest(name, env.variants)}")
-    return env if name is None else env.variants[name]
+    return selection.variant_of(env, name)
 
 
-def _stored(name: str, project: Project) -> Target | None:
+def stored(name: str, project: Project) -> Catalog | list[Dataset] | None:
+    """The catalog or the datasets that a name stands for, if any."""
+    if suites.is_in_a_file(name):
+        return None
     path = Path(name).expanduser()
+    if gathered := progress.in_region():
+        path = project.root / path  # a region says the same from whichever folder it is synced
+        if named := [dataset for dataset in gathered.catalog.datasets if dataset.name == name]:
+            return named
+    if path.suffix == ".py":
+        raise EnvdocError(f"Name the env's class or factory too, as in {name}:MyEnv.")
     if saved.is_catalog(path):
         catalog = saved.read(path)
         return catalog.model_copy(update={"envs": [env for env in catalog.envs if project.selects(env.id, env.suite)]})
-    is_path = path.exists() or path.is_absolute() or path.suffix in _FILE_SUFFIXES or name.startswith(".")
-    named = [dataset for file in project.catalogs for dataset in saved.read(project.root / file).datasets]
-    if is_path or project.datasets:
-        from envdoc.datasets import reader  # late: it imports NumPy
+    is_path = path.exists() or Path(name).is_absolute() or path.suffix in _FILE_SUFFIXES or name.startswith((".", "~"))
+    if is_path:
+        return _read([DatasetSource(path=path.absolute())], project)
+    if gathered:
+        return None
+    known = [dataset for file in project.catalogs for dataset in saved.read(project.root / file).datasets]
+    known += _read(project.datasets, project) if project.datasets else []
+    return [dataset for dataset in known if dataset.name == name][:1]
 
-        if is_path:
-            return reader.read([DatasetSource(path=path.absolute())], project.root)
-        named += reader.read(project.datasets, project.root)
-    return [dataset for dataset in named if dataset.name == name][:1]
+
+def _gather(names: list[str], project: Project, asked: Changes, details: bool) -> Collection:
+    in_suites = project.suites or ([] if project.catalogs else project.config_suites)
+    project = project.model_copy(update={"suites": in_suites})
+    collection = progress.gather(project, only=names, changes=asked, details=details)
+    for env in map(collection.env, names):
+        changes.require_made(env, asked)
+        for doubt in changes.doubts(env, asked):
+            say(f"Warning: {doubt}")
+    return collection
+
+
+def _read(sources: list[DatasetSource], project: Project) -> list[Dataset]:
+    from envdoc.datasets import reader  # late: it imports NumPy
+
+    return reader.read(sources, project.root)

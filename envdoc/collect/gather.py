@@ -3,25 +3,29 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from envdoc.check.gate import require_known_rules
-from envdoc.collect import layout, saved
+from envdoc.collect import layout, pictures, saved, selection
 from envdoc.collect.measure import Gate, Measurer, Progress
+from envdoc.collect.selection import Key
 from envdoc.config import Project
-from envdoc.errors import EnvdocError, suggest
+from envdoc.errors import EnvdocError
 from envdoc.model import catalog as catalogs
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
-from envdoc.model.recipe import Recipe
-from envdoc.plumbing import files
-from envdoc.plumbing.globs import matches
+from envdoc.model.recipe import Changes, Recipe
+from envdoc.plumbing import files, privacy
+from envdoc.plumbing.globs import split_variant, without_variant
 from envdoc.plumbing.ordering import natural
+from envdoc.probe import paths, suites
 from envdoc.probe.prober import Prober
 from envdoc.written import notes
 
-Key = tuple[str, str]
+_FROM_PEOPLE = ("notes", "documents", "remarks", "tags")  # the fields of an env that no worker has cleaned
+_FROM_OLD_WORKERS = ("spec", "made_with", "defaults", "failure", "variants")
 
 
 @dataclass
@@ -31,6 +35,19 @@ class Collection:
     warnings: list[str] = field(default_factory=list)
     ran: int = 0
     reused: int = 0
+    named: dict[str, Key] = field(default_factory=dict)  # what each name that was asked for turned out to be
+
+    def env(self, name: str) -> Env:
+        """The env or variant that a name stands for."""
+        id, variant = split_variant(name)
+        envs = {env.key: env for env in self.catalog.envs}
+        return selection.variant_of(envs[self.named.get(id) or selection.resolve(id, list(envs))], variant)
+
+    def narrowed(self, project: Project) -> "Collection":
+        """The part that the project's globs select."""
+        chosen = selection.by_globs(project, [env.key for env in self.catalog.envs], self.catalog.suites)
+        envs = selection.with_selected_variants([env for env in self.catalog.envs if env.key in chosen], project)
+        return Collection(self.catalog.model_copy(update={"envs": envs}))
 
 
 def collect(
@@ -38,71 +55,85 @@ def collect(
     progress: Progress = lambda *_: None,
     *,
     only: Sequence[str] = (),
+    changes: Changes | None = None,
     details: bool = False,
     previews: bool = False,
     gate: Gate | None = None,
 ) -> Collection:
     """The catalog of what the project selects.
 
-    `only` names ids in place of the globs. `details` adds the variants and policies of notes.
+    `only` names envs in place of the globs: ids, variants, and classes or factories that need not be registered.
+    `details` adds the variants, policies and pictures of notes.
     """
     require_known_rules(project)
+    details = details or selection.names_a_variant(only or project.include)
     stored = {path: saved.read(project.root / path) for path in project.catalogs}
     datasets = [] if only else _datasets(project, [dataset for found in stored.values() for dataset in found.datasets])
-    paired = [] if only else [source.env for source in project.datasets if source.env]
-    targets, wanted = project.suites, list(only)
-    if project.datasets and not (project.suites or stored or only):  # the only envs are those that they pair with
-        targets, wanted = project.config_suites, paired
-        if not paired:
-            return Collection(_catalog([], [], datasets, []))
+    has_only_datasets = bool(project.datasets) and not (project.suites or stored or only)
+    if has_only_datasets and not any(dataset.env or dataset.recorded_in for dataset in datasets):
+        return Collection(_catalog([], [], datasets, []))
 
-    is_probing = bool(targets) or not stored
-    written = _notes(project) if is_probing else []
-    with contextlib.closing(Prober(project)) as prober:
-        live = prober.list_suites(targets) if is_probing else []
-        suites = saved.merge_suites([*live, *(suite for found in stored.values() for suite in found.suites)])
-        available = [(suite.name, spec.id) for suite in live for spec in suite.registered]
-        available += [env.key for found in stored.values() for env in found.envs]
-        chosen = {_resolve(id, available) for id in wanted} or _select(project, available, suites)
-        unpaired = _unpaired(paired, chosen, suites)
+    ids = list(map(without_variant, only))
+    targets = project.config_suites if has_only_datasets else project.suites
+    lists_suites = (bool(targets) or not stored) and not (ids and all(map(suites.is_in_a_file, ids)))
+    places = layout.find(project) if lists_suites or any(":" in id for id in ids) else None
+    written = _notes(project, places.notes) if places else []
+    with contextlib.closing(Prober(project, _no_input(project, places))) as prober:
+        live = prober.list_suites(targets) if lists_suites else []
+        available = selection.registered(live) + [env.key for found in stored.values() for env in found.envs]
+        named = {}
+        for id in ids:
+            if not selection.lookup(id, available) and suites.may_name_a_creator(id, available):
+                live.append(prober.list_creator(id))
+                (named[id],) = selection.registered(live[-1:])
+            else:
+                named[id] = selection.resolve(id, available)
+        known = saved.merge_suites([*live, *(suite for found in stored.values() for suite in found.suites)])
+        if only:
+            chosen = set(named.values())
+        elif has_only_datasets:
+            chosen = _envs_of(datasets, available)
+        else:
+            chosen = selection.by_globs(project, available, known)
         if not chosen and not datasets:
             raise EnvdocError("The suites, catalogs and globs select no env.")
+        unpaired = [] if only else _unpaired(project, chosen, known)
         measurer = Measurer(project, prober, written, progress, gate)
-        registered = (Recipe(suite=suite.name, id=spec.id) for suite in live for spec in suite.registered)
-        envs = measurer.measure([recipe for recipe in registered if recipe.key in chosen], details, previews)
+        envs = measurer.measure(_recipes(chosen, live, changes), details, previews)
 
+    envs = [_publishable(env, _FROM_PEOPLE, project.root) if env.notes or env.documents else env for env in envs]
+    if details:
+        envs = [pictures.attached(env, project.root, measurer.pictures) for env in envs]
     for path, found in stored.items():
+        folder = (project.root / path).parent
         for env in (env for env in found.envs if env.key in chosen):
-            folder = (project.root / path).parent
-            envs.append(
-                saved.with_pictures(env, folder, measurer.pictures)
-                if previews
-                else env.model_copy(update={"preview": None})
-            )
-    unmatched = [
-        *notes.unmatched(written, live),
-        *(finding for found in stored.values() for finding in found.unmatched_notes),
-    ]
+            env = _publishable(env, _FROM_OLD_WORKERS, project.root) if found.version == 1 else env
+            envs.append(saved.restored(env, folder, measurer.pictures, details, previews))
+    envs = saved.merge_envs(envs) if only else selection.with_selected_variants(saved.merge_envs(envs), project)
+    unmatched = notes.unmatched(written, live) if lists_suites else []
+    unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
+    catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
     warnings = [*prober.warnings, *unpaired, *filter(None, [prober.cache.problem])]
-    return Collection(
-        _catalog(suites, saved.merge_envs(envs), datasets, unmatched),
-        measurer.pictures,
-        warnings,
-        prober.ran,
-        prober.reused,
-    )
+    return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named)
 
 
-def _catalog(suites: list[Suite], envs: list[Env], datasets: list[Dataset], unmatched: list[Finding]) -> Catalog:
-    rank = {suite.name: at for at, suite in enumerate(suites)}
+def _recipes(chosen: set[Key], live: list[Suite], changes: Changes | None) -> list[Recipe]:
+    """A recipe for each chosen env that is to be probed. The others come from saved catalogs."""
+    probed = [key for key in selection.registered(live) if key in chosen]
+    if changes and len(probed) < len(chosen):
+        raise EnvdocError("Kwargs and wrappers need the env itself, not a saved catalog. Name its suite with --suite.")
+    return [Recipe(suite=suite, id=id, **dict(changes or {})) for suite, id in probed]
+
+
+def _catalog(known: list[Suite], envs: list[Env], datasets: list[Dataset], unmatched: list[Finding]) -> Catalog:
+    rank = {suite.name: at for at, suite in enumerate(known)}
     if orphan := next((env for env in envs if env.suite not in rank), None):
         raise EnvdocError(f"A catalog holds {orphan.id}, but not its suite '{orphan.suite}'.")
-    ordered = sorted(envs, key=lambda env: (rank[env.suite], natural(env.id), env.id))
     return Catalog(
         format=catalogs.FORMAT,
         version=catalogs.VERSION,
-        suites=suites,
-        envs=ordered,
+        suites=known,
+        envs=sorted(envs, key=lambda env: (rank[env.suite], natural(env.id), env.id)),
         datasets=datasets,
         unmatched_notes=list(dict.fromkeys(unmatched)),
     )
@@ -116,36 +147,38 @@ def _datasets(project: Project, stored: list[Dataset]) -> list[Dataset]:
     return reader.with_unique_names([*reader.read(project.datasets, project.root), *stored])
 
 
-def _notes(project: Project) -> list[notes.NoteFile]:
-    folder = layout.find(project).notes
+def _envs_of(datasets: list[Dataset], available: list[Key]) -> set[Key]:
+    """The envs that the config pairs datasets with, and those that datasets name themselves, if they are at hand."""
+    paired = {selection.resolve(without_variant(dataset.env), available) for dataset in datasets if dataset.env}
+    recorded = (dataset.recorded_in for dataset in datasets if not dataset.env)
+    return paired | {key for id in recorded if id and (key := selection.lookup(id, available))}
+
+
+def _unpaired(project: Project, chosen: set[Key], known: list[Suite]) -> list[str]:
+    """A warning for each dataset whose env is left out."""
+    registered = selection.registered(known)
+    return [
+        f"{source.env} is not selected, so the dataset that is paired with it is not checked against it."
+        for source in project.datasets
+        if source.env and selection.resolve(without_variant(source.env), registered) not in chosen
+    ]
+
+
+def _notes(project: Project, folder: Path) -> list[notes.NoteFile]:
     if project.notes and not folder.is_dir():
         raise EnvdocError(f"The notes folder {files.shown(folder)} does not exist.")
     return notes.read_folder(folder, project.root)
 
 
-def _resolve(id: str, available: list[Key]) -> Key:
-    """The suite and id that a name stands for. A bare id means the first suite that has it."""
-    if key := next((key for key in available if id in (key[1], ":".join(key))), None):
-        return key
-    names = ", ".join(dict.fromkeys(suite for suite, _ in available))
-    hint = suggest(id, (known for _, known in available)) or " Name its suite with --suite."
-    raise EnvdocError(f"'{id}' is not an id of {names or 'any suite'}.{hint}")
+def _no_input(project: Project, places: layout.Layout | None) -> list[Path]:
+    """The project's files and folders that are envdoc's own, so that changing them has no env probed again."""
+    found = [Path("envdoc.toml"), project.lock, project.baseline, *project.catalogs]
+    found += [document.path for document in project.documents]
+    found += [project.templates] if project.templates else []
+    return found + ([places.mkdocs_file, places.docs, places.site] if places else [])
 
 
-def _select(project: Project, available: list[Key], suites: list[Suite]) -> set[Key]:
-    registered = [(suite.name, spec.id) for suite in suites for spec in suite.registered]
-    for glob in (*project.include, *(project.exclude if project.exclude_is_flag else [])):
-        if not any(matches([glob], id, suite) for suite, id in registered):
-            hint = suggest(glob, (id for _, id in registered))
-            raise EnvdocError(
-                f"'{glob}' matches no id of {', '.join(suite.name for suite in suites) or 'any suite'}.{hint}"
-            )
-    return {(suite, id) for suite, id in available if project.selects(id, suite)}
-
-
-def _unpaired(paired: list[str], chosen: set[Key], suites: list[Suite]) -> list[str]:
-    registered = [(suite.name, spec.id) for suite in suites for spec in suite.registered]
-    left_out = [id for id in paired if _resolve(id, registered) not in chosen]
-    return [
-        f"{id} is not selected, so the dataset that is paired with it is not checked against it." for id in left_out
-    ]
+def _publishable(env: Env, fields: Sequence[str], root: Path) -> Env:
+    """The env without secrets and this machine's folders in those fields."""
+    values = {name: getattr(env, name) for name in fields}
+    return env.model_copy(update=privacy.hidden(values, lambda text: paths.publishable(text, root)))

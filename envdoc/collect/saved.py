@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from envdoc.collect import pictures as text_pictures
 from envdoc.collect import previews
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog
@@ -42,7 +43,14 @@ def merge_envs(envs: list[Env]) -> list[Env]:
     return list(merged.values())
 
 
-def with_pictures(env: Env, folder: Path, pictures: dict[str, bytes]) -> Env:
+def restored(env: Env, folder: Path, pictures: dict[str, bytes], of_texts: bool, of_preview: bool) -> Env:
+    """An env of the catalog in `folder`. The pictures of its texts and its preview, if wanted, go into `pictures`."""
+    if of_texts:
+        env = text_pictures.restored(env, folder, pictures)
+    return _with_preview(env, folder, pictures) if of_preview else env.model_copy(update={"preview": None})
+
+
+def _with_preview(env: Env, folder: Path, pictures: dict[str, bytes]) -> Env:
     """Takes an env's preview files from beside its catalog into `pictures`."""
     if not env.preview or not (env.preview.animation or env.preview.still):
         return env

@@ -3,6 +3,16 @@
 from envdoc.model.base import Record
 
 
+class Changes(Record):
+    """What flags add to a recipe."""
+
+    kwargs: dict[str, str] = {}
+    wrappers: list[str] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.kwargs or self.wrappers)
+
+
 class Recipe(Record):
     """The key of records, the cache, the lock and findings. It prints as `ID@variant`."""
 

@@ -1,7 +1,7 @@
 """Values from Python source, which is parsed and never run."""
 
 import ast
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 _NUMBERS = {"inf": float("inf"), "nan": float("nan")}
 
@@ -20,3 +20,41 @@ def value(source: str | ast.expr) -> Any:
         return ast.literal_eval(_NamedNumbers().visit(tree))
     except (SyntaxError, TypeError, RecursionError, MemoryError) as error:
         raise ValueError(str(error)) from error
+
+
+def source(typed: str | ast.expr) -> str:
+    """The source of a literal for what a person typed: that literal, or else the text as a string."""
+    try:
+        written = repr(value(typed))
+        value(written)  # `...` is a literal, but its repr is not
+    except ValueError:
+        return repr(typed if isinstance(typed, str) else ast.unparse(typed))
+    return written
+
+
+class Call(NamedTuple):
+    """`NAME(ARGS)`, with the source of a literal for each argument."""
+
+    name: str
+    arguments: list[str]
+    keywords: dict[str, str]
+
+    @classmethod
+    def parse(cls, typed: str) -> Self:
+        """The brackets may be left out. Raises `ValueError` unless it is one call with plain arguments."""
+        name, bracket, rest = typed.strip().partition("(")
+        try:
+            call = ast.parse(f"f({rest if bracket else ')'}", mode="eval").body
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            raise ValueError("its arguments are not valid Python") from error
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
+            raise ValueError("it is more than one call")
+        for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
+            if isinstance(argument, ast.Lambda | ast.Starred):
+                raise ValueError(f"`{ast.unparse(argument)}` is code, and only literals are read")
+        keywords = {keyword.arg or "**": source(keyword.value) for keyword in call.keywords}
+        return cls(name.strip(), list(map(source, call.args)), keywords)
+
+    def __str__(self) -> str:
+        arguments = [*self.arguments, *map("=".join, self.keywords.items())]
+        return f"{self.name}({', '.join(arguments)})" if arguments else self.name

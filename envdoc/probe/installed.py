@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
@@ -25,6 +26,36 @@ def version(module: str) -> str | None:
     return next(iter(versions([module]).values()), None)
 
 
+def about(module: str) -> dict[str, str | None]:
+    """The version, summary and home page of the package that provides a module."""
+    if not (package := _providers().get(module)):
+        return {}
+    fields = package.metadata
+    links = [*fields.get_all("Home-page", []), *fields.get_all("Project-URL", [])]
+    addresses = (found[0] for link in links if (found := re.search(r"https?://[^\s@]+$", link)))
+    summary = next((text for text in fields.get_all("Summary", []) if text != "UNKNOWN"), None)
+    return {"version": package.version, "summary": summary or None, "url": next(addresses, None)}
+
+
+def command_for(missing: str, modules: list[str]) -> str | None:
+    """The command that installs a missing module, if the package of one of `modules` requires one of that name."""
+    for package in filter(None, map(_providers().get, modules)):
+        by_extra = defaultdict(set)
+        for requirement in package.requires or []:
+            extra = re.search(r"""extra *== *['"](.+?)['"]""", requirement)
+            by_extra[extra[1] if extra else ""].add(_normalised(re.split(r"[^\w.-]", requirement)[0]))
+        name = _normalised(missing)
+        if extras := [extra for extra, names in by_extra.items() if name in names]:
+            smallest = min(extras, key=lambda extra: (bool(extra), len(by_extra[extra])))
+            is_for_users = smallest not in ("", "all", "dev", "test", "tests", "testing", "docs")
+            return f'pip install "{package.name}[{smallest}]"' if is_for_users else f"pip install {name}"
+    return None
+
+
+def _normalised(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
 @cache
 def repository(module: str) -> str | None:
     """Where the package that provides a module says that its source lives."""
@@ -38,7 +69,7 @@ def repository(module: str) -> str | None:
 @cache
 def _name_and_version(module: str) -> tuple[str, str] | None:
     package = _providers().get(module)
-    return (package.name.lower().replace("_", "-"), package.version) if package else None
+    return (_normalised(package.name), package.version) if package else None
 
 
 @cache

@@ -1,5 +1,6 @@
 """Turns this machine's paths into ones that mean the same on any machine."""
 
+import os
 import re
 import sys
 import sysconfig
@@ -8,8 +9,11 @@ from importlib import util
 from pathlib import Path
 
 from envdoc.model.base import Location
+from envdoc.plumbing import privacy
 
 _STDLIB = sysconfig.get_path("stdlib")
+_HOME = os.path.expanduser("~")  # noqa: PTH111  (pathlib raises for a user who has none)
+_HOMES = (_HOME, os.path.realpath(_HOME)) if _HOME != "~" else ()
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
 
 
@@ -28,6 +32,7 @@ def search_path(root: Path) -> list[str]:
 
 
 def locate(file: str, line: int | None, root: Path) -> Location:
+    """A place in a file of this machine, relative to the project or to where the file's package lies."""
     path = root / file
     if path.is_relative_to(root) and not is_installed(file):
         return Location(path=path.relative_to(root).as_posix(), line=line)
@@ -41,20 +46,39 @@ def find(location: Location, root: Path) -> Path:
     if location.base == "project":
         return root / location.path
     folders, package = search_path(root), location.path.partition("/")[0].removesuffix(".py")
-    if (
-        package.isidentifier() and (spec := util.find_spec(package)) and spec.origin
-    ):  # an editable install is on no path
+    spec = util.find_spec(package) if package.isidentifier() else None
+    if spec and spec.origin:  # an editable install is on no path
         folders.append(str(Path(spec.origin).parents[bool(spec.submodule_search_locations)]))
     return next((path for folder in folders if (path := Path(folder, location.path)).exists()), Path(location.path))
 
 
 def portable(text: str, root: Path) -> str:
-    """The text without this run's folders and memory addresses."""
+    """The text of a value or an error, as `publishable` gives it, and without memory addresses."""
+    return _ADDRESS.sub("", publishable(text, root))
+
+
+def publishable(text: str, root: Path) -> str:
+    """The text without secrets and this machine's folders. The project's own is `.`, and the home folder `~`."""
+    text = privacy.hide(text)
     if "/" in text or "\\" in text:
-        text = re.sub(r"[^\s'\"]*envdoc-scratch-\w+[/\\]work\d*", ".", text)
-        for folder in _folders(root):
-            text = re.sub(rf"(?<![\w./]){re.escape(folder)}[/\\]", "", text)
-    return _ADDRESS.sub("", text).encode(errors="replace").decode()
+        if "envdoc-scratch-" in text:
+            text = re.sub(r"[^\s'\"]*envdoc-scratch-\w+[/\\]work\d*", ".", text)
+        text = _at_a_path(*_folders(root)).sub(lambda found: "" if found["slash"] else ".", text)
+        text = from_home(text)
+    return text.encode(errors="replace").decode()
+
+
+def from_home(text: str) -> str:
+    """The text with `~` for the home folder."""
+    return _at_a_path(*_HOMES).sub(lambda found: f"~{found['slash']}", text)
+
+
+@cache
+def _at_a_path(*folders: str) -> re.Pattern[str]:
+    """Matches one of the folders where it starts a path, with the slash that follows it."""
+    real = [folder for folder in folders if len(Path(folder).parts) > 1 and Path(folder).is_absolute()]
+    any_of = "|".join(re.escape(form) for folder in real for form in (folder, repr(folder)[1:-1])) or "(?!)"
+    return re.compile(rf"(?:(?<![\w./~])|(?<=://))(?:{any_of})(?P<slash>/|\\{{1,2}}|(?![\w-]|\.\w))")
 
 
 @cache

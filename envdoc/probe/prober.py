@@ -2,16 +2,19 @@
 
 import os
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from envdoc.config import Project
-from envdoc.errors import EnvdocError, suggest
+from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.catalog import Suite
-from envdoc.model.envs import Env, Failure, Registration
+from envdoc.model.envs import Env, Registration
+from envdoc.model.failures import Failure
 from envdoc.model.options import Extras
+from envdoc.plumbing import files, literals, privacy
 from envdoc.probe import installed, paths, suites
-from envdoc.probe.protocol import LISTING, SERVER, Result, Start, Task
+from envdoc.probe.protocol import LISTING, PICKLE_SUFFIX, SERVER, Result, Start, Task
 from envdoc.probe.runner.cache import Cache
 from envdoc.probe.runner.pool import Pool
 from envdoc.probe.runner.protocol import Launch, Order, Outcome
@@ -27,63 +30,96 @@ class Answer(NamedTuple):
 class _Listed(NamedTuple):
     """A suite that workers can import."""
 
-    target: str
+    start: Start
     specs: dict[str, Registration]
     context: str | None  # the state of all that its import read, which can change any of its envs
 
 
 class Prober:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
+        """A change to an `ignored` file or folder of the project has no env probed again."""
+        privacy.learn_variables(os.environ)
         self._project = project
         self._pool = Pool(project)
         self._listed: dict[str, _Listed] = {}
-        self.cache = Cache(project)
+        self.cache = Cache(project, ignored)
         self.warnings: list[str] = []
         self.ran = self.reused = 0
 
     def close(self) -> None:
         self._pool.close()
+        self.cache.close()
 
     def list_suites(self, targets: list[str]) -> list[Suite]:
         """The suites and the ids that they register. With no target, all that are installed and can be imported."""
         chosen = suites.by_name(targets or suites.discover())
-        orders = [self._order(Start(suite=name, target=target), LISTING) for name, target in chosen.items()]
-        listings = dict(self._pool.run(orders))
+        starts = [Start(suite=name, target=target) for name, target in chosen.items()]
         found = []
-        for index, target in enumerate(chosen.values()):
-            listing = listings[index]
+        for start, listing in zip(starts, self._list(starts), strict=True):
+            if isinstance(listing, Suite):
+                found.append(listing)
+            elif targets:
+                raise EnvdocError(self._why_not(start.target, listing))
+            else:
+                self.warnings.append(self._why_not(start.target, listing))
+        return found
+
+    def list_creator(self, target: str) -> Suite:
+        """A suite of the one env that `FILE.py:Name` or `MODULE:Name` makes. A path starts at the working folder."""
+        place, _, last = target.rpartition(":")
+        name = place
+        if suites.is_in_a_file(target):
+            file = Path(place).expanduser().absolute()
+            name, place = file.name.removesuffix(PICKLE_SUFFIX), files.portable(file, self._project.root)
+        name = f"{name}:{last}" if name in self._listed else name
+        (listing,) = self._list([Start(suite=name, target=f"{place}:{last}", is_creator=True)])
+        if not isinstance(listing, Suite):
+            raise EnvdocError(self._why_not(target, listing, f"'{target}'"))
+        return listing
+
+    def _list(self, starts: list[Start]) -> list[Suite | Failure | None]:
+        """For each start its suite, or why that can't be imported, or None if it registers no env."""
+        orders = [self._order(start, LISTING) for start in starts]
+        found: dict[int, Suite | Failure | None] = {}
+        for index, listing, _ in self._outcomes(orders, [self.cache.machine] * len(orders)):
             suite = Result.model_validate_json(listing.result).suite
+            found[index] = listing.failure
             if suite and suite.registered:
                 specs = {spec.id: spec for spec in suite.registered}
-                self._listed[suite.name] = _Listed(target, specs, self.cache.context(listing))
-                found.append(suite.model_copy(update={"version": installed.version(_top_module(target))}))
-            elif targets:
-                raise EnvdocError(self._why_not(target, listing.failure))
-            else:
-                self.warnings.append(self._why_not(target, listing.failure))
-        return found
+                self._listed[suite.name] = _Listed(starts[index], specs, self.cache.context(listing))
+                found[index] = suite
+        return [found[index] for index in range(len(starts))]
 
     def answer(self, tasks: Sequence[Task], progress: Progress) -> list[Answer]:
         """The answer to each task, in order. Its suite must have been listed."""
         orders = [self._order_for(task) for task in tasks]
-        contexts = [self._context(task) for task in tasks]
         answers = {}
-        for index, task in enumerate(tasks):
-            if outcome := self.cache.get(orders[index], contexts[index]):
-                answers[index] = self._answer(task, outcome)
-                self.reused += not task.second_interpreter
-        waiting = [index for index in range(len(tasks)) if index not in answers]
+        for index, outcome, is_new in self._outcomes(orders, list(map(self._context, tasks)), progress):
+            answers[index] = self._answer(tasks[index], outcome)
+            if not tasks[index].second_interpreter:
+                self.ran += is_new
+                self.reused += not is_new
+        return [answers[index] for index in range(len(tasks))]
+
+    def _outcomes(
+        self, orders: list[Order], contexts: list[str | None], progress: Progress = lambda *_: None
+    ) -> Iterator[tuple[int, Outcome, bool]]:
+        """Each order's index and outcome, and whether a worker had to run it."""
+        waiting = []
+        for index, order in enumerate(orders):
+            if outcome := self.cache.get(order, contexts[index]):
+                yield index, outcome, False
+            else:
+                waiting.append(index)
         for done, (place, outcome) in enumerate(self._pool.run([orders[index] for index in waiting]), 1):
             index = waiting[place]
             self.cache.put(orders[index], contexts[index], outcome)
-            answers[index] = self._answer(tasks[index], outcome)
-            self.ran += not tasks[index].second_interpreter
             progress(done, len(waiting))
-        return [answers[index] for index in range(len(tasks))]
+            yield index, outcome, True
 
     def _order_for(self, task: Task) -> Order:
         suite = task.recipe.suite
-        start = Start(suite=suite, target=self._listed[suite].target, seed=int(task.second_interpreter))
+        start = self._listed[suite].start.model_copy(update={"seed": int(task.second_interpreter)})
         return self._order(start, task.model_dump_json(), **task.variables)
 
     def _order(self, start: Start, task: str, **variables: str) -> Order:
@@ -100,26 +136,30 @@ class Prober:
     def _answer(self, task: Task, outcome: Outcome) -> Answer:
         recipe, result = task.recipe, Result.model_validate_json(outcome.result)
         env = result.env or Env(suite=recipe.suite, spec=self._listed[recipe.suite].specs[recipe.id])
+        for name, source in recipe.kwargs.items():
+            privacy.learn(name, literals.value(source))
         update = {
             "status": outcome.status,
             "failure": outcome.failure,
             "variant": recipe.variant,
-            "made_with": recipe.kwargs,
-            "wrapped_with": recipe.wrappers,
+            "made_with": privacy.hidden(recipe.kwargs, self._publishable),
+            "wrapped_with": privacy.hidden(recipe.wrappers, self._publishable),
             "packages": installed.versions(result.modules),
             "source_url": suites.source_url(env, self._project.source_url),
         }
         return Answer(env.model_copy(update=update), result.extras)
 
-    def _why_not(self, target: str, failure: Failure | None) -> str:
+    def _publishable(self, text: str) -> str:
+        return paths.publishable(text, self._project.root)
+
+    def _why_not(self, target: str, failure: Failure | None, subject: str | None = None) -> str:
+        subject = subject or f"Suite '{target}'"
         if not failure:
-            return f"Suite '{target}' registers no env. If a function or a submodule does, name it: MODULE:function."
+            return f"{subject} registers no env. If a function or a submodule does, name it: MODULE:function."
+        if failure.during == LISTING:  # the import worked, and the cause is envdoc's own words
+            return f"{subject}: {as_sentence(failure.cause)}"
         module = target.partition(":")[0]
-        if not any(f"No module named '{name}'" in failure.cause for name in (module, _top_module(target))):
-            return f"Suite '{target}' cannot be imported: {failure}."
+        if not any(f"No module named '{name}'" in failure.cause for name in (module, suites.top_module(target))):
+            return f"{subject} cannot be imported: {failure}."
         importable = (found.name for found in pkgutil.iter_modules(paths.search_path(self._project.root)))
-        return f"Suite '{target}' is not installed, and is not a module of this project.{suggest(module, importable)}"
-
-
-def _top_module(target: str) -> str:
-    return target.partition(":")[0].partition(".")[0]
+        return f"{subject} is not installed, and is not a module of this project.{suggest(module, importable)}"

@@ -10,6 +10,8 @@ from envdoc.model.recipe import Recipe
 
 SERVER = "envdoc.probe.worker.server"
 LISTING = "list"  # the task whose result is the suite itself
+PICKLE_SUFFIX = ".envdoc-pickle"  # of a file that carries an env from the caller of `envdoc.describe`
+UNNAMED = "unnamed-env"  # the id of a lambda's env, until one is made
 
 
 class Start(Record):
@@ -17,6 +19,7 @@ class Start(Record):
 
     suite: str
     target: str
+    is_creator: bool = False  # the target makes one env; otherwise it registers some
     seed: int = 0  # of the global random generators
 
 

@@ -4,6 +4,7 @@ from importlib import metadata, util
 
 from envdoc.model.envs import Env
 from envdoc.probe import installed
+from envdoc.probe.protocol import PICKLE_SUFFIX
 
 _FARAMA = "https://github.com/Farama-Foundation/"
 _AT_TAG = "/blob/v{version}/{path}#L{line}"
@@ -36,6 +37,23 @@ def by_name(targets: list[str]) -> dict[str, str]:
     return {
         module if modules.count(module) == 1 else target: target for module, target in zip(modules, unique, strict=True)
     }
+
+
+def is_in_a_file(name: str) -> bool:
+    """Whether a name is `FILE.py:Name`, or stands for a pickled env."""
+    return name.rpartition(":")[0].endswith((".py", PICKLE_SUFFIX))
+
+
+def may_name_a_creator(name: str, available: list[tuple[str, str]]) -> bool:
+    """Whether a name that is no known id is worth an import. After a listed suite, only a class or function is."""
+    place, _, last = name.rpartition(":")
+    is_suite = any(suite == place for suite, _ in available)
+    return bool(place and last) and (last.replace(".", "_").isidentifier() or not is_suite)
+
+
+def top_module(target: str) -> str:
+    """The package that `a.b:function` lies in."""
+    return target.partition(":")[0].partition(".")[0]
 
 
 def source_url(env: Env, configured: str | None) -> str | None:

@@ -12,7 +12,9 @@ import numpy as np
 from envdoc.probe import paths
 
 MAX_LITERAL = 400
-MAX_DEPTH = 8
+MAX_DEPTH = 8  # of a literal
+MAX_NESTING = 64  # of the dicts, lists and tuples in a digest
+_NUMBERS, _INTEGERS = (float, int, np.number, np.bool_), (int, np.integer)
 
 
 def number(value: Any) -> int | float | None:
@@ -57,34 +59,38 @@ def _source(value: Any, depth: int) -> str:
 
 
 def digest(value: object) -> bytes:
-    """Equal for equal observations, actions and rewards."""
+    """A fingerprint that is equal for equal observations, actions and rewards."""
     total = hashlib.sha1(usedforsecurity=False)
     _feed(total, value, 0)
     return total.digest()
 
 
 def _feed(total: Any, value: Any, depth: int) -> None:
-    if isinstance(value, float | int | np.number | np.bool_):
-        is_huge = isinstance(value, int | np.integer) and abs(int(value)) >= 2**53  # a float would round it
-        total.update(f"{value if is_huge else value + 0.0};".encode())  # -0.0 is 0.0
-    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+    kind = type(value)
+    if kind is np.ndarray and not value.dtype.hasobject:  # first, as it is the usual case on every step
         total.update(str(value.shape).encode())
-        total.update((value + 0.0 if value.dtype.kind == "f" else value).tobytes())
+        total.update((value + 0.0 if value.dtype.kind == "f" else value).tobytes())  # -0.0 is 0.0
+    elif kind is float or isinstance(value, _NUMBERS):
+        is_huge = kind is not float and isinstance(value, _INTEGERS) and abs(int(value)) >= 2**53
+        total.update(f"{value if is_huge else value + 0.0};".encode())  # a float would round a huge integer
     elif value is None or isinstance(value, str | bytes | enum.Enum):
         total.update(ascii(value).encode())
-    elif depth > MAX_DEPTH:
+    elif depth > MAX_NESTING:
         return
-    elif isinstance(value, Mapping):
-        _feed(total, [(str(key), value[key]) for key in sorted(value, key=str)], depth)
     elif isinstance(value, list | tuple):
         total.update(b"[%d" % len(value))
         for item in value:
             _feed(total, item, depth + 1)
-    elif isinstance(value, np.ndarray):
+    elif isinstance(value, Mapping):
+        total.update(b"[%d" % len(value))
+        for key in sorted(value, key=str):
+            total.update(b"[2" + ascii(str(key)).encode())
+            _feed(total, value[key], depth + 1)
+    elif kind is np.ndarray:
         _feed(total, value.tolist(), depth + 1)
     elif hasattr(value, "__array__"):
         _feed(total, np.asarray(value), depth + 1)
-    elif hasattr(value, "__dict__"):
-        _feed(total, vars(value), depth + 2)
+    elif hasattr(value, "__dict__"):  # objects may refer to each other without end, so few are followed
+        _feed(total, vars(value), depth + MAX_NESTING // 3)
     else:
         total.update(literal(value, Path()).encode())

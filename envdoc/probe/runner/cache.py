@@ -1,4 +1,4 @@
-"""Keeps each outcome for as long as nothing that it was made from has changed."""
+"""Keeps each outcome for as long as nothing that it may have been made from has changed."""
 
 import contextlib
 import hashlib
@@ -6,18 +6,19 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
-from envdoc.plumbing import files
+from envdoc.plumbing import files, privacy
 from envdoc.probe import installed, paths
+from envdoc.probe.runner import trees
 from envdoc.probe.runner.host import worker_environment
 from envdoc.probe.runner.protocol import Inputs, Order, Outcome
 
 FOLDER = ".envdoc-cache"
 VERSION = 2
-MAX_HASHED_BYTES = 4 * files.MB  # larger files, and installed ones, go by size and time
 
 
 def prepared_folder(root: Path) -> Path:
@@ -28,20 +29,30 @@ def prepared_folder(root: Path) -> Path:
 
 
 class Cache:
-    def __init__(self, project: Project) -> None:
+    """An outcome is sealed with the state of its inputs, and with a context: the state of what it builds on.
+
+    `ignored` are the project's files and folders that no env reads, such as envdoc's own output.
+    """
+
+    def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
         self._folder = project.root / FOLDER
-        self._enabled = project.cache
+        self._ignored = {os.path.normpath(project.root / path) for path in ignored}
         self._environment = worker_environment(project.root)
         self._started = time.time()
         self._states: dict[str, str] = {}
-        self._machine = [VERSION, sys.version, self._environment["PYTHONPATH"], project.timeout, project.memory]
+        self._trees: dict[str, trees.Tree] = {}
+        self._unsteady: set[str] = set()  # trees that changed after this run began
+        self._written: set[str] = set()
+        self._has_grown = False
         self.problem: str | None = None
+        settings = [project.timeout, project.memory, self._environment["PYTHONPATH"]]
+        self.machine = _digest(VERSION, sys.version, settings, installed.listing()) if project.cache else None
 
     def context(self, outcome: Outcome) -> str | None:
-        """The state of all that an outcome was made from, for those that build on it. None keeps them uncached."""
-        if not self._enabled or self._touched(outcome.inputs):
+        """The context for outcomes that build on this one. None keeps them out of the cache."""
+        if self.machine is None or not self._is_steady(outcome.inputs):
             return None
-        return _digest(self._machine, installed.listing(), self._state(outcome.inputs))
+        return _digest(self.machine, self._state(outcome.inputs))
 
     def get(self, order: Order, context: str | None) -> Outcome | None:
         if context is not None:
@@ -53,14 +64,31 @@ class Cache:
         return None
 
     def put(self, order: Order, context: str | None, outcome: Outcome) -> None:
+        self._written.update(map(os.path.expanduser, outcome.inputs.written))
         # Other failures may pass by themselves, so they are tried again.
         lasting = outcome.status in ("ok", "missing-dependency")
-        if context is None or not lasting or self._touched(outcome.inputs):
+        if context is None or not lasting or not self._is_steady(outcome.inputs):
             return
         body = outcome.model_dump_json(exclude_defaults=True).encode()
+        self._save({self._file(order): self._seal(context, outcome.inputs, body) + b"\n" + body})
+        self._has_grown = True
+
+    def close(self) -> None:
+        """Notes what the envs wrote. If anything else changed while they ran, what they gave is void."""
+        if self._has_grown or self._written:
+            for tree in self._trees.values():
+                tree.look(self._written)
+        if self._trees:
+            self._save({})
+
+    def _save(self, entries: dict[Path, bytes]) -> None:
+        """Writes the entries, after the trees that they rest on. A failure is a warning, never an error."""
         try:
             prepared_folder(self._folder.parent)
-            files.write_whole(self._file(order), self._seal(context, outcome.inputs, body) + b"\n" + body)
+            for tree in self._trees.values():
+                tree.save()
+            for file, content in entries.items():
+                files.write_whole(file, content)
         except EnvdocError as error:
             self.problem = f"Results are not cached: {error}"
 
@@ -73,25 +101,44 @@ class Cache:
     def _state(self, inputs: Inputs) -> str:
         for path in inputs.paths:
             if path not in self._states:
-                self._states[path] = _path_state(path)
-        values = [(name, self._environment.get(name)) for name in inputs.variables]
-        return _digest(inputs.paths, [self._states[path] for path in inputs.paths], values)
+                self._states[path] = _path_state(os.path.expanduser(path))  # noqa: PTH111
+        names = sorted(self._environment) if inputs.all_variables else inputs.variables
+        values = [(name, self._environment.get(name)) for name in names]
+        generations = [self._tree(folder).generation for folder in inputs.folders]
+        return _digest(inputs.paths, [self._states[path] for path in inputs.paths], values, generations)
 
-    def _touched(self, inputs: Inputs) -> bool:
-        """Whether a file changed during this run, so that the worker may have read the old one."""
-        for path in inputs.paths:
+    def _tree(self, folder: str) -> trees.Tree:
+        if folder not in self._trees:
+            top = Path(folder).expanduser()
+            tree = trees.Tree(str(top), self._ignored, self._folder / f"tree-{_digest(folder)[:16]}")
+            if tree.look(self._written) >= self._started or tree.is_too_big:
+                self._unsteady.add(folder)
+            if tree.is_too_big:
+                self.problem = f"Results are not cached: {top} holds more than the limit of {trees.MAX_FILES:,} files."
+            self._trees[folder] = tree
+        return self._trees[folder]
+
+    def _is_steady(self, inputs: Inputs) -> bool:
+        """Whether the inputs are known, and unchanged since this run began: the worker may have read older ones."""
+        for folder in inputs.folders:
+            self._tree(folder)
+        if self._unsteady.intersection(inputs.folders) or any(privacy.MASK in path for path in inputs.paths):
+            return False
+        for path in (path for path in inputs.paths if not paths.is_installed(path)):
             with contextlib.suppress(OSError, ValueError):
-                if not paths.is_installed(path) and self._started <= Path(path).stat().st_mtime <= time.time():
-                    return True
-        return False
+                if self._started <= Path(path).expanduser().stat().st_mtime <= time.time():
+                    return False
+        return True
 
 
 def _path_state(path: str) -> str:
+    """A word that changes when the file does, or the names in the folder."""
     try:
         status = os.stat(path)  # noqa: PTH116  (thousands of paths; pathlib doubles the time)
         if stat.S_ISDIR(status.st_mode):
-            return _digest(sorted(entry.name for entry in Path(path).iterdir() if entry.name != "__pycache__"))
-        if paths.is_installed(path) or status.st_size > MAX_HASHED_BYTES or not stat.S_ISREG(status.st_mode):
+            names = (entry.name for entry in Path(path).iterdir())
+            return _digest(sorted(name for name in names if name not in ("__pycache__", FOLDER)))
+        if paths.is_installed(path) or status.st_size > trees.MAX_HASHED_FILE or not stat.S_ISREG(status.st_mode):
             return f"{status.st_size} {status.st_mtime_ns}"
         return _digest(Path(path).read_bytes())
     except (OSError, ValueError):

@@ -43,8 +43,11 @@ class Request(Record):
 class Inputs(Record):
     """What a worker read, and so what can change its answer."""
 
-    paths: list[str] = []
+    paths: list[str] = []  # `~` is the home folder
+    folders: list[str] = []  # of which any file may have been read
+    written: list[str] = []
     variables: list[str] = []
+    all_variables: bool = False  # it went through them, so a new one matters too
 
 
 class Outcome(Record):

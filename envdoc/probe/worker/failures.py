@@ -4,14 +4,20 @@ import re
 import traceback
 from pathlib import Path
 
+import gymnasium
 from gymnasium.error import DependencyNotInstalled
 
-from envdoc.model.envs import Failure, Status
+from envdoc.errors import EnvdocError
+from envdoc.model.failures import Failure, Status
+from envdoc.plumbing import privacy
 from envdoc.plumbing.wording import shorten
-from envdoc.probe import paths
+from envdoc.probe import installed, paths
+from envdoc.probe.worker import foreign
 
 MAX_CAUSE = 500
 _OWN_FOLDER = str(Path(paths.__file__).parent)
+_GYMNASIUM = Path(gymnasium.__file__).parent
+_CALLERS = (_OWN_FOLDER, *(str(_GYMNASIUM / part) for part in ("core.py", "utils", "wrappers")))  # of an env's methods
 
 
 def chain(error: BaseException) -> list[BaseException]:
@@ -22,24 +28,31 @@ def chain(error: BaseException) -> list[BaseException]:
     return found
 
 
-def explain(error: BaseException, during: str, root: Path) -> tuple[Status, Failure]:
-    said = traceback.format_exception_only(error)[-1] if isinstance(error, SyntaxError) else _one_line(error)
-    cause = shorten(paths.portable(" ".join(said[: 10 * MAX_CAUSE].split()), root), MAX_CAUSE)
+def explain(error: BaseException, during: str, root: Path, package: str) -> tuple[Status, Failure]:
+    """What went wrong. `package` is the suite's top-level module, whose metadata may say what to install."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno or 1))
     theirs = [frame for frame in frames if not paths.is_stdlib(frame[0]) and not frame[0].startswith(_OWN_FOLDER)]
+    said = _one_line(error)
+    if advice := foreign.advice(error, during, raised_by_env=not frames[-1][0].startswith(_CALLERS)):
+        said = f"{said}. {advice}"
+    cause = shorten(" ".join(paths.portable(said[: 100 * MAX_CAUSE], root).split()), MAX_CAUSE)
     missing = next(filter(_is_missing, [error, error.__cause__]), None)
     failure = Failure(
         cause=cause,
         during=during,
         place=paths.locate(*theirs[-1], root) if theirs else None,
-        install=_what_to_install(missing) if missing else None,
+        install=_what_to_install(missing, package) if missing else None,
     )
     return "missing-dependency" if missing else "error", failure
 
 
 def _one_line(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return traceback.format_exception_only(error)[-1]
+    if isinstance(error, EnvdocError):
+        return str(error).removesuffix(".")
     try:
         return f"{type(error).__name__}: {error}".removesuffix(": ")
     except Exception:
@@ -50,9 +63,14 @@ def _is_missing(error: BaseException | None) -> bool:
     return isinstance(error, DependencyNotInstalled | ImportError) and "cannot import name" not in str(error)
 
 
-def _what_to_install(error: BaseException) -> str | None:
-    if commands := re.findall(r"""pip install (?:"[^"]+"|'[^']+'|[\w[\],=<>.-]*[\w\]])""", str(error)):
+def _what_to_install(error: BaseException, package: str) -> str | None:
+    said = privacy.hide(str(error))
+    if commands := re.findall(r"""pip install (?:"[^"]+"|'[^']+'|[\w[\],=<>.-]*[\w\]])""", said):
         return str(commands[-1])
-    # A module's name is not always its package's, so no command is made up from it.
-    name = error.name if isinstance(error, ModuleNotFoundError) else None
-    return f"the package that provides {name.partition('.')[0]}" if name else None
+    if moved := re.search(r"moved to the ([\w-]+) project", said):
+        return f"pip install {moved[1]}"
+    if not isinstance(error, ModuleNotFoundError) or not error.name:
+        return None
+    # A module's name is not always its package's, so a command is given only where a requirement confirms it.
+    module = error.name.partition(".")[0]
+    return installed.command_for(module, [package, "gymnasium"]) or f"the package that provides {module}"

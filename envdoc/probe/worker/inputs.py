@@ -1,19 +1,33 @@
-"""Records the files and environment variables that a worker reads, for the cache."""
+"""Records what can change a worker's answer, for the cache.
+
+What Python reads is recorded file by file. Native code reads unseen, so where the user's own code runs, or an env is
+pointed at a file, the whole folder around it counts.
+"""
 
 import os
 import re
+import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
+from envdoc.plumbing import privacy
 from envdoc.probe import paths
 from envdoc.probe.runner.protocol import Inputs
 
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_CREAT
-_SYSTEM = re.compile(r"/(proc|sys|dev)(/|$)")
-_MODEL_FILES = (".xml", ".urdf", ".mjcf")  # they include their neighbours
+_UNSTEADY = re.compile(r"^/(proc|sys|dev)(/|$)|[/\\]__pycache__([/\\]|$)")
+_MODEL_FILES = (".xml", ".urdf", ".mjcf", ".sdf", ".usd", ".usda")  # they include their neighbours
+_ENVDOC = str(Path(paths.__file__).parent.parent) + os.sep
+_ENVIRONMENT: Any = type(os.environ)
+_real_stat, _real_lookup, _real_names = os.stat, _ENVIRONMENT.__getitem__, _ENVIRONMENT.__iter__
+
+
+def variables() -> dict[str, str]:
+    """The environment, read without being recorded."""
+    return {name: _real_lookup(os.environ, name) for name in _real_names(os.environ)}
 
 
 class Recorder:
@@ -22,79 +36,167 @@ class Recorder:
         self._known_modules: set[str] = set()
         self._read: set[str] = set()
         self._written: set[str] = set()
+        self._folders: set[Path] = set()
         self._imported: set[str] = set()
         self._variables: set[str] = set()
+        self._listed_variables = False
         self.missed_file = False
         sys.addaudithook(self._audit)
-        self._watch_lookups()
+        self._watch_file_tests()
+        self._watch_variables()
         _compile_edited_source()
 
     def forget(self) -> None:
         """Start a task's record; the suite's import has its own."""
         self._known_modules = set(sys.modules)
-        for seen in (self._read, self._imported, self._variables):
+        self._listed_variables = False
+        for seen in (self._read, self._folders, self._imported, self._variables):
             seen.clear()
 
-    def watch_named(self, values: Iterable[object]) -> None:
-        """Native code opens files unseen, so any file that an env's settings name counts as read."""
-        for value in values:
-            if isinstance(value, str | Path) and 0 < len(str(value)) < 256 and "\0" not in str(value):
-                path = self._root / value
-                if path.suffix and os.access(path, os.R_OK):
-                    self._read.update(
-                        map(str, path.parent.glob(f"*{path.suffix}") if path.suffix in _MODEL_FILES else [path])
-                    )
+    def watch_named(self, values: Iterable[object], with_folders: bool = False) -> None:
+        """Counts the files that an env's settings name as read, and with them those that they may include."""
+        for text in _texts(values):
+            path = Path(os.path.normpath(self._root / os.path.expanduser(text)))  # noqa: PTH111
+            if not os.access(path, os.R_OK):
+                continue
+            if path.is_dir():
+                if with_folders and path not in self._root.parents:
+                    self._folders.add(path)
+            elif path.suffix:
+                self._read.add(str(path))
+                if self._is_in_project(str(path)):
+                    self._folders.add(self._root)
+                elif path.suffix in _MODEL_FILES:
+                    self._folders.add(path.parent)
 
     def inputs(self) -> Inputs:
-        modules = [module for name, module in list(sys.modules.items()) if name not in self._known_modules]
-        loaded = {file for module in modules if isinstance(file := _attribute(module, "__file__"), str)}
-        absent = {place for name in self._imported - sys.modules.keys() for place in _places_for(name)}
-        relevant = (
-            path.encode(errors="replace").decode()
-            for path in (self._read | loaded | absent) - self._written
-            if not (paths.is_stdlib(path) or path.startswith(self._scratch) or _SYSTEM.match(path) or ".pyc" in path)
+        loaded = {
+            name: file
+            for name, module in list(sys.modules.items())
+            if name not in self._known_modules and isinstance(file := _attribute(module, "__file__"), str)
+        }
+        own = {name: file for name, file in loaded.items() if _is_users_code(file)}
+        folders = self._folders | {self._folder_around(name, file) for name, file in own.items()}
+        if os.path.realpath(self._root) == _working_folder():
+            folders.add(self._root)
+        # A module may yet appear where an import failed, or in front of one that is installed.
+        shadowed = {name for name, file in loaded.items() if "." not in name and paths.is_installed(file)}
+        absent = {place for name in (self._imported - sys.modules.keys()) | shadowed for place in _places_for(name)}
+        return Inputs(
+            paths=self._stored((self._read | absent | set(loaded.values())) - self._written),
+            folders=self._stored(map(str, folders)),
+            written=self._stored(self._written),
+            variables=sorted(self._variables),
+            all_variables=self._listed_variables,
         )
-        return Inputs(paths=sorted(relevant), variables=sorted(self._variables))
+
+    def _stored(self, found: Iterable[str]) -> list[str]:
+        """The paths that matter, as the cache may hold them."""
+        kept = (
+            path.encode(errors="replace").decode()
+            for path in found
+            if not (paths.is_stdlib(path) or path.startswith(self._scratch) or _UNSTEADY.search(path))
+        )
+        return sorted(privacy.hide(paths.from_home(path)) for path in kept)
+
+    def _is_in_project(self, file: str) -> bool:
+        return file.startswith(f"{self._root}{os.sep}") and not paths.is_installed(file)
+
+    def _folder_around(self, module: str, file: str) -> Path:
+        """The project that one of the user's modules belongs to: this one, another checkout, or else its package."""
+        if self._is_in_project(file):
+            return self._root
+        above = list(Path(file).parents)
+        packages = module.count(".") + (Path(file).stem == "__init__")
+        top = min(max(packages - 1, 0), len(above) - 1)
+        checkouts = (folder for folder in above[top : top + 3] if packages and _is_checkout(folder))
+        return next(checkouts, above[top])
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             self._note(arguments[0], self._written if arguments[2] & _WRITING else self._read)
         elif event in ("os.listdir", "os.scandir"):
             if "importlib" not in sys._getframe(1).f_code.co_filename:
-                self._note(arguments[0], self._read)
+                self._note("." if arguments[0] is None else arguments[0], self._read)
+        elif event == "os.rename":
+            self._note(arguments[1], self._written)
         elif event == "import":
             self._imported.add(arguments[0])
 
     def _note(self, path: object, into: set[str]) -> None:
-        if isinstance(path, str | bytes | os.PathLike):
-            into.add(str(self._root / os.fsdecode(path)))
+        if not isinstance(path, str | bytes | os.PathLike):
+            return
+        text = os.fsdecode(path)
+        if not os.path.isabs(text):  # noqa: PTH117
+            folder = _working_folder()
+            # What is missing from the scratch folder may be found in the project's, now or later.
+            is_scratch = folder.startswith(self._scratch)
+            if is_scratch and (into is self._written or os.access(text, os.F_OK)):
+                return
+            text = str((self._root if is_scratch else Path(folder)) / text)
+        into.add(os.path.normpath(text) if into is self._written else text)
 
-    def _watch_lookups(self) -> None:
-        """Python audits neither a test for a file nor a read of the environment."""
-        real_stat, real_lookup = os.stat, type(os.environ).__getitem__
+    def _watch_file_tests(self) -> None:
+        """Records `os.stat`, which tests for a file or gives its size, and which Python does not audit."""
 
-        def stat(path: Any, **options: Any) -> os.stat_result:
+        def watched_stat(path: Any, **options: Any) -> os.stat_result:
             try:
-                return real_stat(path, **options)
+                status = _real_stat(path, **options)
             except FileNotFoundError:
                 self._note(path, self._read)
                 in_project = self._root / os.fsdecode(path)
                 self.missed_file |= bool(in_project.suffix) and os.access(in_project, os.R_OK)
                 raise
+            if stat.S_ISREG(status.st_mode):
+                self._note(path, self._read)
+            return status
+
+        for abilities in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+            if _real_stat in abilities:
+                abilities.add(watched_stat)
+        os.stat = watched_stat
+
+    def _watch_variables(self) -> None:
+        """Records reads of the environment, which Python does not audit."""
 
         def lookup(environment: Any, name: Any) -> Any:
             self._variables.add(os.fsdecode(name))
-            return real_lookup(environment, name)
+            return _real_lookup(environment, name)
 
-        for abilities in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-            if real_stat in abilities:
-                abilities.add(stat)
-        os.stat = stat
-        type(os.environ).__getitem__ = lookup  # type: ignore[method-assign]
+        def names(environment: Any) -> Any:
+            self._listed_variables = True
+            return _real_names(environment)
+
+        _ENVIRONMENT.__getitem__, _ENVIRONMENT.__iter__ = lookup, names
+
+
+def _texts(values: Iterable[object], depth: int = 0) -> Iterator[str]:
+    """The strings and paths among settings, nested ones too, that could name a file."""
+    for value in values:
+        if isinstance(value, str | Path) and 0 < len(str(value)) < 1024 and "\0" not in str(value):
+            yield str(value)
+        elif isinstance(value, dict | list | tuple) and depth < 2 and len(value) < 100:
+            yield from _texts(value.values() if isinstance(value, Mapping) else value, depth + 1)
+
+
+def _is_users_code(file: str) -> bool:
+    is_library = paths.is_installed(file) or paths.is_stdlib(file) or file.startswith(_ENVDOC)
+    return os.path.isabs(file) and not is_library  # noqa: PTH117
+
+
+def _is_checkout(folder: Path) -> bool:
+    return any(os.access(folder / name, os.F_OK) for name in ("pyproject.toml", "setup.py"))
+
+
+def _working_folder() -> str:
+    try:
+        return os.getcwd()  # noqa: PTH109
+    except OSError:  # the env has removed it
+        return ""
 
 
 def _attribute(module: object, name: str) -> Any:
-    """Without waking a lazy module."""
+    """A module's attribute, read without waking a lazy module."""
     try:
         return object.__getattribute__(module, "__dict__").get(name)
     except AttributeError:
@@ -102,7 +204,7 @@ def _attribute(module: object, name: str) -> Any:
 
 
 def _places_for(module: str) -> list[str]:
-    """Where a module that failed to import could appear, short of an install."""
+    """Where a module could appear, short of an install."""
     parent, _, name = module.rpartition(".")
     folders = _attribute(sys.modules.get(parent), "__path__") if parent else sys.path
     editable = (folder for folder in folders or [] if not paths.is_installed(folder))
@@ -110,11 +212,11 @@ def _places_for(module: str) -> list[str]:
 
 
 def _compile_edited_source() -> None:
-    """Bytecode goes by size and whole seconds, so it can hide a quick edit."""
+    """Makes imports ignore the bytecode of the user's modules. It goes by whole seconds, and can hide an edit."""
     cached_code = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> Any:
-        if paths.is_installed(loader.path) or paths.is_stdlib(loader.path):
+        if not _is_users_code(loader.path):
             return cached_code(loader, name)
         return loader.source_to_code(loader.get_data(loader.path), loader.path)
 

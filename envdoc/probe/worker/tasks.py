@@ -9,10 +9,14 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
+from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.model.options import Extras
+from envdoc.plumbing import privacy
+from envdoc.probe import installed, paths
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.protocol import LISTING, Result, Start, Task
 from envdoc.probe.runner.protocol import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
@@ -20,8 +24,9 @@ from envdoc.probe.study import generators
 from envdoc.probe.study.declared import interface, source
 from envdoc.probe.study.jobs import study
 from envdoc.probe.study.subject import Found, Setting
+from envdoc.probe.suites import top_module
 from envdoc.probe.worker import failures, registry
-from envdoc.probe.worker.inputs import Recorder
+from envdoc.probe.worker.inputs import Recorder, variables
 from envdoc.probe.worker.making import Maker
 
 
@@ -33,7 +38,8 @@ class Worker:
         self._recorder = Recorder(self._root, scratch)
         self._during = IDLE
         self._is_importing = True  # or listing what the import registered
-        self._ids: list[str] = []
+        self._specs: dict[str, EnvSpec] = {}
+        self._fields: Found = {}
         self._result: dict[str, Any] = {}
         self._outcome: dict[str, Any] = {}
 
@@ -42,11 +48,18 @@ class Worker:
         self._heartbeat.beat(IMPORT)
         _seed_global_generators(self._start.seed)
         try:
-            self._ids = registry.import_suite(self._start.target)
+            if self._start.is_creator:
+                specs = [registry.import_creator(self._start.target, self._root)]
+            else:
+                specs = registry.import_suite(self._start.target)
         except BaseException as error:
-            self._fail(error, IMPORT)
+            self._fail(error, LISTING if isinstance(error, EnvdocError) else IMPORT)
             self._finish()
             return False
+        privacy.learn_variables(variables())  # the import may have loaded some from a file
+        self._specs = {spec.id: spec for spec in specs}
+        for spec in specs:
+            privacy.learn("", spec.kwargs)
         generators.settle()
         return True
 
@@ -58,41 +71,43 @@ class Worker:
         self._finish()
 
     def _list(self) -> None:
-        registered = [registry.registration(gym.registry[id], self._root) for id in self._ids]
-        others = sorted(gym.registry.keys() - set(self._ids))
-        self._result["suite"] = Suite(
-            name=self._start.suite, target=self._start.target, registered=registered, other_ids=others
-        )
+        registered = [registry.registration(spec, self._root) for spec in self._specs.values()]
+        others = sorted(gym.registry.keys() - self._specs.keys())
+        suite = Suite(name=self._start.suite, target=self._start.target, registered=registered, other_ids=others)
+        self._result["suite"] = suite.model_copy(update=installed.about(top_module(suite.target)))
 
     def _study(self, task: Task) -> None:
         self._is_importing = False
         self._recorder.forget()
         _seed_global_generators(self._start.seed)
-        maker = Maker(task.recipe)
+        maker = Maker(task.recipe, self._specs[task.recipe.id], self._root)
         spec = registry.registration(maker.spec, self._root)
-        fields = {"suite": self._start.suite, "spec": spec, "depth": task.options.depth}
+        self._fields = {"suite": self._start.suite, "spec": spec, "depth": task.options.depth}
         setting = Setting(self._root, spec, self._on_call, self._on_made)
         try:
             with np.errstate(all="ignore"):
                 for found in chain(self._before_making(maker), study(maker, task.options, setting, task.job)):
-                    fields |= found
-                    self._keep(fields)
+                    self._keep(found)
         except BaseException as error:
             self._fail(error, "make" if self._during == IMPORT else self._during)
 
     def _before_making(self, maker: Maker) -> Iterator[Found]:
         """What the env's class says, which is kept even if it can't be made."""
-        self._recorder.watch_named([*maker.spec.kwargs.values(), *maker.kwargs().values()])
+        kwargs = maker.spec.kwargs | maker.kwargs()
+        privacy.learn("", kwargs)
+        self._recorder.watch_named(kwargs.values(), with_folders=True)
         self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
-        creator = maker.creator()
+        maker.load()
+        creator = maker.creator
         self._on_call(None)
         of_class: Found = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
         yield of_class | {"defaults": source.defaults(creator, self._root)}
 
-    def _keep(self, fields: Found) -> None:
+    def _keep(self, found: Found) -> None:
         """Saves what the job has found so far. Each field belongs to the extras, or else to the env's record."""
-        extras = {name: value for name, value in fields.items() if name in Extras.model_fields}
-        of_env = {name: value for name, value in fields.items() if name not in extras}
+        self._fields |= privacy.hidden(found, lambda text: paths.publishable(text, self._root))
+        extras = {name: value for name, value in self._fields.items() if name in Extras.model_fields}
+        of_env = {name: value for name, value in self._fields.items() if name not in extras}
         self._result |= {"env": Env.model_validate(of_env), "extras": Extras.model_validate(extras)}
         self._save()
 
@@ -101,12 +116,16 @@ class Worker:
         self._heartbeat.beat(self._during)
 
     def _on_made(self, env: AnyEnv) -> None:
+        privacy.learn_variables(variables())
         self._recorder.watch_named(list(vars(env.unwrapped).values()))
+        if not self._fields["spec"].in_registry:
+            self._fields["spec"] = registry.with_inner_spec(self._fields["spec"], env, self._root)
         self._result["modules"] = source.modules_used(interface.simulations(env))
         generators.settle()
 
     def _fail(self, error: BaseException, during: str) -> None:
-        status, failure = failures.explain(error, during, self._root)
+        privacy.learn_variables(variables())
+        status, failure = failures.explain(error, during, self._root, top_module(self._start.target))
         self._recorder.missed_file |= any(isinstance(cause, FileNotFoundError) for cause in failures.chain(error))
         self._outcome |= {"status": status, "failure": failure}
 
