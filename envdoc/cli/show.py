@@ -29,6 +29,7 @@ def show(
 ) -> None:
     """Describe an env (ID, ID@variant, FILE.py:Name or MODULE:Name), or the datasets at a path."""
     from envdoc.cli import describe, targets
+    from envdoc.model.catalog import Catalog
 
     if dims + runs + (section is not None) > 1:
         raise EnvdocError("Choose one of --dims, --runs and --section.")
@@ -36,7 +37,7 @@ def show(
         describe.require_section(section, format)
     project = options.project(flags)
     stored = targets.stored(target, project)
-    if stored and not isinstance(stored, list):
+    if isinstance(stored, Catalog):
         raise EnvdocError("That is a catalog. Show one of its ids with `envdoc show ID --catalog FILE`.")
     if stored and (runs or section or kwargs or wrappers):
         raise EnvdocError(f"{target} is a dataset. --runs, --section, --kwarg and --wrapper are for an env.")

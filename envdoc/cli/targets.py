@@ -22,7 +22,7 @@ _FILE_SUFFIXES = (".json", ".jsonl", ".txt", ".parquet")
 
 def resolve(names: list[str], project: Project) -> list[Target]:
     """What each name stands for. A path that exists wins over a dataset's name, and that over an env's."""
-    found = {name: target for name in names if (target := stored(name, project))}
+    found: dict[str, Target] = {name: target for name in names if (target := stored(name, project))}
     if of_envs := [name for name in names if name not in found]:
         collection = _gather(of_envs, project, Changes(), details=False)
         found |= {name: collection.env(name) for name in of_envs}
@@ -76,8 +76,6 @@ def stored(name: str, project: Project) -> Catalog | list[Dataset] | None:
 
 
 def _gather(names: list[str], project: Project, asked: Changes, details: bool) -> Collection:
-    in_suites = project.suites or ([] if project.catalogs else project.config_suites)
-    project = project.model_copy(update={"suites": in_suites})
     collection = progress.gather(project, only=names, changes=asked, details=details)
     for env in map(collection.env, names):
         changes.require_made(env, asked)

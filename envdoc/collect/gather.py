@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from envdoc.check.gate import require_known_rules
@@ -41,6 +41,8 @@ class Collection:
         """The env or variant that a name stands for."""
         id, variant = split_variant(name)
         envs = {env.key: env for env in self.catalog.envs}
+        if id in self.named and len(envs) == 1:  # a lambda's env got its id only when it was made
+            return selection.variant_of(self.catalog.envs[0], variant)
         return selection.variant_of(envs[self.named.get(id) or selection.resolve(id, list(envs))], variant)
 
     def narrowed(self, project: Project) -> "Collection":
@@ -74,7 +76,9 @@ def collect(
         return Collection(_catalog([], [], datasets, []))
 
     ids = list(map(without_variant, only))
-    targets = project.config_suites if has_only_datasets else project.suites
+    targets = project.suites
+    if not (targets or stored) and (only or has_only_datasets):  # flags chose datasets, and an env is needed too
+        targets = project.config_suites
     lists_suites = (bool(targets) or not stored) and not (ids and all(map(suites.is_in_a_file, ids)))
     places = layout.find(project) if lists_suites or any(":" in id for id in ids) else None
     written = _notes(project, places.notes) if places else []
@@ -98,6 +102,8 @@ def collect(
         if not chosen and not datasets:
             raise EnvdocError("The suites, catalogs and globs select no env.")
         unpaired = [] if only else _unpaired(project, chosen, known)
+        if any(map(suites.is_ready_made, live)):
+            written = list(map(_without_recipes, written))
         measurer = Measurer(project, prober, written, progress, gate)
         envs = measurer.measure(_recipes(chosen, live, changes), details, previews)
 
@@ -168,6 +174,11 @@ def _notes(project: Project, folder: Path) -> list[notes.NoteFile]:
     if project.notes and not folder.is_dir():
         raise EnvdocError(f"The notes folder {files.shown(folder)} does not exist.")
     return notes.read_folder(folder, project.root)
+
+
+def _without_recipes(note: notes.NoteFile) -> notes.NoteFile:
+    """The note for an env that the caller made: it keeps its text and names, but can't choose kwargs."""
+    return replace(note, front=note.front.model_copy(update={"kwargs": {}, "variants": {}, "policy": None}))
 
 
 def _no_input(project: Project, places: layout.Layout | None) -> list[Path]:

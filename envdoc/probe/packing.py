@@ -1,5 +1,6 @@
 """Packs a live env or a factory for a worker, without stepping or closing it. `worker/copies.py` is the other end."""
 
+import dataclasses
 import io
 import pickle
 import re
@@ -35,7 +36,12 @@ class Parcel(NamedTuple):
 def of_id(id: str) -> Parcel | None:
     """The spec that this process has registered under an id."""
     spec = getattr(sys.modules.get("gymnasium"), "registry", {}).get(id)
-    return Parcel("id", _package(spec.entry_point), id, spec) if spec else None
+    if not spec:
+        return None
+    entry = spec.entry_point or spec.vector_entry_point
+    if isinstance(entry, str) and entry.startswith("__main__:"):  # a worker's main module is another
+        spec = dataclasses.replace(spec, entry_point=getattr(sys.modules["__main__"], entry.partition(":")[2], entry))
+    return Parcel("id", _package(entry), id, spec)
 
 
 def of_creator(creator: Any) -> Parcel:

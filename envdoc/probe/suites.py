@@ -2,6 +2,7 @@
 
 from importlib import metadata, util
 
+from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.probe import installed
 from envdoc.probe.protocol import PICKLE_SUFFIX
@@ -42,6 +43,11 @@ def by_name(targets: list[str]) -> dict[str, str]:
 def is_in_a_file(name: str) -> bool:
     """Whether a name is `FILE.py:Name`, or stands for a pickled env."""
     return name.rpartition(":")[0].endswith((".py", PICKLE_SUFFIX))
+
+
+def is_ready_made(suite: Suite) -> bool:
+    """Whether the suite stands for a caller's live env or factory."""
+    return PICKLE_SUFFIX in suite.target and not suite.registered[0].in_registry
 
 
 def may_name_a_creator(name: str, available: list[tuple[str, str]]) -> bool:

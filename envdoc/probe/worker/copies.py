@@ -40,8 +40,8 @@ def spec_for(file: Path, id: str) -> EnvSpec:
         return spec
     makers: dict[str, Callable[..., Any]] = {
         "creator": sent,
-        "env": lambda: _load(content),
-        "spec": lambda: gym.make(sent),
+        "env": lambda: _without_window(_load(content)),
+        "spec": lambda: _without_window(gym.make(sent)),
         "outline": lambda: _stand_in(**sent),
     }
     return EnvSpec(id, entry_point=makers[kind])
@@ -77,6 +77,14 @@ def _import(module: str, file: str) -> None:
 
 def _load(content: bytes) -> Any:
     return _Unpickler(content).load()
+
+
+def _without_window(env: Any) -> Any:
+    """The env, no longer drawing each step at the pace of a person who watches."""
+    if getattr(env.unwrapped, "render_mode", None) == "human":
+        with contextlib.suppress(AttributeError):
+            env.unwrapped.render_mode = None
+    return env
 
 
 def _stand_in(name: str, attributes: dict[str, Any], limit: int | None) -> Any:

@@ -11,8 +11,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.failures import Failure, Status
 from envdoc.plumbing import privacy
 from envdoc.plumbing.wording import shorten
-from envdoc.probe import installed, paths
-from envdoc.probe.worker import foreign
+from envdoc.probe import foreign, installed, paths
 
 MAX_CAUSE = 500
 _OWN_FOLDER = str(Path(paths.__file__).parent)
@@ -36,13 +35,13 @@ def explain(error: BaseException, during: str, root: Path, package: str) -> tupl
     theirs = [frame for frame in frames if not paths.is_stdlib(frame[0]) and not frame[0].startswith(_OWN_FOLDER)]
     said = _one_line(error)
     if advice := foreign.advice(error, during, raised_by_env=not frames[-1][0].startswith(_CALLERS)):
-        said = f"{said}. {advice}"
+        said = f"{said}. {advice}".removesuffix(".")
     cause = shorten(" ".join(paths.portable(said[: 100 * MAX_CAUSE], root).split()), MAX_CAUSE)
     missing = next(filter(_is_missing, [error, error.__cause__]), None)
     failure = Failure(
         cause=cause,
         during=during,
-        place=paths.locate(*theirs[-1], root) if theirs else None,
+        place=paths.locate(*theirs[-1], root) if theirs and not isinstance(error, EnvdocError) else None,
         install=_what_to_install(missing, package) if missing else None,
     )
     return "missing-dependency" if missing else "error", failure

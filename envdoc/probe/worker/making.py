@@ -12,9 +12,10 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.recipe import Recipe
 from envdoc.plumbing import literals, privacy
+from envdoc.probe import foreign
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.study.vector import FirstCopy
-from envdoc.probe.worker import foreign, loading
+from envdoc.probe.worker import loading
 
 
 class Maker:

@@ -12,11 +12,11 @@ from gymnasium.envs.registration import EnvSpec
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.envs import Registration
 from envdoc.plumbing import privacy
-from envdoc.probe import paths
+from envdoc.probe import foreign, paths
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.protocol import PICKLE_SUFFIX, UNNAMED
 from envdoc.probe.values import literal, number
-from envdoc.probe.worker import copies, foreign, loading
+from envdoc.probe.worker import copies, loading
 
 
 def import_suite(target: str) -> list[EnvSpec]:

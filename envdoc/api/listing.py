@@ -24,10 +24,9 @@ def list_envs(
 ) -> pandas.DataFrame:
     """Return one row per env id, with the columns of `envdoc list --format json`.
 
-    Arguments mean what the command's flags mean, and override the config in the working folder.
+    Arguments mean what the command's flags mean, and override the config of the working folder's project.
     Raises `EnvdocError` where the command would exit with status 2.
     """
-    # Imported late: every worker and `envdoc --help` import this module, and need none of these.
     from pathlib import Path
 
     import pandas

@@ -1,0 +1,92 @@
+"""What `describe` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas
+
+    from envdoc.config import Project
+    from envdoc.model.catalog import Catalog
+    from envdoc.model.envs import Env
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    """One breach of one rule, with the keys of `envdoc check --format json`."""
+
+    rule: str
+    subject: str
+    suite: str | None
+    severity: str
+    message: str
+    file: str | None
+    line: int | None
+
+    def __repr__(self) -> str:
+        """The line that `check` prints, so that a failed assertion reads the same."""
+        place = "".join(f"{part}:" for part in (self.file, self.line) if part)
+        return f"{place} {self.severity}[{self.rule}] {self.subject}: {self.message}".strip()
+
+
+class Description:
+    """What is known of one env. A notebook shows it as a page, and `print` as `envdoc show` does."""
+
+    def __init__(self, env: Env, catalog: Catalog, project: Project, caveat: str | None = None) -> None:
+        from envdoc.check import gate
+        from envdoc.plumbing import files
+        from envdoc.probe import paths
+        from envdoc.views import table
+
+        self._env, self._catalog = env, catalog
+        self._found = [finding for finding in gate.for_pages(catalog, project) if _is_about(finding.subject, env)]
+        self.caveat = caveat
+        """Why the facts are not those of a copy of the live env, if they are not."""
+        self.summary: dict[str, Any] = table.env_rows([env])[0]
+        """The env's row of `envdoc list --format json`."""
+        self.findings: list[Finding] = []
+        """What the rules of `envdoc check` find, under the config's `rules` and `ignore`."""
+        for finding in self._found:
+            place = finding.location
+            where = files.shown(paths.find(place, project.root)) if place else None
+            said = finding.model_dump(include={"rule", "subject", "suite", "severity", "message"})
+            self.findings.append(Finding(**said, file=where, line=place.line if place else None))
+
+    @property
+    def dims(self) -> pandas.DataFrame:
+        """The rows of `envdoc show --dims`: one for each dimension of the observation and the action."""
+        import pandas
+
+        from envdoc.views import table
+
+        return pandas.DataFrame(table.dimension_rows(self._env.name, self._env.features))
+
+    def to_markdown(self, section: str | None = None) -> str:
+        """The env's page, or one section of it, as `envdoc show --format markdown` prints it."""
+        from envdoc.plumbing import escaping
+        from envdoc.render import standalone
+
+        page = standalone.markdown(self._catalog, self._env, self._found, section)
+        return f"> {escaping.markdown(self.caveat)}\n\n{page}" if self.caveat else page
+
+    def _repr_html_(self) -> str:
+        import html
+
+        from envdoc.render import standalone
+
+        page = standalone.html(self._catalog, self._env, self._found)
+        return f"<blockquote>{html.escape(self.caveat)}</blockquote>\n{page}" if self.caveat else page
+
+    def __repr__(self) -> str:
+        from envdoc.plumbing import escaping
+        from envdoc.views import brief
+
+        findings = "\n".join(escaping.terminal(repr(finding)) for finding in self.findings)
+        return "\n\n".join(filter(None, [brief.as_text(self._env, self._catalog), self.caveat, findings]))
+
+
+def _is_about(subject: str, env: Env) -> bool:
+    """Whether a finding is on the env or its variants, and not on a note that covers no id."""
+    return subject == env.name or subject.startswith(f"{env.name}@")

@@ -1,0 +1,93 @@
+"""Studies what a Python caller holds: a name, a live env, or a class or function that makes one."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from envdoc.collect import changes
+from envdoc.collect.gather import collect
+from envdoc.config import Project
+from envdoc.errors import EnvdocError, as_sentence
+from envdoc.model.catalog import Catalog
+from envdoc.model.envs import Env
+from envdoc.model.recipe import Changes
+from envdoc.plumbing.globs import split_variant
+from envdoc.probe import foreign, packing, paths, suites
+from envdoc.probe.packing import Parcel
+from envdoc.probe.protocol import PICKLE_SUFFIX
+
+_CAVEATS = {
+    "spec": "The env was made again from its spec, so changes since `gym.make` are not seen.",
+    "outline": "The env was not run: this is only what it declares. To measure it, pass a function that makes one.",
+}
+
+
+class Studied(NamedTuple):
+    env: Env
+    catalog: Catalog
+    warnings: list[str]
+    caveat: str | None = None
+
+
+def study(thing: Any, project: Project) -> Studied:
+    if isinstance(thing, str):
+        return _named(thing, project)
+    if isinstance(thing, type) or (callable(thing) and not hasattr(thing, "step")):
+        return _sent(packing.of_creator(thing), project)
+    foreign.refuse_other_apis(type(thing))
+    if not foreign.is_gymnasium(type(thing)):
+        raise EnvdocError(
+            f"describe takes an id, a gymnasium.Env, or a class or function that makes one; not a {type(thing).__name__}."
+        )
+    return _live(thing, project)
+
+
+def _named(name: str, project: Project) -> Studied:
+    """An id that the caller has registered means that registration, even if no suite of the project has it."""
+    id, variant = split_variant(name)
+    if not (own := packing.of_id(id)):
+        return _collected(name, project)
+    candidates = [*project.suites, *project.config_suites, *suites.KNOWN]
+    if suite := next((target for target in candidates if suites.top_module(target) == own.suite), None):
+        with contextlib.suppress(EnvdocError):  # the suite's own import may not register it
+            studied = _collected(name, project.model_copy(update={"suites": [suite]}))
+            listed = studied.env.spec
+            if (listed.max_episode_steps, set(listed.kwargs)) == (own.thing.max_episode_steps, set(own.thing.kwargs)):
+                return studied
+    return _sent(own, project, variant)
+
+
+def _live(env: Any, project: Project) -> Studied:
+    """Tries each way to get envs like this one, and says so if a copy was not among those that worked."""
+    first_error = None
+    for parcel in packing.of_env(env):
+        depth = "spec" if parcel.kind == "outline" else project.depth
+        try:
+            studied = _sent(parcel, project.model_copy(update={"depth": depth}))
+        except EnvdocError as error:
+            first_error = first_error or error
+        else:
+            return studied._replace(caveat=f"{first_error} {_CAVEATS[parcel.kind]}" if first_error else None)
+    assert first_error
+    raise first_error
+
+
+def _sent(parcel: Parcel, project: Project, variant: str | None = None) -> Studied:
+    try:
+        content = parcel.packed()
+    except Exception as error:  # an object's own hooks may raise anything
+        cause = paths.portable(f"{type(error).__name__}: {error}", project.root)
+        raise EnvdocError(f"No copy of it can be sent to another process: {as_sentence(cause)}") from error
+    with tempfile.TemporaryDirectory(prefix="envdoc-") as folder:
+        file = Path(folder, parcel.suite + PICKLE_SUFFIX)
+        file.write_bytes(content)
+        name = f"{file}:{parcel.id}@{variant}" if variant else f"{file}:{parcel.id}"
+        return _collected(name, project.model_copy(update={"cache": False, "catalogs": []}))
+
+
+def _collected(name: str, project: Project) -> Studied:
+    collection = collect(project, only=[name], details=True)
+    env = collection.env(name)
+    changes.require_made(env, Changes())
+    return Studied(env, collection.catalog, collection.warnings)
