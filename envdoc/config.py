@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeI
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Depth
+from envdoc.model.options import SEARCH_STEPS
 from envdoc.plumbing import files
 from envdoc.plumbing.globs import matches
 
@@ -79,7 +80,7 @@ class Settings(Table):
     timeout: Seconds = 60
     cache: bool = True
     steps: PositiveInt = 2000
-    search: NonNegativeInt = 50_000
+    search: NonNegativeInt = SEARCH_STEPS
     budget: Seconds = 4
     memory: PositiveInt = 4096
     start_method: Literal["auto", "spawn"] = "auto"

@@ -61,7 +61,11 @@ class Description:
 
         from envdoc.views import table
 
-        return pandas.DataFrame(table.dimension_rows(self._env.name, self._env.features))
+        rows = table.dimension_rows(self._env.name, self._env.features)
+        frame = pandas.DataFrame(rows)
+        for key in ("name", "unit", "name_source"):  # pandas would turn an absent text into NaN
+            frame[key] = pandas.Series([row[key] for row in rows], dtype=object)
+        return frame
 
     def to_markdown(self, section: str | None = None) -> str:
         """The env's page, or one section of it, as `envdoc show --format markdown` prints it."""

@@ -105,7 +105,7 @@ def collect(
         if any(map(suites.is_ready_made, live)):
             written = list(map(_without_recipes, written))
         measurer = Measurer(project, prober, written, progress, gate)
-        envs = measurer.measure(_recipes(chosen, live, changes), details, previews)
+        envs = measurer.measure(_recipes(chosen, live, changes), details, previews, suites=live)
 
     envs = [_publishable(env, _FROM_PEOPLE, project.root) if env.notes or env.documents else env for env in envs]
     if details:

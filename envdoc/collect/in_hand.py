@@ -37,9 +37,8 @@ def study(thing: Any, project: Project) -> Studied:
         return _sent(packing.of_creator(thing), project)
     foreign.refuse_other_apis(type(thing))
     if not foreign.is_gymnasium(type(thing)):
-        raise EnvdocError(
-            f"describe takes an id, a gymnasium.Env, or a class or function that makes one; not a {type(thing).__name__}."
-        )
+        kind = type(thing).__name__
+        raise EnvdocError(f"describe takes an id, an env, or a class or function that makes one, and not a {kind}.")
     return _live(thing, project)
 
 
@@ -47,7 +46,7 @@ def _named(name: str, project: Project) -> Studied:
     """An id that the caller has registered means that registration, even if no suite of the project has it."""
     id, variant = split_variant(name)
     if not (own := packing.of_id(id)):
-        return _collected(name, project)
+        return _collected(name, project, tests_rendering=":" not in id)  # a factory need not take `render_mode`
     candidates = [*project.suites, *project.config_suites, *suites.KNOWN]
     if suite := next((target for target in candidates if suites.top_module(target) == own.suite), None):
         with contextlib.suppress(EnvdocError):  # the suite's own import may not register it
@@ -83,11 +82,14 @@ def _sent(parcel: Parcel, project: Project, variant: str | None = None) -> Studi
         file = Path(folder, parcel.suite + PICKLE_SUFFIX)
         file.write_bytes(content)
         name = f"{file}:{parcel.id}@{variant}" if variant else f"{file}:{parcel.id}"
-        return _collected(name, project.model_copy(update={"cache": False, "catalogs": []}))
+        takes_render_mode = parcel.kind == "id" or isinstance(parcel.thing, type)
+        return _collected(name, project.model_copy(update={"cache": False, "catalogs": []}), takes_render_mode)
 
 
-def _collected(name: str, project: Project) -> Studied:
-    collection = collect(project, only=[name], details=True)
+def _collected(name: str, project: Project, tests_rendering: bool = True) -> Studied:
+    """Measures as `check` does, but with no lock: a description says what the env is, not what it was."""
+    unlocked = project.model_copy(update={"lock": Path(".envdoc-no-lock")})
+    collection = collect(unlocked, only=[name], details=True, gate="check" if tests_rendering else None)
     env = collection.env(name)
     changes.require_made(env, Changes())
     return Studied(env, collection.catalog, collection.warnings)

@@ -61,15 +61,11 @@ class Maker:
             raise
 
     def _unregistered(self, kwargs: dict[str, Any]) -> AnyEnv:
-        """What the creator returns, with no wrapper added. As with `gym.make`, any env takes two kwargs."""
-        named = _parameters(self.creator)
-        limit = None if "max_episode_steps" in named else kwargs.pop("max_episode_steps", None)
-        mode = None if "render_mode" in named or "**" in named else kwargs.pop("render_mode", None)
+        """What the creator returns. As with `gym.make`, any env takes `max_episode_steps`."""
+        limit = None if "max_episode_steps" in _parameters(self.creator) else kwargs.pop("max_episode_steps", None)
         made = self.creator(**kwargs)
         foreign.require_gymnasium(made)
         env: AnyEnv = FirstCopy(made) if isinstance(made, gym.vector.VectorEnv) else made
-        if mode:
-            env.unwrapped.render_mode = mode
         return gym.wrappers.TimeLimit(env, limit) if limit else env
 
 

@@ -2,8 +2,6 @@
 
 import os
 import random
-from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -83,15 +81,17 @@ class Worker:
         maker = Maker(task.recipe, self._specs[task.recipe.id], self._root)
         spec = registry.registration(maker.spec, self._root)
         self._fields = {"suite": self._start.suite, "spec": spec, "depth": task.options.depth}
-        setting = Setting(self._root, spec, self._on_call, self._on_made)
         try:
             with np.errstate(all="ignore"):
-                for found in chain(self._before_making(maker), study(maker, task.options, setting, task.job)):
+                self._keep(self._before_making(maker))
+                registered = spec if maker.in_registry else None  # else the env's own spec holds, if it has one
+                setting = Setting(self._root, registered, self._on_call, self._on_made, maker.creator)
+                for found in study(maker, task.options, setting, task.job):
                     self._keep(found)
         except BaseException as error:
             self._fail(error, "make" if self._during == IMPORT else self._during)
 
-    def _before_making(self, maker: Maker) -> Iterator[Found]:
+    def _before_making(self, maker: Maker) -> Found:
         """What the env's class says, which is kept even if it can't be made."""
         kwargs = maker.spec.kwargs | maker.kwargs()
         privacy.learn("", kwargs)
@@ -101,7 +101,7 @@ class Worker:
         creator = maker.creator
         self._on_call(None)
         of_class: Found = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
-        yield of_class | {"defaults": source.defaults(creator, self._root)}
+        return of_class | {"defaults": source.defaults(creator, self._root)}
 
     def _keep(self, found: Found) -> None:
         """Saves what the job has found so far. Each field belongs to the extras, or else to the env's record."""
