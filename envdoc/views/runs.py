@@ -27,7 +27,8 @@ def cells(env: Env, width: int) -> list[list[str]]:
     for shows, run in _shown(env):
         reward, total = (" ".join(map(wording.number, values)) for values in (run.reward, run.total))
         end = "terminated" if run.terminated else "truncated" if run.truncated else ""
-        table.append([shows, str(run.seed), f"{run.steps:,}", reward, total, end, run.moves])
+        actions = wording.count(run.steps, "random action") if run.draws else run.moves
+        table.append([shows, str(run.seed), f"{run.steps:,}", reward, total, end, actions])
     taken = sum(max(map(len, column)) + 2 for column in list(zip(*table, strict=True))[:-1])
     return [[*row[:-1], wording.shorten(row[-1], max(width - taken, MIN_ACTIONS_WIDTH))] for row in table]
 

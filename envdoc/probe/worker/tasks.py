@@ -84,8 +84,10 @@ class Worker:
         try:
             with np.errstate(all="ignore"):
                 self._keep(self._before_making(maker))
-                registered = spec if maker.in_registry else None  # else the env's own spec holds, if it has one
-                setting = Setting(self._root, registered, self._on_call, self._on_made, maker.creator)
+                # A factory's or a live env's own spec, and the class in it, say more than a lambda does.
+                registered = spec if maker.in_registry else None
+                creator = maker.creator if spec.entry_point or isinstance(maker.creator, type) else None
+                setting = Setting(self._root, registered, self._on_call, self._on_made, creator)
                 for found in study(maker, task.options, setting, task.job):
                     self._keep(found)
         except BaseException as error:
