@@ -20,7 +20,7 @@ def folder(tmp_path):
 def tank(folder):
     """A suite's repository with one well-documented env."""
     folder.write("tank.py", TANK)
-    folder.write("envdoc.toml", 'suites = ["tank"]\n')
+    folder.write("envdoc.toml", 'suites = ["tank"]\nsearch = 1000\n')
     return folder
 
 
@@ -44,6 +44,7 @@ def build_site(folder):
         exclude = ["awk/Hangs*", "awk/Huge*", "sub/Slow*"]
         datasets = [{ path = "hostile.json", env = "doc/Tank-v0" }]
         steps = 300
+        search = 1000
         """,
     )
     action = {"min": [0], "max": [3], "mean": [1], "std": [1]}

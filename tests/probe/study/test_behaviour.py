@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from helpers import SUITES
+from studies import studied
 
 from envdoc.probe.study import sampling
 from envdoc.probe.study.watchers import statistics
@@ -25,8 +26,8 @@ from envdoc.render import snippets
         ("sub/NativeNoise-v0", True, False, True, False),
     ],
 )
-def test_randomness(catalog, id, reproducible, random_start, random_step, history_dependent):
-    found = [fact.value for _, fact in catalog.find(id).randomness]
+def test_randomness(id, reproducible, random_start, random_step, history_dependent):
+    found = [fact.value for _, fact in studied(id).randomness]
     assert found == [reproducible, random_start, random_step, history_dependent]
 
 
@@ -56,41 +57,41 @@ def test_every_snippet_repeats_its_finding(catalog, capsys, monkeypatch, tmp_pat
         ("sub/Camera-v0", "1B 2A 3A 4B"),
     ],
 )
-def test_tags(catalog, id, tags):
-    assert catalog.find(id).tag_list == tags.split()
+def test_tags(id, tags):
+    assert studied(id).tag_list == tags.split()
 
 
-def test_a_tag_that_cannot_be_decided_is_unknown(catalog):
-    assert [catalog.find("walk/Slippery-v0").tags[tag].value for tag in ("8", "10", "11")] == [None] * 3
+def test_a_tag_that_cannot_be_decided_is_unknown():
+    assert [studied("walk/Slippery-v0").tags[tag].value for tag in ("8", "10", "11")] == [None] * 3
 
 
-def test_rewards(catalog):
-    rewards = catalog.find("walk/Clockwork-v0").sample.rewards
+def test_rewards():
+    rewards = studied("walk/Clockwork-v0").sample.rewards
     assert ([bin.low for bin in rewards.distribution[0]], rewards.nonzero) == ([-2, 3], 300)
-    assert catalog.find("walk/TwoRewards-v0").sample.rewards.stats.max == [1, 1]
-    assert list(catalog.find("sub/Terms-v0").sample.rewards.terms) == ["reward_speed"]
+    assert studied("walk/TwoRewards-v0").sample.rewards.stats.max == [1, 1]
+    assert list(studied("sub/Terms-v0").sample.rewards.terms) == ["reward_speed"]
 
 
-def test_an_episode_that_was_cut_short_is_not_whole(catalog):
-    endless, limited = catalog.find("sub/Endless-v0").sample, catalog.find("walk/InnerLimit-v0").sample
+def test_an_episode_that_was_cut_short_is_not_whole():
+    endless, limited = studied("sub/Endless-v0").sample, studied("walk/InnerLimit-v0").sample
     assert (endless.returns, endless.unfinished_steps) == (None, 300)
     assert (limited.truncated, limited.lengths.min, limited.unfinished_steps) == (8, [37], 4)
 
 
-def test_the_action_mask_is_respected(catalog):
-    env = catalog.find("sub/Masked-v0")
+def test_the_action_mask_is_respected():
+    env = studied("sub/Masked-v0")
     assert (env.status, env.sample.masked, env.leaves("action")[0].stats.min) == ("ok", True, [1])
 
 
-def test_a_transition_table_gives_exact_facts(catalog):
-    env = catalog.find("sub/Chain-v0")
+def test_a_transition_table_gives_exact_facts():
+    env = studied("sub/Chain-v0")
     assert (env.transitions.reachable, env.transitions.fewest_steps_to_end, env.transitions.rewards) == (26, 25, [0, 1])
     assert (env.tags["9"].value, env.tags["9"].origin) == (True, "declared")
 
 
-def test_names_come_from_enums_and_docstring_tables(catalog):
-    meanings = catalog.find("sub/Named-v0").leaves("action")[0].meanings
-    labels = catalog.find("doc/Tank-v0").leaves("observation")[0].labels
+def test_names_come_from_enums_and_docstring_tables():
+    meanings = studied("sub/Named-v0").leaves("action")[0].meanings
+    labels = studied("doc/Tank-v0").leaves("observation")[0].labels
     assert [label.name for label in (*meanings.values(), *labels.values())] == [
         "wait",
         "push",
@@ -100,8 +101,8 @@ def test_names_come_from_enums_and_docstring_tables(catalog):
     ]
 
 
-def test_an_image_gets_statistics_per_channel(catalog):
-    assert catalog.find("sub/Camera-v0").features[0].stats.mean == [10, 20, 30]
+def test_an_image_gets_statistics_per_channel():
+    assert studied("sub/Camera-v0").features[0].stats.mean == [10, 20, 30]
 
 
 def test_a_slow_env_gets_fewer_steps_and_says_so(folder):
