@@ -9,7 +9,7 @@ from envdoc.probe.study.events import Event, Path
 
 # In this order, since a slow env has no time to confirm them all. Those after the essential ones serve the lock.
 ESSENTIAL: tuple[Shows, ...] = ("fault", "best-return", "reward-max", "reward-min", "termination")
-ORDER: tuple[Shows | None, ...] = (*ESSENTIAL, None, "truncation", "policy", "reward-value", "observation-extreme")
+ORDER: tuple[Shows | None, ...] = (*ESSENTIAL, None, "policy", "truncation", "reward-value", "observation-extreme")
 MAX_FURTHER_BYTES = 2500
 
 

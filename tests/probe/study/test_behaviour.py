@@ -108,7 +108,7 @@ def test_an_image_gets_statistics_per_channel():
 def test_a_slow_env_gets_fewer_steps_and_says_so(folder):
     folder.write("envdoc.toml", "budget = 0.2")
     row = folder.rows("--suite", "subtle_envs", "--include", "sub/Slow-v0")["sub/Slow-v0"]
-    assert (row["status"], row["cut_short"], row["reproducible"]) == ("ok", True, True)
+    assert (row["status"], row["cut_short"], row["reproducible"]) == ("ok", True, None)
     assert row["steps_sampled"] < 100
 
 

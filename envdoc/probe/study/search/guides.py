@@ -6,6 +6,7 @@ from envdoc.probe.study import actions, sampling
 from envdoc.probe.study.highlights import Aim
 from envdoc.probe.study.search.player import SEED, OutOfSteps, Player
 
+NOTED_POLICY = Aim("policy")
 TABLE_EPISODES = 20
 MAX_POLICY_STEPS = 200  # of the run that is kept for the lock
 
@@ -30,4 +31,4 @@ def follow_note(player: Player) -> None:
                 return
             event = player.step(event, action)
             if event.age <= MAX_POLICY_STEPS:
-                subject.highlights.offer(Aim("policy"), event.age, event)
+                subject.highlights.offer(NOTED_POLICY, event.age, event)

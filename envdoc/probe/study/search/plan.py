@@ -77,12 +77,12 @@ def confirm(subject: Subject, team: Team) -> None:
     """Replays the best moments, each on a fresh env, so that a reader gets only runs that work."""
     if team.known["randomness"].reproducible.value is False or not actions.is_plain(subject.env.action_space):
         return
-    highlights, out_of_time = subject.highlights, _timer(subject)
+    highlights, out_of_time, show = subject.highlights, _timer(subject), team.viewer("replay")
     replayed: set[Path] = set()
     further_steps = subject.clock.scaled(subject.options.steps) // 2
     for aim in highlights.aims():
         moment = highlights.best(aim)
-        if not moment or moment.is_confirmed or moment.path in replayed:
+        if not moment or moment.is_confirmed or (moment.path in replayed and aim != guides.NOTED_POLICY):
             continue
         if aim.shows and aim.shows not in ESSENTIAL:
             if moment.path.age > further_steps:
@@ -91,7 +91,10 @@ def confirm(subject: Subject, team: Team) -> None:
         if subject.adapter.costly_seeding and len(replayed) == COSTLY_REPLAYS:
             return
         replayed.add(moment.path)
-        team.watch("replay", _replay(subject, moment.path, out_of_time))
+        for event in _replay(subject, moment.path, out_of_time):
+            show(event)
+            if aim == guides.NOTED_POLICY:  # no watcher can tell a policy's run by its steps
+                highlights.offer(aim, event.age, event)
 
 
 def _affordable_steps(subject: Subject, player: Player, team: Team) -> int:

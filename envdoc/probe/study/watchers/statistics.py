@@ -67,10 +67,8 @@ class PixelCounts:
 
     def add(self, rows: NDArray[Any]) -> None:
         pixels = rows if rows.dtype == np.uint8 else rows.clip(0, 255).astype(np.uint8)
-        from PIL import Image  # late: only images need it, and it counts them five times sooner than NumPy
-
         for counts, channel in zip(self._counts, pixels.T, strict=True):
-            counts += Image.fromarray(np.ascontiguousarray(channel)[None]).histogram()
+            counts += np.bincount(channel, minlength=256)
 
     def result(self) -> Stats | None:
         if not (count := int(self._counts[0].sum())):
