@@ -11,22 +11,29 @@ from envdoc.errors import EnvdocError
 
 
 @click.command()
-@click.argument("id")
+@click.argument("target")
 @click.option("--to", "format", type=click.Choice(FORMATS), required=True)
 @click.option("--output", type=click.Path(file_okay=False, path_type=Path), required=True, metavar="DIR")
 @click.option("--overwrite", is_flag=True, help="Replace files that exist.")
-@options.variant
+@options.changes
 @options.sources
-def export(id: str, format: str, output: Path, overwrite: bool, variant: str | None, **flags: Any) -> None:
-    """Write an env's features and measured statistics in a dataset format."""
-    from envdoc.cli import progress, targets
+def export(
+    target: str,
+    format: str,
+    output: Path,
+    overwrite: bool,
+    kwargs: tuple[str, ...],
+    wrappers: tuple[str, ...],
+    variant: str | None,
+    **flags: Any,
+) -> None:
+    """Write the features and measured statistics of an env (ID, ID@variant or FILE.py:Name) in a dataset format."""
+    from envdoc.cli import targets
     from envdoc.cli.output import say
     from envdoc.datasets.export.files import prepare
     from envdoc.plumbing import files
 
-    env = targets.variant_of(
-        progress.gather(options.project(flags), only=[id], details=bool(variant)).catalog.envs[0], variant
-    )
+    env, _ = targets.one_env(target, options.project(flags), variant, kwargs, wrappers)
     prepared = prepare(env, format)
     written = {output / name: text for name, text in prepared.files.items()}
     if not overwrite and (present := [str(path) for path in written if path.exists() or path.is_symlink()]):

@@ -197,3 +197,10 @@ def test_the_command_overwrites_nothing_unless_asked(tank):
 
     assert "steps of the random policy" in tank.run(*command, "--overwrite").stderr
     assert json.loads(tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]
+
+
+def test_the_command_takes_a_class_in_a_file_and_wrappers(tank):
+    wrapper = "gymnasium.wrappers:FrameStackObservation(3)"
+    tank.run("export", "tank.py:Tank", "--wrapper", wrapper, "--to", "gr00t", "--output", "out")
+    assert json.loads(tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [6]
+    assert "FrameStackObservation" in tank.read("out/PROVENANCE.md")
