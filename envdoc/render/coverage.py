@@ -29,7 +29,8 @@ def context(envs: Sequence[Env], findings: Sequence[Finding]) -> dict[str, Any]:
         (by_key[key], finding)
         for finding in findings
         if (key := (finding.suite or "", finding.subject)) in by_key
-        and finding.rule not in ("cannot-make", "undocumented")
+        and finding.rule != "undocumented"
+        and not (finding.rule == "cannot-make" and by_key[key].failure)
     ]
     texts = {env.key: docstring.texts(env) for env in envs}
     shared = _shared(envs, texts)

@@ -34,8 +34,10 @@ class EnvPages:
             for spec in sorted(suite.registered, key=lambda spec: spec.version or 0)
         }
         self._findings: dict[tuple[str | None, str], list[Finding]] = defaultdict(list)
+        failing = {variant.key for env in catalog.envs for variant in env.with_variants if variant.failure}
         for finding in findings:
-            if finding.rule != "cannot-make":  # the page says that in its own words
+            # The page gives a failure in its own words.
+            if finding.rule != "cannot-make" or (finding.suite, finding.subject) not in failing:
                 self._findings[finding.suite, finding.subject].append(finding)
         self._datasets: dict[tuple[str, str], list[Dataset]] = defaultdict(list)
         for dataset in catalog.datasets:

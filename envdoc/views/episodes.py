@@ -7,7 +7,7 @@ from envdoc.model.base import Number
 from envdoc.model.behaviour import Sample
 from envdoc.model.envs import Env
 from envdoc.model.features import Stats
-from envdoc.model.runs import Ending, Run
+from envdoc.model.runs import Ending, Fault, Run
 from envdoc.plumbing import wording
 from envdoc.views.grid import Grid, Verbatim, grid
 
@@ -17,7 +17,7 @@ SHOWS = {
     "best-return": "best return",
     "termination": "a termination",
     "truncation": "a truncation",
-    "reward-value": "one of the rewards",
+    "reward-value": "another reward",
     "observation-extreme": "an extreme observation",
     "fault": "a fault",
     "policy": "the note's policy",
@@ -48,7 +48,7 @@ def reward_values(env: Env) -> Grid:
     for seen in env.reached.values if env.reached else []:
         kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
         then = " or ".join(kind for kind, happened in kinds.items() if happened)
-        rows.append({"Reward": _components(seen.value), "Then the episode": then, "Run": _run_number(seen.run)})
+        rows.append({"Reward seen": _components(seen.value), "Then the episode": then, "Run": _run_number(seen.run)})
     return grid(rows)
 
 
@@ -73,7 +73,7 @@ def endings(env: Env) -> Grid:
     """Each kind of ending that was seen."""
     return grid(
         {
-            "The episode": _how_it_ended(ending),
+            "Ending seen": _how_it_ended(ending),
             "True in info": ", ".join(ending.info_flags),
             "Last reward": "; ".join(map(wording.interval, ending.reward_min, ending.reward_max)),
             "Fewest steps found": f"{ending.fewest_steps:,}",
@@ -92,18 +92,23 @@ def terminates(env: Env) -> bool:
     )
 
 
+def numbered_runs(env: Env) -> dict[int, Run]:
+    """The kept runs that take a step, by the number that a page cites."""
+    return {number: run for number, run in enumerate(env.reached.runs if env.reached else [], 1) if run.steps}
+
+
 def runs(env: Env) -> Grid:
-    """The runs that were kept, numbered as the other tables cite them."""
+    """What each kept run shows."""
     return grid(
         {
-            "Run": _run_number(index),
+            "Run": str(number),
             "Shows": shown_by(run),
             "Seed": str(run.seed),
             "Steps": f"{run.steps:,}",
             "Last reward": _components(run.reward),
             "Return": _components(run.total),
         }
-        for index, run in enumerate(env.reached.runs if env.reached else [])
+        for number, run in numbered_runs(env).items()
     )
 
 
@@ -117,8 +122,17 @@ def previewed(env: Env) -> str:
     return "the best run that was found" if env.preview and env.preview.shows == "best-return" else "random actions"
 
 
+def place_of(fault: Fault) -> str:
+    """The run or episode in which a fault was seen."""
+    if fault.run is not None:
+        return f"run {_run_number(fault.run)}"
+    return "an episode" if fault.seed is None else f"an episode with seed {fault.seed}"
+
+
 def shown_by(run: Run) -> str:
-    return ", ".join(SHOWS.get(what, what) for what in run.shows)
+    """What a run was kept for. That it shows some reward goes without saying, where it shows more."""
+    notable = [what for what in run.shows if what != "reward-value"]
+    return ", ".join(SHOWS.get(what, what) for what in notable or run.shows)
 
 
 def spread(stats: Stats | None) -> str:
@@ -133,12 +147,13 @@ def spread(stats: Stats | None) -> str:
 
 def _how_it_ended(ending: Ending) -> str:
     if ending.terminated and ending.truncated:
-        return "terminates and is truncated"
-    return "terminates" if ending.terminated else "is truncated"
+        return "terminated and truncated"
+    return "terminated" if ending.terminated else "truncated"
 
 
 def _components(reward: Sequence[Number]) -> str:
-    return "; ".join(map(wording.number, reward))
+    numbers = ", ".join(map(wording.number, reward))
+    return f"({numbers})" if len(reward) > 1 else numbers
 
 
 def _run_number(index: int | None) -> str | None:

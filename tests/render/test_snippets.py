@@ -15,7 +15,7 @@ from page_records import site_of, spec, working
 from envdoc.model.behaviour import Witness
 from envdoc.model.code import Code
 from envdoc.model.features import Space
-from envdoc.model.runs import Reached, Run, as_moves
+from envdoc.model.runs import Draws, Reached, Run, as_moves
 from envdoc.render import snippets
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -58,14 +58,15 @@ def with_run(actions, kind="Discrete"):
 def test_every_kept_run_is_repeated_by_its_script(catalog, monkeypatch):
     monkeypatch.syspath_prepend(SUITES)
     envs = [env for env in catalog.envs if env.reached and env.reached.runs and env.randomness.reproducible.value]
-    envs = [env for env in envs if env.suite in ("behaviour_envs", "subtle_envs")]
+    envs = [env for env in envs if env.suite in ("behaviour_envs", "subtle_envs") and not env.reached.faults]
     assert len(envs) > 10
     for env in envs:
         printed = []
         names = {}
         names["print"] = lambda _, names=names, printed=printed: printed.append(np.ravel(names["total"]).tolist())
         exec(snippets.runs_file(env, env.suite), names)
-        assert printed == [pytest.approx(run.total, rel=1e-4) for run in env.reached.runs if run.moves], env.id
+        totals = [run.total for run in env.reached.runs if run.steps]
+        assert printed == [pytest.approx(total, rel=1e-4) for total in totals], env.id
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,18 @@ def test_a_run_sends_actions_of_the_right_type(space, action, capsys, monkeypatc
     )
     exec(snippets.short_runs(env, "gymnasium"), {})
     assert capsys.readouterr().out.startswith("run 1: last reward 1, return 3,")
+
+
+def test_random_actions_are_drawn_again_and_not_written_out(monkeypatch):
+    monkeypatch.setattr(gym, "make", lambda _: Strict(spaces.Box(-1, 1, (2,))))
+    run = Run(seed=1, draws=Draws(seed=4, skipped=7, steps=900, low=[-1, -0.4], high=[1, 0.4], dtype="float32"))
+    code, names = (
+        snippets.short_runs(working(action_space=Space(kind="Box", text=""), reached=Reached(runs=[run])), "os"),
+        {},
+    )
+    exec(code, names)
+    assert len(code) < 1000
+    assert np.array_equal([action for action, _ in names["runs"][1][1]], np.float32(run.actions))
 
 
 def test_a_long_run_goes_into_a_file_beside_the_page():
