@@ -23,9 +23,8 @@ def list_(
     from envdoc.views import listing
 
     project = options.project(flags)
-    has_only_datasets = bool(project.datasets) and not (project.suites or project.catalogs)
     # The flags are checked before any env is probed.
-    wanted = listing.plan(has_only_datasets, columns=columns, sort=sort, can=can, pivot=pivot, variants=variants)
+    wanted = listing.plan(project, columns=columns, sort=sort, can=can, pivot=pivot, variants=variants)
 
     collection = progress.gather(project, details=variants)
     subjects = wanted.subjects(collection.catalog)

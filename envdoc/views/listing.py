@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
+from envdoc.plumbing.globs import split_variant
 from envdoc.views import table
 from envdoc.views.columns import Column
 from envdoc.views.datasets import DATASET_COLUMNS
@@ -53,13 +55,15 @@ class Listing:
 
 
 def plan(
-    has_only_datasets: bool, columns: str | None, sort: str | None, can: str | None, pivot: str | None, variants: bool
+    project: Project, columns: str | None, sort: str | None, can: str | None, pivot: str | None, variants: bool
 ) -> Listing:
     """The table that these flags ask for. A wrong tag or column is an error."""
     abilities = None if can is None else table.parse_abilities(can)
+    variants = variants or any(split_variant(glob)[1] for glob in project.include)
+    has_only_datasets = project.datasets and not (project.suites or project.catalogs)
 
     def envs(catalog: Catalog) -> list[Env]:
-        return table.covered(_with_variants(catalog.envs) if variants else catalog.envs, abilities)
+        return table.covered(_with_variants(catalog.envs, project) if variants else catalog.envs, abilities)
 
     if pivot:
         by = table.choose(_keys(pivot, "--pivot"), ENV_COLUMNS)
@@ -85,9 +89,9 @@ def _keys(text: str, flag: str) -> list[str]:
     return keys
 
 
-def _with_variants(envs: list[Env]) -> list[Env]:
-    """Each env and then its variants. One that a glob has chosen already comes once."""
-    return list({variant.key: variant for env in envs for variant in env.with_variants}.values())
+def _with_variants(envs: list[Env], project: Project) -> list[Env]:
+    """Each env and then its variants. An id that is in the catalog only for its variant's sake is left out."""
+    return [one for env in envs for one in env.with_variants if project.selects(one.name, one.suite)]
 
 
 def _shortened(column: Column[Any]) -> Column[Any]:

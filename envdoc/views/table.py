@@ -12,8 +12,7 @@ from envdoc.errors import EnvdocError, suggest
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature, Stats
 from envdoc.model.tags import TAGS
-from envdoc.views.columns import Column, Subject, by_key, row_of
-from envdoc.views.columns import Row as Row
+from envdoc.views.columns import Column, Row, Subject, by_key, row_of
 from envdoc.views.env_columns import ENV_COLUMNS
 
 Group = list[Env]

@@ -80,6 +80,18 @@ def test_chosen_columns_are_words_in_markdown_and_values_in_csv(run):
     assert frame.to_dict("records") == [{"reward_range_min": -1.5, "reward_range_max": 2, "reward_basis": "reached"}]
 
 
+@pytest.mark.parametrize(
+    ("flags", "ids"),
+    [
+        ("--include Lake*", ["Lake-v1"]),
+        ("--include *@firm --include Gone-v0", ["Gone-v0", "Lake-v1@firm"]),
+        ("--include Lake* --variants --exclude *@firm", ["Lake-v1"]),
+    ],
+)
+def test_globs_choose_variants(run, flags, ids):
+    assert [row["id"] for row in json.loads(run(f"list {flags} --format json"))] == ids
+
+
 def test_groups_by_a_list_include_variants(run):
     groups = json.loads(run("list --variants --pivot obs_kinds --columns obs_kinds,count --sort=-count --format json"))
     assert [tuple(group.values()) for group in groups] == [(["discrete"], 2), (["vector"], 1), (None, 1)]
