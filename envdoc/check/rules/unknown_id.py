@@ -19,11 +19,10 @@ def _judge(claim: Claim, env: Env, catalog: Catalog) -> Verdict | None:
     known = ids | {re.sub(r"-v\d+$", "", id) for id in ids}  # an id with no version means the latest
     if claim.stated in known:
         return Verdict(True)
-    namespace, slash, _name = claim.stated.rpartition("/")
-    near = suggest(claim.stated, known)
-    if slash and not near and not any(other.startswith(f"{namespace}/") for other in known):
+    namespace, _slash, name = claim.stated.rpartition("/")
+    if namespace and name not in known and not suggest(namespace, {id.rpartition("/")[0] for id in ids}):
         return None  # of a suite that is not chosen
-    return Verdict(False, f"that id is not registered.{near}".rstrip("."))
+    return Verdict(False, f"that id is not registered.{suggest(claim.stated, known)}".rstrip("."))
 
 
 RULE = ClaimRule(

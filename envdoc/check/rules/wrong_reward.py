@@ -17,6 +17,7 @@ from envdoc.model.runs import Reached, Run
 from envdoc.plumbing import wording
 
 MAX_ADDED = 3  # stated amounts that one step may pay at once
+LIKE_WITHIN = 5  # a factor
 MAX_AMOUNTS = 24  # the sums of more would explain anything
 
 
@@ -79,10 +80,16 @@ def _judge_payment(payment: Payment, about: str, env: Env, reached: Reached) -> 
         return Verdict(True)
     is_settled = bool(reached.values) or about == "last-step"
     for each in unexplained if is_settled else []:
-        is_like = any(each.amount * amount > 0 or not payment.adds_up for amount in unpaid)
+        is_like = any(_is_like(each.amount, amount, about) or not payment.adds_up for amount in unpaid)
         if is_like and (not payment.is_computed or float(each.amount).is_integer()):
             return _refuted_by(each, env)
     return None
+
+
+def _is_like(paid: float, stated: float, about: str) -> bool:
+    """Whether a reward may be the one that is stated. A list does not say on which steps to look, so it takes more."""
+    ratio = paid / stated if stated else 0
+    return 1 / LIKE_WITHIN <= ratio <= LIKE_WITHIN if about == "values" else ratio > 0
 
 
 def _paid(reached: Reached, about: str, component: int) -> list[_Paid]:
