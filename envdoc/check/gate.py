@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from envdoc.check import baseline, lock, statements
 from envdoc.check.baseline import Entry
-from envdoc.check.configured import require_known_rules as require_known_rules
 from envdoc.check.rule import Breach, ClaimRule, DatasetRule, EnvRule, Rule
 from envdoc.check.rules import RULES, upkeep
 from envdoc.check.scope import Scope

@@ -94,6 +94,7 @@ STATEMENTS = [
     (OVEN, "wrong-space", ACTION + "The action space is discrete with {} actions: left, right.", "4", "5"),
     (OVEN, "wrong-space", ACTION + "The action space is therefore a discrete space of size {}.", "4", "2"),
     (OVEN, "wrong-space", ACTION + "The agent can choose from {} actions.", "four", "three"),
+    (OVEN, "wrong-space", OBSERVATION + "The state is a {}D vector: whether it is hot or not, and more.", "3", "8"),
     (OVEN, "wrong-space", ACTION + "- 0: Off\n- {}: Hot", "3", "4"),
     (OVEN, "wrong-space", "| | |\n|---|---|\n| Action Space | `Discrete({})` |", "4", "3"),
     (OVEN, "wrong-space", "Actions:\n    Type: Discrete({})", "4", "2"),
@@ -125,6 +126,7 @@ STATEMENTS = [
     (OVEN, "wrong-default", ARGUMENTS + "Set the `max_episode_steps` argument. The default value is {}.", "90", "50"),
     (OVEN, "wrong-default", "```\ngym.make('Oven-v0', target=9)  # default target={}", "180", "18"),
     (OVEN, "wrong-default", ARGUMENTS + "- `mode='fan'`: How.\n- `target={}`: How hot.", "180", "200"),
+    (OVEN, "wrong-default", ARGUMENTS + "- `mode='fan'`: How.\n- `target={}` dictates the heat.", "180", "200"),
     (OVEN, "wrong-default", ":param target: How hot, defaults to {}", "180.0", "1"),
     (OVEN, "wrong-limit", "The episode ends after MAX_TS={} steps", "90", "200"),
     (OVEN, "wrong-limit", "Each episode lasts {} timesteps.", "90", "50"),
@@ -255,6 +257,12 @@ def test_an_argument_is_not_judged_where_the_code_cannot_be_followed():
     words = "Args:\n    size: Of the map.\n\n`env.reset(options={'a': 1})`"
     assert len(findings(documented(OVEN, words))) == 2
     assert findings(documented(OVEN, words, code=Code(takes_any_kwarg=True))) == []
+
+
+@pytest.mark.parametrize("stored", ["'***'", "'~/maps/a.txt'"])
+def test_a_default_that_the_record_hides_is_not_judged(stored):
+    env = documented(OVEN, "`source` defaults to `'/home/me/maps/a.txt'`.", defaults={"source": stored})
+    assert [judged.outcome for judged in claims(env)] == ["unsure"]
 
 
 def test_a_wrapper_is_not_judged_by_the_docstring_inside():

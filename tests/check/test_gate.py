@@ -1,5 +1,7 @@
 """`check` with its config and baseline."""
 
+import re
+
 ID = "doc/Tank-v0"
 
 
@@ -9,6 +11,14 @@ def test_true_docs_pass_and_a_false_one_points_at_its_line(tank):
     (finding,) = tank.json("check", status=1)
     assert "after 60 steps" in tank.read(finding["file"]).split("\n")[finding["line"] - 1]
     assert "is 60 steps, but it is 40" in finding["message"]
+
+
+def test_it_says_what_was_checked_and_what_was_not(tank):
+    tank.edit("tank.py", "after 40 steps", "after 60 steps")
+    verdicts = {row["claim"]: row["verdict"] for row in tank.json("check", "--claims", status=1)}
+    assert (verdicts["the time limit is 60 steps"], verdicts["a step lasts 0.05 s"]) == ("false", "true")
+    tank.write("tank.py", re.sub(r'(?s)    """\n    ## Desc.*?"""', '    """A tank."""', tank.read("tank.py")))
+    assert f"No claim was read in the docs of 1 env: {ID}." in tank.run("check", status=1).stderr
 
 
 def test_a_saved_catalog_gives_the_same_findings(built, folder, catalog_file):

@@ -70,4 +70,5 @@ def _from_prose(sentence: Sentence, part: str, start: int, is_vague: bool = Fals
     after = sentence.text[found.end() :]
     hedged = is_vague or _OF_SOMETHING_ELSE.search(found[1]) or _NARROWED.match(after) or re.search(INTERVAL, after)
     ends = ", ".join(filter(None, found.groups()[2:]))
-    yield sentence.claim("range", part, f"[{ends}]", interval, at=found[2], hedged=bool(hedged))
+    stated = f"[{ends})" if found[2][0] + found[2][-1] == "[)" else f"[{ends}]"
+    yield sentence.claim("range", part, stated, interval, at=found[2], hedged=bool(hedged))

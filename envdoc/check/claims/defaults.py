@@ -24,6 +24,7 @@ _NAMED_ARGUMENT = re.compile(r"`(\w+)` (?:argument|parameter)\b")
 _OPENS_WITH_NAME = re.compile(r"`(\w+)` ")
 _SIGNATURE = re.compile(r"`(\w+) ?= ?([^`]+)`(.*)", re.DOTALL)
 _DESCRIBES_ARGUMENT = any_case(r"\W*(whether|if (true|false))\b")
+_DEFINES = any_case(":", " -", r" (dictates|determines|controls|specifies|is the)\b")
 _DEFAULTS_COMMENT = re.compile(r"\.make\(.*# defaults?:? (.*)")
 _COMMENTED = re.compile(r"(\w+) ?= ?([^\s,]+)(?:, |\s*$)")
 
@@ -92,7 +93,7 @@ def _from_signatures(markdown: str) -> Iterator[Claim]:
         if found := signature(sentence):
             hedged = not _DESCRIBES_ARGUMENT.match(found[3])
             claims.append(Claim("default", found[1], " ".join(found[2].split()), sentence.line, hedged=hedged))
-            defined.append(found[3].startswith((":", " -")) and bool(re.search(r"\d", found[2])))
+            defined.append(bool(_DEFINES.match(found[3]) and re.search(r"\d", found[2])))
     for claim, is_definition in zip(claims, defined, strict=True):
         others = {other.part: other.stated for other in claims if other is not claim}
         yield replace(claim, value=others) if is_definition and claim.part not in others else claim

@@ -36,6 +36,7 @@ _EXHAUSTIVE = any_case(
     rf"\b{COUNT} (?:possible )?values:",
     rf"\brewards? (?:is|are) (?:either|one of|in \{{) ?{_AMOUNT}",
 )
+_EXCEPTION = any_case(r"\b(unless|except)\b")
 _CLAUSE = re.compile(r"[,;] (?:and |but |while )?| and (?=an? |[-+−\d])| but ")
 _ASIDE = re.compile(r"\([^()]*[A-Za-z]{3}[^()]*\)")
 _INDEX = re.compile(r"^\d: (?=[-+−\d])")  # of a component, before its amount
@@ -89,8 +90,12 @@ class _Passage:
         for sentence in self._sure:
             if _EXHAUSTIVE.search(sentence.text) and not _FORMULA.search(sentence.text):
                 yield from self._listed([sentence], adds_up=False)
-            else:
-                yield from self._from_sentence(sentence)
+                continue
+            yield from self._from_sentence(sentence)
+            amounts = frozenset(as_number(stated or signed) for stated, signed in _AN_AMOUNT.findall(sentence.text))
+            if _EXCEPTION.search(sentence.text) and len(amounts) > 1:
+                payment = self._payment(amounts, [], is_complete=False)
+                yield sentence.claim("values", "reward", _listing(amounts), payment, tentative=True)
 
     def _from_list(self, items: list[Sentence]) -> Iterator[Claim]:
         if all(_amounts(item) and not _FORMULA.search(item.text) for item in items):

@@ -32,7 +32,6 @@ _SIDES = any_case(rf"{_WORDS}(\d{{1,5}}(?: ?[x×] ?\d{{1,5}}){{1,2}}) {_WORDS}(?
 _SIZE = any_case(
     rf"(?:[a-z]+ )?({COUNT})(?:[- ]dim(?:ensional)?|[- ]element|-?D) (?:[\w-]+ ){{0,2}}?{_ARRAY}",
     rf"({COUNT})[- ]dimensional(?=[.:,]|$| and )",
-    rf"({COUNT})-tuple",
     rf"(?!discrete){_WORDS}{_ARRAY} (?:of|with) (?:length|size|dimension) ({COUNT})(?![\w^*]| ?[-+*x×] )",
     rf"(?:(?:{_WORDS}{_ARRAY}|continuous) {_HOLDS} )?({COUNT}) (?:[a-z-]+ )?{_NUMBERS}{_CLAUSE_ENDS}",
 )
@@ -40,6 +39,7 @@ _COUNT = any_case(
     rf"discrete(?: space| set)?,? {_HOLDS} (?:size )?({COUNT})(?: {_QUALITIES}{_CHOICES})?{_CLAUSE_ENDS}",
     rf"(?:one of |set of )?({COUNT}) {_QUALITIES}(?:actions|moves|choices|discrete states){_CLAUSE_ENDS}",
 )
+_TUPLE = any_case(rf"({COUNT})-tuple", rf"tuple (?:of|with) ({COUNT}) (?:spaces|parts)")
 _KEYS = any_case(rf"dict(?:ionary)? {_HOLDS} (?:the following )?({COUNT}) keys")
 _KIND = re.compile(r"(discrete|continuous)(?=[.:,]|$| space\b| with\b| and (?:consists|contains|has)\b)")
 _DTYPE = any_case(rf"[^:;]{{0,60}}?\b(?:dtype|of type) ?=? ?(?:np\.|numpy\.)?{DTYPE}", rf"{DTYPE} (?:\w+ )?{_ARRAY}")
@@ -76,6 +76,7 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
         ("count", _COUNT, as_count),
         ("size", _SIZE, as_count),
         ("keys", _KEYS, as_count),
+        ("parts", _TUPLE, as_count),
         ("dtype", _DTYPE, str),
         *([("kind", _KIND, str)] if part == "action" else []),
     )

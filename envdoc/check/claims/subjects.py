@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from envdoc.check.claims.phrases import any_case, either
@@ -48,7 +48,8 @@ def is_unconditional(sentence: Sentence, found: re.Match[str]) -> bool:
     before, after = sentence.text[: found.start()], sentence.text[found.end() :].partition(":")[0]
     by_default = "default" in before.lower()
     context = re.sub(r"(?i).*default", "", before) if by_default else f"{before} {after[:30]}"
-    return not _CONDITION.search(context) and sentence.is_plain_fact(*found.span())
+    clause = replace(sentence, text=before + found[0] + after)  # what follows a colon only spells it out
+    return not _CONDITION.search(context) and clause.is_plain_fact(*found.span())
 
 
 def role_of(sentence: Sentence) -> str | None:

@@ -76,7 +76,7 @@ def _judge_range(claim: Claim, leaf: Feature) -> Verdict | None:
         return Verdict(True)
     if claim.hedged or leaf.kind not in ("Box", "Discrete"):
         return None
-    if leaf.values and _may_name_values(stated, leaf.values):
+    if leaf.values and _may_name_values(claim, leaf.values):
         return None
     space = Interval(Figure(low), Figure(high))
     if leaf.role == "action" or not (space.contains(stated.low.number) and space.contains(stated.high.number)):
@@ -87,9 +87,11 @@ def _judge_range(claim: Claim, leaf: Feature) -> Verdict | None:
     return None
 
 
-def _may_name_values(stated: Interval, values: range) -> bool:
-    """Whether it may be Python's `range`, or what the actions stand for, such as the forces -1 to 1."""
-    return stated.agrees(values.start, values.stop) or stated.low.number < values.start
+def _may_name_values(claim: Claim, values: range) -> bool:
+    """Whether it leaves out its end, or gives what the actions stand for, such as the forces -1 to 1."""
+    stated: Interval = claim.value
+    is_half_open = claim.stated.endswith(")") and stated.agrees(values.start, values.stop)
+    return is_half_open or stated.low.number < values.start
 
 
 RULE = ClaimRule(

@@ -11,6 +11,7 @@ from envdoc.check.claims.values import evaluate, rounds_to
 from envdoc.check.rule import ClaimRule
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
+from envdoc.plumbing import privacy
 
 
 def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
@@ -32,6 +33,8 @@ def _is_meant_as_default(claim: Claim, constructors: dict[str, str | None]) -> b
 
 def agrees(stated: str, actual: str | None) -> bool | None:
     """Whether a value in a text is the one that the source text `actual` gives. None if either can't be read."""
+    if privacy.MASK in (actual or ""):  # the record hides a secret there
+        return None
     if actual and stated.isidentifier() and actual[0] in "'\"" and stated.islower():  # a string without its quotes
         stated = repr(stated)
     try:
@@ -50,7 +53,9 @@ def _equal(said: Any, real: Any) -> bool | None:
         parts = list(map(_equal, said, real))
         return False if len(said) != len(real) or False in parts else None if None in parts else True
     if isinstance(said, str) and isinstance(real, str):
-        return real == said or real.endswith(f"/{said}")
+        if real == said or real.endswith(f"/{said}"):
+            return True
+        return None if real.startswith(("~", ".")) or "/" in real else False  # a path is stored in a portable form
     if isinstance(said, int | float) and isinstance(real, int | float):
         return math.isclose(said, real, rel_tol=1e-6)
     return False if said is None else None

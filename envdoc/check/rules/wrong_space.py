@@ -34,7 +34,9 @@ def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
             return bool(shape == claim.value)
         case "sides" if shape and len(shape) > 1:  # width and height come in either order
             return Counter(claim.value) <= Counter(shape)
-        case "size" if shape is not None:  # "2-dimensional" may count axes, and "4 elements" a Discrete's values
+        case "size" | "parts" if (
+            shape is not None
+        ):  # "2-dimensional" may count axes, and "4 elements" a Discrete's values
             return claim.value in (leaf.size, len(shape) if len(shape) > 1 else None, len(leaf.values) or None)
         case "count" if leaf.values:
             return bool(len(leaf.values) == claim.value)
@@ -53,7 +55,7 @@ def _holds_for_whole(claim: Claim, kind: str, leaves: list[Feature]) -> bool | N
     parts = len({leaf.key.split(".")[1] for leaf in leaves if "." in leaf.key})
     if claim.about == "space":
         return kind == claim.value.kind or any(fits(claim.value, leaf) for leaf in leaves)
-    if claim.about == "keys" and kind == "Dict":
+    if (claim.about, kind) in (("keys", "Dict"), ("parts", "Tuple")):
         return bool(parts == claim.value)
     return True if claim.about == "size" and parts == claim.value else None
 
@@ -87,6 +89,7 @@ RULE = ClaimRule(
         "count": "the {part} has {stated} possible values",
         "listed": "there is an {part} {stated}",
         "keys": "the {part} has {stated} keys",
+        "parts": "the {part} is a {stated}-tuple",
         "kind": "the {part} is {stated}",
         "dtype": "the {part} is of {stated}",
     },

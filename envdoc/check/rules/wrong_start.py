@@ -50,7 +50,7 @@ def _words(name: str) -> set[str]:
 def _can_hold(leaf: Feature, row: int, stated: Interval) -> bool:
     """A range that the dimension's bounds don't reach is in other units."""
     low, high = leaf.bounds(row)
-    if low is None or high is None:
+    if low is None or high is None or stated.low == stated.high:
         return True
     space = Interval(Figure(low), Figure(high))
     return space.contains(stated.low.number) or space.contains(stated.high.number)
