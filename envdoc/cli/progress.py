@@ -52,7 +52,7 @@ def gather(project: Project, **options: Any) -> Collection:
     if gathered := in_region():
         return gathered if options.get("only") else gathered.narrowed(project)
     with shown() as progress:
-        collection = collect(project, progress, **options)
+        collection = collect(project, progress, for_site=False, **options)
     for warning in collection.warnings:
         say(f"Warning: {warning}")
     return collection

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from envdoc.cli import progress
 from envdoc.cli.output import say
-from envdoc.collect import changes, saved, selection
+from envdoc.collect import changes, saved
 from envdoc.collect.gather import Collection
 from envdoc.config import DatasetSource, Project
 from envdoc.errors import EnvdocError
@@ -45,10 +45,6 @@ def one_env(
     asked = changes.parse(kwargs, wrappers, project.root)
     collection = _gather([name], project, asked, details and not asked)  # a note's policy fits only the env as noted
     return collection.env(name), collection.catalog
-
-
-def variant_of(env: Env, name: str | None) -> Env:
-    return selection.variant_of(env, name)
 
 
 def stored(name: str, project: Project) -> Catalog | list[Dataset] | None:

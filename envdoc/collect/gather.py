@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from envdoc.check.configured import require_known_rules
-from envdoc.collect import layout, pictures, saved, selection
+from envdoc.collect import layout, saved, selection
 from envdoc.collect.measure import Gate, Measurer, Progress
 from envdoc.collect.selection import Key
 from envdoc.config import Project
@@ -60,12 +60,13 @@ def collect(
     changes: Changes | None = None,
     details: bool = False,
     previews: bool = False,
+    for_site: bool = True,
     gate: Gate | None = None,
 ) -> Collection:
     """The catalog of what the project selects.
 
     `only` names envs in place of the globs: ids, variants, and classes or factories that need not be registered.
-    `details` adds the variants, policies and pictures of notes.
+    `details` adds the variants and policies of notes and, `for_site`, the pictures that texts point to.
     """
     require_known_rules(project)
     details = details or selection.names_a_variant(only or project.include)
@@ -83,7 +84,7 @@ def collect(
     places = layout.find(project) if lists_suites or any(":" in id for id in ids) else None
     written = _notes(project, places.notes) if places else []
     with contextlib.closing(Prober(project, _no_input(project, places))) as prober:
-        live = prober.list_suites(targets) if lists_suites else []
+        live = _list_suites(prober, targets, ids) if lists_suites else []
         available = selection.registered(live) + [env.key for found in stored.values() for env in found.envs]
         named = {}
         for id in ids:
@@ -108,19 +109,30 @@ def collect(
         envs = measurer.measure(_recipes(chosen, live, changes), details, previews, suites=live)
 
     envs = [_publishable(env, _FROM_PEOPLE, project.root) if env.notes or env.documents else env for env in envs]
-    if details:
+    if details and for_site:
+        from envdoc.collect import pictures  # late: it imports much
+
         envs = [pictures.attached(env, project.root, measurer.pictures) for env in envs]
     for path, found in stored.items():
         folder = (project.root / path).parent
         for env in (env for env in found.envs if env.key in chosen):
             env = _publishable(env, _FROM_OLD_WORKERS, project.root) if found.version == 1 else env
-            envs.append(saved.restored(env, folder, measurer.pictures, details, previews))
+            envs.append(saved.restored(env, folder, measurer.pictures, details and for_site, previews))
     envs = saved.merge_envs(envs) if only else selection.with_selected_variants(saved.merge_envs(envs), project)
     unmatched = notes.unmatched(written, live) if lists_suites else []
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
     catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
     warnings = [*prober.warnings, *unpaired, *filter(None, [prober.cache.problem])]
     return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named)
+
+
+def _list_suites(prober: Prober, targets: list[str], ids: list[str]) -> list[Suite]:
+    """The chosen suites. Of all that are installed, Gymnasium comes first, so its own ids need no other imported."""
+    if ids and not targets:
+        first = prober.list_suites(["gymnasium"])
+        if all(selection.lookup(id, selection.registered(first)) for id in ids):
+            return first
+    return prober.list_suites(targets)
 
 
 def _recipes(chosen: set[Key], live: list[Suite], changes: Changes | None) -> list[Recipe]:

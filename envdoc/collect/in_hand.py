@@ -38,7 +38,7 @@ def study(thing: Any, project: Project) -> Studied:
     foreign.refuse_other_apis(type(thing))
     if not foreign.is_gymnasium(type(thing)):
         kind = type(thing).__name__
-        raise EnvdocError(f"describe takes an id, an env, or a class or function that makes one, and not a {kind}.")
+        raise EnvdocError(f"describe takes an id, an env, or a class or function that makes one, and not {kind}.")
     return _live(thing, project)
 
 
@@ -89,7 +89,7 @@ def _sent(parcel: Parcel, project: Project, variant: str | None = None) -> Studi
 def _collected(name: str, project: Project, tests_rendering: bool = True) -> Studied:
     """Measures as `check` does, but with no lock: a description says what the env is, not what it was."""
     unlocked = project.model_copy(update={"lock": Path(".envdoc-no-lock")})
-    collection = collect(unlocked, only=[name], details=True, gate="check" if tests_rendering else None)
+    collection = collect(unlocked, only=[name], details=True, for_site=False, gate="check" if tests_rendering else None)
     env = collection.env(name)
     changes.require_made(env, Changes())
     return Studied(env, collection.catalog, collection.warnings)

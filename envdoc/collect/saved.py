@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from envdoc.collect import pictures as text_pictures
 from envdoc.collect import previews
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog
@@ -46,6 +45,8 @@ def merge_envs(envs: list[Env]) -> list[Env]:
 def restored(env: Env, folder: Path, pictures: dict[str, bytes], of_texts: bool, of_preview: bool) -> Env:
     """An env of the catalog in `folder`. The pictures of its texts and its preview, if wanted, go into `pictures`."""
     if of_texts:
+        from envdoc.collect import pictures as text_pictures  # late: it imports much
+
         env = text_pictures.restored(env, folder, pictures)
     return _with_preview(env, folder, pictures) if of_preview else env.model_copy(update={"preview": None})
 

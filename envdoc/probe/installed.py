@@ -1,5 +1,7 @@
 """What is installed, read from package metadata without importing anything."""
 
+import contextlib
+import os
 import re
 import sys
 from collections import defaultdict
@@ -8,12 +10,22 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+_METADATA = (".dist-info", ".egg-info")
 _EDITABLE_FINDERS = ("__editable__", "_editable_")
 
 
 def listing() -> list[str]:
     """Every installed package and its version."""
-    return sorted(path.name for entry in sys.path for path in Path(entry).glob("*.dist-info"))
+    return sorted(path.name for path in _metadata_folders())
+
+
+def announced(group: str) -> list[metadata.EntryPoint]:
+    """The entry points of the groups that start with `group`. Only packages that mention it are parsed."""
+    found: list[metadata.EntryPoint] = []
+    for package in map(metadata.PathDistribution, _metadata_folders()):
+        if group in (package.read_text("entry_points.txt") or ""):
+            found += [point for point in package.entry_points if point.group.startswith(group)]
+    return found
 
 
 def versions(modules: Iterable[str]) -> dict[str, str]:
@@ -28,7 +40,7 @@ def version(module: str) -> str | None:
 
 def about(module: str) -> dict[str, str | None]:
     """The version, summary and home page of the package that provides a module."""
-    if not (package := _providers().get(module)):
+    if not (package := _provider(module)):
         return {}
     fields = package.metadata
     links = [*fields.get_all("Home-page", []), *fields.get_all("Project-URL", [])]
@@ -39,7 +51,7 @@ def about(module: str) -> dict[str, str | None]:
 
 def command_for(missing: str, modules: list[str]) -> str | None:
     """The command that installs a missing module, if the package of one of `modules` requires one of that name."""
-    for package in filter(None, map(_providers().get, modules)):
+    for package in filter(None, map(_provider, modules)):
         by_extra = defaultdict(set)
         for requirement in package.requires or []:
             extra = re.search(r"""extra *== *['"](.+?)['"]""", requirement)
@@ -52,6 +64,14 @@ def command_for(missing: str, modules: list[str]) -> str | None:
     return None
 
 
+def _metadata_folders() -> list[Path]:
+    found = []
+    for entry in dict.fromkeys(sys.path):
+        with contextlib.suppress(OSError):
+            found += [Path(entry, name) for name in os.listdir(entry or ".") if name.endswith(_METADATA)]  # noqa: PTH208
+    return found
+
+
 def _normalised(name: str) -> str:
     return name.lower().replace("_", "-")
 
@@ -59,7 +79,7 @@ def _normalised(name: str) -> str:
 @cache
 def repository(module: str) -> str | None:
     """Where the package that provides a module says that its source lives."""
-    if package := _providers().get(module):
+    if package := _provider(module):
         for link in package.metadata.get_all("Project-URL", []):
             if found := re.fullmatch(r"(?i)(?:repository|source|source code|github), *(https://\S+)", link):
                 return found[1]
@@ -68,8 +88,15 @@ def repository(module: str) -> str | None:
 
 @cache
 def _name_and_version(module: str) -> tuple[str, str] | None:
-    package = _providers().get(module)
+    package = _provider(module)
     return (_normalised(package.name), package.version) if package else None
+
+
+@cache
+def _provider(module: str) -> metadata.Distribution | None:
+    """The package that provides a top-level module. Most have its name, which spares reading all the others."""
+    namesakes = (package for package in metadata.distributions(name=module) if module in _modules_of(package))
+    return (next(namesakes, None) if module else None) or _providers().get(module)
 
 
 @cache

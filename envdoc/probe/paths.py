@@ -12,6 +12,8 @@ from envdoc.model.base import Location
 from envdoc.plumbing import privacy
 
 _STDLIB = sysconfig.get_path("stdlib")
+_SCRIPTS = sysconfig.get_path("scripts")  # on the command's path and not on a notebook's; they should share a cache
+_ENVDOC = f"{Path(__file__).parent.parent}{os.sep}"
 _HOME = os.path.expanduser("~")  # noqa: PTH111  (pathlib raises for a user who has none)
 _HOMES = (_HOME, os.path.realpath(_HOME)) if _HOME != "~" else ()
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
@@ -25,10 +27,16 @@ def is_stdlib(path: str) -> bool:
     return path.startswith("<") or (path.startswith(_STDLIB) and not is_installed(path))
 
 
+def is_library(path: str) -> bool:
+    """Whether a file is not the user's own: it is installed, Python's or envdoc's."""
+    return is_installed(path) or is_stdlib(path) or path.startswith(_ENVDOC)
+
+
 def search_path(root: Path) -> list[str]:
     """Where workers import from. The project's own modules need no install."""
-    own = [str(folder) for folder in (root, root / "src") if folder.is_dir()]
-    return list(dict.fromkeys([*own, *(str(Path(entry).absolute()) for entry in sys.path)]))
+    own = [str(folder) for folder in (root, root / "src") if folder == root or folder.is_dir()]
+    inherited = (str(Path(entry).absolute()) for entry in sys.path if entry != _SCRIPTS)
+    return list(dict.fromkeys([*own, *inherited]))
 
 
 def locate(file: str, line: int | None, root: Path) -> Location:

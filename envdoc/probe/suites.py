@@ -1,6 +1,6 @@
 """Which suites to read when none is named, and where their source lives."""
 
-from importlib import metadata, util
+from importlib import util
 
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
@@ -24,9 +24,8 @@ def discover() -> list[str]:
     known = [module for module in KNOWN if util.find_spec(module)]
     announced = {
         f"{point.module}:{point.attr}" if point.attr else point.module
-        for package in metadata.distributions()
-        for point in package.entry_points
-        if point.group.startswith("gymnasium.envs") and point.module.partition(".")[0] not in known
+        for point in installed.announced("gymnasium.envs")
+        if point.module.partition(".")[0] not in known
     }
     return [*known, *sorted(announced)]
 

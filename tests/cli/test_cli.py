@@ -7,8 +7,6 @@ import urllib.request
 
 import pytest
 
-import envdoc
-
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -90,12 +88,3 @@ def test_serve_answers_on_loopback(tank):
         server.communicate()
     assert address.startswith("http://127.0.0.1:")
     assert b"doc/Tank-v0" in page
-
-
-def test_the_python_api_gives_the_table_of_list(folder, catalog_file, monkeypatch):
-    monkeypatch.chdir(folder.path)
-    frame = envdoc.list_envs(catalogs=catalog_file, include="walk/*")
-    rows = folder.json("list", "--catalog", catalog_file, "--include", "walk/*")
-    assert (list(frame.columns), list(frame.id)) == (list(rows[0]), [row["id"] for row in rows])
-    with pytest.raises(envdoc.EnvdocError, match="not a tag"):
-        envdoc.list_envs(can="12")

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import stat
 import sys
 import time
@@ -19,6 +20,10 @@ from envdoc.probe.runner.protocol import Inputs, Order, Outcome
 
 FOLDER = ".envdoc-cache"
 VERSION = 2
+# They differ in each terminal and CI run. To an env that goes through all variables, they are no change.
+_OF_THE_SESSION = re.compile(
+    r"_|(OLD)?PWD|SHLVL|WINDOWID|PYTEST_CURRENT_TEST|\w*SESSION\w*|(SSH|GITHUB|TMUX|VSCODE)\w*"
+)
 
 
 def prepared_folder(root: Path) -> Path:
@@ -102,9 +107,11 @@ class Cache:
         for path in inputs.paths:
             if path not in self._states:
                 self._states[path] = _path_state(os.path.expanduser(path))  # noqa: PTH111
-        names = sorted(self._environment) if inputs.all_variables else inputs.variables
+        names = inputs.variables
+        if inputs.all_variables:
+            names = sorted(name for name in self._environment if not _OF_THE_SESSION.fullmatch(name))
         values = [(name, self._environment.get(name)) for name in names]
-        generations = [self._tree(folder).generation for folder in inputs.folders]
+        generations = [self._tree(folder).generation(with_python=inputs.has_children) for folder in inputs.folders]
         return _digest(inputs.paths, [self._states[path] for path in inputs.paths], values, generations)
 
     def _tree(self, folder: str) -> trees.Tree:
@@ -124,9 +131,9 @@ class Cache:
             self._tree(folder)
         if self._unsteady.intersection(inputs.folders) or any(privacy.MASK in path for path in inputs.paths):
             return False
-        for path in (path for path in inputs.paths if not paths.is_installed(path)):
+        for path in (path for path in inputs.paths if not paths.is_library(path)):
             with contextlib.suppress(OSError, ValueError):
-                if self._started <= Path(path).expanduser().stat().st_mtime <= time.time():
+                if self._started <= os.stat(os.path.expanduser(path)).st_mtime <= time.time():  # noqa: PTH111, PTH116
                     return False
         return True
 
@@ -138,7 +145,7 @@ def _path_state(path: str) -> str:
         if stat.S_ISDIR(status.st_mode):
             names = (entry.name for entry in Path(path).iterdir())
             return _digest(sorted(name for name in names if name not in ("__pycache__", FOLDER)))
-        if paths.is_installed(path) or status.st_size > trees.MAX_HASHED_FILE or not stat.S_ISREG(status.st_mode):
+        if paths.is_library(path) or status.st_size > trees.MAX_HASHED_FILE or not stat.S_ISREG(status.st_mode):
             return f"{status.st_size} {status.st_mtime_ns}"
         return _digest(Path(path).read_bytes())
     except (OSError, ValueError):

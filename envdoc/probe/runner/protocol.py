@@ -48,6 +48,7 @@ class Inputs(Record):
     written: list[str] = []
     variables: list[str] = []
     all_variables: bool = False  # it went through them, so a new one matters too
+    has_children: bool = False  # it started a process, whose reads were not recorded
 
 
 class Outcome(Record):

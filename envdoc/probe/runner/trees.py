@@ -26,20 +26,25 @@ Seen = dict[str, list[str]]  # by relative path: the file's size and times, then
 class Tree:
     """A folder's files, but for documents, hidden files, tools' folders and `ignored`.
 
-    Its generation is a word that stays the same for as long as they do. What an env itself writes there is no change.
+    A generation is a word that stays the same for as long as they do. What an env itself writes there is no change.
+    One generation leaves out edits to Python files, for workers whose every import and read of those was recorded.
     """
 
     def __init__(self, top: str, ignored: Collection[str], stored: Path) -> None:
         self._top, self._ignored, self._stored = top, ignored, stored
-        self.generation, self._seen = _read(stored)
+        self._generations, self._seen = _read(stored)
         self._is_saved = bool(self._seen)
         self.is_too_big = False
         self._hashed_bytes = self._hashed_files = 0
 
-    def look(self, written: Collection[str]) -> float:
-        """Brings the generation up to date. Returns the time of the latest change, or 0."""
+    def generation(self, with_python: bool) -> str:
+        return self._generations["all" if with_python else "but_python"]
+
+    def look(self, written: set[str]) -> float:
+        """Brings the generations up to date. Returns the time of the latest change, or 0."""
         before, self._seen = self._seen, {}
-        changed = {}
+        changed: dict[str, float] = {}
+        edited_python = set()
         for path, status in self._files():
             if len(self._seen) == MAX_FILES:
                 self.is_too_big = True
@@ -51,15 +56,20 @@ class Tree:
                 self._is_saved = False
                 if len(new) == 1 or new[1:] != old[1:]:
                     changed[path] = status.st_ctime
+                    if old[0] and path.endswith(".py"):
+                        edited_python.add(path)
         changed |= {self._top + name: 0 for name in before}  # removed
-        times = [min(when, time.time()) for path, when in changed.items() if path not in written]
-        if times:
-            self.generation, self._is_saved = uuid.uuid4().hex, False
-        return max(times, default=0)
+        self._is_saved &= not before
+        by_others = changed.keys() - written
+        if by_others:
+            self._generations["all"] = uuid.uuid4().hex
+        if by_others - edited_python:
+            self._generations["but_python"] = uuid.uuid4().hex
+        return min(max((changed[path] for path in by_others), default=0), time.time())
 
     def save(self) -> None:
         if not self._is_saved and not self.is_too_big:
-            body = json.dumps([self.generation, self._seen]).encode()
+            body = json.dumps([self._generations, self._seen]).encode()
             files.write_whole(self._stored, hashlib.sha256(body).hexdigest().encode() + b"\n" + body)
             self._is_saved = True
 
@@ -101,11 +111,11 @@ def _counts(name: str) -> bool:
     return not (name.startswith((".", "README", "LICENSE")) or name.endswith(_DOCUMENTS) or name in _OF_TOOLS)
 
 
-def _read(stored: Path) -> tuple[str, Seen]:
-    """The generation and the files as the last run left them; a new generation if that is absent or damaged."""
+def _read(stored: Path) -> tuple[dict[str, str], Seen]:
+    """The generations and the files as the last run left them; new generations if that is absent or damaged."""
     with contextlib.suppress(OSError, ValueError):
         seal, _, body = stored.read_bytes().partition(b"\n")
         if seal.decode() == hashlib.sha256(body).hexdigest():
-            generation, seen = json.loads(body)
-            return generation, seen
-    return uuid.uuid4().hex, {}
+            generations, seen = json.loads(body)
+            return generations, seen
+    return dict.fromkeys(("all", "but_python"), uuid.uuid4().hex), {}

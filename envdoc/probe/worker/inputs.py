@@ -18,9 +18,10 @@ from envdoc.probe import paths
 from envdoc.probe.runner.protocol import Inputs
 
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_CREAT
-_UNSTEADY = re.compile(r"^/(proc|sys|dev)(/|$)|[/\\]__pycache__([/\\]|$)")
+_UNSTEADY = re.compile(r"^/(proc|sys|dev)(/|$)|[/\\]__pycache__([/\\]|$)|\.cpython-[\w.-]+\.pyc(\.\d+)?$")
 _MODEL_FILES = (".xml", ".urdf", ".mjcf", ".sdf", ".usd", ".usda")  # they include their neighbours
-_ENVDOC = str(Path(paths.__file__).parent.parent) + os.sep
+_STARTS_A_PROCESS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"}
+_MULTIPROCESSING = {"multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver"}  # these are not audited
 _ENVIRONMENT: Any = type(os.environ)
 _real_stat, _real_lookup, _real_names = os.stat, _ENVIRONMENT.__getitem__, _ENVIRONMENT.__iter__
 
@@ -39,7 +40,7 @@ class Recorder:
         self._folders: set[Path] = set()
         self._imported: set[str] = set()
         self._variables: set[str] = set()
-        self._listed_variables = False
+        self._listed_variables = self._has_children = False
         self.missed_file = False
         sys.addaudithook(self._audit)
         self._watch_file_tests()
@@ -49,7 +50,7 @@ class Recorder:
     def forget(self) -> None:
         """Start a task's record; the suite's import has its own."""
         self._known_modules = set(sys.modules)
-        self._listed_variables = False
+        self._listed_variables = self._has_children = False
         for seen in (self._read, self._folders, self._imported, self._variables):
             seen.clear()
 
@@ -88,6 +89,7 @@ class Recorder:
             written=self._stored(self._written),
             variables=sorted(self._variables),
             all_variables=self._listed_variables,
+            has_children=self._has_children or not _MULTIPROCESSING.isdisjoint(sys.modules),
         )
 
     def _stored(self, found: Iterable[str]) -> list[str]:
@@ -120,6 +122,8 @@ class Recorder:
                 self._note("." if arguments[0] is None else arguments[0], self._read)
         elif event == "os.rename":
             self._note(arguments[1], self._written)
+        elif event in _STARTS_A_PROCESS:
+            self._has_children |= not str(sys._getframe(1).f_globals.get("__package__")).startswith("envdoc.")
         elif event == "import":
             self._imported.add(arguments[0])
 
@@ -180,8 +184,7 @@ def _texts(values: Iterable[object], depth: int = 0) -> Iterator[str]:
 
 
 def _is_users_code(file: str) -> bool:
-    is_library = paths.is_installed(file) or paths.is_stdlib(file) or file.startswith(_ENVDOC)
-    return os.path.isabs(file) and not is_library  # noqa: PTH117
+    return os.path.isabs(file) and not paths.is_library(file)  # noqa: PTH117
 
 
 def _is_checkout(folder: Path) -> bool:

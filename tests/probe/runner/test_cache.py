@@ -6,6 +6,12 @@ from helpers import TANK, probes
 STEP = "-abs(self.level - 1.25)"
 
 
+@pytest.fixture
+def tank(tank):
+    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 100\nsearch = 0')
+    return tank
+
+
 def reward(folder):
     return folder.rows()["doc/Tank-v0"]["reward_max"]
 
@@ -15,29 +21,65 @@ def test_nothing_is_probed_twice(tank):
     assert (probes(first), probes(second), second.stdout) == ((1, 0), (0, 1), first.stdout)
 
 
-def test_a_build_does_not_spoil_the_cache(tank):
-    tank.run("build")
-    assert probes(tank.run("build")) == (0, 1)
+def test_documents_notes_and_envdocs_own_output_are_no_change(tank):
+    tank.run("build", "--no-html")
+    for name in ("README.md", "site/notes/doc/Tank-v0.md", "site/html/index.html", ".git/index", ".venv/x.py"):
+        tank.write(name, "More words.")
+    tank.write("envdoc-baseline.json", "{}")
+    assert probes(tank.run("list")) == (0, 1)
+
+
+NATIVE_SIZE = "(lambda c: c.lseek(c.open((__file__ + '.level').encode(), 0), 0, 2))(__import__('ctypes').CDLL(None))"
+IN_A_CHILD = "__import__('os').system(f'{__import__(\"sys\").executable} -S {__file__}.py') // 256"
 
 
 @pytest.mark.parametrize(
     ("expression", "file", "before", "after"),
     [
         ("__import__('tuning').REWARD", "tuning.py", "REWARD = 1", "REWARD = 2"),
-        ("float(open('reward.txt').read())", "reward.txt", "1", "2"),
-        ("len(__import__('os').listdir(__file__ + '.levels'))", "tank.py.levels/b", None, ""),
-        ("1 + __import__('os').path.exists(__file__ + '.bonus')", "tank.py.bonus", None, ""),
+        ("float(open('reward.md').read())", "reward.md", "1", "2"),
+        ("1 + __import__('os').path.exists(__file__ + '.md')", "tank.py.md", None, ""),
+        ("__import__('os').path.getsize(__file__ + '.md')", "tank.py.md", "1", "22"),
+        (NATIVE_SIZE, "tank.py.level", "1", "22"),
+        (IN_A_CHILD, "tank.py.py", "raise SystemExit(1)", "raise SystemExit(2)"),
     ],
-    ids=["a module", "a data file", "a folder's listing", "a file that appears"],
+    ids=["a module", "a document", "a file that appears", "a size", "native code", "a child process"],
 )
 def test_a_change_to_what_the_env_reads_is_seen(tank, expression, file, before, after):
-    tank.edit("tank.py", STEP, expression)
-    tank.write("tank.py.levels/a", "")
+    tank.write("envdoc.toml", 'suites = ["tank"]\ndepth = "spec"')
+    tank.edit("tank.py", "self.inflow, angle =", f"self.dt = {expression}\n        self.inflow, angle =")
     if before:
         tank.write(file, before)
-    assert reward(tank) == 1
+    assert tank.rows()["doc/Tank-v0"]["dt"] == 1
     tank.write(file, after)
-    assert reward(tank) == 2
+    assert tank.rows()["doc/Tank-v0"]["dt"] == 2
+
+
+def test_a_new_variable_is_seen_by_an_env_that_goes_through_them(tank):
+    tank.edit("tank.py", STEP, "sum(name.startswith('TANK_') for name in NAMES)")
+    tank.edit("tank.py", "class Tank", "NAMES = list(__import__('os').environ)\nclass Tank")
+    assert reward(tank) == 0
+    tank.environment["OLDPWD"] = "/elsewhere"
+    assert probes(tank.run("list")) == (0, 1)
+    tank.environment["TANK_NEW"] = ""
+    assert reward(tank) == 1
+
+
+def test_what_an_env_writes_into_the_project_is_no_change(tank):
+    tank.edit(
+        "tank.py", "self.inflow, angle =", "open(__file__ + '.txt', 'a').write('made')\n        self.inflow, angle ="
+    )
+    tank.run("list", "--depth", "spec")
+    assert probes(tank.run("list", "--depth", "spec")) == (0, 1)
+
+
+def test_a_warm_run_imports_no_suite(tank, tmp_path_factory):
+    marks = tmp_path_factory.mktemp("outside") / "imports"
+    tank.edit("tank.py", "class Tank", f"open({str(marks)!r}, 'a').write('x')\nclass Tank")
+    tank.run("list", "--depth", "spec")
+    cold = marks.read_text()
+    tank.run("list", "--depth", "spec")
+    assert marks.read_text() == cold
 
 
 def test_an_environment_variable_that_the_env_reads_is_part_of_the_key(tank):
@@ -64,11 +106,11 @@ def test_only_the_envs_of_a_changed_file_are_probed_again(folder):
     assert probes(folder.run("list", "--suite", "two")) == (1, 1)
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:200], lambda data: data.replace(b'"steps":40', b'"steps":41')])
+@pytest.mark.parametrize("damage", [lambda data: data[:200], lambda data: data.replace(b":40", b":41")])
 def test_a_damaged_cache_is_rebuilt(tank, damage):
     clean = tank.run("list").stdout
-    (entry,) = (tank / ".envdoc-cache").glob("[0-9a-f]*")
-    entry.write_bytes(damage(entry.read_bytes()))
+    for entry in (tank / ".envdoc-cache").glob("[0-9a-f]*"):
+        entry.write_bytes(damage(entry.read_bytes()))
     again = tank.run("list")
     assert (again.stdout, probes(again)) == (clean, (1, 0))
 

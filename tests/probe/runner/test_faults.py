@@ -35,7 +35,7 @@ def obey_permissions():
 def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folder, number):
     folder.environment["TMPDIR"] = str(folder.write("tmp/kept", "").parent)
     process = folder.start("lock", *WAITING)
-    wait_until(lambda: (folder / "waiting").exists() and any((folder / ".envdoc-cache").glob("[0-9a-f]*")))
+    wait_until(lambda: (folder / "waiting").exists() and len(list(folder.path.glob(".envdoc-cache/[0-9a-f]*"))) > 1)
     interrupt(folder, process, number)
 
     assert not (folder / "envdoc.lock").exists()
