@@ -38,7 +38,7 @@ def run_sphinx(folder):
 
 def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog_file):
     folder.write("docs/conf.py", 'extensions = ["myst_parser"]\n')
-    chosen = ["sub/Camera-v0", "sub/Teletype-v0", "sub/Counter-v*", "doc/Tank-v0", "doc/WrongLimit-v0", "awk/Raises*"]
+    chosen = ["sub/Camera-v0", "sub/Teletype-v0", "sub/Counter-v*", "doc/Tank-v0", "doc/WrongLimit-v0", "awk/Markup-v0"]
     (advice,) = build_pages(folder, catalogs=[catalog_file], include=chosen).collection.warnings
     folder.write("docs/conf.py", folder.read("docs/conf.py") + re.search("`(.*)`", advice)[1])
     assert sorted(path.name for path in folder.path.glob("[!.]*")) == ["docs"]
@@ -52,7 +52,7 @@ def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
         page.goto((folder / "out/reference/envs/index.html").as_uri())
-        for first in ("awk/Raises", "sub/Teletype-v0"):
+        for first in ("awk/Markup-v0", "sub/Teletype-v0"):
             page.locator("th button").first.click()
             expect(page.locator("tbody tr").first).to_contain_text(first)
 
