@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import io
 import shlex
@@ -54,7 +55,8 @@ def sync(**flags: Any) -> None:
     if not marked:
         say(f"No document has a region. Mark one with the lines `{OPENER}` and `{CLOSER}`.")
         return
-    printer = _printer(project, progress.gather(project, details=True))
+    # Gathered as `check` does, with the effort that the lock records, so that both see the same figures.
+    printer = _printer(project, progress.gather(project, details=True, gate="check"))
     changes = [(file, file.stale(printer)) for file in marked]  # all first, so that a bad command changes no file
     for file, stale in changes:
         if stale:
@@ -87,11 +89,15 @@ def _flags_changed_the_envs(project: Project) -> bool:
 def _printer(project: Project, collection: Collection) -> Printer:
     """Gives what a command prints as Markdown, of the envs and datasets in `collection`."""
 
+    # An env's page quotes its documents, and a README should not repeat itself.
+    envs = [env.model_copy(update={"documents": []}) for env in collection.catalog.envs]
+    unquoted = dataclasses.replace(collection, catalog=collection.catalog.model_copy(update={"envs": envs}))
+
     @functools.cache
     def printed(command: str) -> str:
         try:
             context = _parse(command, project)
-            context.obj = collection
+            context.obj = unquoted if context.command is show.show else collection
             return _output(context)
         except click.ClickException as error:
             raise EnvdocError(error.format_message()) from error

@@ -37,9 +37,9 @@ def run_sync():
     [
         (LIMITS, ROW),
         (f"envdoc {LIMITS} --format markdown", ROW),
-        ("show doc/Tank-v0 --section action", "|"),
+        ("show doc/Tank-v0 --section ending", "40 steps"),
         ("show 'doc/Tank-v0' --dims", "| observation |"),
-        ("diff sub/Counter-v9 sub/Counter-v10", "sub/Counter-v10"),
+        ("diff sub/Counter-v2 sub/Counter-v10", "sub/Counter-v10"),
     ],
 )
 def test_a_region_gets_what_its_command_prints(project, command, printed):
@@ -105,11 +105,15 @@ def test_regions_are_not_judged_by_envs_that_flags_chose(project, catalog, capsy
 
 
 def test_the_gate_fails_until_a_readme_that_documents_its_env_is_synced(tank):
-    tank.write("envdoc.toml", 'suites = ["tank"]\ndocuments = [{path = "README.md", ids = "doc/Tank-v0"}]')
     tank.write(
-        "README.md", f"# Tank\n\n{region('show doc/Tank-v0')}\n## Actions\n\n{region('show doc/Tank-v0 --dims')}"
+        "envdoc.toml", 'suites = ["tank"]\ndepth = "spec"\ndocuments = [{path = "README.md", ids = "doc/Tank-v0"}]'
+    )
+    tank.write(
+        "README.md",
+        f"# Tank\n\n## Notes\n\nBy hand.\n\n{region('show doc/Tank-v0')}\n## Actions\n\n{region('show doc/Tank-v0 --dims')}",
     )
     tank.run("sync")
+    assert tank.read("README.md").count("By hand.") == 1
     assert tank.findings(status=0) == []
-    tank.edit("tank.py", "reward_threshold=-5", "reward_threshold=-6")
+    tank.edit("tank.py", "max_episode_steps=40", "max_episode_steps=41")
     assert ("stale-region", "README.md") in tank.findings()

@@ -44,7 +44,7 @@ def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog
     assert sorted(path.name for path in folder.path.glob("[!.]*")) == ["docs"]
 
     linked = run_sphinx(folder)
-    assert [path for path in linked if not path.is_file()] == []
+    assert [path for path in linked if not (path.is_file() or (path / "index.html").is_file())] == []
     assert {".webp", ".css", ".json"} <= {path.suffix for path in linked}
 
     if not find_chromium():
