@@ -21,6 +21,7 @@ nav:
   - Datasets: datasets/index.md
   - Manual:
       - manual/getting-started.md
+      - manual/any-env.md
       - manual/own-suite.md
       - manual/documents.md
       - manual/gate.md

@@ -52,6 +52,11 @@ class Block(NamedTuple):
         return Markup(_IMAGE.sub("", self.marked).replace("<p></p>", ""))
 
     @property
+    def is_python(self) -> bool:
+        """Whether it is a fence that the site can highlight. MkDocs may take `--8<--` there for a file to include."""
+        return bool(self.markdown and re.match(r"`+python\n", self.markdown) and "8<" not in self.markdown)
+
+    @property
     def words(self) -> str:
         return _TAG.sub("", self.marked).replace("&#10;", " ").strip()
 

@@ -15,6 +15,7 @@ from envdoc.render.prose import Block, Chapter
 from envdoc.written import docstring, names
 
 MAX_OPENING = 900  # characters of description above the key facts
+_TOO_HEAVY_TO_OPEN = ("table", "fence", "code_block")
 # A heading of these words alone says no more than the page's own heading for its topic.
 _USUAL_WORDS = {
     "about", "action", "actions", "args", "arguments", "description", "end", "episode", "history", "info",
@@ -102,9 +103,11 @@ def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]
         return [], chapters
     length, count = 0, 0
     for block in first.blocks:
-        if length and (length + len(block.words) > MAX_OPENING or block.kind == "table"):
+        if length and (length + len(block.words) > MAX_OPENING or block.kind in _TOO_HEAVY_TO_OPEN):
             break
         length, count = length + len(block.words), count + 1
+    if 1 < count < len(first.blocks) and first.blocks[count - 1].words.endswith(":"):
+        count -= 1  # it introduces the next block
     left = first._replace(title="", blocks=first.blocks[count:])
     others = [chapter for chapter in chapters if chapter is not first and (chapter.blocks or chapter.depth)]
     return first.blocks[:count], [left, *others]

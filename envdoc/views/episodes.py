@@ -48,7 +48,7 @@ def reward_values(env: Env) -> Grid:
     for seen in env.reached.values if env.reached else []:
         kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
         then = " or ".join(kind for kind, happened in kinds.items() if happened)
-        rows.append({"Reward seen": _components(seen.value), "Then the episode": then, "Run": _run_number(seen.run)})
+        rows.append({"Reward seen": _components(seen.value), "Then the episode": then, "Shown by run": _run_number(seen.run)})
     return grid(rows)
 
 
@@ -77,7 +77,7 @@ def endings(env: Env) -> Grid:
             "True in info": ", ".join(ending.info_flags),
             "Last reward": "; ".join(map(wording.interval, ending.reward_min, ending.reward_max)),
             "Fewest steps found": f"{ending.fewest_steps:,}",
-            "Run": _run_number(ending.run),
+            "Shown by run": _run_number(ending.run),
         }
         for ending in (env.reached.endings if env.reached else [])
     )

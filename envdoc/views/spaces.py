@@ -76,7 +76,7 @@ def dimensions(feature: Feature) -> Grid:
 
 
 def has_dimensions(feature: Feature) -> bool:
-    """Whether a table of its dimensions would say more than its space does."""
+    """Whether a table of its dimensions would hold anything."""
     is_measured = feature.role == "observation" and feature.stats is not None
     return bool(feature.kind != "Discrete" and feature.rows and (feature.low or feature.labels or is_measured))
 

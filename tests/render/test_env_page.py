@@ -95,6 +95,12 @@ def test_a_readme_opens_with_its_description_and_not_with_badges_or_commands():
     assert (headings(page)[:2], section(page, "Install")) == (["Install", "Observation"], "pip it")
 
 
+def test_code_in_a_description_goes_below_with_the_line_that_introduces_it():
+    page = page_of(working(docstring=text("A duck swims.\n\nFeed it:\n\n```python\nfeed('<b>')\n```")))
+    assert section(page, "More about the task") == "Feed it: feed('<b>')"
+    assert '<code class="language-python">feed(' in page
+
+
 def test_the_fullest_description_opens_the_page():
     note = Note(ids=["Pond-v1"], text=text("A duck swims for bread, and dives for weeds."))
     page = page_of(working(docstring=text("A wrapper."), notes=[note]))

@@ -77,7 +77,7 @@ def test_any_text_in_a_record_stays_text(anything):
 @given(ANY_TEXT)
 @example("".join(MARKS))
 def test_no_docstring_runs_or_loads_anything(anything):
-    env = working(docstring=text(f"A {anything}\n\n## Rewards {anything}\n\n{anything}"))
+    env = working(docstring=text(f"A {anything}\n\n## Rewards {anything}\n\n{anything}\n\n```python\n{anything}\n```"))
     on_site = as_html(site_of(env)["envs/pond/Pond-v1/index.md"])
     in_readme = MarkdownIt("commonmark").enable("table").render(standalone.markdown(catalog_of(env), env))
     for page in (on_site, in_readme, standalone.html(catalog_of(env), env)):
