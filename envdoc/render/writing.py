@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
@@ -44,7 +44,7 @@ def of_env(env: Env, texts: Iterable[tuple[Text, list[Chapter]]]) -> Writing:
 
 def arrange(texts: Iterable[list[Chapter]]) -> Writing:
     """Each text's chapters by topic. A chapter's depth then counts from the page's heading above it."""
-    writing, sorted_texts = Writing(), [_by_topic(chapters) for chapters in texts]
+    writing, sorted_texts = Writing(), [_by_topic(chapters) for chapters in _without_repeats(texts)]
     # A class's docstring may be one general line, where a note or a README says what this env is.
     splits = [(text, *_split_opening(text["description"])) for text in sorted_texts]
     if splits:
@@ -58,11 +58,30 @@ def arrange(texts: Iterable[list[Chapter]]) -> Writing:
     return writing
 
 
+def _without_repeats(texts: Iterable[list[Chapter]]) -> Iterator[list[Chapter]]:
+    """Drops each block that an earlier text has too, as a README that copies a docstring does. A marked one stays."""
+    said: set[Markup] = set()
+
+    def is_new(block: Block) -> bool:
+        return block.marked not in said or bool(block.findings)
+
+    for chapters in texts:
+        yield [chapter._replace(blocks=list(filter(is_new, chapter.blocks))) for chapter in chapters]
+        said.update(block.marked for chapter in chapters for block in chapter.blocks)
+
+
 def _by_topic(chapters: list[Chapter]) -> dict[str, list[Chapter]]:
-    """A chapter with no topic goes with the description if it comes before every topic, and else under "other"."""
+    """A text's chapters by topic, with those that have none under "other".
+
+    In a docstring, those that come before every topic continue the description. In a README, which has a title above
+    all else, they are more often about installing.
+    """
     found: dict[str, list[Chapter]] = {"description": []}
+    has_title = len(chapters) > 1 and chapters[0].topic == "description" and all(one.depth for one in chapters[1:])
+    if has_title:
+        chapters = [chapters[0]._replace(title=""), *chapters[1:]]
     for chapter in chapters:
-        fallback = "description" if len(found) == 1 else "other"
+        fallback = "description" if len(found) == 1 and not has_title else "other"
         topic = chapter.topic if chapter.topic in (*prose.HEADINGS, "description") else None
         found.setdefault(topic or fallback, []).append(chapter)
     return found

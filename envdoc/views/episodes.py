@@ -42,13 +42,19 @@ def weighted_sum(env: Env) -> str | None:
     return "reward =" + text.removeprefix(" +")
 
 
-def reward_values(env: Env) -> Grid:
+def reward_values(env: Env, cites_runs: bool) -> Grid:
     """Each of an env's few rewards, and whether it came with an ending."""
     rows = []
     for seen in env.reached.values if env.reached else []:
         kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
         then = " or ".join(kind for kind, happened in kinds.items() if happened)
-        rows.append({"Reward seen": _components(seen.value), "Then the episode": then, "Shown by run": _run_number(seen.run)})
+        rows.append(
+            {
+                "Reward seen": _components(seen.value),
+                "Then the episode": then,
+                "Shown by run": _run_number(seen.run) if cites_runs else None,
+            }
+        )
     return grid(rows)
 
 
@@ -69,7 +75,7 @@ def reward_statistics(sample: Sample) -> Grid:
     )
 
 
-def endings(env: Env) -> Grid:
+def endings(env: Env, cites_runs: bool) -> Grid:
     """Each kind of ending that was seen."""
     return grid(
         {
@@ -77,7 +83,7 @@ def endings(env: Env) -> Grid:
             "True in info": ", ".join(ending.info_flags),
             "Last reward": "; ".join(map(wording.interval, ending.reward_min, ending.reward_max)),
             "Fewest steps found": f"{ending.fewest_steps:,}",
-            "Shown by run": _run_number(ending.run),
+            "Shown by run": _run_number(ending.run) if cites_runs else None,
         }
         for ending in (env.reached.endings if env.reached else [])
     )

@@ -92,7 +92,12 @@ def test_a_readme_opens_with_its_description_and_not_with_badges_or_commands():
     )
     page = page_of(working(documents=[text(readme)]))
     assert "Suite pond A duck swims." in words(page[: page.index("<h2")])
-    assert (headings(page)[:2], section(page, "Install")) == (["Install", "Observation"], "pip it")
+    assert (headings(page)[0], section(page, "Install")) == ("Observation", "pip it")
+
+
+def test_what_a_readme_copies_from_the_docstring_is_shown_once():
+    page = page_of(working(docstring=text(DOCSTRING), documents=[text(f"# pond\n\n{DOCSTRING}\nAnd the geese.")]))
+    assert [words(page).count(part) for part in ("A duck swims", "A crumb pays", "By the ducks", "geese")] == [1] * 4
 
 
 def test_code_in_a_description_goes_below_with_the_line_that_introduces_it():
