@@ -86,13 +86,7 @@ def collect(
     with contextlib.closing(Prober(project, _no_input(project, places))) as prober:
         live = _list_suites(prober, targets, ids) if lists_suites else []
         available = selection.registered(live) + [env.key for found in stored.values() for env in found.envs]
-        named = {}
-        for id in ids:
-            if not selection.lookup(id, available) and suites.may_name_a_creator(id, available):
-                live.append(prober.list_creator(id))
-                (named[id],) = selection.registered(live[-1:])
-            else:
-                named[id] = selection.resolve(id, available)
+        named = {id: _find(id, available, prober, live) for id in ids}
         known = saved.merge_suites([*live, *(suite for found in stored.values() for suite in found.suites)])
         if only:
             chosen = set(named.values())
@@ -103,21 +97,18 @@ def collect(
         if not chosen and not datasets:
             raise EnvdocError("The suites, catalogs and globs select no env.")
         unpaired = [] if only else _unpaired(project, chosen, known)
-        if any(map(suites.is_ready_made, live)):
+        if any(map(suites.is_pickled, ids)) and not live[0].registered[0].in_registry:
             written = list(map(_without_recipes, written))
         measurer = Measurer(project, prober, written, progress, gate)
         envs = measurer.measure(_recipes(chosen, live, changes), details, previews, suites=live)
 
-    envs = [_publishable(env, _FROM_PEOPLE, project.root) if env.notes or env.documents else env for env in envs]
-    if details and for_site:
-        from envdoc.collect import pictures  # late: it imports much
-
-        envs = [pictures.attached(env, project.root, measurer.pictures) for env in envs]
+    with_texts = details and for_site
+    envs = [_finished(env, project.root, measurer.pictures, with_texts) for env in envs]
     for path, found in stored.items():
         folder = (project.root / path).parent
         for env in (env for env in found.envs if env.key in chosen):
             env = _publishable(env, _FROM_OLD_WORKERS, project.root) if found.version == 1 else env
-            envs.append(saved.restored(env, folder, measurer.pictures, details and for_site, previews))
+            envs.append(saved.restored(env, folder, measurer.pictures, with_texts, previews))
     envs = saved.merge_envs(envs) if only else selection.with_selected_variants(saved.merge_envs(envs), project)
     unmatched = notes.unmatched(written, live) if lists_suites else []
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
@@ -133,6 +124,14 @@ def _list_suites(prober: Prober, targets: list[str], ids: list[str]) -> list[Sui
         if all(selection.lookup(id, selection.registered(first)) for id in ids):
             return first
     return prober.list_suites(targets)
+
+
+def _find(id: str, available: list[Key], prober: Prober, live: list[Suite]) -> Key:
+    """What a name stands for. A class or factory is imported, and joins `live` as a suite of its own."""
+    if selection.lookup(id, available) or not suites.may_name_a_creator(id, available):
+        return selection.resolve(id, available)
+    live.append(suite := prober.list_creator(id))
+    return suite.name, suite.registered[0].id
 
 
 def _recipes(chosen: set[Key], live: list[Suite], changes: Changes | None) -> list[Recipe]:
@@ -199,6 +198,17 @@ def _no_input(project: Project, places: layout.Layout | None) -> list[Path]:
     found += [document.path for document in project.documents]
     found += [project.templates] if project.templates else []
     return found + ([places.mkdocs_file, places.docs, places.site] if places else [])
+
+
+def _finished(env: Env, root: Path, found_pictures: dict[str, bytes], with_pictures: bool) -> Env:
+    """A probed env with no secret in what people wrote of it, and with the pictures that its texts point to."""
+    if env.notes or env.documents:
+        env = _publishable(env, _FROM_PEOPLE, root)
+    if not with_pictures:
+        return env
+    from envdoc.collect import pictures  # late: it imports much
+
+    return pictures.attached(env, root, found_pictures)
 
 
 def _publishable(env: Env, fields: Sequence[str], root: Path) -> Env:

@@ -74,7 +74,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def persistent_id(self, value: object) -> tuple[int, str] | None:
         if isinstance(value, type | FunctionType):
             module = sys.modules.get(value.__module__)
-            if value.__module__ != "__main__" and (file := getattr(module, "__file__", None)):
+            if file := getattr(module, "__file__", None):
                 self.files[value.__module__] = file
         kind = type(value)
         is_generator = (str(kind.__module__).partition(".")[0], kind.__name__) in _GENERATORS

@@ -74,8 +74,7 @@ class Prober:
         name = f"{name}:{last}" if name in self._listed else name
         (listing,) = self._list([Start(suite=name, target=f"{place}:{last}", is_creator=True)])
         if not isinstance(listing, Suite):
-            is_pickle = place.endswith(PICKLE_SUFFIX)
-            raise EnvdocError(self._why_not(target, listing, last if is_pickle else f"'{target}'"))
+            raise EnvdocError(self._why_not(target, listing, last if suites.is_pickled(target) else f"'{target}'"))
         return listing
 
     def _list(self, starts: list[Start]) -> list[Suite | Failure | None]:

@@ -22,6 +22,11 @@ class Start(Record):
     is_creator: bool = False  # the target makes one env; otherwise it registers some
     seed: int = 0  # of the global random generators
 
+    @property
+    def imports(self) -> str:
+        """What a reader would import to get the same envs: `MODULE` or `MODULE:function`."""
+        return self.suite.partition(":")[0].removesuffix(".py") if self.is_creator else self.target
+
 
 class Task(Record):
     """One job on one env."""

@@ -2,7 +2,6 @@
 
 from importlib import util
 
-from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.probe import installed
 from envdoc.probe.protocol import PICKLE_SUFFIX
@@ -44,9 +43,9 @@ def is_in_a_file(name: str) -> bool:
     return name.rpartition(":")[0].endswith((".py", PICKLE_SUFFIX))
 
 
-def is_ready_made(suite: Suite) -> bool:
-    """Whether the suite stands for a caller's live env or factory."""
-    return PICKLE_SUFFIX in suite.target and not suite.registered[0].in_registry
+def is_pickled(name: str) -> bool:
+    """Whether a name stands for what the caller of `envdoc.describe` sent."""
+    return name.rpartition(":")[0].endswith(PICKLE_SUFFIX)
 
 
 def may_name_a_creator(name: str, available: list[tuple[str, str]]) -> bool:

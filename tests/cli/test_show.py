@@ -90,7 +90,7 @@ def test_a_step_in_the_old_form_is_explained(draft):
 
 def test_a_variant_goes_by_its_name():
     assert Collection(CATALOG).env("s:Lake-v1@firm").name == "Lake-v1@firm"
-    with pytest.raises(EnvdocError, match="Did you mean firm?"):
+    with pytest.raises(EnvdocError, match="Did you mean firm"):
         Collection(CATALOG).env("Lake-v1@frim")
 
 

@@ -9,6 +9,7 @@ import random
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import gymnasium as gym
@@ -28,6 +29,10 @@ _GENERATORS: dict[str, Callable[[int], Any]] = {
 def spec_for(file: Path, id: str) -> EnvSpec:
     """A spec, outside the registry, that makes what the file holds."""
     kind, content, files = pickle.loads(file.read_bytes())
+    # What the caller's notebook or script defines must not seem to come from this server's own main module.
+    sys.modules["__main__"] = main = ModuleType("__main__")
+    if script := files.pop("__main__", None):
+        main.__file__ = script
     try:
         for module, path in files.items():
             _import(module, path)

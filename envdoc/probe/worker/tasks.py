@@ -71,8 +71,11 @@ class Worker:
     def _list(self) -> None:
         registered = [registry.registration(spec, self._root) for spec in self._specs.values()]
         others = sorted(gym.registry.keys() - self._specs.keys())
-        suite = Suite(name=self._start.suite, target=self._start.target, registered=registered, other_ids=others)
-        self._result["suite"] = suite.model_copy(update=installed.about(top_module(suite.target)))
+        suite = Suite(name=self._start.suite, target=self._start.imports, registered=registered, other_ids=others)
+        is_a_file = self._start.target.rpartition(":")[0].endswith(".py")  # whose name a package may have too
+        self._result["suite"] = (
+            suite if is_a_file else suite.model_copy(update=installed.about(top_module(suite.target)))
+        )
 
     def _study(self, task: Task) -> None:
         self._is_importing = False
@@ -127,7 +130,7 @@ class Worker:
 
     def _fail(self, error: BaseException, during: str) -> None:
         privacy.learn_variables(variables())
-        status, failure = failures.explain(error, during, self._root, top_module(self._start.target))
+        status, failure = failures.explain(error, during, self._root, top_module(self._start.imports))
         self._recorder.missed_file |= any(isinstance(cause, FileNotFoundError) for cause in failures.chain(error))
         self._outcome |= {"status": status, "failure": failure}
 
