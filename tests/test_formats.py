@@ -49,7 +49,9 @@ def test_config_and_note():
 
 
 def test_the_lock_and_the_baseline_still_hold_for_the_same_env(stored):
-    assert "0 errors, 0 warnings; 1 ignored; 1 in the baseline" in stored.run("check").stderr
+    said = stored.run("check").stderr
+    assert "0 errors, 0 warnings; 1 ignored; 1 in the baseline" in said
+    assert "would guard more" in said
     stored.edit("corridor.py", "2 * int(action)", "3 * int(action)")
     assert ("changed", "Corridor-v0") in stored.findings()
 

@@ -5,12 +5,12 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
-from envdoc.model.catalog import Suite
 from envdoc.check import lock
 from envdoc.collect import previews
 from envdoc.collect.annotate import annotate
 from envdoc.config import Project
 from envdoc.model.base import Text
+from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Preview
 from envdoc.model.findings import Remark
 from envdoc.model.options import Options
@@ -51,9 +51,7 @@ class Measurer:
         self._options = Options(depth=project.depth, steps=project.steps, search=project.search, budget=project.budget)
         self.pictures: dict[str, bytes] = {}
 
-    def measure(
-        self, chosen: list[Recipe], details: bool, with_previews: bool, suites: Sequence[Suite] = ()
-    ) -> list[Env]:
+    def measure(self, chosen: list[Recipe], details: bool, with_previews: bool, suites: Sequence[Suite]) -> list[Env]:
         """`details` adds what only pages and rules use: the variants and policies of notes, and the env's code."""
         if self._project.depth == "spec" and not details:
             self._options = self._options.model_copy(update={"reads_code": False})
@@ -64,9 +62,7 @@ class Measurer:
         self._study("Probing variants", of_variants := [variant for found in variants.values() for variant in found])
         by_name = {suite.name: suite for suite in suites}
         for case in cases:
-            suite = by_name.get(case.env.suite)
-            documents = self._documents.of(suite, case.env.id) if suite else []
-            case.env = annotate(case.env, case.notes, documents)
+            case.env = annotate(case.env, case.notes, self._documents.of(by_name[case.env.suite], case.env.id))
 
         if self._project.depth == "full":
             self._add_policies(working if details else [])

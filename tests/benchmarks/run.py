@@ -2,11 +2,13 @@
 
 import compileall
 import contextlib
+import io
 import os
 import shutil
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import threading
 import time
@@ -21,6 +23,7 @@ import envdoc
 HERE = Path(__file__).resolve().parent
 ENVDOC = (sys.executable, "-m", "envdoc")
 BASELINE = (sys.executable, HERE / "baselines.py")
+RELEASE = "a6baba2"
 HEADLESS = {"MUJOCO_GL": "osmesa", "SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
 
 
@@ -61,30 +64,64 @@ def megabytes():
     stop.set()
 
 
-def atari(folder):
+def released(folder):
+    """The command of the release that had no search, from this repository's history."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE.parent.parent, capture_output=True, check=True)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder / ".release", filter="data")
+    compileall.compile_dir(folder / ".release/envdoc", quiet=1)
+    return ("env", f"PYTHONPATH={folder / '.release'}", *ENVDOC)
+
+
+def beside_release(folder, *arguments, times=1):
+    return in_turn(folder, (*ENVDOC, *arguments, "--no-cache"), (*released(folder), *arguments, "--no-cache"), times)
+
+
+def warm(folder):
+    (folder / "envdoc.toml").write_text('suites = ["gymnasium"]', "utf-8")
+    seconds(folder, *ENVDOC, "check", "--write-baseline")
+    importing = (sys.executable, "-c", "import gymnasium")
+    yield Result(
+        "show, cached, to importing Gymnasium", *in_turn(folder, (*ENVDOC, "show", "CartPole-v1"), importing), 3
+    )
+    yield Result("check, cached, to importing Gymnasium", *in_turn(folder, (*ENVDOC, "check"), importing), 5)
+
+
+def spec(folder):
+    command = (*ENVDOC, "list", "--suite", "ale_py", "--include", "ALE/*", "--no-cache", "--depth", "spec")
     loop = (*BASELINE, "make", "ale_py", "ALE/*")
-    command = (*ENVDOC, "list", "--suite", "ale_py", "--include", "ALE/*", "--no-cache")
-    spec, plain = in_turn(folder, (*command, "--depth", "spec"), loop)
-    yield Result("ALE/* at spec depth, to a make loop", spec, plain, 0.65)
-    yield Result("ALE/* at full depth, to a make loop", seconds(folder, *command), plain, 14)
+    yield Result("ALE/* at spec depth, to a make loop", *in_turn(folder, command, loop, times=3), 0.65)
 
 
 def depth(folder):
-    command, loop = (*ENVDOC, "list", "--suite", "gymnasium", "--no-cache"), (*BASELINE, "make", "gymnasium", "*")
-    yield Result("Gymnasium at full depth, to a make loop", *in_turn(folder, command, loop, times=3), 40)
+    yield Result("Gymnasium at full depth, to the release", *beside_release(folder, "list", "--suite", "gymnasium"), 2)
+
+
+def minigrid(folder):
+    yield Result("Minigrid at full depth, to the release", *beside_release(folder, "list", "--suite", "minigrid"), 3)
+
+
+def atari(folder):
+    chosen = ("--suite", "ale_py", "--include", "ALE/*")
+    yield Result("ALE/* at full depth, to the release", *beside_release(folder, "list", *chosen), 1)
+
+
+def games(folder):
+    command = ("build", "--no-html", "--suite", "ale_py")
+    yield Result("All of ale_py with previews, to the release", *beside_release(folder, *command), 0.6)
 
 
 def build(folder):
     cold = seconds(folder, *ENVDOC, "build", "--suite", "gymnasium")
-    yield Result(
-        "Cold build of Gymnasium, to the GIF script", cold, seconds(folder, *BASELINE, "gifs", **HEADLESS), 0.15
-    )
+    gifs = seconds(folder, *BASELINE, "gifs", **HEADLESS)
+    yield Result("Cold build of Gymnasium, to the GIF script", cold, gifs, 0.22)
 
 
 def rebuild(folder):
     command = (*ENVDOC, "build", "--suite", "gymnasium")
     seconds(folder, *command)
-    yield Result("Rebuild, to mkdocs build", *in_turn(folder, command, (sys.executable, "-m", "mkdocs", "build")), 1.5)
+    alone = (sys.executable, "-m", "mkdocs", "build", "--site-dir", folder / ".alone")
+    yield Result("Rebuild, to mkdocs build", *in_turn(folder, command, alone), 1.3)
 
 
 def check(folder):
@@ -97,11 +134,11 @@ def check(folder):
 def scale(folder):
     per_id = {}
     for ids in (900, 9000):
-        inputs.write_suite(folder / str(ids), ids=ids, files=ids // 10, config="steps = 100")
+        inputs.write_suite(folder / str(ids), ids=ids, files=ids // 10, config="steps = 100\nsearch = 100")
         with megabytes() as memory:
             per_id[ids] = 1000 * seconds(folder / str(ids), *ENVDOC, "build") / ids
     yield Result("build per id, 9,000 ids to 900", per_id[9000], per_id[900], 1.5, "ms")
-    yield Result("Its memory, to the limit", max(memory), 1500, 1, "MB")
+    yield Result("Its memory, to the limit", max(memory), 1000, 1, "MB")
 
 
 def episodes(folder):
@@ -129,7 +166,10 @@ def overview(folder):
         yield Result(f"The slowest {name} of the overview, to the limit", max(milliseconds), 100, 1, "ms")
 
 
-BENCHMARKS = {one.__name__: one for one in (atari, depth, build, rebuild, check, scale, episodes, overview)}
+BENCHMARKS = {
+    one.__name__: one
+    for one in (warm, spec, depth, minigrid, atari, games, build, rebuild, check, scale, episodes, overview)
+}
 
 
 def main(names):

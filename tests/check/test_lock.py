@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from helpers import SUITES
 
 ID = "doc/Tank-v0"
 
@@ -10,13 +11,12 @@ ID = "doc/Tank-v0"
 @pytest.mark.parametrize(
     ("old", "new", "reported"),
     [
-        ("- 1.25)", "- 1.26)", "reward (sum at step 1"),
-        ("0.4 * action", "0.39 * action", "dynamics"),
+        ("- 1.25)", "- 1.26)", "at step 1, the reward was"),
+        ("0.4 * action", "0.39 * action", "Valve angle (observation[1]) was"),
         ("max_episode_steps=40", "max_episode_steps=50", "the time limit was 40, and is 50"),
         ("np.array([2.5,", "np.array([2.6,", "observation bounds"),
         ("reward_threshold=-5", "reward_threshold=-5, kwargs={'bounded': True}", "kwarg bounded was absent"),
         ('register("doc/Tank-v0"', 'register("doc/Tank-v1"', "no longer registered"),
-        ('register("doc/Tank-v0"', 'register("doc/Tank-v1"', "not in the lock"),
     ],
 )
 def test_a_change_under_the_same_id_is_reported(tank, old, new, reported):
@@ -25,6 +25,37 @@ def test_a_change_under_the_same_id_is_reported(tank, old, new, reported):
     assert reported in " ".join(
         found["message"] for found in tank.json("check", status=1) if found["rule"] == "changed"
     )
+
+
+def test_variants_and_ids_that_failed_are_guarded(tank):
+    broken = 'gym.register("doc/Broken-v0", Tank, max_episode_steps=40, kwargs={"outflow": 1})\n'
+    tank.write("tank.py", tank.read("tank.py") + broken)
+    note = "---\nids: doc/Tank-v0\nvariants: {fast: {kwargs: {inflow: 0.2}}, old: {kwargs: {inflow: 0.3}}}\n---"
+    tank.write("site/notes/tank.md", note)
+    tank.run("lock")
+    tank.edit("site/notes/tank.md", "0.2}}, old", "0.25}}, new")
+    tank.edit("tank.py", '{"outflow": 1}', "{}")
+
+    said = {found["subject"]: found["message"] for found in tank.json("check", status=1) if found["rule"] == "changed"}
+    assert said.keys() == {f"{ID}@fast", f"{ID}@old", f"{ID}@new", "doc/Broken-v0"}
+    assert "Level (observation[0]) was" in said[f"{ID}@fast"]
+    assert ("no note names it" in said[f"{ID}@old"]) and ("not in the lock" in said[f"{ID}@new"])
+    assert "works now" in said["doc/Broken-v0"]
+
+
+def test_lock_names_the_lines_that_no_run_reached(folder):
+    folder.write("vault.py", (SUITES / "vault_env.py").read_text("utf-8"))
+    folder.write("envdoc.toml", 'suites = ["vault"]\nsteps = 100\nsearch = 2000')
+    line = folder.read("vault.py").split("\n").index("                reward = -0.5") + 1
+    assert f"Vault-v0: no run reached vault.py:{line}." in folder.run("lock").stderr
+
+
+def test_check_repeats_the_locked_effort_whatever_the_budget(tank):
+    tank.run("lock")
+    tank.write("envdoc.toml", tank.read("envdoc.toml") + "budget = 0.000001")
+    tank.edit("tank.py", "class Tank", "calls = iter(range(10**9))\nclass Tank")
+    tank.edit("tank.py", "-abs(self.level - 1.25)", "-abs(self.level - 1.25) * (np.nan if next(calls) == 1500 else 1)")
+    assert ("not-finite", ID) in tank.findings()
 
 
 def test_rounding_noise_and_another_sampler_are_no_change(tank):

@@ -11,8 +11,10 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.replays import Replays
+from envdoc.plumbing import privacy
 from envdoc.views import comparable, diff
 
+KWARG = "kwarg {}"  # its key in a specification
 ADVICE = "Register a new version, or run `envdoc lock` if the change is meant."
 
 
@@ -69,10 +71,7 @@ def _findings(entry: Entry | None, env: Env) -> Iterator[Finding]:
 
 
 def _changes(entry: Entry, env: Env) -> Iterator[Change]:
-    specification = comparable.specification(env)
-    if entry.is_from_version_1 and "dt" not in entry.spec:
-        specification.pop("dt", None)  # fewer envs had one then
-    yield from map(_from_line, diff.changed_facts(env.name, entry.spec, specification))
+    yield from map(_from_line, diff.changed_facts(env.name, entry.spec, _specification(entry, env)))
 
     limit, is_fully_seen = limit_of(env), env.depth == "full" and not env.cut_short
     if entry.limit and limit and entry.limit != limit and (is_fully_seen or VARIES not in (entry.limit, limit)):
@@ -82,8 +81,21 @@ def _changes(entry: Entry, env: Env) -> Iterator[Change]:
         yield from of_runs or map(_from_line, diff.behaviour(env.name, entry.rollouts, env.rollouts))
 
 
+def _specification(entry: Entry, env: Env) -> dict[str, str]:
+    """The env's specification, less what differs from the entry's only by how envdoc records it."""
+    found = comparable.specification(env)
+    if entry.is_from_version_1 and "dt" not in entry.spec:
+        found.pop("dt", None)  # fewer envs had one then
+    for name, source in env.spec.kwargs.items():
+        key = KWARG.format(name)
+        if key in entry.spec and privacy.same_kwarg(name, entry.spec[key], source):
+            found[key] = entry.spec[key]
+    return found
+
+
 def _from_line(line: diff.Line) -> Change:
-    return Change((line.fact, line.b), f"{line.fact} was {line.a or 'absent'}, and is {line.b or 'absent'}")
+    was = privacy.hide(line.a or "absent")  # a version 1 lock may hold a secret
+    return Change((line.fact, line.b), f"{line.fact} was {was}, and is {line.b or 'absent'}")
 
 
 def _other_versions(entry: Entry, env: Env) -> str:

@@ -11,7 +11,7 @@ from envdoc.model.envs import Env
 from envdoc.model.failures import Status
 from envdoc.model.recipe import Recipe
 from envdoc.model.replays import Replays, Trace
-from envdoc.plumbing import files
+from envdoc.plumbing import files, privacy
 from envdoc.plumbing.ordering import natural
 from envdoc.views import comparable, phrases
 
@@ -93,7 +93,7 @@ def updated(old: Lock | None, catalog: Catalog, project: Project) -> Lock:
 
 
 def to_json(lock: Lock) -> str:
-    return files.diffable_json(lock.model_dump_json(exclude_defaults=True))
+    return files.diffable_json(privacy.hidden(lock).model_dump_json(exclude_defaults=True))
 
 
 def limit_of(env: Env) -> str | None:

@@ -39,7 +39,11 @@ def changes(locked, make):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("reward = 12.0", "reward = 120.0", "at step 30, the reward was 12, and is 120 (reset with seed 2, and play 0 1"),
+        (
+            "reward = 12.0",
+            "reward = 120.0",
+            "at step 30, the reward was 12, and is 120 (reset with seed 2, and play 0 1",
+        ),
         ("self.place == 30", "self.place == 29", "at step 29 the episode went on, and now it terminated"),
         ("self.slips >= 70", "self.slips >= 72", "at step 70 the episode terminated, and now it went on"),
         ("opened or alarm, False", "opened, alarm", "the episode terminated, and now it was truncated"),
@@ -61,7 +65,7 @@ def test_a_change_is_told_in_the_envs_terms(locked, tmp_path, old, new, said):
         ("reward = 12.0", "reward += 2 * 6"),
         ("slips", "errors"),
         ("reward = 12.0", "reward = 12.0 + 1e-7"),
-        ("        return {\"dial", "        picture[50, 50] = 255\n        return {\"dial"),
+        ('        return {"dial', '        picture[50, 50] = 255\n        return {"dial'),
     ],
     ids=["refactoring", "renaming", "rounding", "one pixel"],
 )
