@@ -34,7 +34,9 @@ def explain(error: BaseException, during: str, root: Path, package: str) -> tupl
         frames.append((error.filename, error.lineno or 1))
     theirs = [frame for frame in frames if not paths.is_stdlib(frame[0]) and not frame[0].startswith(_OWN_FOLDER)]
     said = _one_line(error)
-    if advice := foreign.advice(error, during, raised_by_env=not frames[-1][0].startswith(_CALLERS)):
+    function = traceback.extract_tb(error.__traceback__, limit=-1)[0].name
+    call = function if function in ("reset", "step") else during  # its result is unpacked after the call has ended
+    if advice := foreign.advice(error, call, raised_by_env=not frames[-1][0].startswith(_CALLERS)):
         said = f"{said}. {advice}".removesuffix(".")
     cause = shorten(" ".join(paths.portable(said[: 100 * MAX_CAUSE], root).split()), MAX_CAUSE)
     missing = next(filter(_is_missing, [error, error.__cause__]), None)

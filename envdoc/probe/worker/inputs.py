@@ -71,12 +71,15 @@ class Recorder:
                     self._folders.add(path.parent)
 
     def inputs(self) -> Inputs:
-        loaded = {
+        every = {
             name: file
             for name, module in list(sys.modules.items())
-            if name not in self._known_modules and isinstance(file := _attribute(module, "__file__"), str)
+            if isinstance(file := _attribute(module, "__file__"), str)
         }
-        own = {name: file for name, file in loaded.items() if _is_users_code(file)}
+        loaded = {name: file for name, file in every.items() if name not in self._known_modules}
+        has_children = self._has_children or not _MULTIPROCESSING.isdisjoint(sys.modules)
+        # A child process may read any Python file, even around the modules that the suite's import loaded.
+        own = {name: file for name, file in (every if has_children else loaded).items() if _is_users_code(file)}
         folders = self._folders | {self._folder_around(name, file) for name, file in own.items()}
         if os.path.realpath(self._root) == _working_folder():
             folders.add(self._root)
@@ -89,7 +92,7 @@ class Recorder:
             written=self._stored(self._written),
             variables=sorted(self._variables),
             all_variables=self._listed_variables,
-            has_children=self._has_children or not _MULTIPROCESSING.isdisjoint(sys.modules),
+            has_children=has_children,
         )
 
     def _stored(self, found: Iterable[str]) -> list[str]:

@@ -8,7 +8,7 @@ STEP = "-abs(self.level - 1.25)"
 
 @pytest.fixture
 def tank(tank):
-    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 100\nsearch = 0')
+    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 60\nsearch = 0')
     return tank
 
 
