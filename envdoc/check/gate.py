@@ -40,13 +40,16 @@ class Report:
 
 def for_pages(catalog: Catalog, project: Project) -> list[Finding]:
     """The findings that pages show. A baseline excuses a false statement in CI, but readers are still told."""
-    return _configured(_apply_rules(catalog, project, judged_claims(catalog, project)), project)
+    of_envs = _apply_env_rules(catalog, project, judged_claims(catalog, project))
+    return _configured([*of_envs, *_apply_dataset_rules(catalog)], project)
 
 
 def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra: Sequence[Finding] = ()) -> Report:
     """The whole gate. `extra` are findings that take more than the catalog to make, such as stale regions."""
+    of_datasets = _apply_dataset_rules(catalog)
+    catalog = _without_borrowed_envs(catalog, project)
     claims = judged_claims(catalog, project)
-    found = [*_apply_rules(catalog, project, claims), *extra]
+    found = [*_apply_env_rules(catalog, project, claims), *of_datasets, *extra]
     if locked := lock.read(project.root / project.lock):
         found += lock.check(locked, catalog, project)
     scope, kept = Scope(catalog, project), _configured(found, project)
@@ -75,18 +78,32 @@ def judged_claims(catalog: Catalog, project: Project) -> list[Judged]:
     return list(statements.judge(catalog, project, [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]))
 
 
-def _apply_rules(catalog: Catalog, project: Project, claims: list[Judged]) -> list[Finding]:
+def _without_borrowed_envs(catalog: Catalog, project: Project) -> Catalog:
+    """The catalog less the envs that are there only because a dataset's files name them. Their docs aren't gated."""
+    if project.suites or project.catalogs or not project.datasets:
+        return catalog
+    paired = {env.key for dataset in catalog.datasets if dataset.env and (env := catalog.find(dataset.env))}
+    return catalog.model_copy(update={"envs": [env for env in catalog.envs if env.key in paired]})
+
+
+def _apply_env_rules(catalog: Catalog, project: Project, claims: list[Judged]) -> list[Finding]:
     found = [finding for judged in claims for finding in judged.findings()]
     variants = [each for env in catalog.envs for each in env.with_variants]
     for rule in RULES.values():
         if isinstance(rule, EnvRule):
             for env in variants if rule.covers_variants else catalog.envs:
                 found += [_finding(rule, breach, env.name, env.suite, env.source) for breach in rule.find(env, project)]
-        elif isinstance(rule, DatasetRule):
+    return list(dict.fromkeys([*found, *catalog.unmatched_notes, *documents.unmatched(project, catalog.suites)]))
+
+
+def _apply_dataset_rules(catalog: Catalog) -> list[Finding]:
+    found = []
+    for rule in RULES.values():
+        if isinstance(rule, DatasetRule):
             for dataset in catalog.datasets:
                 place = next(iter(dataset.files.values()), None)
                 found += [_finding(rule, breach, dataset.name, None, place) for breach in rule.find(dataset, catalog)]
-    return list(dict.fromkeys([*found, *catalog.unmatched_notes, *documents.unmatched(project, catalog.suites)]))
+    return list(dict.fromkeys(found))
 
 
 def _finding(rule: Rule, breach: Breach, subject: str, suite: str | None, place: Location | None) -> Finding:

@@ -189,6 +189,7 @@ NO_VERDICT_OR_TRUE = [
     (OVEN, START + "The initial state is in [-0.1, 0.1]."),
     (OVEN, ARGUMENTS + "- `door`: an attribute.\n  - `wide`: one of its values."),
     (OVEN, ARGUMENTS + "`mode` can be one of:\n- `grill`: from above."),
+    (OVEN, ARGUMENTS + "`target=250` makes the task harder."),
     (OVEN, "## Registered Configurations\n- size: of the map"),
     (OVEN, "Compare `gym.make('other/Kiln-v0', clay=1).reset(options={'glaze': 1})`."),
 ]
@@ -309,6 +310,12 @@ def test_a_fault_is_reported_once_for_a_variant_too(kind, rule, key):
 def test_only_the_envs_own_failure_to_render_counts(broken, rules):
     env = OVEN.model_copy(update={"preview": Preview(problem="It raised.", broken=broken)})
     assert [found.rule for found in findings(env)] == rules
+
+
+def test_an_env_that_only_a_datasets_files_name_is_not_gated(tmp_path):
+    catalog = catalog_of(documented(OVEN, "The time limit is 5."))
+    assert gate.run(catalog, Project(root=tmp_path, sections=[], datasets=["data"])).findings == []
+    assert gate.run(catalog, Project(root=tmp_path, sections=[], datasets=["data"], suites=["mine"])).errors == 1
 
 
 ODD_VALUES = st.sampled_from(["0", "-0", "1e999", "9" * 400, "1,000", "inf", "-", "²", "٣", "0.0.1", "()", "'", "\\"])

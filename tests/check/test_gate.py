@@ -6,7 +6,7 @@ ID = "doc/Tank-v0"
 
 
 def test_true_docs_pass_and_a_false_one_points_at_its_line(tank):
-    assert "1 of 1 env documented (100%); 13 claims checked" in tank.run("check").stderr
+    assert "1 of 1 env documented (100%); 17 claims checked" in tank.run("check").stderr
     tank.edit("tank.py", "after 40 steps", "after 60 steps")
     (finding,) = tank.json("check", status=1)
     assert "after 60 steps" in tank.read(finding["file"]).split("\n")[finding["line"] - 1]

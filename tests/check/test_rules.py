@@ -50,6 +50,7 @@ FALSE = {
     "wrong-threshold": ["The reward threshold is -9.", "The default reward threshold is -5 for v1 and 200 for v0."],
     "wrong-dt": ["Each step lasts 0.02 seconds.", "The default is $dt = 5 \\times 0.002 = 0.01$."],
     "unknown-info-key": [f"{INFO}- `p`: the probability.", 'Read it from `info["depth"]`.'],
+    "unknown-argument": [f"{DEFAULTS}| `unheard_of` | `3` |"],
     "unknown-id": ['```python\ngym.make("doc/Tnak-v0")\n```', "Call `gymnasium.make('doc/Tank-v7')`."],
 }
 TRUE = [
@@ -68,8 +69,6 @@ UNSURE = [
     f"{OBSERVATION}The observation space is `Box(0, 1, (9,), float64)` if `bounded=False`.",
     f"{ACTION}| Num | Action | Min | Max |\n|---|---|---|---|\n| 0 | Close | 7 | 8 |",
     f"{DEFAULTS}| `inflow` (`v4` only) | `0.5` |",
-    f"{DEFAULTS}| `unheard_of` | `3` |",
-    f"{ARGUMENTS}`inflow=0.3` makes the task harder.",
     "The episode ends after 10 steps without progress.",
     "With `short=True`, the episode is truncated after 10 steps.",
     "The time limit is 2 seconds.",
