@@ -53,6 +53,7 @@ class EnvPages:
             "variants": [(variant, self._findings[variant.key]) for variant in env.with_variants[1:]],
             "datasets": self._datasets[env.key],
             "can_be_made": snippets.can_be_made(env),
+            "can_be_played": snippets.can_be_played(env),
             "program": partial(snippets.program, target=target),
             "short_runs": snippets.short_runs(env, target),
             "runs_file": snippets.RUNS_FILE if snippets.has_long_runs(env) else None,

@@ -49,8 +49,14 @@ def short_runs(env: Env, target: str) -> Markup | None:
     return _replay(env, target, short) if short else None
 
 
+def can_be_played(env: Env) -> bool:
+    """Whether a snippet can step the env. Those here don't drive a vector env."""
+    return can_be_made(env) and not env.spec.vector_only
+
+
 def has_long_runs(env: Env) -> bool:
-    return any(map(_is_long, episodes.numbered_runs(env).values()))
+    """Whether the env's page needs a file of runs beside it."""
+    return can_be_played(env) and any(map(_is_long, episodes.numbered_runs(env).values()))
 
 
 def runs_file(env: Env, target: str) -> str:

@@ -78,7 +78,9 @@ def test_previews(built, catalog):
 
 
 def test_a_name_never_becomes_a_path_outside_the_output(built):
-    assert [path.name for path in (built / "site/docs/datasets").glob("*/")] == ["img-src-x-onerror-window-ran-1"]
+    assert [path.parent.name for path in built.path.glob("site/docs/datasets/*/*.md")] == [
+        "img-src-x-onerror-window-ran-1"
+    ]
 
 
 def test_a_rebuild_removes_only_its_own_stale_pages(tank):
