@@ -15,7 +15,7 @@ from envdoc.check import gate
 from envdoc.collect import saved
 from envdoc.config import Project
 
-NUMBER = re.compile(r"(?<![\w.^{<>/\\-])[-+]?\d+(?:\.\d+)?(?:e-?\d+)?(?![A-Za-z_]{2}|\w*/|\.\d|[:.)] \w)")
+NUMBER = re.compile(r"(?<![\w.^{<>/\\-])[-+]?\d+(?:\.\d+)?(?:e-?\d+)?(?![A-Za-z_]{2}|\w*/|\.\d|[:.)] [\w+-])")
 CELLS_PER_DOCSTRING = 4  # or the long tables, which are easy, would swamp the rest
 SUBJECTS = {"space": "observation|action", "reward": "reward", "start": "start", "limit": "end|terminat|truncat"}
 

@@ -148,6 +148,8 @@ STATEMENTS = [
     (OVEN, "wrong-reward", REWARDS + "Heat results in termination with a reward of {}.", "25", "100"),
     (OVEN, "wrong-reward", REWARDS + "The last step pays {}.", "25", "0"),
     (ARM, "wrong-reward", REWARDS + "The reward is a {}D vector.", "2", "3"),
+    (ARM, "wrong-reward", REWARDS + "- a\n- b\nIf mode is 'fan', the reward is {}-dimensional.", "2", "3"),
+    (OVEN, "wrong-space", OBSERVATION + "The observation is discrete and consists of {} elements:", "3", "4"),
     (ARM, "wrong-reward", REWARDS + "- time: {} for each time step\n- the treasure's value", "-1", "-2"),
     (OVEN, "wrong-start", START + "The temperature is drawn uniformly from [60, {}].", "80", "70"),
     (OVEN, "wrong-start", START + "The starting fan speed is always assigned to {}.", "0", "1"),

@@ -10,6 +10,7 @@ from envdoc.check.claims.phrases import COUNT, NUMBER, STEP, any_case, either
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import as_number
 
+MAX_SENTENCES = 100  # each is held against all the others; a longer section is left alone
 _AMOUNT = rf"(?<![\w.+−-]){NUMBER}"
 _STATED = rf"(?P<stated>{_AMOUNT})"
 _POINTS = r"(?: (?:reward|points?|penalty))?"
@@ -69,7 +70,7 @@ def read(markdown: str) -> Iterator[Claim]:
         section = found[0].section
         if section.topic in ("rewards", "description") and not section.nested:
             found = [each for each in found if section.topic == "rewards" or _SPEAKS_OF_REWARD.search(each.text)]
-            for setting in dict.fromkeys(sentence.setting for sentence in found):
+            for setting in dict.fromkeys(each.setting for each in found) if len(found) <= MAX_SENTENCES else []:
                 yield from _Passage([each for each in found if each.setting == setting]).claims()
 
 
@@ -104,7 +105,8 @@ class _Passage:
             body = item.text.rpartition(": ")[2]
             if re.match(_AMOUNT, body) and not _FORMULA.search(body):
                 amounts = frozenset(map(as_number, re.findall(_AMOUNT, body)))
-                payment = Payment(amounts, frozenset(), not self._has_more([item]), component=(at, len(items)))
+                is_complete, adds_up = not self._has_more([item]), not _EXHAUSTIVE.search(body)
+                payment = Payment(amounts, frozenset(), is_complete, adds_up, component=(at, len(items)))
                 yield item.claim("values", f"reward[{at}]", _listing(amounts), payment, at=body, tentative=True)
 
     def _listed(self, own: list[Sentence], adds_up: bool) -> Iterator[Claim]:

@@ -11,7 +11,9 @@ from envdoc.check.claims.phrases import any_case, either
 from envdoc.written.docstring import Prose, Section, Table, plain, sections
 
 MAX_SENTENCE = 1000
-_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z`*$])")
+_FULL_STOP = r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?])\s+(?=[A-Z`*$])"
+_NEW_LINE = r"\n(?=(?:If|When|By default),? )"  # after a list with no blank line, Markdown joins it to the last item
+_END = re.compile(either(_FULL_STOP, _NEW_LINE))
 
 _ASSIGNMENT = r"\b(?!dt\b|f\b)(?-i:[a-z_]+) ?= ?(True|False|None|[\"'\d])"
 _OTHER_CASE = r"\bin (this|that|which) case|\botherwise\b"

@@ -19,7 +19,7 @@ _NUMBERS = either(
     "elements", "values", "floats", "numbers", "integers", "dimensions", "features", "entries", "components"
 )
 _QUALITIES = either("discrete ", "deterministic ", "possible ", "available ", "distinct ", "different ") + "*"
-_CHOICES = either("actions", "states", "values", "elements", "options", "choices", "moves")
+_CHOICES = either("actions", "states", "values", "options", "choices", "moves")
 _HOLDS = either("with", "of", "containing", "and (?:consists of|contains|has)")
 
 _BARE_SHAPE = re.compile(f"({SHAPE})")
@@ -31,6 +31,7 @@ _SHAPE = any_case(
 _SIDES = any_case(rf"{_WORDS}(\d{{1,5}}(?: ?[x×] ?\d{{1,5}}){{1,2}}) {_WORDS}(?:image|frame|array|matrix|tensor)")
 _SIZE = any_case(
     rf"(?:[a-z]+ )?({COUNT})(?:[- ]dim(?:ensional)?|[- ]element|-?D) (?:[\w-]+ ){{0,2}}?{_ARRAY}",
+    rf"discrete {_HOLDS} ({COUNT}) elements{_CLAUSE_ENDS}",
     rf"({COUNT})[- ]dimensional(?=[.:,]|$| and )",
     rf"(?!discrete){_WORDS}{_ARRAY} (?:of|with) (?:length|size|dimension) ({COUNT})(?![\w^*]| ?[-+*x×] )",
     rf"(?:(?:{_WORDS}{_ARRAY}|continuous) {_HOLDS} )?({COUNT}) (?:[a-z-]+ )?{_NUMBERS}{_CLAUSE_ENDS}",
