@@ -108,10 +108,8 @@ def test_the_gate_fails_until_a_readme_that_documents_its_env_is_synced(tank):
     tank.write(
         "envdoc.toml", 'suites = ["tank"]\ndepth = "spec"\ndocuments = [{path = "README.md", ids = "doc/Tank-v0"}]'
     )
-    tank.write(
-        "README.md",
-        f"# Tank\n\n## Notes\n\nBy hand.\n\n{region('show doc/Tank-v0')}\n## Actions\n\n{region('show doc/Tank-v0 --dims')}",
-    )
+    regions = region("show doc/Tank-v0") + region("show doc/Tank-v0 --dims")
+    tank.write("README.md", f"# Tank\n\n## Notes\n\nBy hand.\n\n{regions}")
     tank.run("sync")
     assert tank.read("README.md").count("By hand.") == 1
     assert tank.findings(status=0) == []

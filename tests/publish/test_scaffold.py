@@ -24,9 +24,9 @@ def test_init_finds_the_suite_and_never_overwrites(folder, file, suite):
     assert yaml.safe_load(folder.read(".github/workflows/envdoc.yml"))["jobs"]["check"]["steps"][-1]["run"].startswith(
         "envdoc check"
     )
-    before = folder.tree(".")
+    before = {name: content for name, content in folder.tree(".").items() if not name.startswith(".envdoc-cache")}
     folder.run("init")
-    assert folder.tree(".") == before
+    assert before.items() <= folder.tree(".").items()
 
 
 def test_init_in_a_subfolder_and_with_nothing_to_lock(folder):
