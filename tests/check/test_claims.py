@@ -117,6 +117,7 @@ STATEMENTS = [
     (OVEN, "wrong-bound", ACTION + "The action is an integer in the range `{{0, {}}}`.", "3", "5"),
     (OVEN, "wrong-bound", OBSERVATION + "The observation is a vector with values in [0, {}].", "300", "100"),
     (ARM, "wrong-bound", ACTION + "Actions are speeds in the [-1, {}] range for each of the joints.", "1", "2"),
+    (ARM, "wrong-bound", ACTION + "The input of the actions is set to a range between -1 and {}.", "1", "2"),
     (ARM, "wrong-bound", ACTION + "Two numbers, each between {} and 1.", "-1", "0"),
     (ARM, "wrong-bound", ACTION + "The action space is `Box(low={}, high=1, shape=(2,))`.", "-1.0", "-np.pi"),
     (OVEN, "wrong-default", "The weight is `noise` (default is ${}\\times10^{{-4}}$).", "5", "2"),

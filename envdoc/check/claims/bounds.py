@@ -19,6 +19,7 @@ _WITHIN = either(
 _RANGE = any_case(rf"([^:;]{{0,90}}?){_WITHIN}({INTERVAL})")
 _THE_VALUES = any_case(r"(?:the|all|each) (?:values?|elements?|components?) (?=are|is|lies?|ranges?)")
 _ACTION_LIES = any_case(r"(?:the |each |all )?(?:action|observation)s?(?: values?)? (?=lies?|ranges?|must be|takes?)")
+_ACTION_IS_HELD = any_case(r"the (?:input of the )?(?:control )?actions? (?:is|are) (?:set|limited|restricted) to ")
 _OF_SOMETHING_ELSE = any_case(
     r"scal|\bmap|clip|clamp|convert|multipl|\b(where|whose|noise|first|second|last|if|when|or|and (an?|the))\b"
 )
@@ -44,7 +45,7 @@ def read(markdown: str) -> Iterator[Claim]:
     for sentence in sentences(markdown):
         if not (role := role_of(sentence)) or sentence.in_list:
             continue
-        if subject := _ACTION_LIES.match(sentence.text):
+        if subject := _ACTION_LIES.match(sentence.text) or (role == "action" and _ACTION_IS_HELD.match(sentence.text)):
             yield from _from_prose(sentence, role, subject.end())
         elif subject := _THE_VALUES.match(sentence.text):  # of an observation, they may be those of one part
             yield from _from_prose(sentence, role, subject.end(), is_vague=role == "observation")
