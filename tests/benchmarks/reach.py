@@ -10,7 +10,7 @@ SMALL_SUITES = ("gymnasium.envs.classic_control", "gymnasium.envs.toy_text")
 
 
 def main(paths):
-    envs = [env for path in paths for env in saved.read(Path(path)).envs if env.reached]
+    envs = [env for path in paths for env in saved.read(Path(path)).envs if env.status == "ok" and env.reached]
     print("| Ids | Reaches | Random play | With search |\n|---|---|--:|--:|")
     for glob in ("MiniGrid-*", "BabyAI-*"):
         chosen = [env for env in envs if fnmatch(env.id, glob)]
