@@ -3,7 +3,8 @@ import os
 import filelock
 import hypothesis
 import pytest
-from helpers import TANK, Folder
+from helpers import TANK, Folder, find_chromium, require_browser
+from playwright.sync_api import sync_playwright
 
 from envdoc.collect import saved
 
@@ -22,6 +23,14 @@ def tank(folder):
     folder.write("tank.py", TANK)
     folder.write("envdoc.toml", 'suites = ["tank"]\nsearch = 1000\n')
     return folder
+
+
+# Not for the whole session: while Playwright runs, other tests could not start an event loop.
+@pytest.fixture(scope="module")
+def chromium():
+    program = require_browser(find_chromium(), "`chromium` or `google-chrome`")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture(scope="session")

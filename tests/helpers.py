@@ -15,6 +15,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
+import pytest
 
 REPOSITORY = Path(__file__).parent.parent
 SUITES = Path(__file__).parent / "suites"
@@ -111,6 +112,13 @@ def as_people_save(text):
 
 def find_chromium():
     return shutil.which("chromium") or shutil.which("google-chrome")
+
+
+def require_browser(program, name):
+    if not program:
+        stop = pytest.fail if os.environ.get("ENVDOC_REQUIRE_BROWSER") else pytest.skip
+        stop(f"These tests need {name} on PATH.")
+    return program
 
 
 @contextlib.contextmanager

@@ -6,9 +6,8 @@ import re
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
-import pytest
-from helpers import find_chromium, wait_until
-from playwright.sync_api import expect, sync_playwright
+from helpers import wait_until
+from playwright.sync_api import expect
 
 from envdoc.publish.live.watcher import Inputs, Watcher
 
@@ -33,12 +32,11 @@ def fetch(address):
         return answer.read().decode()
 
 
-@pytest.mark.skipif(not find_chromium(), reason="Chromium is not installed.")
-def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tank):
+def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tank, chromium):
     tank.write("suite.py", 'import gymnasium as gym\ngym.register("Lazy-v0", "tank:Tank")')
     tank.write("envdoc.toml", 'suites = ["suite"]')
-    with serving(tank) as address, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
+    with serving(tank) as address:
+        page = chromium.new_page()
         page.goto(f"{address}envs/suite/Lazy-v0/")
         body, alert = expect(page.locator("body")), expect(page.locator("body > [role=alert]"))
 

@@ -7,8 +7,7 @@ import sys
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from helpers import find_chromium
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from envdoc import config
 from envdoc.errors import EnvdocError
@@ -36,7 +35,7 @@ def run_sphinx(folder):
     }
 
 
-def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog_file):
+def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog_file, request):
     folder.write("docs/conf.py", 'extensions = ["myst_parser"]\n')
     chosen = ["sub/Camera-v0", "sub/Teletype-v0", "sub/Counter-v*", "doc/Tank-v0", "doc/WrongLimit-v0", "awk/Markup-v0"]
     (advice,) = build_pages(folder, catalogs=[catalog_file], include=chosen).collection.warnings
@@ -47,14 +46,11 @@ def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog
     assert [path for path in linked if not (path.is_file() or (path / "index.html").is_file())] == []
     assert {".webp", ".css", ".json"} <= {path.suffix for path in linked}
 
-    if not find_chromium():
-        pytest.skip("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
-        page.goto((folder / "out/reference/envs/index.html").as_uri())
-        for first in ("awk/Markup-v0", "sub/Teletype-v0"):
-            page.locator("th button").first.click()
-            expect(page.locator("tbody tr").first).to_contain_text(first)
+    page = request.getfixturevalue("chromium").new_page()  # only now, so that the rest is tested without a browser
+    page.goto((folder / "out/reference/envs/index.html").as_uri())
+    for first in ("awk/Markup-v0", "sub/Teletype-v0"):
+        page.locator("th button").first.click()
+        expect(page.locator("tbody tr").first).to_contain_text(first)
 
 
 def test_datasets_alone_still_have_a_first_page(folder):

@@ -36,7 +36,8 @@ def test_names_from_the_model_match_the_simulators_state(folder):
 def test_gymnasiums_false_statements_are_found_and_its_true_ones_left(folder):
     ids = [f"--include={name}-v5" for name in ("Reacher", "Pusher", "HumanoidStandup", "Hopper")]
     found = folder.findings("--suite", "gymnasium", "--depth", "spec", "--include=Acrobot-v1", *ids)
-    assert found == [("wrong-dt", "HumanoidStandup-v5"), ("wrong-space", "Pusher-v5"), ("wrong-default", "Reacher-v5")]
+    stated_twice = [("wrong-default", "Reacher-v5")] * 2
+    assert found == [("wrong-dt", "HumanoidStandup-v5"), ("wrong-space", "Pusher-v5"), *stated_twice]
 
 
 @pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="A MuJoCo preview needs OSMesa.")

@@ -41,7 +41,7 @@ def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folde
     assert not (folder / "envdoc.lock").exists()
     assert os.listdir(folder / "tmp") == ["kept"]  # noqa: PTH208
     folder.write("go", "")
-    assert probes(folder.run("lock", *WAITING)) == (1, 1)
+    assert probes(folder.run("lock", *WAITING)) == (3, 1)  # one study was kept; the other, and both replays, are run
 
 
 @pytest.mark.parametrize("number", SIGNALS)
@@ -73,6 +73,7 @@ def test_a_second_build_in_one_folder_is_refused(folder):
 def test_a_failed_write_keeps_the_last_site(tank):
     tank.run("build")
     good = tank.tree("site")
+    tank.edit("mkdocs.yml", "theme:", "copyright: Changed, so that MkDocs runs\ntheme:")
     assert "File too large" in tank.refuse("build", preexec_fn=small_disk)
     assert tank.tree("site") == good
 
