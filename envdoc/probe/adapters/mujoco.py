@@ -13,6 +13,8 @@ from envdoc.probe.values import literal
 
 WATCHED_STEPS = 200
 NUDGE = 1 + 4e-16  # about the last place of a float64
+FREE_CAMERA = -1
+CLOSE_UP, OVERHEAD_DISTANCE = 0.25, 1.25  # a camera's distance, in units of the model's size
 SETTINGS = ("healthy", "weight", "reset_noise")
 
 
@@ -84,3 +86,17 @@ class Mujoco(Adapter):
         if renderer and getattr(renderer, "width", None) and getattr(renderer, "height", None):
             scale = min(1, side / max(renderer.width, renderer.height))
             renderer.width, renderer.height = round(renderer.width * scale), round(renderer.height * scale)
+        if renderer and _looks_at_an_arbitrary_spot(renderer, env.model):
+            whole = env.model.stat
+            renderer.default_cam_config = {
+                "lookat": whole.center.copy(),
+                "distance": OVERHEAD_DISTANCE * whole.extent,
+                "elevation": -90,
+            }
+
+
+def _looks_at_an_arbitrary_spot(renderer: Any, model: Any) -> bool:
+    """A free camera with no target looks at the median of all shapes. Close up in a maze, that is often a wall."""
+    settings = getattr(renderer, "default_cam_config", None) or {}
+    has_no_target = getattr(renderer, "camera_id", None) == FREE_CAMERA and "lookat" not in settings
+    return has_no_target and settings.get("distance", model.stat.extent) < CLOSE_UP * model.stat.extent

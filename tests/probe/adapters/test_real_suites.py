@@ -7,6 +7,7 @@ import pytest
 from helpers import REPOSITORY
 
 from envdoc.collect import saved
+from envdoc.probe.adapters.mujoco import Mujoco
 
 
 def record(folder, id, *arguments):
@@ -91,3 +92,15 @@ def test_minigrid(folder):
     row = record(folder, "MiniGrid-Empty-8x8-v0", "--suite", "minigrid")
     assert (row["max_steps"], row["random_start"], row["random_step"]) == (256, False, False)
     assert row["tags"][:4] == ["1B", "2A", "3A", "4B"]
+
+
+@pytest.mark.parametrize(
+    ("camera", "is_moved"),
+    [({"distance": 0.1}, True), ({"distance": 0.1, "lookat": np.zeros(3)}, False), ({"distance": 4}, False)],
+)
+def test_a_close_camera_with_no_target_is_moved_to_show_the_whole_model(camera, is_moved):
+    import gymnasium as gym
+
+    env = gym.make("Reacher-v5", default_camera_config=camera).unwrapped
+    Mujoco().prepare_to_render(env, 280)
+    assert (env.mujoco_renderer.default_cam_config is not camera) == is_moved
