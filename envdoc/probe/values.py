@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from envdoc.probe import paths
 
@@ -40,7 +41,7 @@ def _source(value: Any, depth: int) -> str:
     if isinstance(value, enum.Enum):
         return f"{type(value).__name__}.{value.name}"
     if isinstance(value, np.ndarray):
-        return f"array({_source(value.tolist(), depth)})" if value.size < 10**5 else f"array({digest(value).hex()[:8]})"
+        return f"array({_source(value.tolist(), depth) if value.size < 10**5 else _stored_digest(value)})"
     if isinstance(value, np.generic):
         return repr(number(value) if isinstance(value, np.floating) else value.item())
     if isinstance(value, Mapping):
@@ -60,9 +61,16 @@ def _source(value: Any, depth: int) -> str:
 
 def digest(value: object) -> bytes:
     """A fingerprint that is equal for equal observations, actions and rewards."""
-    total = hashlib.sha1(usedforsecurity=False)
+    total = xxhash.xxh3_128()
     _feed(total, value, 0)
     return total.digest()
+
+
+def _stored_digest(value: object) -> str:
+    """A fingerprint for a literal. Locks hold these, so it must never change."""
+    total = hashlib.sha1(usedforsecurity=False)
+    _feed(total, value, 0)
+    return total.hexdigest()[:8]
 
 
 def _feed(total: Any, value: Any, depth: int) -> None:

@@ -6,17 +6,19 @@ import zlib
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from envdoc.model.behaviour import Rollout
 from envdoc.probe.study.policies import portable_policy
 from envdoc.probe.study.spaces import Leaf
 from envdoc.probe.study.subject import Subject
 
-# Locks hold these numbers, so nothing in this file may change without a new lock version.
+# Locks hold these numbers, so what this file computes may not change without a new lock version.
 SEEDS = (11, 2011, 4011)
 CHECKPOINTS = (0, 1, 2, 5, 10, 20)
 EXACT_CHECKPOINTS = (*CHECKPOINTS, 50, 100, 200)  # whole numbers don't drift, so they can be followed for longer
 MAX_EXACT_BYTES = 1024
+ASINH_OF_BYTES = np.arcsinh(np.arange(256.0))
 
 
 def record(subject: Subject, needs_fresh_envs: bool) -> list[Rollout]:
@@ -64,11 +66,17 @@ def _signature(leaves: list[Leaf], observation: Any, step: int) -> float:
                 if isinstance(value, str):
                     total += zlib.crc32(value.encode(errors="replace")) / 2**32
                 elif leaf.feature.low:
-                    flat = np.nan_to_num(np.asarray(value, np.float64).ravel())
+                    flat = _asinh(np.asarray(value).ravel())
                     weights = np.resize(np.sin(np.arange(min(flat.size, 1009)) + 1 + place + step / 7), flat.size)
                     # One pixel may differ between machines, so an image counts by its mean.
-                    total += float(weights @ np.arcsinh(flat)) / (flat.size if flat.size > MAX_EXACT_BYTES else 1)
+                    total += float(weights @ flat) / (flat.size if flat.size > MAX_EXACT_BYTES else 1)
     return total
+
+
+def _asinh(values: NDArray[Any]) -> NDArray[np.float64]:
+    if values.dtype == np.uint8:  # a table gives the same numbers far sooner
+        return ASINH_OF_BYTES.take(values)
+    return np.arcsinh(np.nan_to_num(values.astype(np.float64)))
 
 
 def _stored(value: float) -> float:

@@ -138,6 +138,20 @@ def test_running_statistics_equal_numpys(seed, monkeypatch):
     np.testing.assert_allclose(list(moments.result().columns().values()), expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_pixel_statistics_are_exact_though_the_env_paints_over_one_frame(seed):
+    chance = np.random.default_rng(seed)
+    frame, frames, counts = chance.integers(256, size=(50, 3), dtype=np.uint8), [], statistics.PixelCounts(3)
+    for _ in range(20):
+        frame[chance.integers(50, size=5), chance.integers(3)] = chance.integers(256)
+        counts.add(frame)
+        frames.append(frame.copy())
+
+    pixels, stats = np.concatenate(frames), counts.result()
+    expected = [pixels.min(0), pixels.max(0), pixels.mean(0), pixels.std(0)]
+    np.testing.assert_allclose([stats.min, stats.max, stats.mean, stats.std], expected, rtol=1e-6)
+
+
 def test_the_values_kept_for_quantiles_do_not_grow(monkeypatch):
     monkeypatch.setattr(statistics, "KEPT_VALUES", 2000)
     moments = statistics.Moments(1)

@@ -64,11 +64,24 @@ class PixelCounts:
 
     def __init__(self, columns: int) -> None:
         self._counts = np.zeros((columns, 256), np.int64)
+        self._last = np.empty((0, columns), np.uint8)
+        self._counts_in_last = np.zeros_like(self._counts)
 
     def add(self, rows: NDArray[Any]) -> None:
-        pixels = rows if rows.dtype == np.uint8 else rows.clip(0, 255).astype(np.uint8)
-        for counts, channel in zip(self._counts, pixels.T, strict=True):
-            counts += np.bincount(channel, minlength=256)
+        pixels = rows.copy() if rows.dtype == np.uint8 else rows.clip(0, 255).astype(np.uint8)
+        if pixels.shape == self._last.shape:  # most of a frame is like the last, so only what changed is counted
+            changed = np.flatnonzero(pixels != self._last)
+            self._counts_in_last += self._count(pixels, changed) - self._count(self._last, changed)
+        else:
+            self._counts_in_last = self._count(pixels, np.arange(pixels.size))
+        self._counts += self._counts_in_last
+        self._last = pixels
+
+    def _count(self, pixels: NDArray[np.uint8], places: NDArray[np.intp]) -> NDArray[np.int64]:
+        """How often each column has each value, at these places of the flattened pixels."""
+        columns = places % len(self._counts)
+        counts = np.bincount(columns * 256 + pixels.ravel()[places], minlength=self._counts.size)
+        return counts.reshape(self._counts.shape)
 
     def result(self) -> Stats | None:
         if not (count := int(self._counts[0].sum())):
