@@ -14,7 +14,8 @@ from envdoc.plumbing import files
 from envdoc.publish import pages
 from envdoc.written import notes
 
-FROZEN = REPOSITORY / "tests/formats/v1"
+FORMATS = REPOSITORY / "tests/formats"
+FROZEN = FORMATS / "v1"  # a whole project; a later version holds only the files whose format changed
 STORED = {
     "catalog.json": (catalog.Catalog, catalog.FORMAT, catalog.VERSION),
     "envdoc.lock": (lock.Lock, lock.FORMAT, lock.VERSION),
@@ -33,10 +34,14 @@ def stored(folder):
     return folder
 
 
-@pytest.mark.parametrize("name", STORED)
-def test_nothing_is_lost(name):
-    reopened = read(FROZEN / name).model_dump_json(exclude_unset=True)
-    assert json.loads(reopened) == json.loads((FROZEN / name).read_bytes())
+@pytest.mark.parametrize(
+    ("name", "version"), [(name, version) for name, (*_, newest) in STORED.items() for version in range(1, newest + 1)]
+)
+def test_each_version_has_a_sample_and_nothing_of_it_is_lost(name, version):
+    sample = FORMATS / f"v{version}" / name
+    written = json.loads(sample.read_bytes())
+    assert written["version"] == version
+    assert json.loads(read(sample).model_dump_json(exclude_unset=True)) == written
 
 
 def test_config_and_note():
@@ -56,7 +61,18 @@ def test_the_lock_and_the_baseline_still_hold_for_the_same_env(stored):
     assert ("changed", "Corridor-v0") in stored.findings()
 
 
-def test_the_catalog_still_builds(stored):
+def test_a_version_2_lock_and_baseline_hold_until_the_reward_changes(stored):
+    shutil.copytree(FORMATS / "v2", stored.path, dirs_exist_ok=True)
+    said = stored.run("check").stderr
+    assert "0 errors, 0 warnings; 1 ignored; 1 in the baseline" in said
+    assert "would guard more" not in said
+    stored.edit("corridor.py", "float(self.cell == 4)", "2.0 * (self.cell == 4)")
+    assert ("changed", "Corridor-v0") in stored.findings()
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_the_catalog_still_builds(stored, version):
+    shutil.copy(FORMATS / version / "catalog.json", stored.path)
     stored.run("build", "--strict", "--catalog", "catalog.json")
     assert "Variant: slippery" in stored.read("site/html/envs/corridor/Corridor-v0/index.html")
 
