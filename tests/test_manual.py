@@ -19,7 +19,7 @@ PAGES = {
     f"{section}/{page.name}": page.read_text("utf-8")
     for section in ("manual", "reference")
     for page in sorted((DOCS / section).glob("*.md"))
-}
+} | {"README.md": (REPOSITORY / "README.md").read_text("utf-8")}
 
 
 def assert_prints(folder, command, shown):
