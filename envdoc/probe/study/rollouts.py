@@ -73,7 +73,7 @@ def _signature(leaves: list[Leaf], observation: Any, step: int) -> float:
     return total
 
 
-def _asinh(values: NDArray[Any]) -> NDArray[np.float64]:
+def _asinh(values: NDArray[Any]) -> Any:
     if values.dtype == np.uint8:  # a table gives the same numbers far sooner
         return ASINH_OF_BYTES.take(values)
     return np.arcsinh(np.nan_to_num(values.astype(np.float64)))
