@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from envdoc.plumbing import wording
+from envdoc.probe.study.events import Event
 from envdoc.probe.study.spaces import MISSHAPEN, Leaf, bounds
 from envdoc.probe.values import number
 
@@ -16,8 +17,16 @@ class Containment:
     def __init__(self, space: spaces.Space[Any], leaves: list[Leaf]) -> None:
         self._space, self._leaves = space, [leaf for leaf in leaves if leaf.feature.role == "observation"]
         self._is_surely_inside = _quick_test(space)
+        self._last_event: Event | None = None
+        self._last_reason: str | None = None
 
-    def why_outside(self, observation: Any) -> str | None:
+    def why_outside(self, event: Event) -> str | None:
+        """Several watchers ask of each event, and some spaces are slow to answer, so the last answer is kept."""
+        if event is not self._last_event:
+            self._last_event, self._last_reason = event, self._reason(event.observation)
+        return self._last_reason
+
+    def _reason(self, observation: Any) -> str | None:
         if _holds(self._is_surely_inside, observation) or _holds(self._space.contains, observation):
             return None
         for leaf in self._leaves:

@@ -18,7 +18,7 @@ class Mark(NamedTuple):
     whole: bytes  # a digest of it all
     exact: bytes  # a digest of all but the floats
     floats: Floats
-    slack: Floats  # how far each float may move by rounding
+    layout: list[tuple[int, int]]  # of each array among the floats: the bytes of one, and how many
 
     @classmethod
     def of(cls, event: Event) -> "Mark":
@@ -26,8 +26,14 @@ class Mark(NamedTuple):
         rest = _without_floats(event.observation, arrays)
         exact = (digest(rest) if arrays else event.observation_digest) + bytes([event.terminated, event.truncated])
         arrays.append(np.ravel(event.reward if np.asarray(event.reward).dtype.kind == "f" else event.rewards))
-        slack = [SLACK.get(array.itemsize, 1e-2) * np.maximum(1, np.abs(array)) for array in arrays]
-        return cls(whole_digest(event), exact, np.concatenate(arrays, dtype=float), np.concatenate(slack, dtype=float))
+        layout = [(array.itemsize, array.size) for array in arrays]
+        return cls(whole_digest(event), exact, np.concatenate(arrays, dtype=float), layout)
+
+    @property
+    def slack(self) -> Floats:
+        """How far each float may move by rounding."""
+        shares = np.repeat([SLACK.get(width, 1e-2) for width, _ in self.layout], [count for _, count in self.layout])
+        return np.asarray(shares * np.maximum(1, np.abs(self.floats)))
 
     def rounding_from(self, other: "Mark") -> float | None:
         """The size of the difference from another mark, if it is mere rounding."""

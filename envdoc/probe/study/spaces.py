@@ -87,14 +87,15 @@ def _parts(space: spaces.Space[Any]) -> Iterator[tuple[str, spaces.Space[Any], P
         case spaces.Sequence():
             yield "item", space.feature_space, list
         case spaces.Graph():
-            yield "nodes", space.node_space, lambda graph: _unstacked(space.node_space, graph.nodes)
+            yield "nodes", space.node_space, partial(_unstacked, batch_space(space.node_space), "nodes")
             if space.edge_space is not None:
-                yield "edges", space.edge_space, lambda graph: _unstacked(space.edge_space, graph.edges)
+                yield "edges", space.edge_space, partial(_unstacked, batch_space(space.edge_space), "edges")
 
 
-def _unstacked(space: Any, stacked: Any) -> Iterable[Any]:
+def _unstacked(batch: spaces.Space[Any], part: str, graph: Any) -> Iterable[Any]:
     """Each of a graph's nodes or edges, which it holds as one batch."""
-    return [] if stacked is None else iterate(batch_space(space, 1), stacked)
+    stacked = getattr(graph, part)
+    return [] if stacked is None else iterate(batch, stacked)
 
 
 def _kind(space: spaces.Space[Any]) -> str:
@@ -143,7 +144,8 @@ def _layout(space: spaces.Space[Any], shape: tuple[int, ...], dtype: np.dtype[An
 def _columns(array: NDArray[Any], shape: tuple[int, ...], layout: Layout) -> NDArray[Any]:
     if layout == "channel":
         axis = channel_axis(shape) or -1
-        return np.moveaxis(array.reshape(shape), axis, -1).reshape(-1, shape[axis])
+        pixels = array.reshape(shape)
+        return (pixels if axis == -1 else np.moveaxis(pixels, axis, -1)).reshape(-1, shape[axis])
     return array.reshape((math.prod(shape), 1) if layout == "pooled" else (1, math.prod(shape)))
 
 

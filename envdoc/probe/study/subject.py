@@ -16,6 +16,7 @@ from envdoc.probe.adapters import adapter_for
 from envdoc.probe.adapters.base import Adapter, AnyEnv
 from envdoc.probe.study import masks
 from envdoc.probe.study.clock import Clock
+from envdoc.probe.study.containment import Containment
 from envdoc.probe.study.declared import interface
 from envdoc.probe.study.events import Event, Path, components
 from envdoc.probe.study.highlights import Highlights
@@ -57,6 +58,10 @@ class Subject:
     @cached_property
     def leaves(self) -> list[Leaf]:
         return interface.all_leaves(self.env)
+
+    @cached_property
+    def containment(self) -> Containment:
+        return Containment(self.env.observation_space, self.leaves)
 
     def call(self, name: str, function: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
         """Runs the env's code, so that a failure or a hang is put down to the call `name`."""

@@ -139,7 +139,8 @@ def test_running_statistics_equal_numpys(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_pixel_statistics_are_exact_though_the_env_paints_over_one_frame(seed):
+def test_pixel_statistics_are_exact_though_the_env_paints_over_one_frame(monkeypatch, seed):
+    monkeypatch.setattr(statistics, "BATCH_PIXELS", 1000)
     chance = np.random.default_rng(seed)
     frame, frames, counts = chance.integers(256, size=(50, 3), dtype=np.uint8), [], statistics.PixelCounts(3)
     for _ in range(20):

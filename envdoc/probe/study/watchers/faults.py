@@ -7,7 +7,6 @@ import numpy as np
 
 from envdoc.model.runs import Fault, FaultKind
 from envdoc.plumbing import wording
-from envdoc.probe.study.containment import Containment
 from envdoc.probe.study.declared.interface import reward_range
 from envdoc.probe.study.events import Event, info_items
 from envdoc.probe.study.highlights import Aim
@@ -33,13 +32,12 @@ class FaultWatch(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._containment = Containment(subject.env.observation_space, subject.leaves)
         self._declared_rewards = reward_range(subject.env)
         self._returned: list[tuple[str, Any, bytes]] = []  # by the last event: a name, the object and its digest
         self._watched = 0
 
     def add(self, event: Event) -> None:
-        self._note("observation-outside", self._containment.why_outside(event.observation), event)
+        self._note("observation-outside", self.subject.containment.why_outside(event), event)
         if not math.isfinite(sum(event.rewards)):
             self._note("not-finite", f"the reward was {', '.join(map(wording.number, event.rewards))}", event)
         elif self._declared_rewards:

@@ -9,6 +9,7 @@ from envdoc.model.features import Stats
 from envdoc.probe.values import number
 
 BATCH_VALUES = 2**16
+BATCH_PIXELS = 2**20
 KEPT_VALUES = 2**20  # quantiles are exact up to this many values, and from an even sample beyond
 QUANTILES = (0.01, 0.99)
 
@@ -64,26 +65,27 @@ class PixelCounts:
 
     def __init__(self, columns: int) -> None:
         self._counts = np.zeros((columns, 256), np.int64)
-        self._last = np.empty((0, columns), np.uint8)
-        self._counts_in_last = np.zeros_like(self._counts)
+        self._waiting: list[NDArray[np.uint8]] = []
 
     def add(self, rows: NDArray[Any]) -> None:
-        pixels = rows.copy() if rows.dtype == np.uint8 else rows.clip(0, 255).astype(np.uint8)
-        if pixels.shape == self._last.shape:  # most of a frame is like the last, so only what changed is counted
-            changed = np.flatnonzero(pixels != self._last)
-            self._counts_in_last += self._count(pixels, changed) - self._count(self._last, changed)
-        else:
-            self._counts_in_last = self._count(pixels, np.arange(pixels.size))
-        self._counts += self._counts_in_last
-        self._last = pixels
+        self._waiting.append(rows.copy() if rows.dtype == np.uint8 else rows.clip(0, 255).astype(np.uint8))
+        if len(self._waiting) * rows.size > BATCH_PIXELS:
+            self._merge()
 
-    def _count(self, pixels: NDArray[np.uint8], places: NDArray[np.intp]) -> NDArray[np.int64]:
-        """How often each column has each value, at these places of the flattened pixels."""
-        columns = places % len(self._counts)
-        counts = np.bincount(columns * 256 + pixels.ravel()[places], minlength=self._counts.size)
-        return counts.reshape(self._counts.shape)
+    def _merge(self) -> None:
+        """Counts the first frame once for every frame, and corrects that by the few values that change."""
+        if not self._waiting:
+            return
+        frames, size, values = len(self._waiting), self._waiting[0].size, np.concatenate(self._waiting).ravel()
+        self._counts += [frames * np.bincount(channel, minlength=256) for channel in self._waiting[0].T]
+        self._waiting = []
+        changed = np.flatnonzero(values[size:] != values[:-size])
+        later_frames, columns = frames - 1 - changed // size, changed % len(self._counts)
+        np.add.at(self._counts.ravel(), 256 * columns + values[changed + size], later_frames)
+        np.subtract.at(self._counts.ravel(), 256 * columns + values[changed], later_frames)
 
     def result(self) -> Stats | None:
+        self._merge()
         if not (count := int(self._counts[0].sum())):
             return None
         levels, below = np.arange(256), self._counts.cumsum(1)

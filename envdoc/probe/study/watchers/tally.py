@@ -7,7 +7,6 @@ import numpy as np
 
 from envdoc.model.behaviour import SAMPLE_SEED, Bin, Fact, Rewards, Sample, Witness
 from envdoc.plumbing import wording
-from envdoc.probe.study.containment import Containment
 from envdoc.probe.study.events import Event, info_items
 from envdoc.probe.study.evidence import not_seen
 from envdoc.probe.study.subject import Found, Subject
@@ -27,7 +26,6 @@ class Tally(Watcher):
         self._endings: Counter[str] = Counter()
         self._info_keys: Counter[str] = Counter()
         self._masked = False
-        self._containment = Containment(subject.env.observation_space, subject.leaves)
         self._outside: Fact | None = None
         self._steps = self._unfinished = 0
 
@@ -36,7 +34,7 @@ class Tally(Watcher):
             if key in self._info_keys or len(self._info_keys) < MAX_INFO_KEYS:
                 self._info_keys[key] += 1
         self._masked = self._masked or event.mask is not None
-        if not self._outside and (reason := self._containment.why_outside(event.observation)):
+        if not self._outside and (reason := self.subject.containment.why_outside(event)):
             self._outside = Fact.measured(True, reason, Witness(method="outside", seed=SAMPLE_SEED, step=event.step))
         if event.is_reset:
             return
