@@ -1,5 +1,6 @@
 """Keeps each stage of a study within its share of the time budget."""
 
+import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ class Clock:
         self.effort: dict[str, int] = {}  # by timer, the test at which it first said that time was up
         self.pace = 1.0  # the share of its steps that the sample had time for
         self._stage, self._timers = "sample", 0
+        self._paused_seconds = 0.0
 
     @property
     def cut_short(self) -> bool:
@@ -29,7 +31,8 @@ class Clock:
     def timer(self, share: float = STAGE_SHARE) -> Callable[[], bool]:
         """A test of whether a stage has used its share of the budget. A yes marks the study as cut short."""
         self._timers += 1
-        name, tests, is_late = f"{self._stage} {self._timers}", itertools.count(1), _stopwatch(self._budget * share)
+        name, tests = f"{self._stage} {self._timers}", itertools.count(1)
+        is_late = _stopwatch(self._budget * share, lambda: time.process_time() - self._paused_seconds)
 
         def spent() -> bool:
             test = next(tests)
@@ -38,6 +41,13 @@ class Clock:
             return name in self.effort
 
         return spent
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leaves envdoc's own work out of the processor time. The limit on wall time still holds."""
+        start = time.perf_counter()
+        yield
+        self._paused_seconds += time.perf_counter() - start
 
     def rounds(self, count: int, least: int = 1) -> Iterator[int]:
         """Counts up to `count`, and stops after `least` rounds if the stage's time is spent."""
@@ -53,13 +63,13 @@ class Clock:
         return max(MIN_STEPS, min(steps, affordable))
 
 
-def _stopwatch(seconds: float) -> Callable[[], bool]:
+def _stopwatch(seconds: float, processor_time: Callable[[], float]) -> Callable[[], bool]:
     # Processor time does not depend on the machine's load; wall time stops an env that waits.
-    processor, wall = time.process_time() + seconds, time.monotonic() + 3 * seconds
+    processor, wall = processor_time() + seconds, time.monotonic() + 3 * seconds
     earliest = time.monotonic() + seconds / 2
 
     def is_late() -> bool:
         now = time.monotonic()
-        return now > earliest and (now > wall or time.process_time() > processor)
+        return now > earliest and (now > wall or processor_time() > processor)
 
     return is_late

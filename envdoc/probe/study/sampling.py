@@ -20,7 +20,8 @@ def play_sample(subject: Subject, policy: Policy) -> Iterator[Event]:
     steps = min(wanted, max(4 * MIN_STEPS, affordable))
     budget_spent, overtime_spent = subject.clock.timer(share=1), subject.clock.timer(share=OVERTIME)
     for event in subject.play(SAMPLE_SEED, steps, policy):
-        yield event
+        with subject.clock.paused():  # the watchers' time must not make a quick env count as slow
+            yield event
         can_finish = event.step * OVERTIME >= steps
         spent = overtime_spent if can_finish else budget_spent
         if MIN_STEPS <= event.step < steps and spent():
