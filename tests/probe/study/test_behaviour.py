@@ -1,6 +1,7 @@
 """What running an env shows, on envs whose answers are known by construction."""
 
 import runpy
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from helpers import SUITES
 from studies import studied
 
-from envdoc.probe.study import sampling
+from envdoc.probe.study import clock, sampling
 from envdoc.probe.study.watchers import statistics
 from envdoc.render import snippets
 
@@ -120,9 +121,22 @@ def test_a_sample_that_is_a_third_through_in_its_budget_finishes(steps_per_budge
         for event.step in range(steps + 1):
             yield event
 
-    clock = SimpleNamespace(timer=lambda share: lambda: event.step >= share * steps_per_budget)
-    subject = SimpleNamespace(options=SimpleNamespace(steps=900), play=play, clock=clock, leaves=[])
+    timed = SimpleNamespace(timer=lambda share: lambda: event.step >= share * steps_per_budget, paused=nullcontext)
+    subject = SimpleNamespace(options=SimpleNamespace(steps=900), play=play, clock=timed, leaves=[])
     assert max(event.step for event in sampling.play_sample(subject, None)) == played
+
+
+@pytest.mark.parametrize(("in_the_env", "watching", "is_spent"), [(5, 0, True), (1, 10, False), (1, 12, True)])
+def test_watching_counts_only_towards_the_limit_on_wall_time(monkeypatch, in_the_env, watching, is_spent):
+    now = SimpleNamespace(seconds=0)
+    readings = dict.fromkeys(("process_time", "monotonic", "perf_counter"), lambda: now.seconds)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(**readings))
+    timed = clock.Clock(budget=4)
+    spent = timed.timer(share=1)
+    now.seconds += in_the_env
+    with timed.paused():
+        now.seconds += watching
+    assert spent() == is_spent
 
 
 @pytest.mark.parametrize("seed", range(5))
