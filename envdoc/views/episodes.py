@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from envdoc.model.base import Number
 from envdoc.model.behaviour import Sample
@@ -9,6 +10,7 @@ from envdoc.model.envs import Env
 from envdoc.model.features import Stats
 from envdoc.model.runs import Ending, Fault, Run
 from envdoc.plumbing import wording
+from envdoc.views import phrases
 from envdoc.views.grid import Grid, Verbatim, grid
 
 SHOWS = {
@@ -40,6 +42,23 @@ def weighted_sum(env: Env) -> str | None:
         factor = "" if math.isclose(abs(weight), 1) else f"{wording.number(abs(weight), 6)} * "
         text += f' {"-" if weight < 0 else "+"} {factor}info["{key}"]'
     return "reward =" + text.removeprefix(" +")
+
+
+def reward_components(env: Env) -> Grid:
+    """A row for each component of a vector reward, which is hard to read on one line. A plain reward has none."""
+    seen = phrases.seen_ranges(env)
+    stated = env.reward_range if len(seen) in (0, len(env.reward_range)) else []  # a wrapper may have summed them
+    returns = env.sample.returns if env.sample else None
+    rows = [
+        {
+            "Component": str(row),
+            "Reached in one step": reached and wording.interval(*reached),
+            "Declared": declared and wording.interval(*declared),
+            "Random return": _spread_at(returns, row) if returns and row < len(returns.mean) else None,
+        }
+        for row, (reached, declared) in enumerate(zip_longest(seen, stated))
+    ]
+    return grid(rows if len(rows) > 1 else [])
 
 
 def reward_values(env: Env, cites_runs: bool) -> Grid:
@@ -145,10 +164,12 @@ def spread(stats: Stats | None) -> str:
     """The mean and standard deviation of each component."""
     if not stats or not stats.mean:
         return "unknown"
-    rows = [stats.at(row) for row in range(len(stats.mean))]
-    if stats.count == 1:
-        return "; ".join(wording.number(row["mean"]) for row in rows)
-    return "; ".join(f"{wording.number(row['mean'])} ± {wording.number(row['std'], 3)}" for row in rows)
+    return "; ".join(_spread_at(stats, row) for row in range(len(stats.mean)))
+
+
+def _spread_at(stats: Stats, row: int) -> str:
+    mean, std = wording.number(stats.at(row)["mean"]), wording.number(stats.at(row)["std"], 3)
+    return mean if stats.count == 1 else f"{mean} ± {std}"
 
 
 def _how_it_ended(ending: Ending) -> str:

@@ -248,3 +248,9 @@ def test_a_section_has_no_heading_and_nothing_of_a_document(name):
 def test_a_wrong_section_is_refused_with_the_right_ones():
     with pytest.raises(EnvdocError, match=r"no section 'reward'.*rewards"):
         standalone.markdown(catalog_of(working()), working(), section="reward")
+
+
+def test_a_vector_reward_has_a_row_for_each_component():
+    reached = Reached(reward_min=[0, -1], reward_max=[7, -1])
+    env = working(reward_range=[(0, 20), (-1, -1)], reached=reached, sample=None)
+    assert "Component Reached in one step Declared 0 0 to 7 0 to 20 1 -1 -1" in words(section(page_of(env), "Rewards"))
