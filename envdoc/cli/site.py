@@ -14,7 +14,7 @@ from envdoc.errors import EnvdocError
 
 if TYPE_CHECKING:
     from envdoc.config import Project
-    from envdoc.publish.build import Built
+    from envdoc.publish.build import Accept, Built
 
 _NO_PREVIEWS = click.option("--no-previews", is_flag=True, help="Render no env.")
 
@@ -51,7 +51,7 @@ def serve(port: int, no_previews: bool, **flags: Any) -> None:
     """Serve the site on loopback, and rebuild it when a file is saved."""
     from envdoc.cli.output import say
     from envdoc.publish.build import for_mkdocs
-    from envdoc.publish.live.session import Accept, Session
+    from envdoc.publish.live.session import Session
 
     def make(project: Project, accept: Accept) -> Built:
         return _reported(for_mkdocs, project, previews=not no_previews, accept=accept)
@@ -67,8 +67,9 @@ def _reported(builder: Callable[..., Built], project: Project, **choices: Any) -
 
     with progress.shown() as report:
         built = builder(project, report, **choices)
-    for warning in built.collection.warnings:
+    for warning in built.warnings:
         say(f"Warning: {warning}")
-    progress.summarise(built.collection)
+    for line in built.summary:
+        say(line)
     say(f"Wrote {files.shown(built.folder)}.")
     return built

@@ -1,8 +1,9 @@
 """A whole build: the catalog, its pages, and the HTML."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import filelock
@@ -10,7 +11,7 @@ import jinja2
 
 from envdoc import config
 from envdoc.check import gate
-from envdoc.collect import layout
+from envdoc.collect import layout, summary
 from envdoc.collect.gather import Collection, collect
 from envdoc.collect.measure import Progress
 from envdoc.config import Project
@@ -24,14 +25,23 @@ from envdoc.publish.stamp import Stamp
 from envdoc.render import environment, myst
 from envdoc.render.site import render
 
+Accept = Callable[[Catalog], None]
+
 
 @dataclass(frozen=True)
 class Built:
-    """What a build made."""
+    """What a build made. It holds no catalog, so that MkDocs can have that memory."""
 
-    collection: Collection
     folder: Path  # holds the result
     written: set[Path]  # the files outside site_dir that it changed
+    env_files: set[Path]  # the files that define the envs
+    summary: list[str]
+    warnings: list[str]
+
+    @classmethod
+    def of(cls, collection: Collection, project: Project, folder: Path, written: set[Path]) -> "Built":
+        env_files = _env_files(collection.catalog, project.root)
+        return cls(folder, written, env_files, list(summary.lines(collection)), collection.warnings)
 
 
 def for_mkdocs(
@@ -41,7 +51,7 @@ def for_mkdocs(
     previews: bool,
     with_html: bool = True,
     strict: bool = False,
-    accept: Callable[[Catalog], None] = lambda _: None,
+    accept: Accept = lambda _: None,
 ) -> Built:
     """Build the project's own site. `accept` may raise, to stop before anything is written."""
     places = layout.find(project)
@@ -49,26 +59,37 @@ def for_mkdocs(
     if with_html:
         unchosen = layout.named_files(config.load(project.root))  # flags may have set the config's sources aside
         site_dir.require_outside(places.site, [*layout.named_files(project), *unchosen, *places.theme_files])
-    templates = _templates(project, "mkdocs")
+
+    def accept_if_safe(catalog: Catalog) -> None:
+        accept(catalog)
+        if with_html:
+            site_dir.require_outside(places.site, _env_files(catalog, project.root))
+
     with _only_build(project.root):
-        collection = collect(project, progress, details=True, previews=previews)
-        accept(collection.catalog)
-        if with_html:
-            site_dir.require_outside(places.site, source_files(collection.catalog, project.root))
-        progress("Writing pages", 0, 1)
-        # No name holds the pages, so they are freed before MkDocs holds them all again.
-        written = pages.write(places.docs, _pages(collection, project, templates, places.has_attr_list))
-        if not places.mkdocs_file.exists():
-            written |= _start_mkdocs_project(places.mkdocs_file)
-        if places.nav_lacks_envs and collection.catalog.envs:
-            collection.warnings.append(
-                f"{places.mkdocs_file.name} has a nav without the envs. Add `- Environments: envs/index.md`."
-            )
-        if with_html:
-            progress("Building HTML", 0, 1)
-            stamp = Stamp(places, cache.prepared_folder(project.root) / "site.stamp") if project.cache else None
-            collection.warnings += mkdocs_runner.build(places, strict, stamp)
-    return Built(collection, places.site if with_html else places.docs, written)
+        built = _write_docs(project, places, progress, previews, accept_if_safe)
+        if not with_html:
+            return built
+        progress("Building HTML", 0, 1)
+        gc.collect()  # the templates hold the catalog in a cycle
+        stamp = Stamp(places, cache.prepared_folder(project.root) / "site.stamp") if project.cache else None
+        warnings = mkdocs_runner.build(places, strict, stamp)
+    return replace(built, folder=places.site, warnings=built.warnings + warnings)
+
+
+def _write_docs(project: Project, places: layout.Layout, progress: Progress, previews: bool, accept: Accept) -> Built:
+    """Probe the envs, and write what MkDocs reads."""
+    templates = _templates(project, "mkdocs")
+    collection = collect(project, progress, details=True, previews=previews)
+    accept(collection.catalog)
+    progress("Writing pages", 0, 1)
+    written = pages.write(places.docs, _pages(collection, project, templates, places.has_attr_list))
+    if not places.mkdocs_file.exists():
+        written |= _start_mkdocs_project(places.mkdocs_file)
+    if places.nav_lacks_envs and collection.catalog.envs:
+        collection.warnings.append(
+            f"{places.mkdocs_file.name} has a nav without the envs. Add `- Environments: envs/index.md`."
+        )
+    return Built.of(collection, project, places.docs, written)
 
 
 def for_sphinx(project: Project, progress: Progress, folder: Path, *, previews: bool) -> Built:
@@ -88,10 +109,10 @@ def for_sphinx(project: Project, progress: Progress, folder: Path, *, previews: 
     if not settings.exists() or myst.EXTRA.encode() not in settings.read_bytes():
         line = f'html_extra_path = ["{prefix}{myst.EXTRA}"]'
         collection.warnings.append(f"For styles and tables that sort, add `{line}` to {files.shown(settings)}.")
-    return Built(collection, folder / "envs", written)
+    return Built.of(collection, project, folder / "envs", written)
 
 
-def source_files(catalog: Catalog, root: Path) -> set[Path]:
+def _env_files(catalog: Catalog, root: Path) -> set[Path]:
     """The files that define the envs."""
     places = {env.source.at(None) for env in catalog.envs if env.source}
     return {paths.find(place, root) for place in places}

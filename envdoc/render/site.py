@@ -34,15 +34,6 @@ def render(
     templates.globals |= {"catalog": catalog, "paths": paths, "suites": suites, "galleries": galleries}
     templates.globals |= {"overview": overview, "has_attr_list": has_attr_list}
 
-    texts = {f"envs/assets/{file.name}": file.read_text("utf-8") for file in sorted((BUILT_IN / "assets").iterdir())}
-    texts["envs/catalog.json"] = catalog.to_json()
-    texts["envs/catalog.schema.json"] = json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
-    if catalog.envs:
-        texts |= overview.scripts(catalog.envs, paths)
-    texts |= datasets.scripts(catalog, paths)
-    for env in catalog.envs:
-        texts |= {paths.envs[env.key] + name: text for name, text in env_pages.files(env).items()}
-
     def pages() -> Iterator[Page]:
         yield "", "home.md", {}
         yield RULES_PAGE, "rules.md", {"rules": list(RULES.values())}
@@ -57,10 +48,27 @@ def render(
             yield paths.envs[env.key], "env.md", env_pages.context(env)
         yield from datasets.pages(catalog, findings, paths)
 
-    for folder, template, values in pages():
-        place = {"root": "../" * folder.count("/"), "here": folder}
-        texts[f"{folder}index.md"] = fill(templates, template, values | place)
-    return {path: text.encode(errors="replace") for path, text in texts.items()}
+    def texts() -> Iterator[tuple[str, str]]:
+        yield from _beside_the_pages(catalog, paths, env_pages)
+        for folder, template, values in pages():
+            place = {"root": "../" * folder.count("/"), "here": folder}
+            yield f"{folder}index.md", fill(templates, template, values | place)
+
+    return {path: text.encode(errors="replace") for path, text in texts()}  # one at a time: bytes take less room
+
+
+def _beside_the_pages(catalog: Catalog, paths: Paths, env_pages: EnvPages) -> Iterator[tuple[str, str]]:
+    """The path and text of each file that is no page: styles, scripts and data."""
+    for file in sorted((BUILT_IN / "assets").iterdir()):
+        yield f"envs/assets/{file.name}", file.read_text("utf-8")
+    yield "envs/catalog.json", catalog.to_json()
+    yield "envs/catalog.schema.json", json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
+    if catalog.envs:
+        yield from overview.scripts(catalog.envs, paths).items()
+    yield from datasets.scripts(catalog, paths).items()
+    for env in catalog.envs:
+        for name, text in env_pages.files(env).items():
+            yield paths.envs[env.key] + name, text
 
 
 def _across_envs(envs: list[Env], findings: list[Finding]) -> Iterator[Page]:

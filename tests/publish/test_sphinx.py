@@ -38,7 +38,7 @@ def run_sphinx(folder):
 def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog_file, request):
     folder.write("docs/conf.py", 'extensions = ["myst_parser"]\n')
     chosen = ["sub/Camera-v0", "sub/Teletype-v0", "sub/Counter-v*", "doc/Tank-v0", "doc/WrongLimit-v0", "awk/Markup-v0"]
-    (advice,) = build_pages(folder, catalogs=[catalog_file], include=chosen).collection.warnings
+    (advice,) = build_pages(folder, catalogs=[catalog_file], include=chosen).warnings
     folder.write("docs/conf.py", folder.read("docs/conf.py") + re.search("`(.*)`", advice)[1])
     assert sorted(path.name for path in folder.path.glob("[!.]*")) == ["docs"]
 
@@ -56,7 +56,7 @@ def test_a_sphinx_project_builds_the_pages_and_their_tables_sort(folder, catalog
 def test_datasets_alone_still_have_a_first_page(folder):
     folder.write("docs/conf.py", 'extensions = ["myst_parser"]\nhtml_extra_path = ["reference/envs/_extra"]')
     folder.write("stats.json", {"walk": {"action": {"min": [0], "max": [3], "mean": [1], "std": [1]}}})
-    assert build_pages(folder, datasets=["stats.json"]).collection.warnings == []
+    assert build_pages(folder, datasets=["stats.json"]).warnings == []
     assert folder / "out/reference/datasets/walk/index.html" in run_sphinx(folder)
 
 

@@ -13,18 +13,16 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files, wording
 from envdoc.probe import paths
-from envdoc.publish import build
+from envdoc.publish.build import Accept, Built
 from envdoc.publish.live.server import Server
 from envdoc.publish.live.watcher import Inputs, Watcher
-
-Accept = Callable[[Catalog], None]
 
 
 class Session:
     """`load` reads the config afresh, `make` builds a project's site, and `say` speaks to the user."""
 
     def __init__(
-        self, load: Callable[[], Project], make: Callable[[Project, Accept], build.Built], say: Callable[[str], None]
+        self, load: Callable[[], Project], make: Callable[[Project, Accept], Built], say: Callable[[str], None]
     ) -> None:
         self._load, self._make, self._say = load, make, say
         self._code_folders: set[Path] = set()  # of envs that are installed from outside the project
@@ -57,7 +55,7 @@ class Session:
         built = self._make(project, partial(self._refuse_syntax_errors, project.root))
         server.show(built.folder)
         self._edited.clear()
-        self._code_folders |= _outside_packages(built.collection.catalog, project.root)
+        self._code_folders |= _outside_packages(built.env_files, project.root)
         self._watch(watcher, project)
         return built.written
 
@@ -83,10 +81,10 @@ class Session:
                 raise EnvdocError(f"{files.shown(file)}:{error.lineno}: SyntaxError: {error.msg}.") from error
 
 
-def _outside_packages(catalog: Catalog, root: Path) -> set[Path]:
+def _outside_packages(env_files: set[Path], root: Path) -> set[Path]:
     """The top folder of each package of envs that is installed in editable mode from outside the project."""
     folders = set()
-    for file in build.source_files(catalog, root):
+    for file in env_files:
         if file.is_file() and not file.is_relative_to(root) and not paths.is_installed(str(file)):
             packages = [folder for folder in file.parents if (folder / "__init__.py").exists()]
             folders.add((packages[-1] if packages else file.parent).resolve())
