@@ -15,6 +15,7 @@ from envdoc.written import notes
 
 DOCS = REPOSITORY / "site/docs"
 FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+LINE_IN_A_PACKAGE = re.compile(r"^(…/\S+\.py:)\d+")  # its number depends on the package's version
 PAGES = {
     f"{section}/{page.name}": page.read_text("utf-8")
     for section in ("manual", "reference")
@@ -29,7 +30,8 @@ def assert_prints(folder, command, shown):
     printed = [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
     assert done.returncode == (" diff " in command or any("error[" in line for line in shown)), printed
     for line in shown:
-        pattern = ".*".join(re.escape(" ".join(part.split())) for part in line.split("…"))
+        parts = LINE_IN_A_PACKAGE.sub(r"\1…", line).split("…")
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in parts)
         assert any(re.fullmatch(pattern, one) for one in printed), (line, printed)
 
 

@@ -42,7 +42,9 @@ def without_versions(text):
 
 
 def test_catalog(docs, snapshot):
-    indented = json.dumps(json.loads((docs / "envs/catalog.json").read_bytes()), indent=1)
+    catalog = json.loads((docs / "envs/catalog.json").read_bytes())
+    assert "CartPole-v1" in catalog["suites"][0].pop("other_ids")  # they depend on Gymnasium's version
+    indented = json.dumps(catalog, indent=1)
     lists_on_one_line = re.sub(r"\[[^][{}]*\]", lambda found: " ".join(found[0].split()), indented)
     assert without_versions(lists_on_one_line) == snapshot(extension_class=TextFile)
 

@@ -142,7 +142,7 @@ def test_the_range_at_reset_is_kept_apart():
         ("far/Terms-v0", {"progress": 2, "effort_cost": -0.1}),
         ("far/HiddenTerm-v0", None),
         ("Hopper-v5", {"reward_forward": 1, "reward_ctrl": 1, "reward_survive": 1}),
-        ("CliffWalking-v1", None),
+        ("CliffWalking", None),
     ],
 )
 def test_the_reward_as_a_sum(id, terms):

@@ -176,7 +176,7 @@ def test_settings_are_given_but_neither_state_nor_free_text():
         ("Pendulum-v1", ["costs = angle_normalize(th)", "def angle_normalize"], ["newthdot", "render"]),
         ("CartPole-v1", ["x < -self.x_threshold", "if not terminated"], ["thetaacc", "warn"]),
         ("MountainCarContinuous-v0", ["reward = 100.0", "math.pow(action[0], 2)"], ["self.power"]),
-        ("CliffWalking-v1", ["-100, False", "new_state, -1"], ["initial_state_distrib"]),
+        ("CliffWalking", ["-100, False", "new_state, -1"], ["initial_state_distrib"]),
         ("FrozenLake-v1", ["update_probability_matrix"], ["generate_random_map"]),
         ("CarRacing-v3", ["self.reward -= 0.1", "self.env.reward += 1000.0"], ["steer"]),
         ("Hopper-v5", ["def control_cost", "def is_healthy", "x_position_after - x_position_before"], ["reward_ctrl"]),
