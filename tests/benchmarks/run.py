@@ -77,6 +77,11 @@ def beside_release(folder, *arguments, times=1):
     return in_turn(folder, (*ENVDOC, *arguments, "--no-cache"), (*released(folder), *arguments, "--no-cache"), times)
 
 
+def chosen(suite, glob="*"):
+    """The flags that select a suite's ids. IDS in the environment narrows a long benchmark to its own glob."""
+    return "--suite", suite, "--include", os.environ.get("IDS", glob)
+
+
 def warm(folder):
     (folder / "envdoc.toml").write_text('suites = ["gymnasium"]', "utf-8")
     seconds(folder, *ENVDOC, "check", "--write-baseline")
@@ -98,16 +103,16 @@ def depth(folder):
 
 
 def minigrid(folder):
-    yield Result("Minigrid at full depth, to the release", *beside_release(folder, "list", "--suite", "minigrid"), 3)
+    yield Result("Minigrid at full depth, to the release", *beside_release(folder, "list", *chosen("minigrid")), 3)
 
 
 def atari(folder):
-    chosen = ("--suite", "ale_py", "--include", "ALE/*")
-    yield Result("ALE/* at full depth, to the release", *beside_release(folder, "list", *chosen), 1)
+    command = ("list", *chosen("ale_py", "ALE/*"))
+    yield Result("ALE/* at full depth, to the release", *beside_release(folder, *command), 1)
 
 
 def games(folder):
-    command = ("build", "--no-html", "--suite", "ale_py")
+    command = ("build", "--no-html", *chosen("ale_py"))
     yield Result("All of ale_py with previews, to the release", *beside_release(folder, *command), 0.6)
 
 
