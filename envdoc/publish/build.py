@@ -1,7 +1,6 @@
 """A whole build: the catalog, its pages, and the HTML."""
 
 import contextlib
-import gc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -70,7 +69,6 @@ def for_mkdocs(
         if not with_html:
             return built
         progress("Building HTML", 0, 1)
-        gc.collect()  # the templates hold the catalog in a cycle
         stamp = Stamp(places, cache.prepared_folder(project.root) / "site.stamp") if project.cache else None
         warnings = mkdocs_runner.build(places, strict, stamp)
     return replace(built, folder=places.site, warnings=built.warnings + warnings)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import logging
 import os
 import shutil
@@ -41,6 +42,7 @@ def build(layout: Layout, strict: bool, stamp: Stamp | None) -> list[str]:
     shutil.rmtree(new, ignore_errors=True)
     if stamp and stamp.is_current():
         return []
+    gc.collect()  # frees the catalog for MkDocs: the pages' templates hold it in a cycle
     try:
         with _logged_warnings() as warnings:
             config = _run_mkdocs(layout.mkdocs_file, new, strict)

@@ -168,7 +168,8 @@ def spread(stats: Stats | None) -> str:
 
 
 def _spread_at(stats: Stats, row: int) -> str:
-    mean, std = wording.number(stats.at(row)["mean"]), wording.number(stats.at(row)["std"], 3)
+    at = stats.at(row)
+    mean, std = wording.number(at["mean"]), wording.number(at["std"], 3)
     return mean if stats.count == 1 else f"{mean} ± {std}"
 
 

@@ -76,13 +76,17 @@ class PixelCounts:
         """Counts the first frame once for every frame, and corrects that by the few values that change."""
         if not self._waiting:
             return
-        frames, size, values = len(self._waiting), self._waiting[0].size, np.concatenate(self._waiting).ravel()
-        self._counts += [frames * np.bincount(channel, minlength=256) for channel in self._waiting[0].T]
-        self._waiting = []
-        changed = np.flatnonzero(values[size:] != values[:-size])
-        later_frames, columns = frames - 1 - changed // size, changed % len(self._counts)
-        np.add.at(self._counts.ravel(), 256 * columns + values[changed + size], later_frames)
-        np.subtract.at(self._counts.ravel(), 256 * columns + values[changed], later_frames)
+        frames, self._waiting = self._waiting, []
+        first = frames[0]
+        self._counts += [len(frames) * np.bincount(channel, minlength=256) for channel in first.T]
+
+        values = np.concatenate(frames).ravel()
+        before, after = values[: -first.size], values[first.size :]
+        changed = np.flatnonzero(before != after)
+        later_frames = len(frames) - 1 - changed // first.size
+        columns = changed % len(self._counts)
+        np.add.at(self._counts.ravel(), 256 * columns + after[changed], later_frames)
+        np.subtract.at(self._counts.ravel(), 256 * columns + before[changed], later_frames)
 
     def result(self) -> Stats | None:
         self._merge()
