@@ -29,6 +29,7 @@ class Folder:
         self.path = path
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
         self.environment = inherited | {"PYTHONPATH": str(SUITES), "TEST_MARKS": str(path)}
+        self.environment["NO_COLOR"] = "1"  # Sphinx colours its output wherever CI is set
 
     def __truediv__(self, name):
         return self.path / name
