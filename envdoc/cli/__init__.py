@@ -1,5 +1,6 @@
 """The `envdoc` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -38,6 +39,7 @@ def main() -> None:
     # Collect seldom, since looking for cycles in parsed JSON doubles the time to read it; but then deeply, or the
     # syntax trees of thousands of pages pile up.
     gc.set_threshold(100_000, 1, 1)
+    atexit.register(gc.freeze)  # Python's own last collection would take a tenth of a cached run
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     for number in (signal.SIGINT, signal.SIGTERM):

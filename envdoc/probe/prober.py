@@ -9,6 +9,7 @@ from typing import NamedTuple
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.catalog import Suite
+from envdoc.model.compacting import compact
 from envdoc.model.envs import Env, Registration
 from envdoc.model.failures import Failure
 from envdoc.model.options import Extras
@@ -20,6 +21,7 @@ from envdoc.probe.runner.pool import Pool
 from envdoc.probe.runner.protocol import Launch, Order, Outcome
 
 Progress = Callable[[int, int], None]
+MANY_TASKS = 500  # below this, compacting the answers costs more time than their memory is worth
 
 
 class Answer(NamedTuple):
@@ -96,6 +98,8 @@ class Prober:
         answers = {}
         for index, outcome, is_new in self._outcomes(orders, list(map(self._context, tasks)), progress):
             answers[index] = self._answer(tasks[index], outcome)
+            if len(tasks) >= MANY_TASKS:
+                compact(list(answers[index]))
             if not tasks[index].second_interpreter:
                 self.ran += is_new
                 self.reused += not is_new
