@@ -3,7 +3,7 @@ import os
 import filelock
 import hypothesis
 import pytest
-from helpers import TANK, Folder, find_chromium, require_browser
+from helpers import LITTLE_PLAY, NO_PLAY, TANK, Folder, find_chromium, require_browser
 from playwright.sync_api import sync_playwright
 
 from envdoc.collect import saved
@@ -19,10 +19,16 @@ def folder(tmp_path):
 
 @pytest.fixture
 def tank(folder):
-    """A suite's repository with one well-documented env."""
+    """A suite's repository with one well-documented env, which is made but not played."""
     folder.write("tank.py", TANK)
-    folder.write("envdoc.toml", 'suites = ["tank"]\nsearch = 1000\n')
+    folder.write("envdoc.toml", f'suites = ["tank"]\n{NO_PLAY}')
     return folder
+
+
+@pytest.fixture
+def played_tank(tank):
+    tank.edit("envdoc.toml", NO_PLAY, LITTLE_PLAY)
+    return tank
 
 
 # Not for the whole session: while Playwright runs, other tests could not start an event loop.

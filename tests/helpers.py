@@ -22,6 +22,9 @@ SUITES = Path(__file__).parent / "suites"
 TANK = (SUITES / "documented_envs.py").read_text("utf-8").partition("def register(")[0] + (
     'gym.register("doc/Tank-v0", Tank, max_episode_steps=40, reward_threshold=-5)\n'
 )
+# For tests that are not about the sample or the search. At their usual sizes, those would take most of a test's time.
+LITTLE_PLAY = "steps = 100\nsearch = 100\n"
+NO_PLAY = 'depth = "spec"\n'
 
 
 class Folder:

@@ -5,11 +5,11 @@ import re
 ID = "doc/Tank-v0"
 
 
-def test_true_docs_pass_and_a_false_one_points_at_its_line(tank):
-    assert "1 of 1 env documented (100%); 17 claims checked" in tank.run("check").stderr
-    tank.edit("tank.py", "after 40 steps", "after 60 steps")
-    (finding,) = tank.json("check", status=1)
-    assert "after 60 steps" in tank.read(finding["file"]).split("\n")[finding["line"] - 1]
+def test_true_docs_pass_and_a_false_one_points_at_its_line(played_tank):
+    assert "1 of 1 env documented (100%); 17 claims checked" in played_tank.run("check").stderr
+    played_tank.edit("tank.py", "after 40 steps", "after 60 steps")
+    (finding,) = played_tank.json("check", status=1)
+    assert "after 60 steps" in played_tank.read(finding["file"]).split("\n")[finding["line"] - 1]
     assert "is 60 steps, but it is 40" in finding["message"]
 
 
@@ -27,19 +27,20 @@ def test_a_saved_catalog_gives_the_same_findings(built, folder, catalog_file):
 
 def test_severities_and_ignores(tank):
     tank.edit("tank.py", "after 40 steps", "after 60 steps")
-    tank.write("envdoc.toml", 'suites = ["tank"]\nrules = { wrong-limit = "warning" }')
+    config = tank.read("envdoc.toml")
+    tank.write("envdoc.toml", config + 'rules = { wrong-limit = "warning" }')
     assert tank.findings(status=0) == [("wrong-limit", ID)]
-    tank.write("envdoc.toml", 'suites = ["tank"]\nignore = [{ rule = "wrong-limit", ids = ["doc/*", "Gone-v0"] }]')
+    tank.write("envdoc.toml", config + 'ignore = [{ rule = "wrong-limit", ids = ["doc/*", "Gone-v0"] }]')
     assert tank.findings(status=0) == [("unused-ignore", "Gone-v0")]
 
 
-def test_a_baseline_excuses_only_todays_findings(tank):
-    tank.edit("tank.py", "after 40 steps", "after 60 steps")
-    tank.run("check", "--write-baseline")
-    tank.edit("tank.py", "class Tank", "\n\n\nclass Tank")
-    assert tank.findings(status=0) == []
-    tank.edit("tank.py", "after 60 steps", "after 70 steps")
-    assert tank.findings() == [("wrong-limit", ID), ("stale-baseline", ID)]
+def test_a_baseline_excuses_only_todays_findings(played_tank):
+    played_tank.edit("tank.py", "after 40 steps", "after 60 steps")
+    played_tank.run("check", "--write-baseline")
+    played_tank.edit("tank.py", "class Tank", "\n\n\nclass Tank")
+    assert played_tank.findings(status=0) == []
+    played_tank.edit("tank.py", "after 60 steps", "after 70 steps")
+    assert played_tank.findings() == [("wrong-limit", ID), ("stale-baseline", ID)]
 
 
 def test_a_partial_run_keeps_the_rest_of_the_baseline_and_the_lock(folder, catalog_file):

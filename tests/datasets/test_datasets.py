@@ -200,7 +200,7 @@ def test_two_datasets_are_compared(folder):
 
 def test_paired_pages_link_to_each_other(tank):
     write_arm(tank)
-    tank.write("envdoc.toml", 'suites = ["tank"]\ndatasets = [{ path = "arm", env = "doc/Tank-v0" }]')
+    tank.write("envdoc.toml", tank.read("envdoc.toml") + 'datasets = [{ path = "arm", env = "doc/Tank-v0" }]')
     tank.run("build", "--no-html")
     assert "datasets/arm/" in tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
     assert "envs/tank/doc-Tank-v0/index.md" in tank.read("site/docs/datasets/arm/index.md")

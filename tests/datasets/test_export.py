@@ -189,18 +189,18 @@ def test_what_a_format_cannot_hold_is_refused_with_the_cause(part, cause):
         prepare(env(part), "lerobot")
 
 
-def test_the_command_overwrites_nothing_unless_asked(tank):
+def test_the_command_overwrites_nothing_unless_asked(played_tank):
     command = ("export", "doc/Tank-v0", "--to", "lerobot", "--output", "out")
-    tank.write("out/meta/stats.json", "mine")
-    assert "--overwrite" in tank.refuse(*command)
-    assert tank.tree("out") == {"meta/stats.json": b"mine"}
+    played_tank.write("out/meta/stats.json", "mine")
+    assert "--overwrite" in played_tank.refuse(*command)
+    assert played_tank.tree("out") == {"meta/stats.json": b"mine"}
 
-    assert "steps of the random policy" in tank.run(*command, "--overwrite").stderr
-    assert json.loads(tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]
+    assert "steps of the random policy" in played_tank.run(*command, "--overwrite").stderr
+    assert json.loads(played_tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]
 
 
-def test_the_command_takes_a_class_in_a_file_and_wrappers(tank):
+def test_the_command_takes_a_class_in_a_file_and_wrappers(played_tank):
     wrapper = "gymnasium.wrappers:FrameStackObservation(3)"
-    tank.run("export", "tank.py:Tank", "--wrapper", wrapper, "--to", "gr00t", "--output", "out")
-    assert json.loads(tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [6]
-    assert "FrameStackObservation" in tank.read("out/PROVENANCE.md")
+    played_tank.run("export", "tank.py:Tank", "--wrapper", wrapper, "--to", "gr00t", "--output", "out")
+    assert json.loads(played_tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [6]
+    assert "FrameStackObservation" in played_tank.read("out/PROVENANCE.md")

@@ -3,11 +3,12 @@
 import math
 
 import pytest
+from helpers import LITTLE_PLAY
 
 
 @pytest.mark.parametrize("start_method", ["auto", "spawn"])
 def test_a_failing_env_costs_only_its_own_row(folder, start_method):
-    folder.write("envdoc.toml", f'start_method = "{start_method}"\nsteps = 20\nexclude = ["awk/Huge*"]')
+    folder.write("envdoc.toml", f'start_method = "{start_method}"\nsteps = 20\nsearch = 20\nexclude = ["awk/Huge*"]')
     rows = folder.rows("--suite", "awkward_envs", "--timeout", 3)
 
     failed = {id: row["status"] for id, row in rows.items() if row["status"] != "ok"}
@@ -30,8 +31,9 @@ def test_a_failing_env_costs_only_its_own_row(folder, start_method):
 
 def test_both_start_methods_give_the_same_rows(folder):
     arguments = ("--suite", "behaviour_envs", "--include", "walk/[RS]*", "--no-cache")
+    folder.write("envdoc.toml", LITTLE_PLAY)
     forked = folder.rows(*arguments)
-    folder.write("envdoc.toml", 'start_method = "spawn"')
+    folder.write("envdoc.toml", LITTLE_PLAY + 'start_method = "spawn"')
     assert folder.rows(*arguments) == forked
 
 

@@ -34,7 +34,8 @@ def fetch(address):
 
 def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tank, chromium):
     tank.write("suite.py", 'import gymnasium as gym\ngym.register("Lazy-v0", "tank:Tank")')
-    tank.write("envdoc.toml", 'suites = ["suite"]')
+    tank.edit("envdoc.toml", '"tank"', '"suite"')
+    config = tank.read("envdoc.toml")
     with serving(tank) as address:
         page = chromium.new_page()
         page.goto(f"{address}envs/suite/Lazy-v0/")
@@ -52,7 +53,7 @@ def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tan
         wait_until(lambda: "not valid TOML" in json.loads(fetch(f"{address}.envdoc-status"))["problem"])
 
         tank.write("tank.py", code.replace("half full", "half empty"))
-        tank.write("envdoc.toml", 'suites = ["suite"]')
+        tank.write("envdoc.toml", config)
         body.to_contain_text("half empty", timeout=PATIENCE)
         alert.to_have_count(0)
 

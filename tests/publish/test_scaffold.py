@@ -17,7 +17,7 @@ from envdoc.publish import scaffold
 def test_init_finds_the_suite_and_never_overwrites(folder, file, suite):
     folder.write(file, TANK)
     folder.write(".github/workflows/envdoc-pages.yml", "mine")
-    folder.run("init", "--source", "git+https://example.org/envdoc")
+    folder.run("init", "--source", "git+https://example.org/envdoc", "--depth", "spec")
 
     assert f'suites = ["{suite}"]' in folder.read("envdoc.toml")
     assert folder.read(".github/workflows/envdoc-pages.yml") == "mine"
@@ -56,7 +56,7 @@ def test_the_readme_is_a_document_and_is_tied_to_ids_that_it_can_describe(folder
 
 
 def test_a_note_of_placeholders_is_still_undocumented(folder):
-    folder.write("envdoc.toml", 'suites = ["documented_envs"]\ninclude = ["doc/Inherits-v0"]')
+    folder.write("envdoc.toml", 'suites = ["documented_envs"]\ninclude = ["doc/Inherits-v0"]\ndepth = "spec"')
     folder.run("note")
     assert folder.findings() == [("undocumented", "doc/Inherits-v0")]
     folder.edit("site/notes/doc-Inherits-v0.md", "TODO:", "Words on")

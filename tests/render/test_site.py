@@ -41,7 +41,7 @@ def test_the_same_input_gives_the_same_bytes(tmp_path):
     trees = []
     for jobs in (1, 2):
         folder = Folder(tmp_path / f"with-{jobs}")
-        folder.write("envdoc.toml", 'suites = ["subtle_envs"]\ninclude = ["sub/[CG]*"]\nsteps = 100')
+        folder.write("envdoc.toml", 'suites = ["subtle_envs"]\ninclude = ["sub/[CG]*"]\nsteps = 100\nsearch = 1000')
         folder.environment["PYTHONHASHSEED"] = str(jobs)
         folder.run("build", "--no-html", "--jobs", jobs)
         trees.append(folder.tree("site/docs"))
@@ -110,7 +110,7 @@ def test_an_existing_mkdocs_site_is_kept(tank):
 
 
 def test_one_template_block_can_be_overridden(tank):
-    tank.write("envdoc.toml", 'suites = ["tank"]\ntemplates = "look"')
+    tank.write("envdoc.toml", tank.read("envdoc.toml") + 'templates = "look"')
     tank.write("look/env.md", '{% extends "default/env.md" %}{% block research %}Cite {{ env.id }}.{% endblock %}')
     tank.run("build", "--no-html")
     text = tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")

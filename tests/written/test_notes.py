@@ -29,10 +29,10 @@ def read(folder):
     return notes.read_folder(folder / "site/notes", folder.path)
 
 
-def test_a_note_adds_what_introspection_cannot_know(tank):
-    tank.write("site/notes/tank.md", NOTE)
-    tank.write("site/notes/valve.py", "def keep_closed(observation): return 0")
-    (row,) = tank.json("show", "doc/Tank-v0")
+def test_a_note_adds_what_introspection_cannot_know(played_tank):
+    played_tank.write("site/notes/tank.md", NOTE)
+    played_tank.write("site/notes/valve.py", "def keep_closed(observation): return 0")
+    (row,) = played_tank.json("show", "doc/Tank-v0")
     record = row["record"]
 
     assert row["tags"] == ["1B", "2A", "3B", "6"]
@@ -43,14 +43,15 @@ def test_a_note_adds_what_introspection_cannot_know(tank):
     assert record["variants"]["fast"]["made_with"] == {"inflow": "0.5"}
     assert record["policy_sample"]["rewards"]["stats"]["max"] == [pytest.approx(-0.3)]
 
-    tank.run("build", "--no-html")
-    page = tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
+    played_tank.run("build", "--no-html")
+    page = played_tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
     assert all(words in page for words in ("Variant: fast", "inflow=0.5", "https://example.org/tanks", "keep_closed"))
 
 
 def test_a_note_gives_the_kwargs_that_an_env_needs(folder):
     folder.write("site/notes/awk/NeedsArgument-v0.md", "---\nkwargs: {layout: small}\n---\n")
-    assert folder.json("show", "awk/NeedsArgument-v0", "--suite", "awkward_envs")[0]["status"] == "ok"
+    (row,) = folder.json("show", "awk/NeedsArgument-v0", "--suite", "awkward_envs", "--depth", "spec")
+    assert row["status"] == "ok"
 
 
 def test_the_gate_reads_notes_too(tank):

@@ -4,7 +4,7 @@ import ctypes.util
 
 import numpy as np
 import pytest
-from helpers import REPOSITORY
+from helpers import LITTLE_PLAY, REPOSITORY
 
 from envdoc.collect import saved
 from envdoc.probe.adapters.mujoco import Mujoco
@@ -15,6 +15,7 @@ def record(folder, id, *arguments):
 
 
 def test_every_dimension_of_ant_has_a_name(folder):
+    folder.write("envdoc.toml", LITTLE_PLAY)
     rows = folder.json("show", "Ant-v5", "--suite", "gymnasium", "--dims")
     assert [bool(row["name"]) for row in rows] == [True] * (105 + 8)
 
@@ -23,6 +24,7 @@ def test_every_dimension_of_ant_has_a_name(folder):
 def test_names_from_the_model_match_the_simulators_state(folder):
     import gymnasium as gym
 
+    folder.write("envdoc.toml", LITTLE_PLAY)
     rows = folder.json("show", "Ant-v4", "--suite", "gymnasium", "--dims")
     index = {row["name"]: row["index"] for row in rows}
     env = gym.make("Ant-v4").unwrapped
@@ -62,6 +64,7 @@ def test_an_env_that_holds_a_mujoco_env_gets_its_version_and_a_preview(folder):
         gym.register("Task-v0", Task)
         """,
     )
+    folder.write("envdoc.toml", LITTLE_PLAY)
     folder.run("build", "--no-html", "--suite", "held")
     (env,) = saved.read(folder / "site/docs/envs/catalog.json").envs
     assert "mujoco" in env.packages
@@ -70,7 +73,7 @@ def test_an_env_that_holds_a_mujoco_env_gets_its_version_and_a_preview(folder):
 
 def test_atari(folder):
     pytest.importorskip("ale_py")
-    folder.write("envdoc.toml", f"steps = 200\nnotes = '{REPOSITORY / 'site/notes'}'")
+    folder.write("envdoc.toml", f"steps = 200\nsearch = 0\nnotes = '{REPOSITORY / 'site/notes'}'")
     row = record(folder, "ALE/Pong-v5", "--suite", "ale_py")
 
     assert (row["max_steps"], row["random_step"]) == (27_000, True)

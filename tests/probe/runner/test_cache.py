@@ -1,7 +1,7 @@
 """A stale answer is a bug, and so is needless work."""
 
 import pytest
-from helpers import TANK, probes
+from helpers import NO_PLAY, TANK, probes
 
 STEP = "-abs(self.level - 1.25)"
 
@@ -93,7 +93,7 @@ def test_the_registration_and_the_settings_are_part_of_the_key(tank):
     tank.run("list")
     tank.edit("tank.py", "max_episode_steps=40", "max_episode_steps=41")
     assert tank.rows()["doc/Tank-v0"]["max_steps"] == 41
-    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 50')
+    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 50\nsearch = 0')
     assert tank.rows()["doc/Tank-v0"]["steps_sampled"] == 50
 
 
@@ -101,9 +101,10 @@ def test_only_the_envs_of_a_changed_file_are_probed_again(folder):
     folder.write("two/__init__.py", 'import gymnasium\nfor n in "ab": gymnasium.register(f"{n}-v0", f"two.{n}:Tank")')
     for name in "ab":
         folder.write(f"two/{name}.py", TANK.partition("gym.register")[0])
-    folder.run("list", "--suite", "two")
+    folder.write("envdoc.toml", f'suites = ["two"]\n{NO_PLAY}')
+    folder.run("list")
     folder.edit("two/b.py", STEP, "1.0")
-    assert probes(folder.run("list", "--suite", "two")) == (1, 1)
+    assert probes(folder.run("list")) == (1, 1)
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:200], lambda data: data.replace(b":40", b":41")])

@@ -6,7 +6,7 @@ import resource
 import signal
 
 import pytest
-from helpers import probes, wait_until
+from helpers import LITTLE_PLAY, probes, wait_until
 
 WAITING = ("--suite", "unruly_envs", "--include", "un/Calm-v0", "--include", "un/ZzWaits-v0", "--jobs", 1)
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
@@ -33,6 +33,7 @@ def obey_permissions():
 
 @pytest.mark.parametrize("number", SIGNALS)
 def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folder, number):
+    folder.write("envdoc.toml", LITTLE_PLAY)
     folder.environment["TMPDIR"] = str(folder.write("tmp/kept", "").parent)
     process = folder.start("lock", *WAITING)
     wait_until(lambda: (folder / "waiting").exists() and len(list(folder.path.glob(".envdoc-cache/[0-9a-f]*"))) > 1)
@@ -61,6 +62,7 @@ def test_a_signal_while_building_html_leaves_the_last_site_whole(tank, number):
 
 
 def test_a_second_build_in_one_folder_is_refused(folder):
+    folder.write("envdoc.toml", LITTLE_PLAY)
     first = folder.start("build", "--no-html", *WAITING)
     wait_until((folder / "waiting").exists)
     message = folder.refuse("build", *WAITING)
@@ -99,9 +101,8 @@ def test_a_read_only_folder_can_be_listed_but_not_built(tank):
 
 
 def test_unruly_envs_cost_only_their_own_rows(folder):
-    folder.write(
-        "envdoc.toml", 'suites = ["unruly_envs"]\nexclude = ["un/Zz*"]\nmemory = 300\nsteps = 20\ncache = false'
-    )
+    limits = "memory = 300\nsteps = 20\nsearch = 20\ncache = false"
+    folder.write("envdoc.toml", f'suites = ["unruly_envs"]\nexclude = ["un/Zz*"]\n{limits}')
     rows = folder.rows("--jobs", 1)
 
     assert {id for id, row in rows.items() if row["status"] != "ok"} == {"un/EatsMemory-v0", "un/FailsLate-v0"}
