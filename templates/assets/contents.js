@@ -8,6 +8,8 @@
     return Object.assign(document.createElement("a"), { href: `#${heading.id}`, textContent: title.textContent });
   }
 
+  if (!document.currentScript.isConnected) return; // the theme has swapped in another page, which has its own script
+
   const headings = [...document.querySelectorAll("article h2[id]")];
   if (headings.length < MIN_SECTIONS) return;
   const summary = Object.assign(document.createElement("summary"), { textContent: "On this page" });

@@ -9,8 +9,8 @@ import { select } from "./selection.js";
 import { keepInView } from "./sticking.js";
 import { tickBar } from "./ticks.js";
 
-function explore(holder) {
-  const { name = "envs", root, suite } = holder.dataset;
+function explore(holder, name) {
+  const { root, suite } = holder.dataset;
   const table = unpack(envdoc[`${name}/rows`], suite);
   const address = new Address(showAll);
   const rows = grid(table, address, root);
@@ -33,4 +33,13 @@ function explore(holder) {
   holder.nextElementSibling?.remove();
 }
 
-explore(document.querySelector(".envdoc-explorer"));
+// A theme that swaps pages runs their scripts in the order of arrival, so the rows may still be on their way.
+function exploreWhenLoaded(holder) {
+  const { name = "envs" } = holder.dataset;
+  const start = () => holder.isConnected && explore(holder, name);
+  if (window.envdoc?.[`${name}/rows`]) start();
+  else document.querySelector('script[src$="assets/rows.js"]').addEventListener("load", start);
+}
+
+// The reader may have moved on to another page before this script came.
+if (document.currentScript.isConnected) exploreWhenLoaded(document.querySelector(".envdoc-explorer"));

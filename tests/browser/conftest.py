@@ -27,6 +27,20 @@ def tab(request):
     assert tab.faults == []
 
 
+@pytest.fixture
+def page(chromium):
+    """A page of Chromium alone. Every test also asserts that there was no error and no foreign request."""
+    page, faults = chromium.new_page(), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error.message))
+    page.on(
+        "request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or faults.append(sent.url)
+    )
+    yield page
+    page.close()
+    assert faults == []
+
+
 @pytest.fixture(scope="module")
 def site(built):
     """The address of the test suites' site, under a sub-path."""

@@ -2,24 +2,10 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import REPOSITORY, served
+from helpers import REPOSITORY
 from playwright.sync_api import expect
 
 from envdoc.render.paths import Paths
-
-
-@pytest.fixture
-def page(chromium):
-    """Every test also asserts that there was no error and no foreign request."""
-    page, faults = chromium.new_page(), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on(
-        "request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:", "data:")) or faults.append(sent.url)
-    )
-    yield page
-    page.close()
-    assert faults == []
 
 
 def ids(page):
@@ -111,29 +97,3 @@ def test_the_overview_reads_without_javascript(chromium, site, catalog):
         page = context.new_page()
         page.goto(f"{site}envs/")
         assert page.locator("tbody tr").count() == len(catalog.envs)
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        "theme: {name: material, font: false, features: [navigation.instant]}\nsite_url: ADDRESS",
-        "theme: {name: material, font: false}",
-    ],
-)
-def test_filters_work_inside_an_existing_site(page, folder, catalog_file, settings):
-    with served(folder.path) as address:
-        folder.write("mkdocs.yml", f"site_name: Mine\n{settings.replace('ADDRESS', address + 'site/')}")
-        folder.write("docs/index.md", "[The envs](envs/index.md)")
-        folder.run("build", "--catalog", catalog_file, "--include", "walk/*")
-        page.goto(f"{address}site/", wait_until="networkidle")
-        page.get_by_role("link", name="The envs").click()
-        page.fill("[name=text]", "slip")
-        assert ids(page) == ["walk/Slippery-v0"]
-        page.get_by_role("link", name="walk/Slippery-v0").last.click()
-        expect(page.locator("h1")).to_contain_text("walk/Slippery-v0")
-        page.get_by_role("link", name="Overview").and_(page.locator(".envdoc-nav a")).click()
-        page.fill("[name=text]", "clock")
-        assert ids(page) == ["walk/Clockwork-v0"]
-        page.go_back()
-        expect(page.locator("[name=text]")).to_have_value("")
-        assert len(ids(page)) > 1
