@@ -4,10 +4,11 @@ import filelock
 import hypothesis
 import pytest
 from helpers import LITTLE_PLAY, NO_PLAY, TANK, Folder, find_chromium, require_browser
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from envdoc.collect import saved
 
+expect.set_options(timeout=30_000)  # the usual five seconds are too few on a busy machine
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 hypothesis.settings.load_profile("seeded")
 

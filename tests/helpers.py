@@ -125,6 +125,12 @@ def require_browser(program, name):
     return program
 
 
+def open_and_settle(page, address):
+    """Waits for the page to load, and then for a quiet network. On a busy machine, the quiet can come first."""
+    page.goto(address)
+    page.wait_for_load_state("networkidle")
+
+
 @contextlib.contextmanager
 def served(path):
     class Quiet(SimpleHTTPRequestHandler):

@@ -54,7 +54,7 @@ def test_search_leads_to_the_right_place(page, site):
     }.items():
         box.fill("")
         box.press_sequentially(words, delay=10)
-        expect(first.locator(f'a[href*="{place}"]').first).to_be_attached(timeout=30_000)
+        expect(first.locator(f'a[href*="{place}"]').first).to_be_attached()
 
 
 def test_the_page_for_a_wrong_address_has_its_style_and_finds_home(page, site):

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 import pytest
-from helpers import served
+from helpers import open_and_settle, served
 from playwright.sync_api import expect
 
 NAMES = ".envdoc-rows tbody td:first-child"
@@ -20,8 +20,9 @@ def own_site(page, folder, catalog_file, features="navigation.instant"):
         for script in (folder / "site/envs/assets").glob("*.js"):
             script.write_text(f"{script.read_text('utf-8')}ran.push('{script.name}');", "utf-8")
         page.add_init_script("window.ran = []")
-        page.goto(f"{address}site/", wait_until="networkidle")
+        open_and_settle(page, f"{address}site/")
         yield
+        page.close()  # before the server, or what is still loading would fail
 
 
 def hold_back(page, script):

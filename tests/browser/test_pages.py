@@ -2,7 +2,7 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import REPOSITORY
+from helpers import REPOSITORY, open_and_settle
 from playwright.sync_api import expect
 
 from envdoc.render.paths import Paths
@@ -25,7 +25,7 @@ def test_an_address_with_abilities_matches_list_can(page, site, folder, catalog_
 def test_search_finds_an_env_by_part_of_its_id(page, site, words):
     page.goto(site)
     page.locator(".md-search__input").press_sequentially(words, delay=20)
-    expect(page.locator(".md-search-result__link").first).to_contain_text("walk/OwnGenerator-v0", timeout=30_000)
+    expect(page.locator(".md-search-result__link").first).to_contain_text("walk/OwnGenerator-v0")
 
 
 def test_a_plain_table_sorts_too(page, site):
@@ -57,7 +57,7 @@ def test_axe_finds_nothing_serious(page, site, catalog, theme):
     page.emulate_media(color_scheme=theme)
     serious = []
     for path in (*overviews, paths.envs[catalog.find("doc/Tank-v0").key], *paths.datasets.values()):
-        page.goto(site + path, wait_until="networkidle")
+        open_and_settle(page, site + path)
         page.evaluate("document.querySelectorAll('article details').forEach((panel) => panel.open = true)")
         violations = Axe().run(page).response["violations"]
         serious += [
