@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.ids import Ids
 from envdoc.config import Project
 from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
@@ -51,5 +52,5 @@ class ClaimRule(Rule):
     """A rule that holds what the docs state against the env."""
 
     read: Callable[[str], Iterable[Claim]]  # from Markdown
-    judge: Callable[[Claim, Env, Catalog], Verdict | None]  # None where the record can't tell
+    judge: Callable[[Claim, Env, Ids], Verdict | None]  # None where the record can't tell
     wording: Mapping[str, str]  # by `Claim.about`: completes "It says that", with {part} and {stated}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
 from envdoc.check.rules.wrong_default import agrees
 from envdoc.check.sharing import shared_texts
@@ -53,6 +54,7 @@ class Judged:
 
 
 def judge(catalog: Catalog, project: Project, rules: Sequence[ClaimRule]) -> Iterator[Judged]:
+    ids = Ids(catalog)
     for shared in shared_texts(catalog, project):
         # Each id has its own version of a document, so a claim is shared by those whose version makes it.
         made: dict[tuple[object, ...], tuple[ClaimRule, Claim, dict[str, Env]]] = {}
@@ -65,7 +67,7 @@ def judge(catalog: Catalog, project: Project, rules: Sequence[ClaimRule]) -> Ite
         for rule, claim, holders in made.values():
             envs = [env for holder in holders.values() for env in _meant(claim, holder)]
             others = [env for env in shared.stand_ins if _is_about(claim, env)]
-            verdicts = {env.name: rule.judge(claim, env, catalog) for env in (*envs, *others)}
+            verdicts = {env.name: rule.judge(claim, env, ids) for env in (*envs, *others)}
             if any(verdicts.values()) or not claim.tentative:
                 yield Judged(rule, claim, shared.text, shared.writer, envs, verdicts)
 

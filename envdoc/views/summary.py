@@ -29,7 +29,7 @@ def summary(env: Env) -> str | None:
     return next((found for text in texts if text and (found := _leading_sentence(text.markdown))), None)
 
 
-@lru_cache(maxsize=256)  # many ids share one docstring
+@lru_cache(maxsize=16384)  # many ids share one docstring, and several pages ask for each
 def _leading_sentence(markdown: str) -> str | None:
     opening = [sentence for paragraph in _paragraphs(markdown) for sentence in _sentences(paragraph)]
     whole = [sentence for sentence in opening if not sentence.endswith(":")] or opening

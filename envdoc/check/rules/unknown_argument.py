@@ -2,18 +2,18 @@
 
 from envdoc.check.claims import arguments
 from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
 from envdoc.errors import suggest
-from envdoc.model.catalog import Catalog
 from envdoc.model.code import Code
 from envdoc.model.envs import Env
 
 _OF_GYMNASIUM = {"id", "max_episode_steps", "disable_env_checker", "render_mode", "seed", "options"}
 
 
-def _judge(claim: Claim, documented: Env, catalog: Catalog) -> Verdict | None:
+def _judge(claim: Claim, documented: Env, ids: Ids) -> Verdict | None:
     name = claim.stated
-    if not (env := _made_by_example(claim.value, documented, catalog)) or env.code == Code():  # its code was not read
+    if not (env := _made_by_example(claim.value, documented, ids)) or env.code == Code():  # its code was not read
         return None
     options = env.code.reset_options
     if claim.about == "option":
@@ -28,14 +28,13 @@ def _judge(claim: Claim, documented: Env, catalog: Catalog) -> Verdict | None:
     return Verdict(False, f"the env neither takes nor mentions it.{suggest(name, env.arguments)}".rstrip("."))
 
 
-def _made_by_example(id: str | None, env: Env, catalog: Catalog) -> Env | None:
+def _made_by_example(id: str | None, env: Env, ids: Ids) -> Env | None:
     """The env that stands for the id of an example. A README may well make other envs than its own."""
     if id is None or id in (env.id, env.spec.name):
         return env
-    if made := catalog.find(id):
+    if made := ids.envs.get(id):
         return made if made.status == "ok" else None
-    specs = (spec for suite in catalog.suites for spec in suite.registered if id in (spec.id, spec.name))
-    return env if any(spec.entry_point == env.spec.entry_point for spec in specs) else None
+    return env if ids.shares_entry_point(id, env) else None
 
 
 RULE = ClaimRule(

@@ -2,13 +2,13 @@
 
 from envdoc.check.claims import info
 from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if not env.sample:
         return None
     key, seen = (

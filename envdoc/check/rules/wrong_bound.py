@@ -6,15 +6,15 @@ from envdoc.check.claims import bounds
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.literals import Literal
 from envdoc.check.claims.values import Figure, Interval
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
 from envdoc.check.rules.wrong_space import fits
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 from envdoc.plumbing import wording
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if claim.about in ("min", "max"):
         return _judge_cell(claim.value, claim.about == "max", env)
     leaves = [leaf for leaf in env.features if claim.part in (leaf.key, leaf.role) and leaf.low]

@@ -8,13 +8,13 @@ from envdoc.check.claims import defaults
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.phrases import NUMBER
 from envdoc.check.claims.values import evaluate, rounds_to
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.plumbing import privacy
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     constructors = env.code.passed_on | env.defaults
     if claim.hedged and not _is_meant_as_default(claim, constructors):
         return None

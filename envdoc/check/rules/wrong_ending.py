@@ -4,12 +4,12 @@ from envdoc.check import evidence
 from envdoc.check.claims import endings
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.values import as_number
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if not env.reached:
         return None
     seen = env.reached.endings

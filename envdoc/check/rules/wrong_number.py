@@ -3,15 +3,15 @@
 from envdoc.check.claims import numbers
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.values import as_number, rounds_to
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.views import phrases
 
 MIN_EPISODES = 3  # of one length, before that counts as the env's own
 
 
-def _judge_limit(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge_limit(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     steps, lengths = as_number(claim.stated), _episode_lengths(env)
     if env.limit and (env.limit.shortest or env.limit.steps) <= steps <= env.limit.steps:
         return Verdict(True)
@@ -39,7 +39,7 @@ def _episode_lengths(env: Env) -> list[float]:
     return [length for length in (*sampled, *searched) if length]
 
 
-def _judge_threshold(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge_threshold(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     actual = env.spec.reward_threshold
     if not env.spec.in_registry:
         return None
@@ -48,7 +48,7 @@ def _judge_threshold(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
     return Verdict(rounds_to(claim.stated, actual), f"{env.id} is registered with {actual:g}")
 
 
-def _judge_dt(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge_dt(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if not env.dt:
         return None
     in_hertz = claim.about == "frequency"

@@ -10,8 +10,8 @@ from envdoc.check.claims import payments, rewards
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.payments import Payment
 from envdoc.check.claims.values import Interval
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.runs import Reached, Run
 from envdoc.plumbing import wording
@@ -31,7 +31,7 @@ def _read(markdown: str) -> Iterator[Claim]:
         yield from reader(markdown)
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if claim.about == "components":
         return _judge_components(claim, env)
     if not env.reached or not env.reached.reward_min:

@@ -5,13 +5,13 @@ from collections import Counter
 from envdoc.check.claims import spaces
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.literals import Literal
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     role = claim.part.partition(".")[0]
     if not (space := env.space(role)):
         return None

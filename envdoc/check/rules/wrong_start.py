@@ -5,8 +5,8 @@ import re
 from envdoc.check.claims import starts
 from envdoc.check.claims.claim import Claim, Verdict
 from envdoc.check.claims.values import Figure, Interval
+from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
-from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 from envdoc.model.runs import StartRange
@@ -16,7 +16,7 @@ _IDLE_WORDS = {"the", "of", "a", "an", "s", "starting", "initial"}
 _DERIVED = {"cos", "sin", "cosine", "sine", "normalized", "normalised", "scaled", "relative", "distance"}
 
 
-def _judge(claim: Claim, env: Env, _: Catalog) -> Verdict | None:
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     start: starts.Start = claim.value
     leaves = env.leaves("observation")
     if not env.starts or len(leaves) != 1 or leaves[0].layout != "each":
