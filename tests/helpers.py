@@ -125,6 +125,10 @@ def require_browser(program, name):
     return program
 
 
+def shown_ids(page):
+    return page.locator(".envdoc-rows tbody td:first-child").all_text_contents()
+
+
 def open_and_settle(page, address):
     """Waits for the page to load, and then for a quiet network. On a busy machine, the quiet can come first."""
     page.goto(address)

@@ -16,11 +16,7 @@ class Ids:
         unversioned = {re.sub(r"-v\d+$", "", id) for id in self.registered}  # each means the latest version
         self.makeable = self.registered | unversioned
         self.namespaces = {id.rpartition("/")[0] for id in self.registered}
-
-        self.envs: dict[str, Env] = {}  # by the names that `Catalog.find` takes
-        for env in catalog.envs:
-            self.envs.setdefault(env.id, env)
-            self.envs.setdefault(f"{env.suite}:{env.id}", env)
+        self.envs = catalog.by_name()
 
         self._entry_points: dict[str, set[str | None]] = defaultdict(set)
         for spec in specs:

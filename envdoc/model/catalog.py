@@ -29,9 +29,12 @@ class Catalog(Record):
     datasets: list[Dataset] = []
     unmatched_notes: list[Finding] = []
 
+    def by_name(self) -> dict[str, Env]:
+        """The envs by name. A bare id means the first suite that has it; `suite:id` names the suite."""
+        return {name: env for env in reversed(self.envs) for name in (env.id, f"{env.suite}:{env.id}")}
+
     def find(self, id: str) -> Env | None:
-        """A bare id means the first suite that has it; `suite:id` names the suite."""
-        return next((env for env in self.envs if id in (env.id, f"{env.suite}:{env.id}")), None)
+        return self.by_name().get(id)
 
     def to_json(self) -> str:
         return self.model_dump_json(exclude_defaults=True) + "\n"

@@ -3,10 +3,8 @@
 from contextlib import contextmanager
 
 import pytest
-from helpers import open_and_settle, served
+from helpers import open_and_settle, served, shown_ids
 from playwright.sync_api import expect
-
-NAMES = ".envdoc-rows tbody td:first-child"
 
 
 @contextmanager
@@ -51,15 +49,15 @@ def test_filters_work_inside_an_existing_site(page, folder, catalog_file, featur
     with own_site(page, folder, catalog_file, features):
         follow(page, "The envs")
         page.fill("[name=text]", "slip")
-        expect(page.locator(NAMES)).to_have_text(["walk/Slippery-v0"])
+        assert shown_ids(page) == ["walk/Slippery-v0"]
         follow(page, "walk/Slippery-v0")
         expect(page.locator("h1")).to_contain_text("walk/Slippery-v0")
         page.get_by_role("link", name="Overview").and_(page.locator(".envdoc-nav a")).click()
         page.fill("[name=text]", "clock")
-        expect(page.locator(NAMES)).to_have_text(["walk/Clockwork-v0"])
+        assert shown_ids(page) == ["walk/Clockwork-v0"]
         page.go_back()
         expect(page.locator("[name=text]")).to_have_value("")
-        assert page.locator(NAMES).count() > 1
+        assert len(shown_ids(page)) > 1
 
 
 @pytest.mark.parametrize(("early", "late"), [("explorer.js", "rows.js"), ("rows.js", "explorer.js")])
@@ -70,7 +68,7 @@ def test_the_overview_starts_whichever_script_comes_first(page, folder, catalog_
         wait_until_run(page, early)
         let_go()
         page.fill("[name=text]", "slip")
-        expect(page.locator(NAMES)).to_have_text(["walk/Slippery-v0"])
+        assert shown_ids(page) == ["walk/Slippery-v0"]
 
 
 def test_scripts_that_come_after_the_reader_has_moved_on_leave_the_next_page_alone(page, folder, catalog_file):

@@ -2,14 +2,10 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from helpers import REPOSITORY, open_and_settle
+from helpers import REPOSITORY, open_and_settle, shown_ids
 from playwright.sync_api import expect
 
 from envdoc.render.paths import Paths
-
-
-def ids(page):
-    return page.locator(".envdoc-rows tbody td:first-child").all_text_contents()
 
 
 def sort_by(page, title):
@@ -18,7 +14,7 @@ def sort_by(page, title):
 
 def test_an_address_with_abilities_matches_list_can(page, site, folder, catalog_file):
     page.goto(f"{site}envs/?can=1B,2A,3A,4A,9")
-    assert ids(page) == list(folder.rows("--catalog", catalog_file, "--can", "1B,2A,3A,4A,9")) != []
+    assert shown_ids(page) == list(folder.rows("--catalog", catalog_file, "--can", "1B,2A,3A,4A,9")) != []
 
 
 @pytest.mark.parametrize("words", ["walk/OwnGenerator-v0", "OwnGen", "generator"])
