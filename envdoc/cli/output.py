@@ -11,7 +11,7 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from envdoc.plumbing import escaping, privacy
+from envdoc.plumbing import escaping
 from envdoc.views.columns import Column, Row, Subject, plain_text, row_of
 from envdoc.views.table import strict
 
@@ -19,7 +19,7 @@ PARAGRAPH_WIDTH = 18  # a column that is this wide on the site holds sentences, 
 
 
 def say(message: str) -> None:
-    click.echo(escaping.terminal(privacy.hide(message)), err=True)
+    click.echo(escaping.terminal(message), err=True)
 
 
 def print_values(subjects: Sequence[Subject], columns: Sequence[Column[Subject]], format: str) -> None:

@@ -59,14 +59,15 @@ def stored(name: str, project: Project) -> Catalog | list[Dataset] | None:
     if path.suffix == ".py":
         raise EnvdocError(f"Name the env's class or factory too, as in {name}:MyEnv.")
     if saved.is_catalog(path):
-        catalog = saved.read(path)
+        catalog = saved.read(path, project.root)
         return catalog.model_copy(update={"envs": [env for env in catalog.envs if project.selects(env.id, env.suite)]})
     is_path = path.exists() or Path(name).is_absolute() or path.suffix in _FILE_SUFFIXES or name.startswith((".", "~"))
     if is_path:
         return _read([DatasetSource(path=path.absolute())], project)
     if gathered:
         return None
-    known = [dataset for file in project.catalogs for dataset in saved.read(project.root / file).datasets]
+    catalogs = (saved.read(project.root / file, project.root) for file in project.catalogs)
+    known = [dataset for catalog in catalogs for dataset in catalog.datasets]
     known += _read(project.datasets, project) if project.datasets else []
     return [dataset for dataset in known if dataset.name == name][:1]
 

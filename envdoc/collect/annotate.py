@@ -1,5 +1,6 @@
 """Joins what was measured with what people wrote: names, notes and tags."""
 
+import re
 from collections.abc import Sequence
 
 from envdoc.collect import tags, wrapped
@@ -44,7 +45,30 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         for note in notes
     ]
     update = {"features": features, "notes": records, "documents": list(documents), "tags": held, "remarks": remarks}
-    return env.model_copy(update=update | {"properties": tags.properties(held, properties)})
+    return with_documented_names(env.model_copy(update=update | {"properties": tags.properties(held, properties)}))
+
+
+def with_documented_names(env: Env) -> Env:
+    """The env with only those names from its code that its own texts mention. Rules ask for no other."""
+    if not (env.code_strings or env.code.names or env.variants):
+        return env
+    texts = [env.docstring, *env.documents, *(note.text for note in env.notes)]
+    written = "\n".join(text.markdown for text in texts if text).replace("\\", "")
+
+    def mentioned(found: list[str]) -> list[str]:
+        return [name for name in found if name in written and re.search(_as_word(name), written)]
+
+    update = {
+        "code_strings": mentioned(env.code_strings),
+        "code": env.code.model_copy(update={"names": mentioned(env.code.names)}),
+        "variants": {name: with_documented_names(variant) for name, variant in env.variants.items()},
+    }
+    return env.model_copy(update=update)
+
+
+def _as_word(name: str) -> str:
+    """A pattern for the name. One such as `reward_` starts an f-string, and so may go on."""
+    return rf"(?<![^\W_]){re.escape(name)}" + ("" if name.endswith(("_", "/")) else r"(?![^\W_])")
 
 
 def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], dict[str, str]]:

@@ -1,12 +1,14 @@
 """Kwargs and wrappers as people type them, and what to tell people when the env can't be made so."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.envs import Env
 from envdoc.model.recipe import Changes
-from envdoc.plumbing import files, literals, privacy
+from envdoc.plumbing import files, literals
+from envdoc.plumbing.secrets import Secrets
 
 _NOT_PYTHON = {"'false'": "False", "'null'": "None"}
 _OF_MAKE = ("max_episode_steps", "render_mode", "disable_env_checker")  # `gym.make` takes them for any env
@@ -62,21 +64,20 @@ def _nearest(name: str, env: Env) -> str:
 def _kwarg(typed: str) -> tuple[str, str]:
     name, equals, value = typed.partition("=")
     if not equals or not name.strip().isidentifier():
-        raise EnvdocError(f"--kwarg takes NAME=VALUE, as in strict=True, and not '{privacy.hide(typed)}'.")
+        raise EnvdocError(f"--kwarg takes NAME=VALUE, as in strict=True, and not '{Secrets().hide_text(typed)}'.")
     return name.strip(), literals.source(value)
 
 
 def _wrapper(typed: str, root: Path) -> str:
     """The call as a recipe holds it. A class alone is one of Gymnasium's, and a file's path starts at the project."""
+    shown = Secrets().hide_text(re.sub(r"(?s)\(.+", "(…)", typed))  # an argument may be a secret
     try:
         call = literals.Call.parse(typed)
     except ValueError as error:
-        raise EnvdocError(f"--wrapper '{privacy.hide(typed)}' cannot be read: {error}.") from error
+        raise EnvdocError(f"--wrapper '{shown}' cannot be read: {error}.") from error
     place, _, name = call.name.rpartition(":" if ":" in call.name else ".")
     if not name.replace(".", "_").isidentifier():
-        raise EnvdocError(f"--wrapper takes MODULE:Class(ARGS), and not '{privacy.hide(typed)}'.")
+        raise EnvdocError(f"--wrapper takes MODULE:Class(ARGS), and not '{shown}'.")
     if place.endswith(".py"):
         place = files.portable(Path(place).expanduser().absolute(), root)
-    for keyword, source in call.keywords.items():
-        privacy.learn(keyword, literals.value(source))
     return str(call._replace(name=f"{place or 'gymnasium.wrappers'}:{name}"))

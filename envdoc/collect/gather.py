@@ -17,15 +17,12 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.recipe import Changes, Recipe
-from envdoc.plumbing import files, privacy
+from envdoc.plumbing import files
 from envdoc.plumbing.globs import split_variant, without_variant
 from envdoc.plumbing.ordering import natural
-from envdoc.probe import paths, suites
+from envdoc.probe import suites
 from envdoc.probe.prober import Prober
 from envdoc.written import notes
-
-_FROM_PEOPLE = ("notes", "documents", "remarks", "tags")  # the fields of an env that no worker has cleaned
-_FROM_OLD_WORKERS = ("spec", "made_with", "defaults", "failure", "variants")
 
 
 @dataclass
@@ -70,7 +67,7 @@ def collect(
     """
     require_known_rules(project)
     details = details or selection.names_a_variant(only or project.include)
-    stored = {path: saved.read(project.root / path) for path in project.catalogs}
+    stored = {path: saved.read(project.root / path, project.root) for path in project.catalogs}
     datasets = [] if only else _datasets(project, [dataset for found in stored.values() for dataset in found.datasets])
     has_only_datasets = bool(project.datasets) and not (project.suites or stored or only)
     if has_only_datasets and not any(dataset.env or dataset.recorded_in for dataset in datasets):
@@ -103,11 +100,13 @@ def collect(
         envs = measurer.measure(_recipes(chosen, live, changes), details, previews, suites=live)
 
     with_texts = details and for_site
-    envs = [_finished(env, project.root, measurer.pictures, with_texts) for env in envs]
+    if with_texts:
+        from envdoc.collect import pictures  # late: it imports much
+
+        envs = [pictures.attached(env, project.root, measurer.pictures) for env in envs]
     for path, found in stored.items():
         folder = (project.root / path).parent
         for env in (env for env in found.envs if env.key in chosen):
-            env = _publishable(env, _FROM_OLD_WORKERS, project.root) if found.version == 1 else env
             envs.append(saved.restored(env, folder, measurer.pictures, with_texts, previews))
     envs = saved.merge_envs(envs) if only else selection.with_selected_variants(saved.merge_envs(envs), project)
     unmatched = notes.unmatched(written, live) if lists_suites else []
@@ -198,20 +197,3 @@ def _no_input(project: Project, places: layout.Layout | None) -> list[Path]:
     found += [document.path for document in project.documents]
     found += [project.templates] if project.templates else []
     return found + ([places.mkdocs_file, places.docs, places.site] if places else [])
-
-
-def _finished(env: Env, root: Path, found_pictures: dict[str, bytes], with_pictures: bool) -> Env:
-    """A probed env with no secret in what people wrote of it, and with the pictures that its texts point to."""
-    if env.notes or env.documents:
-        env = _publishable(env, _FROM_PEOPLE, root)
-    if not with_pictures:
-        return env
-    from envdoc.collect import pictures  # late: it imports much
-
-    return pictures.attached(env, root, found_pictures)
-
-
-def _publishable(env: Env, fields: Sequence[str], root: Path) -> Env:
-    """The env without secrets and this machine's folders in those fields."""
-    values = {name: getattr(env, name) for name in fields}
-    return env.model_copy(update=privacy.hidden(values, lambda text: paths.publishable(text, root)))

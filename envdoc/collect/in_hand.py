@@ -13,6 +13,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.recipe import Changes
 from envdoc.plumbing.globs import split_variant
+from envdoc.plumbing.secrets import Secrets
 from envdoc.probe import foreign, packing, paths, suites
 from envdoc.probe.packing import Parcel
 from envdoc.probe.protocol import PICKLE_SUFFIX
@@ -76,7 +77,7 @@ def _sent(parcel: Parcel, project: Project, variant: str | None = None) -> Studi
     try:
         content = parcel.packed()
     except Exception as error:  # an object's own hooks may raise anything
-        cause = paths.portable(f"{type(error).__name__}: {error}", project.root)
+        cause = Secrets().hide_text(paths.portable(f"{type(error).__name__}: {error}", project.root))
         raise EnvdocError(f"No copy of it can be sent to another process: {as_sentence(cause)}") from error
     with tempfile.TemporaryDirectory(prefix="envdoc-") as folder:
         file = Path(folder, parcel.suite + PICKLE_SUFFIX)

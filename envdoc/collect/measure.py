@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from envdoc.check import lock
 from envdoc.collect import previews
-from envdoc.collect.annotate import annotate
+from envdoc.collect.annotate import annotate, with_documented_names
 from envdoc.config import Project
 from envdoc.model.base import Text
 from envdoc.model.catalog import Suite
@@ -166,7 +166,7 @@ def _attach(variant: _Case, base: _Case) -> None:
     for note in variant.notes:
         front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names})
         notes.append(dataclasses.replace(note, front=front, body=Text(markdown="")))
-    env = annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": [], "code_strings": []})
+    env = with_documented_names(annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": []}))
     base.update(variants=base.env.variants | {name: env}, remarks=base.env.remarks + env.remarks)
     if env.failure:
         base.remark("variant", f"variant {name}: it cannot be made: {env.failure}.")

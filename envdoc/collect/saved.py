@@ -3,17 +3,21 @@
 from pathlib import Path
 
 from envdoc.collect import previews
+from envdoc.collect.annotate import with_documented_names
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Preview
 from envdoc.plumbing import files
+from envdoc.probe.redaction import Redaction
 
 MAX_PICTURE_BYTES = 16 * files.MB
 
 
-def read(path: Path) -> Catalog:
-    return files.read_stored(path, Catalog, catalog.FORMAT, catalog.VERSION)
+def read(path: Path, root: Path = Path()) -> Catalog:
+    """A saved catalog, less any secret that an older envdoc left in it. `root` is the project's folder."""
+    stored = Redaction(root).catalog(files.read_stored(path, Catalog, catalog.FORMAT, catalog.VERSION))
+    return stored.model_copy(update={"envs": list(map(with_documented_names, stored.envs))})
 
 
 def is_catalog(path: Path) -> bool:

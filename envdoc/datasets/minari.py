@@ -11,6 +11,7 @@ from pydantic import Field
 from envdoc.datasets.part import Count, Json, Part, Raw, Reader, numbers, one_by_one
 from envdoc.model.features import MAX_ROWS, Feature, channel_axis
 from envdoc.plumbing import files, wording
+from envdoc.plumbing.secrets import Secrets
 
 
 class _Metadata(Raw):
@@ -50,11 +51,12 @@ def read_metadata(found: Json) -> Iterator[Part]:
     metadata, roles = _Metadata.model_validate(found), ("observation", "action")
     features = [leaf for role in roles if (space := found.get(f"{role}_space")) for leaf in _leaves(role, space)]
     spec = _Spec.model_validate(_unpacked(found.get("env_spec")) or {})
+    kwargs = sorted((spec.kwargs or {}).items())
     fields = {
         "episodes": metadata.total_episodes,
         "frames": metadata.total_steps,
         "recorded_in": spec.id,
-        "recorded_kwargs": {name: repr(value) for name, value in sorted((spec.kwargs or {}).items())},
+        "recorded_kwargs": {name: Secrets().hide_value(name, repr(value)) for name, value in kwargs},
         "recorded_wrappers": [wrapper.name for wrapper in spec.additional_wrappers or []],
         "remarks": [f"The file names its policy: {metadata.algorithm_name}."] if metadata.algorithm_name else [],
     }

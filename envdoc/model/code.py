@@ -27,5 +27,5 @@ class Code(Record):
     passed_on: dict[str, str | None] = {}  # arguments that reach a base class through **kwargs, with their defaults
     takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed
     reset_options: list[str] | None = None  # the keys that reset reads; null where they can't all be told
-    names: list[str] = []  # of its classes' arguments, its attributes and the keys of its settings
+    names: list[str] = []  # documented names among its classes' arguments, its attributes and its settings
     make: str | None = None  # the suite's own, such as `mo_gymnasium.make`

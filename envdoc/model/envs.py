@@ -77,7 +77,7 @@ class Env(Record):
     source_url: str | None = None
     docstring: Text | None = None
     defaults: dict[str, str | None] = {}  # constructor arguments; null for one with no default
-    code_strings: list[str] = []  # names quoted in its code, which may be rare `info` keys
+    code_strings: list[str] = []  # documented names that its code quotes, which may be rare `info` keys
     code: Code = Code()
     packages: dict[str, str] = {}
     wrappers: list[str] = []

@@ -51,7 +51,7 @@ class Call(NamedTuple):
             raise ValueError("it is more than one call")
         for argument in [*call.args, *(keyword.value for keyword in call.keywords)]:
             if isinstance(argument, ast.Lambda | ast.Starred):
-                raise ValueError(f"`{ast.unparse(argument)}` is code, and only literals are read")
+                raise ValueError("an argument is code, and only literals are read")
         keywords = {keyword.arg or "**": source(keyword.value) for keyword in call.keywords}
         return cls(name.strip(), list(map(source, call.args)), keywords)
 

@@ -9,7 +9,6 @@ from importlib import util
 from pathlib import Path
 
 from envdoc.model.base import Location
-from envdoc.plumbing import privacy
 
 _STDLIB = sysconfig.get_path("stdlib")
 _SCRIPTS = sysconfig.get_path("scripts")  # on the command's path and not on a notebook's; they should share a cache
@@ -61,13 +60,12 @@ def find(location: Location, root: Path) -> Path:
 
 
 def portable(text: str, root: Path) -> str:
-    """The text of a value or an error, as `publishable` gives it, and without memory addresses."""
-    return _ADDRESS.sub("", publishable(text, root))
+    """The text of a value or an error, without this machine's folders and memory addresses."""
+    return _ADDRESS.sub("", without_folders(text, root))
 
 
-def publishable(text: str, root: Path) -> str:
-    """The text without secrets and this machine's folders. The project's own is `.`, and the home folder `~`."""
-    text = privacy.hide(text)
+def without_folders(text: str, root: Path) -> str:
+    """The text with `.` for the project's folder, and `~` for the home folder."""
     if "/" in text or "\\" in text:
         if "envdoc-scratch-" in text:
             text = re.sub(r"[^\s'\"]*envdoc-scratch-\w+[/\\]work\d*", ".", text)

@@ -13,7 +13,7 @@ from envdoc.model.compacting import compact
 from envdoc.model.envs import Env, Registration
 from envdoc.model.failures import Failure
 from envdoc.model.options import Extras
-from envdoc.plumbing import files, literals, privacy
+from envdoc.plumbing import files
 from envdoc.probe import installed, paths, suites
 from envdoc.probe.protocol import LISTING, PICKLE_SUFFIX, SERVER, Result, Start, Task
 from envdoc.probe.runner.cache import Cache
@@ -40,7 +40,6 @@ class _Listed(NamedTuple):
 class Prober:
     def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
         """A change to an `ignored` file or folder of the project has no env probed again."""
-        privacy.learn_variables(os.environ)
         self._project = project
         self._pool = Pool(project)
         self._listed: dict[str, _Listed] = {}
@@ -140,21 +139,14 @@ class Prober:
     def _answer(self, task: Task, outcome: Outcome) -> Answer:
         recipe, result = task.recipe, Result.model_validate_json(outcome.result)
         env = result.env or Env(suite=recipe.suite, spec=self._listed[recipe.suite].specs[recipe.id])
-        for name, source in recipe.kwargs.items():
-            privacy.learn(name, literals.value(source))
         update = {
             "status": outcome.status,
             "failure": outcome.failure,
             "variant": recipe.variant,
-            "made_with": privacy.hidden(recipe.kwargs, self._publishable),
-            "wrapped_with": privacy.hidden(recipe.wrappers, self._publishable),
             "packages": installed.versions(result.modules),
             "source_url": suites.source_url(env, self._project.source_url),
         }
         return Answer(env.model_copy(update=update), result.extras)
-
-    def _publishable(self, text: str) -> str:
-        return paths.publishable(text, self._project.root)
 
     def _why_not(self, target: str, failure: Failure | None, subject: str | None = None) -> str:
         subject = subject or f"Suite '{target}'"

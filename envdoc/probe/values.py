@@ -12,7 +12,6 @@ import xxhash
 
 from envdoc.probe import paths
 
-MAX_LITERAL = 400
 MAX_DEPTH = 8  # of a literal
 MAX_NESTING = 64  # of the dicts, lists and tuples in a digest
 _NUMBERS, _INTEGERS = (float, int, np.number, np.bool_), (int, np.integer)
@@ -27,27 +26,20 @@ def number(value: Any) -> int | float | None:
     return None
 
 
-def literal(value: object, root: Path) -> str:
-    """Source text for a value. A long one ends in a digest, so that a change still shows."""
-    text = paths.portable(_source(value, 0), root)
-    if len(text) > MAX_LITERAL:
-        return f"{text[: MAX_LITERAL - 100]}… (digest {hashlib.sha256(text.encode()).hexdigest()[:8]})"
-    return text
-
-
-def _source(value: Any, depth: int) -> str:
+def literal(value: Any, depth: int = 0) -> str:
+    """Source text for a value. It may hold a secret, and so belongs only in a field that `redaction` covers."""
     if depth > MAX_DEPTH:
         return "..."
     if isinstance(value, enum.Enum):
         return f"{type(value).__name__}.{value.name}"
     if isinstance(value, np.ndarray):
-        return f"array({_source(value.tolist(), depth) if value.size < 10**5 else _stored_digest(value)})"
+        return f"array({literal(value.tolist(), depth) if value.size < 10**5 else _stored_digest(value)})"
     if isinstance(value, np.generic):
         return repr(number(value) if isinstance(value, np.floating) else value.item())
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_source(k, depth + 1)}: {_source(v, depth + 1)}" for k, v in value.items()) + "}"
+        return "{" + ", ".join(f"{literal(k, depth + 1)}: {literal(v, depth + 1)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple | set | frozenset):
-        items = [_source(item, depth + 1) for item in value]
+        items = [literal(item, depth + 1) for item in value]
         if isinstance(value, tuple):
             return f"({', '.join(items)}{',' * (len(items) == 1)})"
         return f"[{', '.join(items)}]" if isinstance(value, list) else f"{{{', '.join(sorted(items))}}}"
@@ -101,4 +93,4 @@ def _feed(total: Any, value: Any, depth: int) -> None:
     elif hasattr(value, "__dict__"):  # objects may refer to each other without end, so few are followed
         _feed(total, vars(value), depth + MAX_NESTING // 3)
     else:
-        total.update(literal(value, Path()).encode())
+        total.update(paths.portable(literal(value), Path()).encode())

@@ -10,6 +10,7 @@ from envdoc.plumbing import wording
 from envdoc.views import phrases
 
 MAX_BOUNDS_TEXT = 200
+KWARG = "kwarg "  # before its name, in a specification
 
 
 def spaces(env: Env) -> dict[str, str]:
@@ -24,7 +25,7 @@ def spaces(env: Env) -> dict[str, str]:
 
 def specification(env: Env) -> dict[str, str]:
     """What an id promises, the same at either depth. Locks store this text, so its form is fixed."""
-    kwargs = {f"kwarg {name}": value for name, value in sorted(env.spec.kwargs.items())}
+    kwargs = {KWARG + name: value for name, value in sorted(env.spec.kwargs.items())}
     return spaces(env) | _declared_numbers(env) | kwargs
 
 

@@ -4,7 +4,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import BOOKKEEPING, Dataset, without_misfits
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature, channel_axis
-from envdoc.plumbing import wording
+from envdoc.plumbing import secrets, wording
 from envdoc.views.diff import Line
 
 BOUND_SLACK = 1e-6
@@ -38,7 +38,7 @@ def why_unchecked(dataset: Dataset, env: Env) -> str | None:
 def _same_source(recorded: str, registered: str | None) -> bool:
     """Whether two values are written alike. JSON has turned the recorded one's tuples into lists."""
     as_lists = str.maketrans("()", "[]")
-    return registered is not None and recorded.translate(as_lists) == registered.translate(as_lists)
+    return registered is not None and secrets.may_be_equal(recorded.translate(as_lists), registered.translate(as_lists))
 
 
 def fit(dataset: Dataset, env: Env) -> list[Line]:

@@ -1,6 +1,7 @@
 """Compares each env with its entry in the lock."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 
 from envdoc.check.lock import traces
@@ -11,10 +12,9 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.replays import Replays
-from envdoc.plumbing import privacy
+from envdoc.plumbing import secrets
 from envdoc.views import comparable, diff
 
-KWARG = "kwarg {}"  # its key in a specification
 ADVICE = "Register a new version, or run `envdoc lock` if the change is meant."
 
 
@@ -87,15 +87,21 @@ def _specification(entry: Entry, env: Env) -> dict[str, str]:
     if entry.is_from_version_1 and "dt" not in entry.spec:
         found.pop("dt", None)  # fewer envs had one then
     for name, source in env.spec.kwargs.items():
-        key = KWARG.format(name)
-        if key in entry.spec and privacy.same_kwarg(name, entry.spec[key], source):
+        key = comparable.KWARG + name
+        if key in entry.spec and same_kwarg(entry.spec[key], source):
             found[key] = entry.spec[key]
     return found
 
 
+def same_kwarg(locked: str, now: str) -> bool:
+    """Whether a kwarg is as the lock holds it. CI may lack a secret, and an old lock spells out `.` and `~`."""
+    folder = r"(?:/|[A-Z]:)[^'\"]*"
+    spelled_out = re.sub(r"(?<=['\"/:])(\\~|\\\.(?=['\"]))", lambda _: folder, re.escape(now))
+    return secrets.may_be_equal(locked, now) or bool(re.fullmatch(spelled_out, locked))
+
+
 def _from_line(line: diff.Line) -> Change:
-    was = privacy.hide(line.a or "absent")  # a version 1 lock may hold a secret
-    return Change((line.fact, line.b), f"{line.fact} was {was}, and is {line.b or 'absent'}")
+    return Change((line.fact, line.b), f"{line.fact} was {line.a or 'absent'}, and is {line.b or 'absent'}")
 
 
 def _other_versions(entry: Entry, env: Env) -> str:

@@ -11,8 +11,9 @@ from envdoc.model.envs import Env
 from envdoc.model.failures import Status
 from envdoc.model.recipe import Recipe
 from envdoc.model.replays import Replays, Trace
-from envdoc.plumbing import files, privacy
+from envdoc.plumbing import files
 from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.secrets import Secrets
 from envdoc.views import comparable, phrases
 
 FORMAT: Final = "envdoc-lock"
@@ -77,7 +78,14 @@ class Lock(Record):
 
 
 def read(path: Path) -> Lock | None:
-    return files.read_stored(path, Lock, FORMAT, VERSION) if path.exists() else None
+    """The lock, if there is one, less any secret that an older envdoc left in it."""
+    if not path.exists():
+        return None
+    lock = files.read_stored(path, Lock, FORMAT, VERSION)
+    for entry in (entry for entries in lock.suites.values() for entry in entries.values()):
+        for key in filter(lambda key: key.startswith(comparable.KWARG), entry.spec):
+            entry.spec[key] = Secrets().hide_value(key.removeprefix(comparable.KWARG), entry.spec[key])
+    return lock
 
 
 def updated(old: Lock | None, catalog: Catalog, project: Project) -> Lock:
@@ -93,7 +101,7 @@ def updated(old: Lock | None, catalog: Catalog, project: Project) -> Lock:
 
 
 def to_json(lock: Lock) -> str:
-    return files.diffable_json(privacy.hidden(lock).model_dump_json(exclude_defaults=True))
+    return files.diffable_json(lock.model_dump_json(exclude_defaults=True))
 
 
 def limit_of(env: Env) -> str | None:

@@ -11,7 +11,7 @@ from envdoc.check.claims.values import evaluate, rounds_to
 from envdoc.check.ids import Ids
 from envdoc.check.rule import ClaimRule
 from envdoc.model.envs import Env
-from envdoc.plumbing import privacy
+from envdoc.plumbing import secrets
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
@@ -33,7 +33,7 @@ def _is_meant_as_default(claim: Claim, constructors: dict[str, str | None]) -> b
 
 def agrees(stated: str, actual: str | None) -> bool | None:
     """Whether a value in a text is the one that the source text `actual` gives. None if either can't be read."""
-    if privacy.MASK in (actual or ""):  # the record hides a secret there
+    if secrets.MASK in (actual or ""):  # the record hides a secret there
         return None
     if actual and stated.isidentifier() and actual[0] in "'\"" and stated.islower():  # a string without its quotes
         stated = repr(stated)

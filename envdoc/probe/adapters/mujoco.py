@@ -1,7 +1,6 @@
 """Any env built on a MuJoCo model."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,7 +37,7 @@ class Mujoco(Adapter):
             simulator["Frame skip"] = str(skip)
         for name, value in sorted(vars(env).items(), key=lambda item: item[0].strip("_")):
             if any(word in name for word in SETTINGS) and isinstance(value, int | float | tuple):
-                simulator[name.strip("_")] = literal(value, Path())
+                simulator[name.strip("_")] = literal(value)
         return {"simulator": simulator}
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:

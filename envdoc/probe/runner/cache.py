@@ -12,7 +12,7 @@ from pathlib import Path
 
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
-from envdoc.plumbing import files, privacy
+from envdoc.plumbing import files, harmless
 from envdoc.probe import installed, paths
 from envdoc.probe.runner import trees
 from envdoc.probe.runner.host import worker_environment
@@ -42,7 +42,7 @@ class Cache:
     def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
         self._folder = project.root / FOLDER
         self._ignored = {os.path.normpath(project.root / path) for path in ignored}
-        self._environment = worker_environment(project.root)
+        self._variables = {name: _compared(name, value) for name, value in worker_environment(project.root).items()}
         self._started = time.time()
         self._states: dict[str, str] = {}
         self._trees: dict[str, trees.Tree] = {}
@@ -50,7 +50,7 @@ class Cache:
         self._written: set[str] = set()
         self._has_grown = False
         self.problem: str | None = None
-        settings = [project.timeout, project.memory, self._environment["PYTHONPATH"]]
+        settings = [project.timeout, project.memory, self._variables["PYTHONPATH"]]
         self.machine = _digest(VERSION, sys.version, settings, installed.listing()) if project.cache else None
 
     def context(self, outcome: Outcome) -> str | None:
@@ -109,8 +109,8 @@ class Cache:
                 self._states[path] = _path_state(os.path.expanduser(path))  # noqa: PTH111
         names = inputs.variables
         if inputs.all_variables:
-            names = sorted(name for name in self._environment if not _OF_THE_SESSION.fullmatch(name))
-        values = [(name, self._environment.get(name)) for name in names]
+            names = sorted(name for name in self._variables if not _OF_THE_SESSION.fullmatch(name))
+        values = [(name, self._variables.get(name)) for name in names]
         generations = [self._tree(folder).generation(with_python=inputs.has_children) for folder in inputs.folders]
         return _digest(inputs.paths, [self._states[path] for path in inputs.paths], values, generations)
 
@@ -129,13 +129,20 @@ class Cache:
         """Whether the inputs are known, and unchanged since this run began: the worker may have read older ones."""
         for folder in inputs.folders:
             self._tree(folder)
-        if self._unsteady.intersection(inputs.folders) or any(privacy.MASK in path for path in inputs.paths):
+        if self._unsteady.intersection(inputs.folders) or not inputs.can_be_cached:
             return False
         for path in (path for path in inputs.paths if not paths.is_library(path)):
             with contextlib.suppress(OSError, ValueError):
                 if self._started <= os.stat(os.path.expanduser(path)).st_mtime <= time.time():  # noqa: PTH111, PTH116
                     return False
         return True
+
+
+def _compared(name: str, value: str) -> str:
+    """What counts of an environment variable. Of a secret it is only that it is set, so a rotated one is no change."""
+    for secret in harmless.secrets_in_variable(name, value):
+        value = value.replace(secret, "***")
+    return value
 
 
 def _path_state(path: str) -> str:

@@ -49,6 +49,7 @@ class Inputs(Record):
     variables: list[str] = []
     all_variables: bool = False  # it went through them, so a new one matters too
     has_children: bool = False  # it started a process, whose reads were not recorded
+    can_be_cached: bool = True
 
 
 class Outcome(Record):

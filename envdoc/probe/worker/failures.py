@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 import gymnasium
@@ -9,11 +10,9 @@ from gymnasium.error import DependencyNotInstalled
 
 from envdoc.errors import EnvdocError
 from envdoc.model.failures import Failure, Status
-from envdoc.plumbing import privacy
-from envdoc.plumbing.wording import shorten
 from envdoc.probe import foreign, installed, paths
+from envdoc.probe.study.declared import live
 
-MAX_CAUSE = 500
 _OWN_FOLDER = str(Path(paths.__file__).parent)
 _GYMNASIUM = Path(gymnasium.__file__).parent
 _CALLERS = (_OWN_FOLDER, *(str(_GYMNASIUM / part) for part in ("core.py", "utils", "wrappers")))  # of an env's methods
@@ -27,6 +26,14 @@ def chain(error: BaseException) -> list[BaseException]:
     return found
 
 
+def strings_at_hand(error: BaseException) -> Iterator[tuple[str, str]]:
+    """Each string that the failing code had in a variable or an attribute, with its name. The error may quote it."""
+    for frame, _ in (entry for cause in chain(error) for entry in traceback.walk_tb(cause.__traceback__)):
+        if not paths.is_stdlib(frame.f_code.co_filename) and not frame.f_code.co_filename.startswith(_OWN_FOLDER):
+            for names in (frame.f_globals, frame.f_locals, live.attributes(frame.f_locals.get("self"))):
+                yield from ((str(name), value) for name, value in list(names.items()) if type(value) is str)
+
+
 def explain(error: BaseException, during: str, root: Path, package: str) -> tuple[Status, Failure]:
     """What went wrong. `package` is the suite's top-level module, whose metadata may say what to install."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
@@ -38,10 +45,9 @@ def explain(error: BaseException, during: str, root: Path, package: str) -> tupl
     call = function if function in ("reset", "step") else during  # its result is unpacked after the call has ended
     if advice := foreign.advice(error, call, raised_by_env=not frames[-1][0].startswith(_CALLERS)):
         said = f"{said}. {advice}".removesuffix(".")
-    cause = shorten(" ".join(paths.portable(said[: 100 * MAX_CAUSE], root).split()), MAX_CAUSE)
     missing = next(filter(_is_missing, [error, error.__cause__]), None)
     failure = Failure(
-        cause=cause,
+        cause=said,
         during=during,
         place=paths.locate(*theirs[-1], root) if theirs and not isinstance(error, EnvdocError) else None,
         install=_what_to_install(missing, package) if missing else None,
@@ -65,7 +71,7 @@ def _is_missing(error: BaseException | None) -> bool:
 
 
 def _what_to_install(error: BaseException, package: str) -> str | None:
-    said = privacy.hide(str(error))
+    said = str(error)
     if commands := re.findall(r"""pip install (?:"[^"]+"|'[^']+'|[\w[\],=<>.-]*[\w\]])""", said):
         return str(commands[-1])
     if moved := re.search(r"moved to the ([\w-]+) project", said):

@@ -13,7 +13,7 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-from envdoc.plumbing import privacy
+from envdoc.plumbing.secrets import Secrets
 from envdoc.probe import paths
 from envdoc.probe.runner.protocol import Inputs
 
@@ -26,14 +26,9 @@ _ENVIRONMENT: Any = type(os.environ)
 _real_stat, _real_lookup, _real_names = os.stat, _ENVIRONMENT.__getitem__, _ENVIRONMENT.__iter__
 
 
-def variables() -> dict[str, str]:
-    """The environment, read without being recorded."""
-    return {name: _real_lookup(os.environ, name) for name in _real_names(os.environ)}
-
-
 class Recorder:
-    def __init__(self, root: Path, scratch: Path) -> None:
-        self._root, self._scratch = root, str(scratch)
+    def __init__(self, root: Path, scratch: Path, secrets: Secrets) -> None:
+        self._root, self._scratch, self._secrets = root, str(scratch), secrets
         self._known_modules: set[str] = set()
         self._read: set[str] = set()
         self._written: set[str] = set()
@@ -42,6 +37,7 @@ class Recorder:
         self._variables: set[str] = set()
         self._listed_variables = self._has_children = False
         self.missed_file = False
+        self.is_private = False  # the cache could tell this answer from others only by storing or hashing a secret
         sys.addaudithook(self._audit)
         self._watch_file_tests()
         self._watch_variables()
@@ -70,6 +66,11 @@ class Recorder:
                 elif path.suffix in _MODEL_FILES:
                     self._folders.add(path.parent)
 
+    def variables_at_hand(self) -> dict[str, str]:
+        """The environment, less each plain word that no Python code has read: an error would hold that by chance."""
+        every = {name: _real_lookup(os.environ, name) for name in _real_names(os.environ)}
+        return {name: value for name, value in every.items() if name in self._variables or not value.isalpha()}
+
     def inputs(self) -> Inputs:
         every = {
             name: file
@@ -86,10 +87,13 @@ class Recorder:
         # A module may yet appear where an import failed, or in front of one that is installed.
         shadowed = {name for name, file in loaded.items() if "." not in name and paths.is_installed(file)}
         absent = {place for name in (self._imported - sys.modules.keys()) | shadowed for place in _places_for(name)}
+        read = self._stored((self._read | absent | set(loaded.values())) - self._written)
+        around, written = self._stored(map(str, folders)), self._stored(self._written)
         return Inputs(
-            paths=self._stored((self._read | absent | set(loaded.values())) - self._written),
-            folders=self._stored(map(str, folders)),
-            written=self._stored(self._written),
+            paths=read,
+            folders=around,
+            written=written,
+            can_be_cached=not (self.is_private or self._secrets.knows("\n".join([*read, *around, *written]))),
             variables=sorted(self._variables),
             all_variables=self._listed_variables,
             has_children=has_children,
@@ -102,7 +106,7 @@ class Recorder:
             for path in found
             if not (paths.is_stdlib(path) or path.startswith(self._scratch) or _UNSTEADY.search(path))
         )
-        return sorted(privacy.hide(paths.from_home(path)) for path in kept)
+        return sorted(map(paths.from_home, kept))
 
     def _is_in_project(self, file: str) -> bool:
         return file.startswith(f"{self._root}{os.sep}") and not paths.is_installed(file)

@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.recipe import Recipe
-from envdoc.plumbing import literals, privacy
+from envdoc.plumbing import literals
 from envdoc.probe import foreign
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.study.vector import FirstCopy
@@ -22,15 +22,20 @@ class Maker:
     """The `make_env` of a study."""
 
     def __init__(self, recipe: Recipe, spec: EnvSpec, root: Path) -> None:
-        self._recipe, self.spec, self._root = recipe, spec, root
+        self.recipe, self.spec, self._root = recipe, spec, root
         self.in_registry = gym.registry.get(spec.id) is spec
         self._wrappers: list[Callable[[AnyEnv], AnyEnv]] = []
+        self.wrapper_parameters: dict[str, list[str]] = {}  # by each call of the recipe, those after the env
 
     def load(self) -> None:
         """Imports the modules of the env and of its wrappers."""
         if isinstance(self.creator, type):
             foreign.refuse_other_apis(self.creator)
-        self._wrappers = [_wrapper(literals.Call.parse(text), self._root) for text in self._recipe.wrappers]
+        for text in self.recipe.wrappers:
+            call = literals.Call.parse(text)
+            wrapper = _wrapper_class(call, self._root)
+            self.wrapper_parameters[text] = _parameters(wrapper)[1:]
+            self._wrappers.append(_wrapping(wrapper, call))
 
     @cached_property
     def creator(self) -> Any:
@@ -40,7 +45,7 @@ class Maker:
 
     def kwargs(self) -> dict[str, Any]:
         """The recipe's kwargs, parsed anew each time, since an env may change them."""
-        return {name: literals.value(source) for name, source in self._recipe.kwargs.items()}
+        return {name: literals.value(source) for name, source in self.recipe.kwargs.items()}
 
     def __call__(self, **extra: Any) -> AnyEnv:
         kwargs = self.kwargs() | extra
@@ -69,18 +74,20 @@ class Maker:
         return gym.wrappers.TimeLimit(env, limit) if limit else env
 
 
-def _wrapper(call: literals.Call, root: Path) -> Callable[[AnyEnv], AnyEnv]:
-    """A function that puts one wrapper around an env."""
+def _wrapper_class(call: literals.Call, root: Path) -> Any:
     place, _, name = call.name.rpartition(":")
     try:
         module = loading.module_at(place, root)
     except ModuleNotFoundError as error:
         hint = suggest(place, ["gymnasium.wrappers"])
         raise EnvdocError(f"The wrapper {call.name} cannot be imported: {error}.{hint}") from error
-    wrapper = loading.attribute(module, name, place, lambda kind: issubclass(kind, gym.Wrapper))
-    named = _parameters(wrapper)[1:]  # after the env
-    for keyword, source in call.keywords.items():
-        privacy.learn(keyword, literals.value(source))
+    return loading.attribute(module, name, place, lambda kind: issubclass(kind, gym.Wrapper))
+
+
+def _wrapping(wrapper: Any, call: literals.Call) -> Callable[[AnyEnv], AnyEnv]:
+    """A function that puts one wrapper around an env."""
+    name, named = call.name.rpartition(":")[2], _parameters(wrapper)[1:]  # after the env
+    for keyword in call.keywords:
         if keyword not in named and "**" not in named:
             hint = suggest(keyword, named) or f" It takes: {', '.join(named) or 'none'}."
             raise EnvdocError(f"The wrapper {name} takes no argument '{keyword}'.{hint}")

@@ -11,7 +11,6 @@ from gymnasium.envs.registration import EnvSpec
 
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.envs import Registration
-from envdoc.plumbing import privacy
 from envdoc.probe import foreign, paths
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.protocol import PICKLE_SUFFIX, UNNAMED
@@ -68,7 +67,7 @@ def import_creator(target: str, root: Path) -> EnvSpec:
     return EnvSpec(name, entry_point=creator)
 
 
-def registration(spec: EnvSpec, root: Path) -> Registration:
+def registration(spec: EnvSpec) -> Registration:
     """The record of an id's entry in the registry."""
     entry = spec.entry_point or spec.vector_entry_point
     if entry is not None and not isinstance(entry, str):
@@ -84,7 +83,7 @@ def registration(spec: EnvSpec, root: Path) -> Registration:
         version=spec.version,
         entry_point=entry,
         vector_only=spec.entry_point is None,
-        kwargs=privacy.hidden({str(name): literal(value, root) for name, value in (spec.kwargs or {}).items()}),
+        kwargs={str(name): literal(value) for name, value in (spec.kwargs or {}).items()},
         max_episode_steps=int(limit) if limit and limit < float("inf") else None,
         reward_threshold=number(spec.reward_threshold),
         nondeterministic=bool(spec.nondeterministic),
@@ -92,7 +91,7 @@ def registration(spec: EnvSpec, root: Path) -> Registration:
     )
 
 
-def with_inner_spec(own: Registration, env: AnyEnv, root: Path) -> Registration:
+def with_inner_spec(own: Registration, env: AnyEnv) -> Registration:
     """The record of a factory or a live env, with what the spec of the env inside says, if `gym.make` made that."""
     inner = env.unwrapped.spec
     if not isinstance(inner, EnvSpec):
@@ -101,4 +100,4 @@ def with_inner_spec(own: Registration, env: AnyEnv, root: Path) -> Registration:
     kept = {"entry_point": own.entry_point, "in_registry": False, "vector_only": False}
     if own.id != UNNAMED:
         kept["id"] = own.id
-    return registration(inner, root).model_copy(update=kept)
+    return registration(inner).model_copy(update=kept)

@@ -13,18 +13,19 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.model.options import Extras
-from envdoc.plumbing import privacy
-from envdoc.probe import installed, paths
+from envdoc.plumbing.secrets import MASK
+from envdoc.probe import installed
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.protocol import LISTING, Result, Start, Task
+from envdoc.probe.redaction import Redaction
 from envdoc.probe.runner.protocol import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
 from envdoc.probe.study import generators
-from envdoc.probe.study.declared import interface, source
+from envdoc.probe.study.declared import interface, live, source
 from envdoc.probe.study.jobs import study
 from envdoc.probe.study.subject import Found, Setting
 from envdoc.probe.suites import top_module
 from envdoc.probe.worker import failures, registry
-from envdoc.probe.worker.inputs import Recorder, variables
+from envdoc.probe.worker.inputs import Recorder
 from envdoc.probe.worker.making import Maker
 
 
@@ -33,7 +34,9 @@ class Worker:
         self._scratch, self._root = scratch, Path(launch.root)
         self._start = Start.model_validate_json(launch.settings)
         self._heartbeat = Heartbeat(scratch)
-        self._recorder = Recorder(self._root, scratch)
+        self._redaction = Redaction(self._root)
+        self._secrets = self._redaction.secrets
+        self._recorder = Recorder(self._root, scratch, self._secrets)
         self._during = IDLE
         self._is_importing = True  # or listing what the import registered
         self._specs: dict[str, EnvSpec] = {}
@@ -54,10 +57,8 @@ class Worker:
             self._fail(error, LISTING if isinstance(error, EnvdocError) else IMPORT)
             self._finish()
             return False
-        privacy.learn_variables(variables())  # the import may have loaded some from a file
+        self._secrets.learn(self._recorder.variables_at_hand().items())  # the import may have loaded some from a file
         self._specs = {spec.id: spec for spec in specs}
-        for spec in specs:
-            privacy.learn("", spec.kwargs)
         generators.settle()
         return True
 
@@ -69,9 +70,10 @@ class Worker:
         self._finish()
 
     def _list(self) -> None:
-        registered = [registry.registration(spec, self._root) for spec in self._specs.values()]
+        registered = [registry.registration(spec) for spec in self._specs.values()]
         others = sorted(gym.registry.keys() - self._specs.keys())
         suite = Suite(name=self._start.suite, target=self._start.imports, registered=registered, other_ids=others)
+        suite = self._redaction.suite(suite)
         is_a_file = self._start.target.rpartition(":")[0].endswith(".py")  # whose name a package may have too
         self._result["suite"] = (
             suite if is_a_file else suite.model_copy(update=installed.about(top_module(suite.target)))
@@ -82,9 +84,10 @@ class Worker:
         self._recorder.forget()
         _seed_global_generators(self._start.seed)
         maker = Maker(task.recipe, self._specs[task.recipe.id], self._root)
-        spec = registry.registration(maker.spec, self._root)
+        spec = registry.registration(maker.spec)
         self._fields = {"suite": self._start.suite, "spec": spec, "depth": task.options.depth}
         try:
+            self._keep({"made_with": task.recipe.kwargs})
             with np.errstate(all="ignore"):
                 self._keep(self._before_making(maker))
                 # A factory's or a live env's own spec, and the class in it, say more than a lambda does.
@@ -99,21 +102,24 @@ class Worker:
     def _before_making(self, maker: Maker) -> Found:
         """What the env's class says, which is kept even if it can't be made."""
         kwargs = maker.spec.kwargs | maker.kwargs()
-        privacy.learn("", kwargs)
         self._recorder.watch_named(kwargs.values(), with_folders=True)
         self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
         maker.load()
         creator = maker.creator
         self._on_call(None)
         of_class: Found = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
-        return of_class | {"defaults": source.defaults(creator, self._root)}
+        wrappers = [self._redaction.wrapper(text, maker.wrapper_parameters[text]) for text in maker.recipe.wrappers]
+        return of_class | {"defaults": source.defaults(creator), "wrapped_with": wrappers}
 
     def _keep(self, found: Found) -> None:
         """Saves what the job has found so far. Each field belongs to the extras, or else to the env's record."""
-        self._fields |= privacy.hidden(found, lambda text: paths.publishable(text, self._root))
+        self._fields |= found
+        self._secrets.learn(self._recorder.variables_at_hand().items())
         extras = {name: value for name, value in self._fields.items() if name in Extras.model_fields}
         of_env = {name: value for name, value in self._fields.items() if name not in extras}
-        self._result |= {"env": Env.model_validate(of_env), "extras": Extras.model_validate(extras)}
+        env = self._redaction.env(Env.model_validate(of_env))
+        self._recorder.is_private = any(MASK in text for text in [*env.made_with.values(), *env.wrapped_with])
+        self._result |= {"env": env, "extras": self._redaction.extras(Extras.model_validate(extras))}
         self._save()
 
     def _on_call(self, name: str | None) -> None:
@@ -121,18 +127,18 @@ class Worker:
         self._heartbeat.beat(self._during)
 
     def _on_made(self, env: AnyEnv) -> None:
-        privacy.learn_variables(variables())
+        self._secrets.learn(item for item in live.attributes(env.unwrapped).items() if type(item[1]) is str)
         self._recorder.watch_named(list(vars(env.unwrapped).values()))
         if not self._fields["spec"].in_registry:
-            self._fields["spec"] = registry.with_inner_spec(self._fields["spec"], env, self._root)
+            self._fields["spec"] = registry.with_inner_spec(self._fields["spec"], env)
         self._result["modules"] = source.modules_used(interface.simulations(env))
         generators.settle()
 
     def _fail(self, error: BaseException, during: str) -> None:
-        privacy.learn_variables(variables())
+        self._secrets.learn([*self._recorder.variables_at_hand().items(), *failures.strings_at_hand(error)])
         status, failure = failures.explain(error, during, self._root, top_module(self._start.imports))
         self._recorder.missed_file |= any(isinstance(cause, FileNotFoundError) for cause in failures.chain(error))
-        self._outcome |= {"status": status, "failure": failure}
+        self._outcome |= {"status": status, "failure": self._redaction.failure(failure)}
 
     def _finish(self) -> None:
         self._outcome["inputs"] = self._recorder.inputs()

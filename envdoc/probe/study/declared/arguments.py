@@ -5,7 +5,6 @@ import inspect
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
@@ -28,10 +27,10 @@ class Accepted:
     any_other: bool = False
 
 
-def passed_on(creator: Any, env: Any, root: Path) -> Accepted:
+def passed_on(creator: Any, env: Any) -> Accepted:
     """What a class or factory takes beyond its own named arguments. `env` is the unwrapped env that it made."""
-    accepted = _Follower(env, root).accepted_by(creator, 0)
-    own = source.defaults(creator, root)
+    accepted = _Follower(env).accepted_by(creator, 0)
+    own = source.defaults(creator)
     return Accepted({name: default for name, default in accepted.named.items() if name not in own}, accepted.any_other)
 
 
@@ -61,8 +60,8 @@ def suite_make(creator: Any) -> str | None:
 class _Follower:
     """Follows `**kwargs` from call to call."""
 
-    def __init__(self, env: Any, root: Path) -> None:
-        self._env, self._root = env, root
+    def __init__(self, env: Any) -> None:
+        self._env = env
 
     def accepted_by(self, target: Any, depth: int) -> Accepted:
         if target is UNKNOWN or depth > MAX_DEPTH or not callable(target):
@@ -72,7 +71,7 @@ class _Follower:
             target = live.bound(live.member(target, "__init__"), this)
         if target is object.__init__:
             return Accepted()
-        named = source.defaults(target, self._root)
+        named = source.defaults(target)
         if not _takes_kwargs(target):
             return Accepted(named)
         function = functions.read(target)
@@ -102,7 +101,7 @@ class _Follower:
         target, given = function.value(call.func), call.args
         if target is gym.make and given and (spec := gym.registry.get(getattr(given[0], "value", ""))):
             made = self.accepted_by(_entry_point(spec), depth + 1)
-            made.named |= {name: literal(value, self._root) for name, value in spec.kwargs.items()}
+            made.named |= {name: literal(value) for name, value in spec.kwargs.items()}
             return made
         if target is gym.make:
             target = UNKNOWN
@@ -124,7 +123,7 @@ class _Follower:
 
     def _default(self, function: Function, expression: ast.expr) -> str:
         value = function.value(expression)
-        return ast.unparse(expression) if value is UNKNOWN else literal(value, self._root)
+        return ast.unparse(expression) if value is UNKNOWN else literal(value)
 
 
 def _entry_point(spec: EnvSpec) -> Any:

@@ -37,7 +37,7 @@ def describe(
     inner = env.unwrapped
     features = features_of(inner, leaves)
     env_class: type = type(inner)
-    code = _how_it_is_made(creator or attempt(arguments.creator_of, inner) or env_class, inner, root)
+    code = _how_it_is_made(creator or attempt(arguments.creator_of, inner) or env_class, inner)
     metadata = env.metadata if isinstance(env.metadata, dict) else {}
     return {
         **source.class_facts(env_class, root),
@@ -91,8 +91,8 @@ def positive(value: object) -> float | None:
     return float(f"{found:.12g}") if found and 0 < found < math.inf else None
 
 
-def _how_it_is_made(creator: Any, inner: AnyEnv, root: Path) -> Code:
-    accepted = attempt(arguments.passed_on, creator, inner, root) or arguments.Accepted(any_other=True)
+def _how_it_is_made(creator: Any, inner: AnyEnv) -> Code:
+    accepted = attempt(arguments.passed_on, creator, inner) or arguments.Accepted(any_other=True)
     make = attempt(arguments.suite_make, creator)
     return Code(passed_on=accepted.named, takes_any_kwarg=accepted.any_other, make=make)
 

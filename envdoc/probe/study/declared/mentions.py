@@ -1,6 +1,7 @@
 """Collects the names that an env's code mentions as keys: of `info`, of reset options, of a config.
 
 A documented name that is among them may be real even though no run showed it, so the gate leaves it alone.
+What the code keeps under a name such as `password` is left out, and `collect` drops each name that no text documents.
 """
 
 import ast
@@ -10,6 +11,8 @@ from functools import cache
 from types import CodeType
 from typing import Any
 
+from envdoc.plumbing import harmless
+from envdoc.plumbing.secrets import Secrets
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.study.declared import functions, live, stack, syntax
 from envdoc.probe.study.declared.functions import Function
@@ -30,7 +33,7 @@ def quoted_names(env: AnyEnv) -> list[str]:
     classes = {type(holder) for holder in holders}
     for holder in holders:
         for name, value in [*_class_members(holder), *live.attributes(holder).items()]:
-            found.update(_keys(value) if _HOLDS_KEYS.search(name) else [])
+            found.update(_keys_under(name, value) if _HOLDS_KEYS.search(name) else [])
             if type(value).__module__.partition(".")[0] in packages:  # a helper object, such as a task
                 classes.add(type(value))
     for base in {base for cls in classes for base in live.own_bases(cls)}:
@@ -46,7 +49,7 @@ def member_names(env: AnyEnv) -> list[str]:
             if name == "__init__" and (constructor := functions.read(value)):
                 found.update(constructor.keywords[1:])
             elif not name.startswith("_") and not callable(value):
-                found.update([name], _keys(value) if isinstance(value, dict) and name != "metadata" else [])
+                found.update([name], _keys_under(name, value) if isinstance(value, dict) and name != "metadata" else [])
     return sorted(name for name in found if _KEY_LIKE.fullmatch(name))
 
 
@@ -58,11 +61,11 @@ def _in_class(cls: type) -> set[str]:
     found = {text for method in unread for text in _constants(method.__code__)}
     running = [method for method in functions.defined_in(cls) if not functions.RENDERING.search(method.node.name)]
     for function in functions.reachable(running, lambda helper: functions.is_own(helper, package)):
-        found.update(_written_in(function.node), _referred_to(function))
+        found.update(_written_in(function.node, function.file), _referred_to(function))
     return {text for text in found if _KEY_LIKE.fullmatch(text)}
 
 
-def _written_in(definition: ast.stmt) -> set[str]:
+def _written_in(definition: ast.stmt, file: syntax.File) -> set[str]:
     """The strings in some code, and the keywords that become keys: `dict(cost=1)`, but not `uniform(low=0)`."""
     found = set()
     for node in ast.walk(definition):
@@ -70,16 +73,19 @@ def _written_in(definition: ast.stmt) -> set[str]:
             found.add(node.value)
         elif isinstance(node, ast.Call) and re.search("dict|update|namespace", syntax.called_name(node), re.IGNORECASE):
             found |= {keyword.arg for keyword in node.keywords if keyword.arg}
-    return found
+    source = "".join(file.lines[definition.lineno - 1 : definition.end_lineno])
+    shown = Secrets().hide_code(source)
+    return {text for text in found if text in shown or text not in source}
 
 
 def _referred_to(function: Function) -> Iterator[str]:
     """The keys of the constants and record classes that a function names, and the keywords that `**options` fill."""
     for node in function.nodes:
-        if isinstance(node, ast.Name) and (keys := list(_keys(function.value(node)))):
+        if isinstance(node, ast.Name) and (keys := list(_keys_under(node.id, function.value(node)))):
             # A table may be filled as envs are made, so its source is preferred to what it holds by now.
             written = function.file.constant(node.id)
-            yield from _written_in(written) if written and type(function.value(node)) in (dict, list, set) else keys
+            is_table = type(function.value(node)) in (dict, list, set)
+            yield from _written_in(written, function.file) if written and is_table else keys
         elif isinstance(node, ast.Call) and any(map(_spreads_options, node.keywords)):
             namesakes = [found for found in function.file.functions.values() if found.name == syntax.called_name(node)]
             yield from (part.arg for found in namesakes for part in ast.walk(found.args) if isinstance(part, ast.arg))
@@ -87,6 +93,10 @@ def _referred_to(function: Function) -> Iterator[str]:
 
 def _spreads_options(keyword: ast.keyword) -> bool:
     return keyword.arg is None and bool(re.search("option|conf", ast.unparse(keyword.value)))
+
+
+def _keys_under(name: str, value: Any) -> Iterator[str]:
+    return (key for key in _keys(value) if harmless.fits(key, harmless.allowed_under(name)))
 
 
 def _keys(value: Any, depth: int = 0) -> Iterator[str]:

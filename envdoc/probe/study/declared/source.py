@@ -35,7 +35,7 @@ def class_facts(cls: type, root: Path) -> dict[str, Any]:
     }
 
 
-def defaults(creator: Any, root: Path) -> dict[str, str | None]:
+def defaults(creator: Any) -> dict[str, str | None]:
     """The named arguments of a class or factory, each with its default as text, or None if it is required."""
     function = inspect.getattr_static(creator, "__init__") if isinstance(creator, type) else creator
     try:
@@ -45,7 +45,7 @@ def defaults(creator: Any, root: Path) -> dict[str, str | None]:
     if isinstance(creator, type):
         parameters = parameters[1:]  # self
     return {
-        parameter.name: None if parameter.default is parameter.empty else literal(parameter.default, root)
+        parameter.name: None if parameter.default is parameter.empty else literal(parameter.default)
         for parameter in parameters
         if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
     }

@@ -16,13 +16,12 @@ from envdoc.probe.values import digest
 
 REWARD_SLACK = 1e-6  # a declared range is often float32
 WATCHED_FOR_ALIASING = 500  # steps; an env that shares a buffer does so from the start
-MAX_CAUSE = 200
 
 
 def note_error(subject: Subject, last: Event, action: Any, error: Exception) -> Event:
     """Notes that a legal action made `step` raise. Gives an event that ends the episode."""
     event = last.after_error(action)
-    cause = wording.shorten(" ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":"), MAX_CAUSE)
+    cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
     subject.highlights.offer(Aim("fault", "raises"), 0, event, f"step raised {cause}")
     return event
 

@@ -38,7 +38,7 @@ def reward_code(env: AnyEnv, root: Path) -> RewardCode | None:
     excerpts = [_excerpt(function, statements, root) for function, statements in telling]
     shown = {function.node for function, _ in telling}
     settings = {
-        ast.unparse(expression): literal(value, root)
+        ast.unparse(expression): literal(value)
         for function, read in found.settings
         for expression, value in _values(function, read)
         if function.node in shown and _is_plain(value, function, expression)
