@@ -9,6 +9,7 @@ from page_records import catalog_of, working
 from samples import findings, read
 
 from envdoc.datasets.export import FORMATS
+from envdoc.datasets.export import folder as export_folder
 from envdoc.datasets.export.files import prepare
 from envdoc.errors import EnvdocError
 from envdoc.model.features import STATISTICS, Feature, Label, Stats, channel_axis
@@ -53,7 +54,7 @@ def env(*features, **fields):
 
 def exported(subject, format):
     """Each JSON file by its stem, and the note."""
-    export = prepare(subject, format)
+    export = prepare(subject, format, with_statistics=True)
     texts = {
         path.rpartition("/")[2].partition(".")[0]: text for path, text in export.files.items() if path.endswith(".json")
     }
@@ -76,7 +77,7 @@ ENVS = {
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("name", ENVS)
 def test_an_export_reads_back_without_a_finding_and_fits_its_env(folder, name, format):
-    for path, text in prepare(ENVS[name], format).files.items():
+    for path, text in prepare(ENVS[name], format, with_statistics=True).files.items():
         folder.write(f"out/{path}", text)
     dataset = read(folder, "out", env="Pond-v1")
 
@@ -95,7 +96,7 @@ def test_lerobot_can_load_it_and_pool_an_episode_with_it(name):
         assert feature["shape"][2:] == ([3] if is_image else [])
         assert {np.shape(found[name]) for name in STATISTICS} == {(3, 1, 1) if is_image else tuple(feature["shape"])}
         assert found["count"] == [100]
-    assert "Before you record into this folder, delete meta/stats.json" in files["note"]
+    assert "If you record into this folder, LeRobot pools" in files["note"]
 
 
 @pytest.mark.parametrize("name", ENVS)
@@ -189,14 +190,57 @@ def test_what_a_format_cannot_hold_is_refused_with_the_cause(part, cause):
         prepare(env(part), "lerobot")
 
 
-def test_the_command_overwrites_nothing_unless_asked(played_tank):
+def test_the_command_replaces_an_export_only_if_asked_and_writes_statistics_only_if_asked(played_tank):
     command = ("export", "doc/Tank-v0", "--to", "lerobot", "--output", "out")
-    played_tank.write("out/meta/stats.json", "mine")
-    assert "--overwrite" in played_tank.refuse(*command)
-    assert played_tank.tree("out") == {"meta/stats.json": b"mine"}
+    assert "steps of the random policy" in played_tank.run(*command, "--statistics").stderr
+    first = played_tank.tree("out")
+    assert "Use --overwrite" in played_tank.refuse(*command)
+    assert played_tank.tree("out") == first
 
-    assert "steps of the random policy" in played_tank.run(*command, "--overwrite").stderr
+    assert "random policy" not in played_tank.run(*command, "--overwrite").stderr
+    assert first.keys() - played_tank.tree("out").keys() == {"meta/stats.json"}
     assert json.loads(played_tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]
+
+
+def export_into(folder, format):
+    export_folder.write(prepare(env(box("observation", 1)), format), folder / "out", overwrite=True)
+
+
+def test_any_export_replaces_any_other(folder):
+    for format in ("gr00t", "openvla", "openvla", "lerobot", "gr00t"):
+        export_into(folder, format)
+    assert "meta/stats.json" not in folder.tree("out")
+    assert json.loads(folder.read("out/meta/info.json"))["codebase_version"] == "v2.1"
+
+
+@pytest.mark.parametrize(
+    ("format", "name", "content", "cause"),
+    [
+        ("gr00t", "PROVENANCE.md", "Recorded by hand.", "no PROVENANCE.md of envdoc's"),
+        ("gr00t", "meta/episodes.jsonl", '{"episode_index": 0}', "episodes may have been recorded"),
+        ("lerobot", "meta/info.json", {"total_episodes": 2, "total_frames": 9}, "episodes may have been recorded"),
+        ("lerobot", "data/chunk-000/file-000.parquet", "PAR1", "episodes may have been recorded"),
+        ("openvla", "dataset_statistics.json", {"bridge": {}}, "holds other statistics"),
+    ],
+)
+def test_what_is_no_longer_an_export_is_never_replaced(folder, format, name, content, cause):
+    export_into(folder, format)
+    folder.write(f"out/{name}", content)
+    before = folder.tree("out")
+    with pytest.raises(EnvdocError, match=cause):
+        export_into(folder, format)
+    assert folder.tree("out") == before
+
+
+@pytest.mark.parametrize("name", ["meta", "meta/info.json", "meta/stats.json", "PROVENANCE.md"])
+def test_nothing_is_written_through_a_link(folder, name):
+    export_into(folder, "lerobot")
+    (folder / "out/meta/stats.json").touch()
+    (folder / "out" / name).rename(folder / "elsewhere")
+    (folder / "out" / name).symlink_to(folder / "elsewhere")
+    with pytest.raises(EnvdocError, match=f"{name} is a link"):
+        export_into(folder, "gr00t")
+    assert not (folder / "out/meta/modality.json").exists()
 
 
 def test_the_command_takes_a_class_in_a_file_and_wrappers(played_tank):

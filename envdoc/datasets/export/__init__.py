@@ -1,4 +1,5 @@
-"""Writes an env's features and measured statistics in the metadata format of a robot-learning tool."""
+"""Writes an env's features, and on request its statistics, in the metadata format of a robot-learning tool."""
 
 # Each is a module here, with `HOLDS_IMAGES`, `documents(layout)` and `remarks(layout)`.
+# One that writes `meta/stats.json` has `ON_STATISTICS` too: what that file does to a recording.
 FORMATS = ("lerobot", "gr00t", "openvla")

@@ -11,6 +11,7 @@ from envdoc.model.envs import Env
 from envdoc.plumbing import escaping, wording
 
 PROVENANCE_FILE = "PROVENANCE.md"
+STATISTICS_FILE = "meta/stats.json"  # a recording pools it with its own, or keeps it in their place
 
 
 @dataclass(frozen=True)
@@ -19,19 +20,22 @@ class Export:
     provenance: list[str]
 
 
-def prepare(env: Env, format: str) -> Export:
+def prepare(env: Env, format: str, with_statistics: bool = False) -> Export:
     """An env's export in one of `FORMATS`. Nothing is written yet."""
     if env.status != "ok":
         raise EnvdocError(f"{env.name} cannot be exported: {env.failure}.")
     if not env.sample:
-        raise EnvdocError(f"{env.name} has no statistics to export. Measure it with --depth full.")
+        raise EnvdocError(f"{env.name} was not run, and an export needs a sample. Measure it with --depth full.")
     writer = import_module(f"{__package__}.{format}")
     try:
         layout = lay_out(env, env.sample, writer.HOLDS_IMAGES)
     except CannotHold as error:
         raise EnvdocError(f"{format} cannot hold {error.part} of {env.name}: {error}.") from None
-    provenance = [*_origin(env, env.sample), *layout.remarks(), *writer.remarks(layout)]
     files = {path: _as_text(content) for path, content in writer.documents(layout).items()}
+    is_plain = not with_statistics and bool(files.pop(STATISTICS_FILE, None))
+    provenance = [*_origin(env, None if is_plain else env.sample), *layout.remarks(), *writer.remarks(layout)]
+    if STATISTICS_FILE in files:
+        provenance.append(writer.ON_STATISTICS)
     files[PROVENANCE_FILE] = "".join(f"- {escaping.markdown(line)}\n" for line in provenance)
     return Export(files, provenance)
 
@@ -43,11 +47,13 @@ def _as_text(content: object) -> str:
     return json.dumps(content, indent=4) + "\n"
 
 
-def _origin(env: Env, sample: Sample) -> list[str]:
+def _origin(env: Env, sample: Sample | None) -> list[str]:
     packages = ", ".join(f"{name} {version}" for name, version in env.packages.items())
     lines = [
         f"The statistics of {env.name} come from {wording.count(sample.steps, 'step')} of the {sample.policy} "
         f"policy, from seed {sample.seed}, with {packages}. A trained policy visits other states."
+        if sample
+        else f"The features of {env.name} come from its spaces, with {packages}. There are no statistics."
     ]
     if env.made_with:
         lines.append(f"It was made with {', '.join(f'{name}={value}' for name, value in env.made_with.items())}.")

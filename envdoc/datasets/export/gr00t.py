@@ -9,6 +9,10 @@ from envdoc.datasets.export.layout import Field, Layout
 from envdoc.datasets.part import Json
 
 HOLDS_IMAGES = True
+ON_STATISTICS = (
+    "The statistics of timestamp treat the sample as one run. "
+    "If you add episodes, GR00T keeps these statistics, and does not compute yours."
+)
 
 
 def documents(layout: Layout) -> dict[str, object]:
@@ -34,11 +38,10 @@ def documents(layout: Layout) -> dict[str, object]:
 def remarks(layout: Layout) -> list[str]:
     coded = [field.leaf.key for field in layout.fields if field.image and field.leaf.labels]
     return [
-        *lerobot.shared_remarks(layout),
+        *lerobot.remarks(layout),
         *(f"The channels of {key} are not colours: encode its video without loss." for key in coded),
         "Whether a slice is absolute or a rotation is not measured, so is left out.",
-        "The one task is the env's name, as a stand-in. The statistics of timestamp treat the sample as one run.",
-        "GR00T keeps these statistics when you add episodes. Delete meta/stats.json to have it compute yours.",
+        "The one task is the env's name, as a stand-in.",
     ]
 
 

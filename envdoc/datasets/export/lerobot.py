@@ -6,6 +6,7 @@ from envdoc.model.envs import Env
 from envdoc.plumbing import wording
 
 HOLDS_IMAGES = True
+ON_STATISTICS = "If you record into this folder, LeRobot pools these statistics with those of your episodes."
 _BOOKKEEPING = {
     "timestamp": "float32",
     **dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64"),
@@ -27,15 +28,7 @@ def documents(layout: Layout) -> dict[str, object]:
 
 
 def remarks(layout: Layout) -> list[str]:
-    return [
-        *shared_remarks(layout),
-        "Before you record into this folder, delete meta/stats.json. Otherwise LeRobot pools these statistics "
-        "with those of your episodes.",
-    ]
-
-
-def shared_remarks(layout: Layout) -> list[str]:
-    """What holds for GR00T too, whose format builds on this one."""
+    """They hold for GR00T too, whose format builds on this one."""
     rate, reason = fps(layout.env)
     renamed = [f"{field.leaf.key} is called {field.key}" for field in layout.fields if field.key != field.leaf.key]
     lines = [f"In the files, {', and '.join(renamed)}."] if renamed else []
