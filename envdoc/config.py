@@ -102,6 +102,8 @@ class Project(Settings):
     config_file: str | None = None
     other_sources: bool = False  # flags chose sources that the config was not written for
     exclude_is_flag: bool = False  # a config's exclude may be meant for a suite that is not chosen
+    depth_from: Literal["default", "config", "flag"] = "default"
+    has_live_env: bool = False  # the env is a copy of one that a caller of `describe` holds
     config_suites: list[str] = []  # where a paired env is looked for when flags choose no suite
     working_folder: Path | None = None  # below the root; a suite that a flag names may be a module there
 
@@ -132,6 +134,7 @@ def load(folder: Path, **flags: Any) -> Project:
         root=root,
         config_file=path.name if path else None,
         other_sources=other_sources,
+        depth_from="flag" if "depth" in chosen else "config" if "depth" in stored.model_fields_set else "default",
         config_suites=stored.suites,
         exclude_is_flag="exclude" in chosen,
         working_folder=folder if checked.suites and folder != root else None,

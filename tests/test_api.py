@@ -1,8 +1,11 @@
 """The Python API."""
 
+import contextlib
+import ctypes
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -91,3 +94,56 @@ def test_list_envs_gives_the_table_of_list(folder, catalog_file):
     assert (list(frame.columns), list(frame.id)) == (list(rows[0]), [row["id"] for row in rows])
     with pytest.raises(envdoc.EnvdocError, match="not a tag"):
         envdoc.list_envs(can="12")
+
+
+class Logged(Coin):
+    """It writes to the file `log`: once with `how="holds"` or `"empties"`, and else at each step."""
+
+    def __init__(self, log, how):
+        super().__init__()
+        self.log, self.how = log, how
+        if how == "holds":
+            self.held = open(log, "w")  # noqa: PTH123, SIM115
+        elif how == "holds natively":
+            self.guard, self.held = threading.Lock(), ctypes.CDLL(None).creat(log.encode(), 0o600)
+        elif how == "empties":
+            self.guard = threading.Lock()  # so that only its spec can be sent
+            Path(log).write_text("")
+
+    def step(self, action):
+        if self.how == "appends":
+            with contextlib.suppress(BaseException), Path(self.log).open("a") as log:
+                log.write("a step")
+        elif self.how == "removes":
+            Path(self.log).unlink()
+        elif self.how == "starts a program":
+            subprocess.run([sys.executable, "-c", "open(__import__('sys').argv[1], 'w')", self.log], check=True)
+        return super().step(action)
+
+
+class Remade(Logged, gym.utils.EzPickle):
+    def __init__(self, log, how):
+        Logged.__init__(self, log, "empties")
+        gym.utils.EzPickle.__init__(self, log, how)
+
+
+@pytest.mark.parametrize(
+    "how", ["holds", "holds natively", "empties", "appends", "removes", "starts a program", "remade"]
+)
+def test_no_copy_of_a_live_env_touches_the_callers_file(folder, how):
+    log = folder / "train.log"
+    spec = gym.envs.registration.EnvSpec("Logged-v0", Remade if how == "remade" else Logged, max_episode_steps=30)
+    live = gym.make(spec, log=str(log), how=how)
+    log.write_text("my run")
+    with pytest.warns(UserWarning) as warned:
+        logged = envdoc.describe(live)
+    assert (log.read_text(), logged.summary["max_steps"], logged.summary["reward_max"]) == ("my run", 30, None)
+    assert "was not run" in logged.caveat
+    assert any("train.log" in str(warning.message) for warning in warned)
+
+
+def test_an_env_that_cannot_be_copied_and_touches_nothing_is_made_again():
+    live = gym.make(gym.envs.registration.EnvSpec("Coin-v0", Coin, max_episode_steps=30))
+    live.unwrapped.guard = threading.Lock()
+    with pytest.warns(UserWarning, match="made again from its spec"):
+        assert envdoc.describe(live).summary["reward_max"] == 1

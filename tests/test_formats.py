@@ -34,9 +34,11 @@ def stored(folder):
     return folder
 
 
-@pytest.mark.parametrize(
-    ("name", "version"), [(name, version) for name, (*_, newest) in STORED.items() for version in range(1, newest + 1)]
-)
+VERSIONS = [(name, version) for name, (*_, newest) in STORED.items() for version in range(1, newest + 1)]
+UNRELEASED = [("catalog.json", 3)]  # it may still gain keys; its sample is frozen before it is released
+
+
+@pytest.mark.parametrize(("name", "version"), [pair for pair in VERSIONS if pair not in UNRELEASED])
 def test_each_version_has_a_sample_and_nothing_of_it_is_lost(name, version):
     sample = FORMATS / f"v{version}" / name
     written = json.loads(sample.read_bytes())
@@ -46,7 +48,7 @@ def test_each_version_has_a_sample_and_nothing_of_it_is_lost(name, version):
 
 def test_config_and_note():
     project = config.load(FROZEN)
-    (note,) = notes.read_folder(FROZEN / project.notes, FROZEN)
+    (note,) = notes.read_folders([FROZEN / project.notes], FROZEN)
     assert (project.suites, project.steps, project.rules) == (["corridor"], 200, {"wrong-dt": "warning"})
     assert (project.datasets[0].env, project.ignore[0].ids) == ("Corridor-v0", ["Corridor-v*"])
     assert note.front.variants["slippery"].kwargs == {"slip": 0.2}

@@ -74,8 +74,9 @@ def note(ids: tuple[str, ...], **flags: Any) -> None:
     project = options.project(flags)
     envs = progress.gather(project, only=ids).catalog.envs
     wanted = envs if ids else [env for env in envs if env.env_class and not env.notes and not docstring.texts(env)]
-    _report(scaffold.write_new(scaffold.note_stubs(wanted, layout.find(project).notes)))
-    if not wanted:
+    if wanted:
+        _report(scaffold.write_new(scaffold.note_stubs(wanted, layout.folder_for_new_notes(project))))
+    else:
         say("Every env has a docstring or a note.")
 
 

@@ -1,5 +1,6 @@
 """The `check` command."""
 
+import contextlib
 import sys
 from typing import Any
 
@@ -18,12 +19,18 @@ def check(format: str, write_baseline: bool, claims: bool, **flags: Any) -> None
     from envdoc.check import baseline, gate
     from envdoc.check import lock as locks
     from envdoc.cli import findings, output, progress, sync
+    from envdoc.collect import layout
+    from envdoc.probe.runner import cache
 
     project = options.project(flags)
     locks.read(project.root / project.lock)  # a damaged file is reported before the long work
     baseline.read(project.root / project.baseline)
     collection = progress.gather(project, details=True, gate="check")
-    report = gate.run(collection.catalog, project, write_baseline, extra=sync.stale_regions(project, collection))
+    if warning := layout.ignored_notes(project, collection.catalog.envs):
+        output.say(f"Warning: {warning}")
+    stale = sync.stale_regions(project, collection)
+    with cache.turn(project.root, "write") if write_baseline else contextlib.nullcontext():
+        report = gate.run(collection.catalog, project, write_baseline, extra=stale)
     findings.print_report(report, format, project.root, with_claims=claims)
     if write_baseline:
         output.say(f"Wrote {project.baseline}.")

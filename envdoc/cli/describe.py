@@ -108,6 +108,8 @@ def _print_dimensions(rows: list[Row], format: str) -> None:
 def _why_no_runs(env: Env) -> str:
     if env.failure:
         return "it failed"
+    if env.held_back:
+        return "it was held back"
     if env.depth == "spec":
         return "at --depth spec it is not run"
     if env.randomness.reproducible.value is False:

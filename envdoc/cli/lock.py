@@ -26,13 +26,16 @@ def write_lock(flags: dict[str, Any]) -> None:
     from envdoc.check import lock as locks
     from envdoc.cli import output, progress
     from envdoc.plumbing import files
+    from envdoc.probe.runner import cache
 
     project = options.project(flags)
-    old = locks.read(project.root / project.lock)
+    path = project.root / project.lock
+    locks.read(path)  # a damaged file is reported before the long work
     collection = progress.gather(project, details=True, gate="lock")
     if not collection.catalog.envs:
         raise EnvdocError("A lock records envs, and none is selected.")
-    files.write_whole(project.root / project.lock, locks.to_json(locks.updated(old, collection.catalog, project)))
+    with cache.turn(project.root, "write"):  # another run may have locked other ids meanwhile
+        files.write_whole(path, locks.to_json(locks.updated(locks.read(path), collection.catalog, project)))
     for env in (env for base in collection.catalog.envs for env in base.with_variants):
         for sentence in _unguarded(env):
             output.say(f"{env.name}: {sentence}")
@@ -42,6 +45,8 @@ def write_lock(flags: dict[str, Any]) -> None:
 
 def _unguarded(env: Env) -> Iterator[str]:
     """What the lock can't see of an env."""
+    if env.held_back:
+        yield "it was held back, so only its spec is locked (too-few-steps)."
     if env.randomness.reproducible.value is False:
         yield "it is not reproducible, so only its spec is locked."
     if env.replays and env.replays.failure:

@@ -36,7 +36,7 @@ _SHARED = (
     click.option(
         "--depth",
         type=click.Choice(["spec", "full"]),
-        help="spec only makes each env; full, the default, also runs it.",
+        help="spec only makes each env; full also runs it. Default: full, but spec for one that reaches outside.",
     ),
     click.option("--jobs", type=int, metavar="N", help="Envs to probe at once. Default: the usable cores."),
     click.option("--timeout", type=float, metavar="SECONDS", help="The limit on one call into an env. Default: 60."),

@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import io
 import shlex
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from envdoc.config import Project
     from envdoc.model.findings import Finding
     from envdoc.publish.documents import Printer
+    from envdoc.written.regions import Region
 
 REGION_COMMANDS = {"list": listing.list_, "show": show.show, "diff": diff.diff}
 # They choose what is printed. Any other flag would change what is measured, run code or write a file.
@@ -56,14 +58,22 @@ def sync(**flags: Any) -> None:
         say(f"No document has a region. Mark one with the lines `{OPENER}` and `{CLOSER}`.")
         return
     # Gathered as `check` does, with the effort that the lock records, so that both see the same figures.
-    printer = _printer(project, progress.gather(project, details=True, gate="check"))
-    changes = [(file, file.stale(printer)) for file in marked]  # all first, so that a bad command changes no file
-    for file, stale in changes:
+    collection = progress.gather(project, details=True, gate="check")
+    printer = _printer(project, collection)
+    for file in marked:
+        file.as_saved_now().stale(printer)  # all first, so that a bad command changes no file
+    has_kept = False
+    for file in (file.as_saved_now() for file in marked):  # it may have been saved since it was read
+        stale, kept = file.stale(printer)
         if stale:
             file.rewrite(stale)
             say(f"Wrote {wording.count(len(stale), 'region')} of {files.shown(file.path)}.")
-        else:
-            say(f"{files.shown(file.path)} is up to date.")
+        for sentence in kept if stale or kept else [f"{files.shown(file.path)} is up to date."]:
+            say(sentence)
+        has_kept |= bool(kept)
+    if has_kept:
+        progress.summarise(collection)
+        sys.exit(1)
 
 
 def stale_regions(project: Project, collection: Collection) -> list[Finding]:
@@ -75,7 +85,14 @@ def stale_regions(project: Project, collection: Collection) -> list[Finding]:
     if marked and _flags_changed_the_envs(project):
         say("Regions were not checked: they show the config's envs, and flags chose others or another depth.")
         return []
-    return documents.findings(project, marked, _printer(project, collection))
+    found = []
+    printer = _printer(project, collection)
+    for file in marked:
+        stale, kept = file.stale(printer)
+        found += [documents.finding(project, file, region) for region in stale]
+        for sentence in kept:
+            say(f"Not checked: {sentence}")
+    return found
 
 
 def _flags_changed_the_envs(project: Project) -> bool:
@@ -88,19 +105,35 @@ def _flags_changed_the_envs(project: Project) -> bool:
 
 def _printer(project: Project, collection: Collection) -> Printer:
     """Gives what a command prints as Markdown, of the envs and datasets in `collection`."""
+    from envdoc import config
+    from envdoc.collect.gaps import Gaps
+    from envdoc.publish.documents import WouldBeWorse
 
+    gaps = Gaps(project, collection)
     # An env's page quotes its documents, and a README should not repeat itself.
     envs = [env.model_copy(update={"documents": []}) for env in collection.catalog.envs]
     unquoted = dataclasses.replace(collection, catalog=collection.catalog.model_copy(update={"envs": envs}))
 
     @functools.cache
-    def printed(command: str) -> str:
+    def output(command: str) -> str:
+        context = _parse(command, project)
+        context.obj = unquoted if context.command is show.show else collection
+        return _output(context)
+
+    def printed(region: Region) -> str:
         try:
-            context = _parse(command, project)
-            context.obj = unquoted if context.command is show.show else collection
-            return _output(context)
+            context = _parse(region.command, project)
+            given, is_list = context.params, context.command is listing.list_
+            globs = config.load(project.root, include=given["include"], exclude=given["exclude"]) if is_list else None
+            keys = gaps.shown_by([given[key] for key in ("target", "a", "b") if key in given], globs)
+            if reason := gaps.left_out(keys):
+                raise WouldBeWorse(reason)
+            text = output(region.command)
         except click.ClickException as error:
             raise EnvdocError(error.format_message()) from error
+        if not region.holds(text) and (reason := gaps.worse(region, text, keys, is_list)):
+            raise WouldBeWorse(reason)
+        return text
 
     return printed
 

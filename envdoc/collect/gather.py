@@ -33,6 +33,7 @@ class Collection:
     ran: int = 0
     reused: int = 0
     named: dict[str, Key] = field(default_factory=dict)  # what each name that was asked for turned out to be
+    has_broken_suite: bool = False  # one that is installed, and that no one named, cannot be imported
 
     def env(self, name: str) -> Env:
         """The env or variant that a name stands for."""
@@ -112,8 +113,8 @@ def collect(
     unmatched = notes.unmatched(written, live) if lists_suites else []
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
     catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
-    warnings = [*prober.warnings, *unpaired, *filter(None, [prober.cache.problem])]
-    return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named)
+    warnings = [*prober.warnings, *measurer.warnings(), *unpaired, *filter(None, [prober.cache.problem])]
+    return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, bool(prober.warnings))
 
 
 def _list_suites(prober: Prober, targets: list[str], ids: list[str]) -> list[Suite]:
@@ -180,10 +181,10 @@ def _unpaired(project: Project, chosen: set[Key], known: list[Suite]) -> list[st
     ]
 
 
-def _notes(project: Project, folder: Path) -> list[notes.NoteFile]:
-    if project.notes and not folder.is_dir():
-        raise EnvdocError(f"The notes folder {files.shown(folder)} does not exist.")
-    return notes.read_folder(folder, project.root)
+def _notes(project: Project, folders: list[Path]) -> list[notes.NoteFile]:
+    if project.notes and not folders[0].is_dir():
+        raise EnvdocError(f"The notes folder {files.shown(folders[0])} does not exist.")
+    return notes.read_folders(folders, project.root)
 
 
 def _without_recipes(note: notes.NoteFile) -> notes.NoteFile:

@@ -18,9 +18,10 @@ from envdoc.probe import foreign, packing, paths, suites
 from envdoc.probe.packing import Parcel
 from envdoc.probe.protocol import PICKLE_SUFFIX
 
+_NOT_RUN = "The env was not run: this is only what it declares, with no rewards, endings or randomness."
 _CAVEATS = {
     "spec": "The env was made again from its spec, so changes since `gym.make` are not seen.",
-    "outline": "The env was not run: this is only what it declares. To measure it, pass a function that makes one.",
+    "outline": f"{_NOT_RUN} To measure it, pass a function that makes one.",
 }
 
 
@@ -60,24 +61,27 @@ def _named(name: str, project: Project) -> Studied:
 
 def _live(env: Any, project: Project) -> Studied:
     """Tries each way to get envs like this one, and says so if a copy was not among those that worked."""
-    first_error = None
+    errors: list[EnvdocError] = []
     for parcel in packing.of_env(env):
-        depth = "spec" if parcel.kind == "outline" else project.depth
+        if parcel.kind == "spec" and isinstance(errors[0].__cause__, packing.InUse):
+            continue
+        depth = {"depth": "spec", "depth_from": "flag"} if parcel.kind == "outline" else {}
         try:
-            studied = _sent(parcel, project.model_copy(update={"depth": depth}))
+            studied = _sent(parcel, project.model_copy(update={"has_live_env": True, **depth}))
         except EnvdocError as error:
-            first_error = first_error or error
+            errors.append(error)
         else:
-            return studied._replace(caveat=f"{first_error} {_CAVEATS[parcel.kind]}" if first_error else None)
-    assert first_error
-    raise first_error
+            said = [*map(str, errors), _CAVEATS.get(parcel.kind), _NOT_RUN if studied.env.held_back else None]
+            return studied._replace(caveat=" ".join(dict.fromkeys(filter(None, said))) or None)
+    raise errors[0]
 
 
 def _sent(parcel: Parcel, project: Project, variant: str | None = None) -> Studied:
     try:
         content = parcel.packed()
     except Exception as error:  # an object's own hooks may raise anything
-        cause = Secrets().hide_text(paths.portable(f"{type(error).__name__}: {error}", project.root))
+        said = str(error) if isinstance(error, packing.InUse) else f"{type(error).__name__}: {error}"
+        cause = Secrets().hide_text(paths.portable(said, project.root))
         raise EnvdocError(f"No copy of it can be sent to another process: {as_sentence(cause)}") from error
     with tempfile.TemporaryDirectory(prefix="envdoc-") as folder:
         file = Path(folder, parcel.suite + PICKLE_SUFFIX)

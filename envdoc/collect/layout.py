@@ -10,9 +10,11 @@ import yaml_env_tag
 
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
-from envdoc.plumbing import files
+from envdoc.model.envs import Env
+from envdoc.plumbing import files, git, wording
 
 NEW_SITE = {"docs_dir": "site/docs", "site_dir": "site/html", "markdown_extensions": ["attr_list"]}
+USUAL_NOTES = ("site/notes", "envdoc-notes")
 
 
 class _Loader(yaml.SafeLoader):
@@ -30,7 +32,7 @@ class Layout:
     mkdocs_file: Path  # it may not exist yet
     docs: Path
     site: Path
-    notes: Path
+    notes: list[Path]  # the folders that are read; they need not exist
     theme_files: list[Path]  # the theme's overrides, and hooks
     has_attr_list: bool
     nav_lacks_envs: bool
@@ -49,11 +51,32 @@ def find(project: Project) -> Layout:
         mkdocs_file=file,
         docs=docs,
         site=site,
-        notes=_notes_folder(project, site),
+        notes=_notes_folders(project, site),
         theme_files=[root / name for name in _theme_files(settings)],
         has_attr_list="attr_list" in str(settings.get("markdown_extensions")),
         nav_lacks_envs=bool(settings.get("nav")) and "envs/" not in str(settings["nav"]),
     )
+
+
+def folder_for_new_notes(project: Project) -> Path:
+    """One that Git keeps, so that CI sees the notes too. Python's usual `.gitignore` lists `/site`."""
+    folders = find(project).notes
+    kept = [folder for folder in folders if not git.ignored(project.root, [folder / "note.md"])]
+    if not kept:
+        raise EnvdocError(
+            f"Git ignores {files.shown(folders[-1])}, so a note there would never reach CI. "
+            "Take it out of .gitignore, or set another folder as `notes` in the config."
+        )
+    return next((folder for folder in kept if folder.is_dir()), kept[0])
+
+
+def ignored_notes(project: Project, envs: list[Env]) -> str | None:
+    """A warning, if notes that count here would be missing from a clone."""
+    places = {note.text.location.path for env in envs for note in env.notes if note.text.location}
+    lost = git.ignored(project.root, sorted(map(Path, places))) if places and not project.catalogs else []
+    if not lost:
+        return None
+    return f"Git ignores {wording.listed(lost, 3)}, so CI will not see it. Move such notes to {USUAL_NOTES[-1]}/."
 
 
 def named_files(project: Project) -> list[Path]:
@@ -75,21 +98,16 @@ def _theme_files(settings: dict[str, Any]) -> list[str]:
     return [name for name in (overrides, *(hooks if isinstance(hooks, list) else [])) if isinstance(name, str)]
 
 
-def _notes_folder(project: Project, site: Path) -> Path:
-    """Where the notes are: `site/notes`, unless the config says otherwise or MkDocs would empty that."""
-    usual, outside = project.root / "site/notes", project.root / "envdoc-notes"
-    if project.notes:
-        folder = project.root / project.notes
-    elif usual.resolve().is_relative_to(site):
-        folder = usual if any(usual.rglob("*.md")) else outside
-    else:
-        folder = outside if outside.is_dir() and not usual.is_dir() else usual
-    if folder.resolve().is_relative_to(site):
+def _notes_folders(project: Project, site: Path) -> list[Path]:
+    """The config's folder, or else `site/notes` and `envdoc-notes`. None may lie where MkDocs would empty it."""
+    folders = [project.root / name for name in ([project.notes] if project.notes else USUAL_NOTES)]
+    doomed = [folder for folder in folders if folder.resolve().is_relative_to(site)]
+    for folder in (folder for folder in doomed if project.notes or doomed == folders or any(folder.rglob("*.md"))):
         raise EnvdocError(
             f"The notes folder {files.shown(folder)} lies inside site_dir ({files.shown(site)}), which MkDocs empties. "
             "Move it, to envdoc-notes/ for example."
         )
-    return folder
+    return [folder for folder in folders if folder not in doomed]
 
 
 def _read(file: Path) -> dict[str, Any]:

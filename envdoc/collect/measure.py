@@ -2,6 +2,7 @@
 
 import dataclasses
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
 
@@ -9,14 +10,16 @@ from envdoc.check import lock
 from envdoc.collect import previews
 from envdoc.collect.annotate import annotate, with_documented_names
 from envdoc.config import Project
-from envdoc.model.base import Text
+from envdoc.model.base import Depth, Text
 from envdoc.model.catalog import Suite
-from envdoc.model.envs import Env, Preview
+from envdoc.model.envs import Env, HeldBack, Preview
 from envdoc.model.findings import Remark
 from envdoc.model.options import Options
 from envdoc.model.recipe import Recipe
+from envdoc.plumbing import wording
 from envdoc.probe.prober import Answer, Prober
 from envdoc.probe.protocol import Task
+from envdoc.views import phrases
 from envdoc.written.documents import Documents
 from envdoc.written.notes import NoteFile, Variant
 
@@ -48,14 +51,13 @@ class Measurer:
         self._project, self._prober, self._notes, self._progress = project, prober, notes, progress
         self._gate, self._documents = gate, Documents(project)
         self._lock = lock.read(project.root / project.lock) if gate == "check" else None
-        self._options = Options(depth=project.depth, steps=project.steps, search=project.search, budget=project.budget)
+        self._options = Options(steps=project.steps, search=project.search, budget=project.budget)
         self.pictures: dict[str, bytes] = {}
+        self._contacts: dict[tuple[HeldBack, str | None], dict[str, None]] = defaultdict(dict)  # with the envs' names
 
     def measure(self, chosen: list[Recipe], details: bool, with_previews: bool, suites: Sequence[Suite]) -> list[Env]:
         """`details` adds what only pages and rules use: the variants and policies of notes, and the env's code."""
-        if self._project.depth == "spec" and not details:
-            self._options = self._options.model_copy(update={"reads_code": False})
-        cases = [self._case(recipe) for recipe in chosen]
+        cases = [self._case(recipe, details) for recipe in chosen]
         self._study("Probing envs", cases)
         working = _working(cases)
         variants = {case: list(self._variants_of(case)) for case in working} if details else {}
@@ -64,32 +66,43 @@ class Measurer:
         for case in cases:
             case.env = annotate(case.env, case.notes, self._documents.of(by_name[case.env.suite], case.env.id))
 
-        if self._project.depth == "full":
-            self._add_policies(working if details else [])
-            self._add_previews(working if with_previews or self._gate == "check" else [], one_frame=not with_previews)
-            self._add_replays(working + _working(of_variants))
+        played = _played(working)
+        self._add_policies(played if details else [])
+        self._add_previews(played if with_previews or self._gate == "check" else [], one_frame=not with_previews)
+        self._add_replays(played + _played(of_variants))
         for case, found in variants.items():
             for variant in found:
                 _attach(variant, case)
         return [case.env for case in cases]
 
-    def _case(self, asked: Recipe, variant: str | None = None) -> _Case:
+    def warnings(self) -> Iterator[str]:
+        """Which envs were held back, by what they opened."""
+        for (kind, contact), names in self._contacts.items():
+            yield f"{wording.listed(list(names))}: {phrases.held_back(kind, contact)}"
+
+    def _case(self, asked: Recipe, details: bool, variant: str | None = None) -> _Case:
         notes = [note for note in self._notes if note.covers(asked.suite, asked.id)]
         noted = {name: value for note in notes for name, value in note.front.kwargs.items()}
         if variant:
             noted |= _noted_variants(notes)[variant].kwargs
         kwargs = {name: repr(value) for name, value in noted.items()} | asked.kwargs
         recipe = asked.model_copy(update={"variant": variant, "kwargs": kwargs})
-        task = Task(job="study", recipe=recipe, options=self._options)
+        depth = _chosen_depth(self._project, notes)
+        task = Task(job="study", recipe=recipe, options=self._options).as_job(
+            "study", depth=depth or "full", may_reach_outside=bool(depth), reads_code=details or depth != "spec"
+        )
         for note in (note for note in notes if note.front.policy and not variant):
             task = task.as_job("study", policy=note.front.policy, policy_folder=posixpath.dirname(note.location.path))
         return _Case(asked, task, notes, self._lock.entry(recipe) if self._lock else None)
 
     def _variants_of(self, case: _Case) -> Iterator[_Case]:
-        return (self._case(case.asked, name) for name in _noted_variants(case.notes))
+        return (self._case(case.asked, True, name) for name in _noted_variants(case.notes))
 
     def _ask(self, stage: str, tasks: dict[_Case, Task]) -> Iterator[tuple[_Case, Answer]]:
         answers = self._prober.answer(list(tasks.values()), lambda done, total: self._progress(stage, done, total))
+        for env, extras in answers:
+            if env.held_back:
+                self._contacts[env.held_back, extras.contact][env.name] = None
         return zip(tasks, answers, strict=True)
 
     def _study(self, stage: str, cases: list[_Case]) -> None:
@@ -154,6 +167,18 @@ class Measurer:
 
 def _working(cases: list[_Case]) -> list[_Case]:
     return [case for case in cases if case.env.status == "ok"]
+
+
+def _played(cases: list[_Case]) -> list[_Case]:
+    return [case for case in _working(cases) if case.env.depth == "full"]
+
+
+def _chosen_depth(project: Project, notes: list[NoteFile]) -> Depth | None:
+    """The depth that someone asked for: by a flag, else in the last note that says, else in the config."""
+    noted = [note.front.depth for note in notes if note.front.depth]
+    if noted and project.depth_from != "flag":
+        return noted[-1]
+    return None if project.depth_from == "default" else project.depth
 
 
 def _noted_variants(notes: list[NoteFile]) -> dict[str, Variant]:

@@ -39,7 +39,7 @@ def from_answer(answer: Env, encoded: dict[str, str], pictures: dict[str, bytes]
     cause = answer.failure.cause
     if "mujoco" in answer.packages and _NEEDS_A_SCREEN.search(cause):
         return Preview(problem=f"{cause}. {GL_ADVICE}")
-    is_its_own = answer.status == "error" and answer.failure.during in ("make", "render")
+    is_its_own = answer.status == "error" and answer.failure.during in ("make", "render") and not answer.held_back
     return Preview(problem=cause, broken=is_its_own and not _NEEDS_A_SCREEN.search(cause))
 
 

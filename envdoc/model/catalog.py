@@ -8,7 +8,7 @@ from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
 
 FORMAT: Final = "envdoc-catalog"
-VERSION: Final = 2
+VERSION: Final = 3
 
 
 class Suite(Record):
@@ -23,7 +23,7 @@ class Suite(Record):
 
 class Catalog(Record):
     format: Literal["envdoc-catalog"]
-    version: Literal[1, 2]  # version 2 only adds keys, so version 1 opens as it is
+    version: Literal[1, 2, 3]  # each only adds keys, so an older one opens as it is
     suites: list[Suite] = []
     envs: list[Env] = []
     datasets: list[Dataset] = []

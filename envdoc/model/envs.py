@@ -14,6 +14,9 @@ from envdoc.model.replays import Replays
 from envdoc.model.runs import Reached, Starts
 from envdoc.model.wrapping import Inner
 
+HeldBack = Literal["network", "device", "file"]  # what an env would have touched, had it been played
+CONTACTS = {"network": "a network connection", "device": "a device", "file": "a file of the caller's"}
+
 
 class Registration(Record):
     """What the registry says of an id. Values are Python source text."""
@@ -66,6 +69,7 @@ class Env(Record):
     suite: str
     spec: Registration
     depth: Depth = "spec"
+    held_back: HeldBack | None = None  # why it is at spec depth, though no one asked for that
     status: Status = "ok"
     failure: Failure | None = None
 

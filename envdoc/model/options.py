@@ -20,6 +20,7 @@ class EchoPoint(Record):
 
 class Options(Record):
     depth: Depth = "full"
+    may_reach_outside: bool = False  # to a device or a service; a depth that someone chose allows it
     steps: int = 2000  # of the sample
     budget: float = 4  # seconds of processor time for the sample; later stages get a share
     search: int = SEARCH_STEPS
@@ -40,3 +41,4 @@ class Extras(Record):
     pictures: dict[str, str] = {}  # base64
     echo: list[EchoPoint] = []
     replays: Replays | None = None
+    contact: str | None = None  # what an env that was held back had opened; an address may be private

@@ -4,17 +4,24 @@ import dataclasses
 import io
 import pickle
 import re
+import socket
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from types import FunctionType
 from typing import Any, Literal, NamedTuple
 
 import cloudpickle
+import psutil
 
 from envdoc.probe.protocol import UNNAMED
 
 Kind = Literal["id", "creator", "env", "spec", "outline"]
 _GENERATORS = {("numpy", "Generator"), ("numpy", "RandomState"), ("random", "Random")}
+
+
+class InUse(Exception):
+    """A live env holds a file or a connection. A copy, or a second run of its constructor, would disturb that."""
 
 
 class Parcel(NamedTuple):
@@ -28,7 +35,7 @@ class Parcel(NamedTuple):
     def packed(self) -> bytes:
         """Raises whatever pickling does."""
         content = io.BytesIO()
-        pickler = _Pickler(content)
+        pickler = _Pickler(content, is_live=self.kind in ("env", "spec"))
         pickler.dump(self.thing)
         return pickle.dumps((self.kind, content.getvalue(), pickler.files))
 
@@ -67,11 +74,16 @@ def of_env(env: Any) -> Iterator[Parcel]:
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Leaves the state of random generators behind, so that each copy gets its own."""
 
-    def __init__(self, file: io.BytesIO) -> None:
+    def __init__(self, file: io.BytesIO, is_live: bool) -> None:
         super().__init__(file)
+        self._is_live = is_live
+        opened = psutil.Process().open_files() if is_live else []
+        self._being_written = {one.path for one in opened if getattr(one, "mode", "r") != "r"}  # by native code too
         self.files: dict[str, str] = {}  # by module: one that pytest loaded may be on no path
 
     def persistent_id(self, value: object) -> tuple[int, str] | None:
+        if self._is_live:
+            self._refuse_what_is_in_use(value)
         if isinstance(value, type | FunctionType):
             module = sys.modules.get(value.__module__)
             if file := getattr(module, "__file__", None):
@@ -79,6 +91,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         kind = type(value)
         is_generator = (str(kind.__module__).partition(".")[0], kind.__name__) in _GENERATORS
         return (id(value), kind.__name__) if is_generator else None
+
+    def _refuse_what_is_in_use(self, value: object) -> None:
+        if isinstance(value, socket.socket):
+            raise InUse("it holds a connection")
+        if isinstance(value, io.IOBase) and not isinstance(value, io.StringIO | io.BytesIO):
+            if value not in (sys.stdout, sys.stderr) and not value.closed and value.writable():
+                raise InUse(f"it holds {getattr(value, 'name', 'a file')} open")
+        elif isinstance(value, str | Path) and str(value) in self._being_written:
+            raise InUse(f"it holds {value} open")
 
 
 def _package(creator: Any) -> str:

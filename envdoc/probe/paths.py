@@ -15,6 +15,8 @@ _SCRIPTS = sysconfig.get_path("scripts")  # on the command's path and not on a n
 _ENVDOC = f"{Path(__file__).parent.parent}{os.sep}"
 _HOME = os.path.expanduser("~")  # noqa: PTH111  (pathlib raises for a user who has none)
 _HOMES = (_HOME, os.path.realpath(_HOME)) if _HOME != "~" else ()
+PROJECT_COPY = "project"  # its folder in a worker's scratch folder
+_IN_A_COPY = re.compile(rf"[^\s'\"]*envdoc-scratch-\w+[/\\]{PROJECT_COPY}\b")
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
 
 
@@ -40,7 +42,7 @@ def search_path(root: Path) -> list[str]:
 
 def locate(file: str, line: int | None, root: Path) -> Location:
     """A place in a file of this machine, relative to the project or to where the file's package lies."""
-    path = root / file
+    path = root / as_original(file, root)
     if path.is_relative_to(root) and not is_installed(file):
         return Location(path=path.relative_to(root).as_posix(), line=line)
     holder = next((Path(folder) for folder in _folders(root) if path.is_relative_to(folder)), None)
@@ -68,10 +70,15 @@ def without_folders(text: str, root: Path) -> str:
     """The text with `.` for the project's folder, and `~` for the home folder."""
     if "/" in text or "\\" in text:
         if "envdoc-scratch-" in text:
-            text = re.sub(r"[^\s'\"]*envdoc-scratch-\w+[/\\]work\d*", ".", text)
+            text = re.sub(r"[^\s'\"]*envdoc-scratch-\w+[/\\]work\d*", ".", as_original(text, root))
         text = _at_a_path(*_folders(root)).sub(lambda found: "" if found["slash"] else ".", text)
         text = from_home(text)
     return text.encode(errors="replace").decode()
+
+
+def as_original(text: str, root: Path) -> str:
+    """The text with the project's folder in the place of a worker's copy of it."""
+    return _IN_A_COPY.sub(lambda _: str(root), text) if "envdoc-scratch-" in text else text
 
 
 def from_home(text: str) -> str:

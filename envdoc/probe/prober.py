@@ -73,7 +73,8 @@ class Prober:
             file = Path(place).expanduser().absolute()
             name, place = file.name.removesuffix(PICKLE_SUFFIX), files.portable(file, self._project.root)
         name = f"{name}:{last}" if name in self._listed else name
-        (listing,) = self._list([Start(suite=name, target=f"{place}:{last}", is_creator=True)])
+        start = Start(suite=name, target=f"{place}:{last}", is_creator=True, is_live=self._project.has_live_env)
+        (listing,) = self._list([start])
         if not isinstance(listing, Suite):
             raise EnvdocError(self._why_not(target, listing, last if suites.is_pickled(target) else f"'{target}'"))
         return listing

@@ -20,6 +20,7 @@ class Start(Record):
     suite: str
     target: str
     is_creator: bool = False  # the target makes one env; otherwise it registers some
+    is_live: bool = False  # it copies an env that the caller holds, and so knows the caller's files
     seed: int = 0  # of the global random generators
 
     @property

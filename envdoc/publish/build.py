@@ -140,8 +140,8 @@ def _start_mkdocs_project(mkdocs_file: Path) -> set[Path]:
 
 @contextlib.contextmanager
 def _only_build(root: Path) -> Iterator[None]:
-    """Keep a second build out of the project. The system frees the lock when its process dies."""
-    lock = filelock.FileLock(cache.prepared_folder(root) / "build.lock", blocking=False)
+    """Keep a second build out of the project."""
+    lock = cache.turn(root, "build", waits=False)
     try:
         lock.acquire()
     except filelock.Timeout as error:

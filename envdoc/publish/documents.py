@@ -14,7 +14,12 @@ from envdoc.plumbing import files
 from envdoc.written import regions
 from envdoc.written.regions import Region
 
-Printer = Callable[[str], str]  # gives the Markdown that a region's command prints
+
+class WouldBeWorse(Exception):
+    """This run measured less than a region may say. The message completes "The region stays as it is, since"."""
+
+
+Printer = Callable[[Region], str]  # gives the Markdown that a region's command prints, or raises `WouldBeWorse`
 
 
 @dataclass(frozen=True)
@@ -26,17 +31,22 @@ class MarkedFile:
     encoding: str
     regions: list[Region]
 
-    def stale(self, printer: Printer) -> dict[Region, str]:
-        """The regions that are out of date, each with what it should hold."""
-        bodies = {}
+    def stale(self, printer: Printer) -> tuple[dict[Region, str], list[str]]:
+        """The regions that are out of date, each with what it should hold, and a sentence on each that must stay."""
+        bodies, kept = {}, []
         for region in self.regions:
+            place = f"{files.shown(self.path)}:{region.line}"
             try:
-                printed = printer(region.command)
+                if not region.holds(printed := printer(region)):
+                    bodies[region] = printed
+            except WouldBeWorse as reason:
+                kept.append(f"{place}: the region stays as it is, since {reason}.")
             except EnvdocError as error:
-                raise EnvdocError(f"{files.shown(self.path)}:{region.line}: {error}") from error
-            if not region.holds(printed):
-                bodies[region] = printed
-        return bodies
+                raise EnvdocError(f"{place}: {error}") from error
+        return bodies, kept
+
+    def as_saved_now(self) -> "MarkedFile":
+        return _read(self.path)
 
     def rewrite(self, bodies: dict[Region, str]) -> None:
         files.write_whole(self.path, regions.filled(self.text, bodies).encode(self.encoding))
@@ -49,18 +59,12 @@ def read(project: Project) -> list[MarkedFile]:
     return [file for file in map(_read, distinct.values()) if file.regions]
 
 
-def findings(project: Project, marked: list[MarkedFile], printer: Printer) -> list[Finding]:
-    """A `stale-region` for each region that `sync` would rewrite."""
-    found = []
-    for file in marked:
-        name = files.portable(file.path, project.root)
-        for region in file.stale(printer):
-            message = f"This region is not what `{region.command}` prints now. Run `envdoc sync`."
-            place = Location(path=name, line=region.line)
-            found.append(
-                Finding(rule="stale-region", subject=name, key=region.command, message=message, location=place)
-            )
-    return found
+def finding(project: Project, file: MarkedFile, region: Region) -> Finding:
+    """The `stale-region` for a region that `sync` would rewrite."""
+    name = files.portable(file.path, project.root)
+    message = f"This region is not what `{region.command}` prints now. Run `envdoc sync`."
+    place = Location(path=name, line=region.line)
+    return Finding(rule="stale-region", subject=name, key=region.command, message=message, location=place)
 
 
 def _read(path: Path) -> MarkedFile:

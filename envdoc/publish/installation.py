@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -12,7 +11,7 @@ from urllib.request import url2pathname
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from envdoc.plumbing import files
+from envdoc.plumbing import files, git
 
 OLDEST_MINOR = 11  # envdoc needs Python 3.11
 _MINORS = range(OLDEST_MINOR, 30)
@@ -82,14 +81,14 @@ def source_of(origin: dict[str, Any]) -> str | None:
 
 def _source_of_clone(clone: Path, commit: str) -> str | None:
     """The clone's remote, at the newest commit that both have."""
-    remotes = _git(clone, "remote").split()
-    if not remotes or not _git(clone, "ls-files", "pyproject.toml"):  # a copy may lie in another's repository
+    remotes = git.output(clone, "remote").split()
+    if not remotes or not git.output(clone, "ls-files", "pyproject.toml"):  # a copy may lie in another's repository
         return None
     remote = "origin" if "origin" in remotes else remotes[0]
-    branches = _git(clone, "for-each-ref", "--format=%(objectname)", f"refs/remotes/{remote}").split()
-    shared = _git(clone, "merge-base", commit, *branches) if branches else None
-    address = _git(clone, "config", f"remote.{remote}.url")
-    return _git_requirement(address, shared, _git(clone, "rev-parse", "--show-prefix").rstrip("/"))
+    branches = git.output(clone, "for-each-ref", "--format=%(objectname)", f"refs/remotes/{remote}").split()
+    shared = git.output(clone, "merge-base", commit, *branches) if branches else None
+    address = git.output(clone, "config", f"remote.{remote}.url")
+    return _git_requirement(address, shared, git.output(clone, "rev-parse", "--show-prefix").rstrip("/"))
 
 
 def _git_requirement(remote: str, commit: str | None, subfolder: str) -> str | None:
@@ -106,15 +105,6 @@ def _over_https(address: str) -> str | None:
         return f"https://{ssh['host']}/{ssh['path']}"
     url = urlsplit(address)
     return f"https://{url.netloc.rpartition('@')[2]}{url.path}" if url.scheme == "https" else None
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    """What Git prints; nothing where it fails or is not installed."""
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=True)
-    except (OSError, subprocess.CalledProcessError):
-        return ""
-    return done.stdout.strip()
 
 
 def _first_match(paths: list[Path], pattern: str) -> str | None:

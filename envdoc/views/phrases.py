@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from envdoc.model.base import Number
 from envdoc.model.behaviour import Fact, Limit
-from envdoc.model.envs import Env
+from envdoc.model.envs import CONTACTS, Env, HeldBack
 from envdoc.plumbing.wording import UNKNOWN, interval, number, yes_no
 
 Ends = tuple[Number, Number]
@@ -118,3 +118,12 @@ def _holds(bounds: Sequence[Ends], seen: Sequence[Ends]) -> bool:
 
 def _intervals(ends: Sequence[Ends]) -> str:
     return "; ".join(interval(low, high) for low, high in ends)
+
+
+def held_back(kind: HeldBack, contact: str | None = None) -> str:
+    """Why an env was not played, and how to allow it. `contact` says just what it opened."""
+    if kind == "file":
+        advice = "To measure it, pass a function that makes one with files of its own."
+        return f"A copy of it was stopped before it changed {contact or CONTACTS[kind]}. {advice}"
+    advice = "If random and extreme actions are safe there, use --depth full, or set depth in the config or a note."
+    return f"It was held back, since it opens {contact or CONTACTS[kind]}. {advice}"

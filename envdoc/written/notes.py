@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from envdoc.config import OneOrMore
 from envdoc.errors import EnvdocError, suggest
-from envdoc.model.base import Location, Text
+from envdoc.model.base import Depth, Location, Text
 from envdoc.model.catalog import Suite
 from envdoc.model.findings import Finding
 from envdoc.model.tags import PROPERTIES, TAGS
@@ -103,6 +103,7 @@ class FrontMatter(Variant):
     version: Literal[1] = 1
     ids: OneOrMore[str] = []
     suite: str | None = None
+    depth: Depth | None = None
     tags: TagChanges = TagChanges()
     properties: Annotated[dict[str, str], AfterValidator(_known_properties)] = {}
     variants: dict[str, Variant] = {}
@@ -128,9 +129,10 @@ class NoteFile:
         return self.front.suite in (None, suite) and matches(self.ids, id, suite)
 
 
-def read_folder(folder: Path, root: Path) -> list[NoteFile]:
-    """The folder's notes. Those for globs come first, so that a note for one id overrides them."""
-    notes = [_read(path, folder, root) for path in sorted(folder.rglob("*")) if _is_note(path.relative_to(folder))]
+def read_folders(folders: list[Path], root: Path) -> list[NoteFile]:
+    """The folders' notes. Those for globs come first, so that a note for one id overrides them."""
+    found = ((path, folder) for folder in folders for path in sorted(folder.rglob("*")))
+    notes = [_read(path, folder, root) for path, folder in found if _is_note(path.relative_to(folder))]
     return sorted(notes, key=lambda note: not any(re.search(r"[*?[]", glob) for glob in note.ids))
 
 

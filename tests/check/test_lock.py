@@ -111,3 +111,20 @@ def test_diff_of_two_ids_and_of_two_catalogs(played_tank, catalog_file):
         "| reward (sum"
         in played_tank.run("diff", "old.json", "site/docs/envs/catalog.json", "--format", "markdown", status=1).stdout
     )
+
+
+def test_two_runs_at_once_both_keep_their_entries(tank):
+    """Each waits, as it imports the suite, until the other has started too."""
+    meet = (
+        "import os, pathlib, time\n"
+        "marks = pathlib.Path(os.environ['TEST_MARKS'])\n"
+        "(marks / f'.{os.environ[\"RUN\"]}.mark').touch()\n"
+        "while len(list(marks.glob('.*.mark'))) < 2:\n    time.sleep(0.01)\n"
+    )
+    tank.write("tank.py", f"{meet}{tank.read('tank.py')}gym.register('doc/Tank-v1', Tank)")
+    runs = []
+    for id in ("doc/Tank-v0", "doc/Tank-v1"):
+        tank.environment["RUN"] = id[-1]
+        runs.append(tank.start("lock", "--include", id))
+    assert [(run.communicate()[0], run.returncode) for run in runs] == [("", 0)] * 2
+    assert list(json.loads(tank.read("envdoc.lock"))["suites"]["tank"]) == ["doc/Tank-v0", "doc/Tank-v1"]

@@ -4,6 +4,7 @@ import codecs
 
 import pytest
 from click.testing import CliRunner
+from helpers import LITTLE_PLAY, TANK
 
 from envdoc import config
 from envdoc.cli import sync
@@ -24,7 +25,7 @@ def project(folder, catalog_file, catalog, monkeypatch):
     """A project whose envs come from a catalog that is already read."""
     folder.write("envdoc.toml", f"catalogs = '{catalog_file}'\ndocuments = ['README.md']")
     monkeypatch.chdir(folder.path)
-    monkeypatch.setattr(saved, "read", lambda _: catalog)
+    monkeypatch.setattr(saved, "read", lambda *_: catalog)
     return folder
 
 
@@ -115,3 +116,76 @@ def test_the_gate_fails_until_a_readme_that_documents_its_env_is_synced(tank):
     assert tank.findings(status=0) == []
     tank.edit("tank.py", "max_episode_steps=40", "max_episode_steps=41")
     assert ("stale-region", "README.md") in tank.findings()
+
+
+OTHER = """
+class Other(Tank):
+    def __init__(self):
+        if __import__("os").environ.get("LACKS_A_PACKAGE"):
+            import not_installed_here
+        super().__init__()
+
+gym.register("doc/Other-v0", Other, max_episode_steps=7)
+"""
+REGIONS = {
+    "all": "list --columns id,action_space,reward_max",
+    "pivot": "list --pivot status",
+    "page": "show doc/Other-v0 --section action",
+    "limits": "list --columns id,max_steps",
+    "tank": "show doc/Tank-v0 --section action",
+}
+
+
+@pytest.fixture
+def synced(folder):
+    """Two envs, and a document for each of the regions, all up to date."""
+    folder.write("tank.py", TANK + OTHER)
+    folder.write("envdoc.toml", f"suites = ['tank']\ndocuments = {[f'{name}.md' for name in REGIONS]}\n{LITTLE_PLAY}")
+    for name, command in REGIONS.items():
+        folder.write(f"{name}.md", region(command))
+    folder.run("sync")
+    return folder
+
+
+def kept_by(folder, *flags):
+    """The documents that `sync` refuses to make worse. It must leave them as they are."""
+    before = {name: folder.read(f"{name}.md") for name in REGIONS}
+    said = folder.run("sync", *flags, status=1).stderr
+    kept = {name for name in REGIONS if f"{name}.md:1: the region stays as it is" in said}
+    assert all(folder.read(f"{name}.md") == before[name] for name in kept)
+    return kept
+
+
+def test_a_missing_dependency_keeps_just_the_regions_that_it_would_spoil(synced):
+    synced.environment["LACKS_A_PACKAGE"] = "1"
+    synced.edit("tank.py", "max_episode_steps=40", "max_episode_steps=41")
+    assert kept_by(synced) == {"all", "pivot", "page"}
+    assert "| doc/Tank-v0 | 41 |" in synced.read("limits.md")
+    assert "stale-region" not in [rule for rule, _ in synced.findings()]
+
+
+def test_an_env_that_never_worked_does_not_stop_a_sync(synced):
+    synced.environment["LACKS_A_PACKAGE"] = "1"
+    for name, command in REGIONS.items():
+        synced.write(f"{name}.md", region(command))
+    synced.run("sync")
+    synced.run("lock")
+    synced.write("tank.py", TANK + OTHER + "gym.register('doc/New-v0', Tank)")
+    synced.run("sync")
+    assert "doc/New-v0" in synced.read("all.md")
+
+
+def test_flags_that_measure_less_keep_the_regions(synced):
+    assert kept_by(synced, "--include", "doc/Tank-v0") == {"all", "pivot", "page", "limits"}
+    assert kept_by(synced, "--depth", "spec") == {"all"}
+    assert kept_by(synced, "--suite", "gymnasium", "--include", "CartPole-v1", "--depth", "spec") == set(REGIONS)
+
+
+def test_a_document_that_is_saved_while_envs_are_probed_keeps_the_edit(tank):
+    readme = tank.write("README.md", region(LIMITS))
+    tank.write("envdoc.toml", tank.read("envdoc.toml") + "documents = ['README.md']")
+    edited = f"A new first line.\n\n{region(LIMITS)}"
+    tank.write("tank.py", f"open({str(readme)!r}, 'w').write({edited!r})\n{TANK}")
+    tank.run("sync")
+    assert tank.read("README.md").startswith("A new first line.")
+    assert ROW in tank.read("README.md")

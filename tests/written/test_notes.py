@@ -1,5 +1,7 @@
 """Notes: what they add, and how a wrong one is reported."""
 
+import subprocess
+
 import pytest
 from helpers import as_people_save
 
@@ -26,7 +28,7 @@ The time limit is 40.
 
 
 def read(folder):
-    return notes.read_folder(folder / "site/notes", folder.path)
+    return notes.read_folders([folder / "site/notes"], folder.path)
 
 
 def test_a_note_adds_what_introspection_cannot_know(played_tank):
@@ -95,7 +97,7 @@ def test_a_note_as_people_save_it(folder, form):
 def test_hidden_folders_are_skipped(folder):
     for name in ("a.md", ".ipynb_checkpoints/a-checkpoint.md", "sub/.trash/b.md", ".c.md"):
         folder.write(f".project/notes/{name}", "Words.")
-    assert [note.ids for note in notes.read_folder(folder / ".project/notes", folder.path)] == [["a"]]
+    assert [note.ids for note in notes.read_folders([folder / ".project/notes"], folder.path)] == [["a"]]
 
 
 def test_front_matter_pasted_from_a_web_page(folder):
@@ -110,3 +112,18 @@ def test_notes_never_live_where_mkdocs_empties(tank):
     tank.write("site/notes/precious.md", "Keep me.")
     assert "inside site_dir" in tank.refuse("build")
     assert tank.read("site/notes/precious.md") == "Keep me."
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_new_note_goes_where_git_keeps_it(tank, is_repository):
+    if is_repository:
+        subprocess.run(["git", "init", "-q"], cwd=tank.path, check=True)
+    tank.write(".gitignore", "/site\n")
+    tank.write("site/notes/old.md", "---\nids: ['*']\ntags: [10]\n---\n")
+    assert "Wrote envdoc-notes/doc-Tank-v0.md" in tank.run("note", "doc/Tank-v0").stderr
+    tank.write("envdoc-notes/doc-Tank-v0.md", "---\nids: [doc/Tank-v0]\ntags: [11]\n---\n")
+    assert tank.rows()["doc/Tank-v0"]["tags"][-2:] == ["10", "11"]
+    assert "Git ignores site/notes/old.md, so CI will not see it" in tank.run("check").stderr
+
+    tank.write(".gitignore", "*notes/\n")
+    assert "would never reach CI" in tank.refuse("note", "doc/Tank-v0")

@@ -22,6 +22,7 @@ FAMILIES: dict[str, tuple[Rule, ...]] = {
     "Coverage": (
         coverage.UNDOCUMENTED,
         coverage.CANNOT_MAKE,
+        coverage.TOO_FEW_STEPS,
         coverage.MISSING_SECTION,
     ),
     "Statements": (

@@ -7,6 +7,7 @@ from envdoc.check.rule import Breach, EnvRule
 from envdoc.check.rules.behaviour import faults
 from envdoc.config import Project
 from envdoc.model.envs import Env
+from envdoc.views import phrases
 from envdoc.written.docstring import sections, texts
 from envdoc.written.topics import TOPICS, topic_of
 
@@ -22,6 +23,11 @@ def _cannot_make(env: Env, _: Project) -> Iterator[Breach]:
     if env.status != "ok" and not env.variant:  # a variant that can't be made is its note's fault
         yield Breach(f"{env.status}: {env.failure}", env.status, env.failure.place if env.failure else None)
     yield from faults(env, "raises", key="raises")
+
+
+def _too_few_steps(env: Env, _: Project) -> Iterator[Breach]:
+    if env.held_back:
+        yield Breach(f"Its behaviour is not checked. {phrases.held_back(env.held_back)}", "held-back")
 
 
 def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:
@@ -50,6 +56,15 @@ CANNOT_MAKE = EnvRule(
     needs="run",
     covers_variants=True,
     find=_cannot_make,
+)
+TOO_FEW_STEPS = EnvRule(
+    name="too-few-steps",
+    explanation="It opens a device or a network connection and no `depth` was chosen, so it was not played. "
+    "Only what it declares is checked",
+    severity="warning",
+    needs="run",
+    covers_variants=True,
+    find=_too_few_steps,
 )
 MISSING_SECTION = EnvRule(
     name="missing-section",

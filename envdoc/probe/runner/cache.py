@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
@@ -17,6 +18,9 @@ from envdoc.probe import installed, paths
 from envdoc.probe.runner import trees
 from envdoc.probe.runner.host import worker_environment
 from envdoc.probe.runner.protocol import Inputs, Order, Outcome
+
+if TYPE_CHECKING:
+    import filelock
 
 FOLDER = ".envdoc-cache"
 VERSION = 2
@@ -31,6 +35,13 @@ def prepared_folder(root: Path) -> Path:
     if not (root / FOLDER / ".gitignore").exists():
         files.write_whole(root / FOLDER / ".gitignore", "*\n")
     return root / FOLDER
+
+
+def turn(root: Path, name: str, waits: bool = True) -> "filelock.BaseFileLock":
+    """A lock that keeps other envdoc processes of this project from the same work. It is freed if its holder dies."""
+    import filelock  # late: slow to import
+
+    return filelock.FileLock(prepared_folder(root) / f"{name}.lock", blocking=waits)
 
 
 class Cache:

@@ -6,11 +6,14 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from functools import cached_property
 from pathlib import Path
 
 from envdoc.config import Project
+from envdoc.model.failures import Failure
+from envdoc.probe.runner import project_copy
 from envdoc.probe.runner.host import Host
-from envdoc.probe.runner.protocol import Launch, Order, Outcome, Request
+from envdoc.probe.runner.protocol import IMPORT, Launch, Order, Outcome, Request
 
 
 def usable_cores() -> int:
@@ -47,14 +50,22 @@ class Pool:
             closers.map(Host.close, hosts)
 
     def _run(self, order: Order) -> Outcome:
-        """Runs a task in a scratch folder; if it misses a file there, once more in the project's."""
+        """Runs a task in an empty folder; if it misses a file there, once more in a copy of the project."""
         fork = sys.platform == "linux" and self._project.start_method == "auto"
         launch = order.launch.model_copy(update={"root": str(self._project.root), "fork": fork})
         outcome = self._attempt(launch, Request(task=order.task))
-        if outcome.missed_file:
-            launch = launch.model_copy(update={"in_project": outcome.missed_file == "import"})
-            outcome = self._attempt(launch, Request(task=order.task, in_project=True))
-        return outcome
+        if not outcome.missed_file:
+            return outcome
+        if self._why_too_big:
+            failure = outcome.failure or Failure(cause="", during=IMPORT if outcome.missed_file == "import" else "make")
+            cause = ". ".join(filter(None, [failure.cause, self._why_too_big]))
+            return Outcome(status="error", failure=failure.model_copy(update={"cause": cause}))
+        launch = launch.model_copy(update={"in_project": outcome.missed_file == "import"})
+        return self._attempt(launch, Request(task=order.task, in_project=True))
+
+    @cached_property
+    def _why_too_big(self) -> str | None:
+        return project_copy.why_too_big(self._project.root)
 
     def _attempt(self, launch: Launch, request: Request) -> Outcome:
         host = self._take(launch)

@@ -23,7 +23,7 @@ class Launch(Record):
     variables: dict[str, str] = {}  # of the environment, beyond the usual ones
     root: str = ""  # this and the rest are the pool's to set
     fork: bool = False
-    in_project: bool = False
+    in_project: bool = False  # import the suite in a copy of the project
 
 
 class Order(NamedTuple):
@@ -37,7 +37,7 @@ class Request(Record):
     """One line of a server's input."""
 
     task: str
-    in_project: bool = False  # work in the project's folder, not in a scratch one
+    in_project: bool = False  # work in a copy of the project, not in an empty folder
 
 
 class Inputs(Record):
@@ -59,7 +59,7 @@ class Outcome(Record):
     failure: Failure | None = None
     result: str = "{}"  # JSON
     inputs: Inputs = Inputs()
-    missed_file: Literal["import", "task"] | None = None  # who did; it may work from the project's folder
+    missed_file: Literal["import", "task"] | None = None  # who did; it may work in a copy of the project
 
 
 class Heartbeat:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from envdoc.model.options import Options
 from envdoc.probe.study import preview, replays, sampling, stages
-from envdoc.probe.study.subject import Found, MakeEnv, Setting, Subject
+from envdoc.probe.study.subject import Found, Interrupted, MakeEnv, Setting, Subject
 from envdoc.probe.study.watchers import echo
 from envdoc.probe.study.watchers.tally import Tally
 
@@ -30,6 +30,10 @@ JOBS: dict[str, Callable[[Subject], Iterator[Found]]] = {
 def study(make_env: MakeEnv, options: Options, setting: Setting | None = None, job: str = "study") -> Iterator[Found]:
     """Yields fields of the env's record, stage by stage. A later value of a field replaces an earlier one."""
     subject = Subject(make_env, options, setting or Setting())
-    for found in JOBS[job](subject):
-        yield found | {"cut_short": subject.clock.cut_short, "effort": dict(subject.clock.effort)}
-    subject.close()
+    try:
+        for found in JOBS[job](subject):
+            yield found | {"cut_short": subject.clock.cut_short, "effort": dict(subject.clock.effort)}
+        subject.close()
+    except Interrupted:
+        subject.close()  # the env is in good order, and may have hardware to release
+        raise

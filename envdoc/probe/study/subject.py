@@ -28,6 +28,10 @@ Policy = Callable[[Event], Any]  # the action to take after an event
 Found = dict[str, Any]  # fields of the env's record, or of its extras
 
 
+class Interrupted(BaseException):
+    """Raised by `Setting.on_call` to end a study between two calls. No handler of an env's errors catches it."""
+
+
 @dataclass(frozen=True)
 class Setting:
     """What surrounds a study. A worker fills it in; a test need not."""

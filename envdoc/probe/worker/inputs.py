@@ -37,7 +37,7 @@ class Recorder:
         self._variables: set[str] = set()
         self._listed_variables = self._has_children = False
         self.missed_file = False
-        self.is_private = False  # the cache could tell this answer from others only by storing or hashing a secret
+        self.can_be_cached = True
         sys.addaudithook(self._audit)
         self._watch_file_tests()
         self._watch_variables()
@@ -73,7 +73,7 @@ class Recorder:
 
     def inputs(self) -> Inputs:
         every = {
-            name: file
+            name: paths.as_original(file, self._root)
             for name, module in list(sys.modules.items())
             if isinstance(file := _attribute(module, "__file__"), str)
         }
@@ -82,7 +82,7 @@ class Recorder:
         # A child process may read any Python file, even around the modules that the suite's import loaded.
         own = {name: file for name, file in (every if has_children else loaded).items() if _is_users_code(file)}
         folders = self._folders | {self._folder_around(name, file) for name, file in own.items()}
-        if os.path.realpath(self._root) == _working_folder():
+        if paths.as_original(_working_folder(), self._root) != _working_folder():
             folders.add(self._root)
         # A module may yet appear where an import failed, or in front of one that is installed.
         shadowed = {name for name, file in loaded.items() if "." not in name and paths.is_installed(file)}
@@ -93,7 +93,7 @@ class Recorder:
             paths=read,
             folders=around,
             written=written,
-            can_be_cached=not (self.is_private or self._secrets.knows("\n".join([*read, *around, *written]))),
+            can_be_cached=self.can_be_cached and not self._secrets.knows("\n".join([*read, *around, *written])),
             variables=sorted(self._variables),
             all_variables=self._listed_variables,
             has_children=has_children,
@@ -138,8 +138,11 @@ class Recorder:
         if not isinstance(path, str | bytes | os.PathLike):
             return
         text = os.fsdecode(path)
+        if into is self._read:  # what is read in a copy of the project depends on the original
+            text = paths.as_original(text, self._root)
         if not os.path.isabs(text):  # noqa: PTH117
             folder = _working_folder()
+            folder = paths.as_original(folder, self._root) if into is self._read else folder
             # What is missing from the scratch folder may be found in the project's, now or later.
             is_scratch = folder.startswith(self._scratch)
             if is_scratch and (into is self._written or os.access(text, os.F_OK)):

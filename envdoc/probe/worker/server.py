@@ -10,7 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from envdoc.probe.runner import keeper
+from envdoc.probe import paths
+from envdoc.probe.runner import keeper, project_copy
 from envdoc.probe.runner.protocol import CRASH_FILE, Launch, Request
 from envdoc.probe.worker.tasks import Worker
 
@@ -24,9 +25,11 @@ def main(scratch: Path, launch: Launch) -> None:
     warnings.simplefilter("ignore")
     keeper.adopt_orphans()
 
-    work = scratch / "work"
+    work, copy = scratch / "work", scratch / paths.PROJECT_COPY
     work.mkdir()
-    _move_to(work, launch.root if launch.in_project else None)
+    if launch.in_project:
+        project_copy.make(Path(launch.root), copy)
+    _move_to(work, copy if launch.in_project else None)
     worker = Worker(scratch, launch)
     if not worker.import_suite():
         os._exit(0)
@@ -37,11 +40,14 @@ def main(scratch: Path, launch: Launch) -> None:
         request = Request.model_validate_json(line)
         folder = work.with_name(f"work{number}")
         shutil.copytree(work, folder, symlinks=True)  # with whatever the import left there
+        if request.in_project and not copy.exists():
+            project_copy.make(Path(launch.root), copy)
+        before = project_copy.state(copy) if request.in_project else None
         if not launch.fork or (pid := os.fork()) == 0:
             try:
                 requests.close()
                 replies.close()
-                _move_to(folder, launch.root if launch.in_project or request.in_project else None)
+                _move_to(folder, copy if request.in_project else None)
                 worker.run(request.task)
             finally:
                 os._exit(0)  # an env's threads and exit handlers must not hold the worker up
@@ -49,13 +55,17 @@ def main(scratch: Path, launch: Launch) -> None:
         if _has_children():
             keeper.kill_descendants(spared=helpers)
         shutil.rmtree(folder, ignore_errors=True)
-        replies.write(f"done {status}\n")
+        # The copy serves the next task too, unless this one wrote there. One that the import used goes with the server.
+        is_spoilt = before is not None and project_copy.state(copy) != before
+        if is_spoilt:
+            shutil.rmtree(copy, ignore_errors=True)
+        replies.write(f"{'last' if is_spoilt and launch.in_project else 'done'} {status}\n")
 
 
-def _move_to(folder: Path, project: str | None) -> None:
-    """Works in the project's folder if that is given, else in `folder`, which takes temporary files either way."""
+def _move_to(folder: Path, copy: Path | None) -> None:
+    """Works in the copy of the project if that is given, else in `folder`, which takes temporary files either way."""
     os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # envs give them fixed names, and would read each other's
-    os.chdir(project or folder)
+    os.chdir(copy or folder)
 
 
 def _has_children() -> bool:

@@ -2,8 +2,9 @@
 
 import os
 import random
+import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import gymnasium as gym
 import numpy as np
@@ -11,7 +12,8 @@ from gymnasium.envs.registration import EnvSpec
 
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Suite
-from envdoc.model.envs import Env
+from envdoc.model.envs import CONTACTS, Env
+from envdoc.model.failures import Failure
 from envdoc.model.options import Extras
 from envdoc.plumbing.secrets import MASK
 from envdoc.probe import installed
@@ -25,8 +27,10 @@ from envdoc.probe.study.jobs import study
 from envdoc.probe.study.subject import Found, Setting
 from envdoc.probe.suites import top_module
 from envdoc.probe.worker import failures, registry
+from envdoc.probe.worker.guard import Guard, HoldsContact
 from envdoc.probe.worker.inputs import Recorder
 from envdoc.probe.worker.making import Maker
+from envdoc.probe.worker.outside import Contact
 
 
 class Worker:
@@ -37,10 +41,13 @@ class Worker:
         self._redaction = Redaction(self._root)
         self._secrets = self._redaction.secrets
         self._recorder = Recorder(self._root, scratch, self._secrets)
+        self._guard = Guard(scratch, self._stop, protects_files=self._start.is_live)
+        self._saving = threading.RLock()  # the guard may stop the env from one of its threads
         self._during = IDLE
         self._is_importing = True  # or listing what the import registered
         self._specs: dict[str, EnvSpec] = {}
         self._fields: Found = {}
+        self._declared: Found | None = None  # what a study knew before its first reset
         self._result: dict[str, Any] = {}
         self._outcome: dict[str, Any] = {}
 
@@ -82,6 +89,7 @@ class Worker:
     def _study(self, task: Task) -> None:
         self._is_importing = False
         self._recorder.forget()
+        self._guard.begin_task(task.options.may_reach_outside)
         _seed_global_generators(self._start.seed)
         maker = Maker(task.recipe, self._specs[task.recipe.id], self._root)
         spec = registry.registration(maker.spec)
@@ -96,6 +104,10 @@ class Worker:
                 setting = Setting(self._root, registered, self._on_call, self._on_made, creator)
                 for found in study(maker, task.options, setting, task.job):
                     self._keep(found)
+                    if task.job == "study" and not self._declared:
+                        self._declared = dict(self._fields)
+        except HoldsContact as stopped:
+            self._hold_back(stopped.contact)
         except BaseException as error:
             self._fail(error, "make" if self._during == IMPORT else self._during)
 
@@ -118,13 +130,15 @@ class Worker:
         extras = {name: value for name, value in self._fields.items() if name in Extras.model_fields}
         of_env = {name: value for name, value in self._fields.items() if name not in extras}
         env = self._redaction.env(Env.model_validate(of_env))
-        self._recorder.is_private = any(MASK in text for text in [*env.made_with.values(), *env.wrapped_with])
+        if any(MASK in text for text in [*env.made_with.values(), *env.wrapped_with]):
+            self._recorder.can_be_cached = False  # its key in the cache would be a hash of the secret
         self._result |= {"env": env, "extras": self._redaction.extras(Extras.model_validate(extras))}
         self._save()
 
     def _on_call(self, name: str | None) -> None:
         self._during = name or IDLE
         self._heartbeat.beat(self._during)
+        self._guard.on_call(name)
 
     def _on_made(self, env: AnyEnv) -> None:
         self._secrets.learn(item for item in live.attributes(env.unwrapped).items() if type(item[1]) is str)
@@ -133,6 +147,26 @@ class Worker:
             self._fields["spec"] = registry.with_inner_spec(self._fields["spec"], env)
         self._result["modules"] = source.modules_used(interface.simulations(env))
         generators.settle()
+
+    def _stop(self, contact: Contact) -> NoReturn:
+        with self._saving:
+            try:
+                self._hold_back(contact)
+                self._finish()
+            finally:
+                os._exit(0)
+
+    def _hold_back(self, contact: Contact) -> None:
+        """Goes back to what the env declares. Any other job, or an env that was not yet made, has failed."""
+        self._recorder.can_be_cached = False  # the robot may be gone by the next run, or the download done
+        if self._declared:
+            self._fields = self._declared | {"depth": "spec"}
+        else:
+            opened = contact.what if contact.kind == "file" else CONTACTS[contact.kind]
+            failure = Failure(cause=f"It was stopped as it opened {opened}", during=self._during)
+            self._outcome |= {"status": "error", "failure": self._redaction.failure(failure)}
+        if self._fields:
+            self._keep({"held_back": contact.kind, "contact": contact.what})
 
     def _fail(self, error: BaseException, during: str) -> None:
         self._secrets.learn([*self._recorder.variables_at_hand().items(), *failures.strings_at_hand(error)])
@@ -151,8 +185,9 @@ class Worker:
         unfinished = self._scratch / "partial"
         outcome = Outcome(**self._outcome, result=Result(**self._result).model_dump_json(exclude_defaults=True))
         try:
-            unfinished.write_bytes(outcome.model_dump_json(exclude_defaults=True).encode())
-            unfinished.replace(self._scratch / OUTCOME_FILE)
+            with self._saving:
+                unfinished.write_bytes(outcome.model_dump_json(exclude_defaults=True).encode())
+                unfinished.replace(self._scratch / OUTCOME_FILE)
         except OSError as error:
             self._heartbeat.beat(f"errno {error.errno}")  # a full disk is not the env's fault
             os._exit(1)

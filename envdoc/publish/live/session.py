@@ -67,7 +67,7 @@ class Session:
 
     def _inputs(self, project: Project) -> Inputs:
         places = layout.find(project)
-        named = [*layout.named_files(project), places.notes, places.docs, *places.theme_files]
+        named = [*layout.named_files(project), *places.notes, places.docs, *places.theme_files]
         sources = {project.root.resolve(), *self._code_folders}
         return Inputs(sources, {path.resolve() for path in named}, places.site)
 

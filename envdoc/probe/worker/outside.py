@@ -1,0 +1,155 @@
+"""Tells what lies outside a worker: other machines, other people's processes, and devices.
+
+A worker's own processes are its server and all below that, so a simulator that the env started is not outside.
+"""
+
+import contextlib
+import ipaddress
+import os
+import re
+import socket
+import stat
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from envdoc.model.envs import HeldBack
+
+# Memory, the GPU, the display, and the sound and gamepads that come with it.
+_HARMLESS_DEVICE = re.compile(
+    r"/dev/(null|zero|full|u?random|tty|(pts/)?ptmx|(shm|mqueue|fd|dri|snd|input|accel|dma_heap|vfio)(/.*)?|"
+    r"(nvidia|nvmap|nvhost|nvgpu|mali|kfd|dxg|udmabuf|accel|fb).*)"
+)
+_OF_THE_DESKTOP = re.compile(r"X11|wayland|dbus|/bus$|pulse|pipewire|nvidia|cuda|systemd|nscd|/sss/|^/dev/log$")
+_INTERNET = (socket.AF_INET, socket.AF_INET6)
+_OF_THE_KERNEL = ("AF_NETLINK", "AF_ALG")
+X11_PORT = 6000  # of display 0
+
+
+class Contact(NamedTuple):
+    kind: HeldBack
+    what: str  # such as "the device /dev/ttyUSB0". It is for the terminal alone, since an address may be private
+
+
+def descriptors() -> dict[int, os.stat_result]:
+    """This process's open sockets and devices."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for number in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
+            with contextlib.suppress(OSError):
+                if stat.S_IFMT((status := os.fstat(number)).st_mode) in (stat.S_IFSOCK, stat.S_IFCHR):
+                    found[number] = status
+    return found
+
+
+class Outside:
+    """A view of one moment: make a new one for each question."""
+
+    def __init__(self, server: int) -> None:
+        top = psutil.Process(server)
+        self._processes = [top, *top.children(recursive=True)]
+        self._connections = [found for process in self._processes for found in _connections(process)]
+        self._files = [name for process in self._processes for name in _open_files(process.pid)]
+
+    def held(self, watched: Collection[int]) -> Contact | None:
+        """Something outside that is open now. The `watched` sockets are Python's, whose every send is audited."""
+        contacts = [
+            *(self.device(name) for name in self._files),
+            *(self._peer(one.family, one.type, one.raddr) for one in self._connections if _is_connected(one)),
+            *(self._held_here(number, status, number in watched) for number, status in descriptors().items()),
+        ]
+        return next(filter(None, contacts), None)
+
+    def device(self, path: str) -> Contact | None:
+        is_own_terminal = path.startswith("/dev/pts/") and any(name.endswith("/ptmx") for name in self._files)
+        return Contact("device", f"the device {path}") if is_device(path) and not is_own_terminal else None
+
+    def destination(self, sender: socket.socket, address: Any) -> Contact | None:
+        """What a socket is about to reach. Where nothing listens yet, the env may be waiting for its own simulator."""
+        contact = self._peer(sender.family, sender.type, address)
+        if contact and sender.family in _INTERNET and _is_this_machine(address[0]):
+            with contextlib.suppress(psutil.Error):
+                bound = (
+                    one for one in psutil.net_connections() if one.status in (psutil.CONN_LISTEN, psutil.CONN_NONE)
+                )
+                return contact if any(_port(one.laddr) == address[1] for one in bound) else None
+        elif contact and sender.family == getattr(socket, "AF_UNIX", None) and isinstance(address, str):
+            return contact if address.startswith("\0") or os.access(address, os.F_OK) else None
+        return contact
+
+    def _held_here(self, number: int, status: os.stat_result, is_watched: bool) -> Contact | None:
+        """What psutil does not list: a device off Linux, a Unix socket's peer, a bus, and UDP from native code."""
+        if stat.S_ISCHR(status.st_mode):
+            return None if self._files else self.device(_device_name(status))
+        with contextlib.suppress(OSError), socket.socket(fileno=os.dup(number)) as held:
+            if held.family not in _INTERNET:
+                is_unix = held.family == socket.AF_UNIX
+                return self._peer(held.family, held.type, held.getpeername() if is_unix else None)
+            has_peer = any(one.fd == number and one.raddr for one in self._connections)
+            if held.type != socket.SOCK_STREAM and not is_watched and not has_peer:
+                return Contact("network", f"a UDP socket on port {held.getsockname()[1]}")
+        return None
+
+    def _peer(self, family: int, kind: int, address: Any) -> Contact | None:
+        name = getattr(family, "name", str(family))
+        if family in _INTERNET:
+            host, port = address[:2]
+            own_ports = {_port(one.laddr) for one in self._connections if one.type == kind} | {_display_port()}
+            is_own = port in own_ports and _is_this_machine(host)
+            return None if is_own else Contact("network", f"a network connection to {host}:{port}")
+        if name == "AF_UNIX":
+            path = os.fsdecode(address).replace("\0", "@")
+            own = {Path(one.laddr).name for one in self._connections if isinstance(one.laddr, str)}
+            is_own = not path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
+            return None if is_own else Contact("network", f"a connection to {path}")
+        return None if name in _OF_THE_KERNEL else Contact("device", f"a {name.removeprefix('AF_')} socket")
+
+
+def is_device(path: str) -> bool:
+    return path.startswith("/dev/") and not _HARMLESS_DEVICE.fullmatch(path.removesuffix(" (deleted)"))
+
+
+def _connections(process: psutil.Process) -> list[Any]:
+    try:
+        return process.net_connections("all")
+    except psutil.Error:  # it has just ended
+        return []
+
+
+def _is_connected(connection: Any) -> bool:
+    """One that the other end has closed reaches nobody, and its port is no longer anybody's."""
+    is_open = connection.status in (psutil.CONN_ESTABLISHED, psutil.CONN_SYN_SENT, psutil.CONN_NONE)
+    return connection.family in _INTERNET and bool(connection.raddr) and is_open
+
+
+def _open_files(pid: int) -> Iterator[str]:
+    """On Linux, all that a process has open. psutil lists only regular files."""
+    with contextlib.suppress(OSError):
+        for link in Path(f"/proc/{pid}/fd").iterdir():
+            with contextlib.suppress(OSError):
+                yield str(link.readlink())
+
+
+def _device_name(status: os.stat_result) -> str:
+    return next((str(path) for path in Path("/dev").iterdir() if path.lstat().st_rdev == status.st_rdev), "")
+
+
+def _port(address: Any) -> int | None:
+    return getattr(address, "port", None)
+
+
+def _display_port() -> int | None:
+    """Where `ssh -X` forwards the display."""
+    display = re.fullmatch(r"[^:]+:(\d+)(\.\d+)?", os.environ.get("DISPLAY", ""))
+    return X11_PORT + int(display[1]) if display else None
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host.removeprefix("::ffff:").partition("%")[0] or "0.0.0.0")
+    except ValueError:
+        return host in ("localhost", socket.gethostname())
+    own = (one.address.partition("%")[0] for found in psutil.net_if_addrs().values() for one in found)
+    return address.is_loopback or address.is_unspecified or str(address) in own
