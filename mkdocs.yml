@@ -25,6 +25,7 @@ nav:
       - manual/own-suite.md
       - manual/documents.md
       - manual/gate.md
+      - manual/safety.md
       - manual/datasets.md
       - manual/hosting.md
       - manual/templates.md
