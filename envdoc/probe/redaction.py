@@ -12,12 +12,13 @@ from typing import Any, TypeVar
 from envdoc.model.base import Record
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.code import Code, Excerpt
-from envdoc.model.envs import Env, Registration
+from envdoc.model.envs import Env, Preview, Registration
 from envdoc.model.failures import Failure
+from envdoc.model.findings import Remark
 from envdoc.model.options import Extras
 from envdoc.model.runs import Reached
 from envdoc.plumbing import harmless, literals, wording
-from envdoc.plumbing.secrets import Secrets
+from envdoc.plumbing.secrets import MASK, Secrets
 from envdoc.probe import paths
 
 MAX_VALUE = 400  # characters
@@ -55,7 +56,8 @@ class Redaction:
             code_strings=self._names(env.code_strings),
             failure=env.failure and self.failure(env.failure),
             reached=env.reached and self._reached(env.reached),
-            preview=env.preview and _with(env.preview, text=self._drawing(env.preview.text)),
+            preview=env.preview and self._preview(env.preview),
+            remarks=list(map(self._remark, env.remarks)),
             variants={name: self.env(variant) for name, variant in env.variants.items()},
         )
 
@@ -105,7 +107,10 @@ class Redaction:
         return _with(reached, faults=faults)
 
     def _values(self, by_name: Mapping[str, str | None]) -> dict[str, Any]:
-        return {name: source and _shortened(self._whole_value(name, source)) for name, source in by_name.items()}
+        shown = {name: source and self._whole_value(name, source) for name, source in by_name.items()}
+        if any(MASK in source for source in shown.values() if source):  # an earlier value may repeat a later secret
+            shown = {name: source and self._whole_value(name, source) for name, source in by_name.items()}
+        return {name: source and _shortened(source) for name, source in shown.items()}
 
     def _whole_value(self, name: str, source: str) -> str:
         return self.secrets.hide_value(name, paths.portable(source, self._root))
@@ -118,8 +123,13 @@ class Redaction:
         hidden = self.secrets.hide_text(paths.portable(text[: 100 * length], self._root))
         return wording.shorten(" ".join(hidden.split()), length)
 
-    def _drawing(self, text: str | None) -> str | None:
-        return text and self.secrets.hide_known(paths.without_folders(text, self._root))
+    def _preview(self, preview: Preview) -> Preview:
+        drawing = preview.text and self.secrets.hide_known(paths.without_folders(preview.text, self._root))
+        return _with(preview, text=drawing, problem=preview.problem and self.secrets.hide_text(preview.problem))
+
+    def _remark(self, remark: Remark) -> Remark:
+        """Those on a variant or a policy quote its error. The others quote only names."""
+        return remark if remark.key.startswith("names:") else _with(remark, text=self.secrets.hide_text(remark.text))
 
 
 def _shortened(source: str) -> str:

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from envdoc.check.lock.changes import same_kwarg
+from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
 from envdoc.model.runs import Fault, Reached
 from envdoc.plumbing import harmless
@@ -245,3 +246,9 @@ def test_an_error_of_a_step_is_cut_only_after_its_secret_is_hidden():
     spec = Registration(id="A-v0", name="A", kwargs={"pwd": "'horse'"})
     env = Redaction(Path()).env(Env(suite="a", spec=spec, reached=Reached(faults=faults)))
     assert [fault.reason[-7:] for fault in env.reached.faults] == ["x *** …", "nd more"]
+
+
+def test_a_secret_is_hidden_in_another_kwarg_that_repeats_it():
+    spec = Registration(id="A-v0", name="A", kwargs={"folder": "'runs/hunter22'", "password": "'hunter22'"})
+    (shown,) = Redaction(Path()).suite(Suite(name="a", target="a", registered=[spec])).registered
+    assert shown.kwargs == {"folder": "'***'", "password": "'***'"}

@@ -112,6 +112,7 @@ def test_a_secret_in_an_older_catalog_is_not_printed_or_published(folder, versio
     (env,) = old["envs"]
     env["spec"]["kwargs"] = old["suites"][0]["registered"][0]["kwargs"] = {"dsn": "'host=db password=ahorse'"}
     env["defaults"]["pwd"], env["code_strings"] = "'bhorse'", ["chorse"]
+    env["remarks"] = [{"key": "policy", "text": "policy a:b: it failed: OSError: no login for pwd=dhorse."}]
     folder.write("old.json", old)
     printed = folder.run("diff", "old.json", "plain.json", status=1).stdout
     folder.run("build", "--no-html", "--catalog", "old.json")
