@@ -11,6 +11,8 @@ import threading
 import pytest
 from helpers import LITTLE_PLAY, probes
 
+from envdoc.probe.worker.outside import Outside
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="They use pseudo-terminals and Linux's libc.")
 
 ARM = '''
@@ -105,8 +107,9 @@ def shown(folder, *flags):
             "bufsize=0); self.relay.stdout.readline()",
             "step": "self.relay.stdin.write(b'move\\n')",
         },
+        {"step": "subprocess.run(['bash', '-c', f'echo move > /dev/tcp/127.0.0.1/{PLACE}'])"},
     ],
-    ids=["held", "native", "native at reset", "at reset", "late", "retrying", "through a child"],
+    ids=["held", "native", "native at reset", "at reset", "late", "retrying", "through a child", "by a command"],
 )
 def test_an_env_that_connects_is_sent_no_command(folder, arm, code):
     write_arm(folder, **code)
@@ -123,8 +126,9 @@ def test_an_env_that_connects_is_sent_no_command(folder, arm, code):
         {"make": "self.port = os.open(PLACE, os.O_RDWR | os.O_NOCTTY)", "step": "os.write(self.port, b'move')"},
         {"make": "self.port = libc.open(PLACE.encode(), os.O_RDWR | os.O_NOCTTY)", "step": "os.write(self.port, b'm')"},
         {"step": "open(PLACE, 'wb', 0).write(b'move')"},
+        {"step": "os.system(f'echo move > {os.path.realpath(PLACE)}')"},
     ],
-    ids=["held", "native", "at each step"],
+    ids=["held", "native", "at each step", "by a command"],
 )
 def test_an_env_on_a_serial_port_is_sent_no_command(folder, code):
     robot, port = os.openpty()
@@ -154,6 +158,24 @@ def test_other_kinds_of_socket(folder, family):
         }[family]
         write_arm(folder, make=code[0], step=code[1])
         assert (shown(folder)[0]["held_back"], select.select([robot], [], [], 0)[0]) == ("network", [])
+
+
+@pytest.mark.parametrize(
+    ("command", "what"),
+    [
+        ("curl -d move http://me:pw@arm.invalid/joints", "a network connection to arm.invalid:80"),
+        ("/bin/sh -c cansend can0 123#00", "a connection through cansend"),
+        ("/usr/bin/ssh arm move", "a connection through ssh"),
+        ("ros2 topic pub /cmd_vel x", "a connection through ros2"),
+        ("stty -F /dev/ttyUSB0 9600", "the device /dev/ttyUSB0"),
+        ("ros2 launch sim world.py > /dev/null", None),
+        ("sumo --net file:///maps/a.xml --remote-port 8813 --mode nc", None),
+    ],
+)
+def test_what_a_command_line_says_that_it_reaches(command, what):
+    """The line is only read."""
+    contact = Outside(os.getpid()).command(command)
+    assert (contact and contact.what) == what
 
 
 def test_an_env_that_is_held_back_is_still_closed(folder, arm):

@@ -27,7 +27,7 @@ def _cannot_make(env: Env, _: Project) -> Iterator[Breach]:
 
 def _too_few_steps(env: Env, _: Project) -> Iterator[Breach]:
     if env.held_back:
-        yield Breach(f"Its behaviour is not checked. {phrases.held_back(env.held_back)}", "held-back")
+        yield Breach(f"Its behaviour is not checked: it was {phrases.held_back(env.held_back)}", "held-back")
 
 
 def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:

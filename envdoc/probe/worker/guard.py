@@ -30,6 +30,7 @@ _CHANGES_FILES = {  # with the places of the paths among the event's arguments
     **dict.fromkeys(("os.rename", "os.link"), (0, 1)),
     "os.symlink": (1,),
 }
+_EVENTS = {"open", "socket.__new__", "subprocess.Popen", "os.system", *_SENDS, *_CHANGES_FILES}
 _OF_TOOLS = re.compile(r"^/(dev|proc)/|[/\\](__pycache__|\.cache|Caches|\.config[/\\]matplotlib)([/\\]|$)")
 
 
@@ -85,6 +86,8 @@ class Guard:
         return {one.fileno() for one in self._python_sockets}
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _EVENTS:  # Python audits much, even `id`
+            return
         if event == "socket.__new__" and isinstance(arguments[0], socket.socket):
             self._python_sockets.add(arguments[0])
         contact = self._change_of_a_file(event, arguments) if self._protects_files else None
@@ -102,10 +105,12 @@ class Guard:
                 return Contact("device", f"the device {path}")
             return Outside(self._server).device(path) if outside.is_device(path) else None
         if event in _SENDS and arguments[1] and (key := (arguments[0].type, repr(arguments[1]))) not in self._allowed:
-            sender = arguments[0]
-            contact = Outside(self._server).destination(sender, arguments[1])
             self._allowed.add(key)
-            return contact
+            return Outside(self._server).destination(arguments[0].family, arguments[0].type, arguments[1])
+        if event in ("subprocess.Popen", "os.system"):
+            words = arguments[1] if event == "subprocess.Popen" else arguments[0]
+            line = " ".join(map(os.fsdecode, words)) if isinstance(words, list | tuple) else os.fsdecode(words)
+            return Outside(self._server).command(line) if outside.may_reach(line) else None
         return None
 
     def _change_of_a_file(self, event: str, arguments: tuple[Any, ...]) -> Contact | None:

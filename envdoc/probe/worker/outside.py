@@ -23,6 +23,14 @@ _HARMLESS_DEVICE = re.compile(
     r"(nvidia|nvmap|nvhost|nvgpu|mali|kfd|dxg|udmabuf|accel|fb).*)"
 )
 _OF_THE_DESKTOP = re.compile(r"X11|wayland|dbus|/bus$|pulse|pipewire|nvidia|cuda|systemd|nscd|/sss/|^/dev/log$")
+_ADDRESS = re.compile(
+    r"(?:(?<!file)://(?:\S*@)?|/dev/(?:tcp|udp)/|(?<![\w.])(?=(?:localhost|\d+(?:\.\d+){3}):\d))"
+    r"(?P<host>[\w.-]+)(?:[:/](?P<port>\d{1,5})\b)?"
+)
+_CLIENT = re.compile(  # programs whose only job is to reach a machine or a bus
+    r"(?:^|[;&|] *|-c )(?:sudo )?(?:\S*/)?(?P<name>curl|wget|ssh|scp|nc|ncat|netcat|socat|telnet|adb|cansend|gpioset|"
+    r"i2cset|mosquitto_pub|redis-cli|rostopic|rosservice|ros2(?= (?:topic|service|action)))(?!\S)"
+)
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 _OF_THE_KERNEL = ("AF_NETLINK", "AF_ALG")
 X11_PORT = 6000  # of display 0
@@ -66,16 +74,25 @@ class Outside:
         is_own_terminal = path.startswith("/dev/pts/") and any(name.endswith("/ptmx") for name in self._files)
         return Contact("device", f"the device {path}") if is_device(path) and not is_own_terminal else None
 
-    def destination(self, sender: socket.socket, address: Any) -> Contact | None:
+    def command(self, line: str) -> Contact | None:
+        """What a program is about to reach, as far as its command line tells. It may end before anyone can look."""
+        devices = [self.device(os.path.realpath(path)) for path in re.findall(r"/dev/(?!tcp/|udp/)[\w./:-]+", line)]
+        addresses = [(found["host"], int(found["port"] or 80)) for found in _ADDRESS.finditer(line)]
+        contacts = [*devices, *(self.destination(socket.AF_INET, socket.SOCK_STREAM, one) for one in addresses)]
+        if not addresses and (client := _CLIENT.search(line)):
+            contacts.append(Contact("network", f"a connection through {client['name']}"))
+        return next(filter(None, contacts), None)
+
+    def destination(self, family: int, kind: int, address: Any) -> Contact | None:
         """What a socket is about to reach. Where nothing listens yet, the env may be waiting for its own simulator."""
-        contact = self._peer(sender.family, sender.type, address)
-        if contact and sender.family in _INTERNET and _is_this_machine(address[0]):
+        contact = self._peer(family, kind, address)
+        if contact and family in _INTERNET and _is_this_machine(address[0]):
             with contextlib.suppress(psutil.Error):
                 bound = (
                     one for one in psutil.net_connections() if one.status in (psutil.CONN_LISTEN, psutil.CONN_NONE)
                 )
                 return contact if any(_port(one.laddr) == address[1] for one in bound) else None
-        elif contact and sender.family == getattr(socket, "AF_UNIX", None) and isinstance(address, str):
+        elif contact and family == getattr(socket, "AF_UNIX", None) and isinstance(address, str):
             return contact if address.startswith("\0") or os.access(address, os.F_OK) else None
         return contact
 
@@ -109,6 +126,13 @@ class Outside:
 
 def is_device(path: str) -> bool:
     return path.startswith("/dev/") and not _HARMLESS_DEVICE.fullmatch(path.removesuffix(" (deleted)"))
+
+
+def may_reach(command: str) -> bool:
+    """A quick test, since an env may start a program at each step."""
+    return any(map(is_device, re.findall(r"/dev/\S+", command))) or any(
+        one.search(command) for one in (_ADDRESS, _CLIENT)
+    )
 
 
 def _connections(process: psutil.Process) -> list[Any]:
