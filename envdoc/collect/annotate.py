@@ -68,7 +68,8 @@ def with_documented_names(env: Env) -> Env:
 
 def _as_word(name: str) -> str:
     """A pattern for the name. One such as `reward_` starts an f-string, and so may go on."""
-    return rf"(?<![^\W_]){re.escape(name)}" + ("" if name.endswith(("_", "/")) else r"(?![^\W_])")
+    text = re.escape(name)  # it comes first, since a search for a literal is many times quicker
+    return rf"{text}(?<![^\W_]{text})" + ("" if name.endswith(("_", "/")) else r"(?![^\W_])")
 
 
 def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], dict[str, str]]:

@@ -1,6 +1,7 @@
 """What is hidden in a value, in code and in an error's text, and what stays."""
 
 import random
+import re
 import string
 import uuid
 from pathlib import Path
@@ -26,6 +27,11 @@ KEY = "sk-9fQ2xLp7Zr4Tb8Kd"  # made up, as are all in this file
 class Client:
     def __repr__(self):
         return f"<Client of bob, {KEY}, password=horse>"
+
+
+def assert_hides_the_marked(hide, marked):
+    """Each secret stands between < and >."""
+    assert hide(re.sub("[<>]", "", marked)) == re.sub("<.*?>", "***", marked)
 
 
 def as_kwarg(name, value):
@@ -164,9 +170,7 @@ def test_a_long_value_of_an_old_file_loses_its_digest_with_its_secret():
     ],
 )
 def test_in_code_just_what_is_marked_here_is_hidden(line):
-    parts = line.replace(">", "<").split("<")
-    expected = "".join("***" if index % 2 else part for index, part in enumerate(parts))
-    assert Secrets().hide_code("".join(parts)) == expected
+    assert_hides_the_marked(Secrets().hide_code, line)
 
 
 @given(st.text("ab9 '\"\\\n#=:,([{)]}") | st.text())
@@ -189,9 +193,7 @@ def test_any_text_can_be_read_and_code_keeps_its_lines(text):
     ],
 )
 def test_in_an_error_just_what_is_marked_here_is_hidden(text):
-    parts = text.replace(">", "<").split("<")
-    expected = "".join("***" if index % 2 else part for index, part in enumerate(parts))
-    assert Secrets().hide_text("".join(parts)) == expected
+    assert_hides_the_marked(Secrets().hide_text, text)
 
 
 def test_an_error_may_repeat_a_secret_without_its_name():
