@@ -118,6 +118,8 @@ class Logged(Coin):
             Path(self.log).unlink()
         elif self.how == "starts a program":
             subprocess.run([sys.executable, "-c", "open(__import__('sys').argv[1], 'w')", self.log], check=True)
+        elif self.how == "uses a shell":
+            subprocess.run(f"echo a step >{self.log}", shell=True, check=True)
         return super().step(action)
 
 
@@ -128,7 +130,7 @@ class Remade(Logged, gym.utils.EzPickle):
 
 
 @pytest.mark.parametrize(
-    "how", ["holds", "holds natively", "empties", "appends", "removes", "starts a program", "remade"]
+    "how", ["holds", "holds natively", "empties", "appends", "removes", "starts a program", "uses a shell", "remade"]
 )
 def test_no_copy_of_a_live_env_touches_the_callers_file(folder, how):
     log = folder / "train.log"

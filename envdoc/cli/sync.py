@@ -131,7 +131,7 @@ def _printer(project: Project, collection: Collection) -> Printer:
             text = output(region.command)
         except click.ClickException as error:
             raise EnvdocError(error.format_message()) from error
-        if not region.holds(text) and (reason := gaps.worse(region, text, keys, is_list)):
+        if not region.holds(text) and (reason := gaps.worse(region, text, keys, context.command.name or "")):
             raise WouldBeWorse(reason)
         return text
 

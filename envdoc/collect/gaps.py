@@ -14,6 +14,8 @@ from envdoc.plumbing.globs import without_variant
 from envdoc.probe import suites
 from envdoc.written.regions import Region
 
+_ADVICE = "Mend that, or empty the region to have it written anyway"
+
 
 class Gaps:
     """Holds what was gathered against what the config alone would give on a machine where every env works."""
@@ -39,31 +41,43 @@ class Gaps:
         absent += [id for suite, id in keys if (suite, id) not in self._envs and self._plain.selects(id, suite)]
         return f"flags left out {wording.listed(absent, 3)}. Sync without them" if absent else None
 
-    def worse(self, region: Region, printed: str, keys: Sequence[selection.Key], is_list: bool) -> str | None:
-        """Why what a region's command printed says less than the region may say now."""
-        if keys and self._project.depth == "spec" != self._plain.depth:
+    def worse(self, region: Region, printed: str, keys: Sequence[selection.Key], command: str) -> str | None:
+        """Why what a region's `list`, `show` or `diff` printed says less than the region may say now."""
+        if keys and self._project.depth == "spec" and self._plain.depth != "spec":
             return "--depth spec measures less than the config asks for. Sync without it"
-        if not region.body.strip():
+        is_new = not region.body if command == "diff" else not region.body.strip()  # a diff may rightly be blank
+        if is_new:
             return None
-        if self._collection.has_broken_suite and is_list and _rows(printed) < _rows(region.body):
-            return "a suite cannot be imported. Mend that, or empty the region to have it written anyway"
-        envs = (env for key in keys if key in self._envs for env in self._envs[key].with_variants)
-        for env in (env for env in envs if env.failure or env.held_back):
-            if self._loses(env, region, printed, is_list):
+        if command == "list" and (reason := self._lost_rows(region.body, printed)):
+            return reason
+        for env in (env for key in keys if key in self._envs for env in self._envs[key].with_variants):
+            if (env.failure or env.held_back) and self._said_more(env, region, printed, command):
                 why = f"failed ({env.status})" if env.failure else "was held back"
-                return f"{env.name} {why}. Mend that, or empty the region to have it written anyway"
+                return f"{env.name} {why}. {_ADVICE}"
         return None
 
-    def _loses(self, env: Env, region: Region, printed: str, is_list: bool) -> bool:
-        """An env's row tells whether it was measured before. Where it has none, only the lock can."""
-        before, after = (_rows_of(env.name, text) if is_list else set() for text in (region.body, printed))
-        if before or after:
+    def _lost_rows(self, before: str, after: str) -> str | None:
+        """A suite may register fewer ids where a package is missing."""
+        if self._collection.unlisted_suites and _rows(after) < _rows(before):
+            return f"a suite cannot be imported. {_ADVICE}"
+        gone = self._lock.gone(self._collection.catalog, self._project) if self._lock else []
+        lost = [name for _, name in gone if "@" not in name and _rows_of(name, before)]
+        if lost:
+            return (
+                f"{wording.listed(lost, 3)} is in the lock, but is not registered. Run `envdoc lock` if that is meant"
+            )
+        return None
+
+    def _said_more(self, env: Env, region: Region, printed: str, command: str) -> bool:
+        """Whether the region was written when this env could be measured. Its row tells, or else the lock."""
+        before, after = _rows_of(env.name, region.body), _rows_of(env.name, printed)
+        if command == "list" and (before or after):
             return not before <= after
-        if env.variant and env.variant not in region.command and not is_list:
-            return False
-        entry = self._lock.entry(env.recipe) if self._lock else None
-        was_no_better = entry and (entry.status not in (None, "ok") if env.failure else entry.effort is None)
-        return not was_no_better and not (env.variant and is_list)
+        if env.variant and (command == "list" or env.variant not in region.command):
+            return False  # the region does not show this variant
+        if not (entry := self._lock.entry(env.recipe) if self._lock else None):
+            return True
+        return entry.status in (None, "ok") if env.failure else entry.effort is not None
 
 
 def _rows(table: str) -> int:

@@ -33,7 +33,7 @@ class Collection:
     ran: int = 0
     reused: int = 0
     named: dict[str, Key] = field(default_factory=dict)  # what each name that was asked for turned out to be
-    has_broken_suite: bool = False  # one that is installed, and that no one named, cannot be imported
+    unlisted_suites: list[str] = field(default_factory=list)  # installed, but they cannot be imported
 
     def env(self, name: str) -> Env:
         """The env or variant that a name stands for."""
@@ -113,8 +113,8 @@ def collect(
     unmatched = notes.unmatched(written, live) if lists_suites else []
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
     catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
-    warnings = [*prober.warnings, *measurer.warnings(), *unpaired, *filter(None, [prober.cache.problem])]
-    return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, bool(prober.warnings))
+    warnings = [*prober.unlisted.values(), *measurer.warnings(), *unpaired, *filter(None, [prober.cache.problem])]
+    return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, list(prober.unlisted))
 
 
 def _list_suites(prober: Prober, targets: list[str], ids: list[str]) -> list[Suite]:

@@ -9,6 +9,7 @@ from urllib.parse import quote, quote_plus
 
 from envdoc.plumbing import harmless
 from envdoc.plumbing.harmless import Allows
+from envdoc.plumbing.readable import unreadable_words
 
 MASK = "***"
 HIDDEN = repr(MASK)  # as Python source
@@ -20,11 +21,15 @@ _TOKEN = re.compile(
     r"""(?P<open>(?i:[rbfu]{0,2})(?:(?P<triple>'{3}|"{3})|(?P<quote>['"])))"""
     r"""(?P<string>(?(triple)(?:\\[\s\S]|(?!(?P=triple))[\s\S])*+|(?:\\[\s\S]|(?!(?P=quote)).)*+))"""
     r"""(?P<close>(?P=triple)|(?P=quote)|)"""
-    r"""|(?P<comment>\#.*)|(?P<number>\d[\w.]*)|(?P<name>\w+)|[=!<>]=|[=:,;\n()\[\]{}]"""
+    r"""|(?P<comment>\#.*)|(?P<number>\d[\w.]*)|(?P<name>\w+)|\\\n|[=!<>]=|[=:,;\n()\[\]{}]"""
 )
 _LOOKUP = re.compile(r"([\w\])]\[|\b(get|getenv|pop)\()$")  # what stands before the key of an entry
-_GIVES_NOTHING_AWAY = re.compile(r"None|True|False|b?''|\"\"|\[\]|\(\)|\{\}|-?\d{1,3}(\.\d+)?")
+_OF_THE_ENVIRONMENT = re.compile(r"(environ\.\w+|getenv)\($")
+_HEADING = ("if", "elif", "while", "for")
+_ORDINARY_WORDS = ("pass", "login")  # in a list, they are more often an action than a name
+_GIVES_NOTHING_AWAY = re.compile(r"None|True|False|b?''|\"\"|\[\]|\(\)|\{\}|-?\d{1,3}|-?\d+\.\d+")
 _URL = re.compile(r"(?P<scheme>[\w+]+://)(?P<login>\S*@)?(?P<host>[\w.-]+(:\d+)?)(?P<path>/[^\s?]*)?(?P<query>\?\S*)?")
+_DIGEST = "… (digest "  # ends a value that was cut short
 _LONE_MASK = re.compile(r"'\*{3}'|(?<!\*)\*{3}(?!\*)")
 
 
@@ -35,6 +40,7 @@ class _Brackets:
     outside: Allows = Allows.PLAIN_TEXT  # as in `auth=(...)`
     item: Allows = Allows.PLAIN_TEXT  # up to the next comma, as in `password = a or b`
     last: Allows = Allows.PLAIN_TEXT  # by the last name or string, as in `password == a`
+    is_heading: bool = False  # the next colon opens a block
 
     @property
     def allows(self) -> Allows:
@@ -64,7 +70,7 @@ class Secrets:
         if allows is Allows.NOTHING and not _GIVES_NOTHING_AWAY.fullmatch(source):
             self._remember(source)
             return HIDDEN
-        return HIDDEN if shown != source and "… (digest " in source else shown  # the digest covers the secret
+        return HIDDEN if shown != source and _DIGEST in source else shown  # the digest covers the secret
 
     def hide_code(self, lines: str) -> str:
         """Lines of Python, with their strings and comments judged. The number of lines stays."""
@@ -73,7 +79,7 @@ class Secrets:
     def hide_text(self, text: str) -> str:
         """Free text, such as an error's, word by word."""
         text = _masked(text, {secret for secret in self._known if secret in text})
-        return _masked(text, {*harmless.named_secrets(text), *harmless.unreadable_words(text)})
+        return _masked(text, {*harmless.named_secrets(text), *unreadable_words(text)})
 
     def hide_known(self, text: str) -> str:
         """Text that need not read as words, such as a drawing, less the secrets that are known."""
@@ -91,34 +97,41 @@ class Secrets:
         for token in _TOKEN.finditer(source):
             here, text, shown = stack[-1], token[0], None
             if token["open"]:
-                is_key = source.startswith(":", token.end()) and previous[1] in ("{", ",")
-                is_key = is_key or bool(_LOOKUP.search(source, max(token.start() - 8, 0), token.start()))
-                content = self._hide_string(token["string"], Allows.PLAIN_TEXT if is_key else here.allows)
-                shown = token["open"] + content + token["close"]
-                is_name = len(content) <= 60 and " " not in content and (is_key or content != "pass")  # a game's move
-                here.last, text = harmless.allowed_under(content if is_name else ""), "'"
+                shown, text = self._string_token(token, here, follows_a_comma=previous[1] in ("{", ",")), "'"
             elif token["comment"] and is_code:
                 shown = Secrets().hide_text(text)
             elif token["number"] and previous[1] in ("=", ":") and here.last is Allows.NOTHING:
                 shown = text if _GIVES_NOTHING_AWAY.fullmatch(text) else HIDDEN
             elif token["name"] and text not in ("or", "in", "not"):
                 here.last = harmless.allowed_under(text)
+                here.is_heading |= text in _HEADING and len(stack) == 1
             else:
                 _follow(stack, text, after_lone_string=previous[1] == "'" and previous[0] in ("(", "[", ","))
             if shown is not None:
                 between = source[done : token.start()]
                 parts += [between if is_code else Secrets().hide_text(between), shown]
                 done = token.end()
-            if text != "\n":
+            if not text.endswith("\n"):
                 previous = [previous[1], text]
         return "".join(parts) + (source[done:] if is_code else Secrets().hide_text(source[done:]))
+
+    def _string_token(self, token: re.Match[str], here: _Brackets, follows_a_comma: bool) -> str:
+        """A string as it is shown. It may itself be the name of what comes next."""
+        before = token.string[max(token.start() - 20, 0) : token.start()]
+        is_key = bool(_LOOKUP.search(before)) or (follows_a_comma and token.string.startswith(":", token.end()))
+        content = self._hide_string(token["string"], Allows.PLAIN_TEXT if is_key else here.allows)
+        is_name = len(content) <= 60 and " " not in content and (is_key or content not in _ORDINARY_WORDS)
+        here.last = harmless.allowed_under(content if is_name else "")
+        if here.last is Allows.A_SHORT_WORD and _OF_THE_ENVIRONMENT.search(before):
+            here.last = Allows.NOTHING  # a token from the environment is no piece of a game
+        return token["open"] + content + token["close"]
 
     def _hide_string(self, written: str, allows: Allows) -> str:
         """What stands between the quotes. It is hidden whole, but for the harmless parts of an address."""
         text = re.sub(r"\\[nrt]", " ", written)
         if self._may_show(text, allows):
             return written
-        self._remember(text, *harmless.named_secrets(text), *harmless.unreadable_words(text))
+        self._remember(text, *harmless.named_secrets(text), *unreadable_words(text))
         url = _URL.fullmatch(text) if allows is Allows.PLAIN_TEXT else None
         if not url or not self._may_show(url["host"]):
             return MASK + "\n" * written.count("\n")
@@ -132,6 +145,8 @@ class Secrets:
 
 def may_be_equal(one: str, other: str) -> bool:
     """Whether two values are the same wherever both are shown. What is hidden is never compared."""
+    if _DIGEST in one and _DIGEST in other and (MASK in one) != (MASK in other):
+        return True  # one digest covers what the other hides
     return any(
         fnmatch.fnmatchcase(text, "*".join(map(glob.escape, _LONE_MASK.split(pattern))))
         for pattern, text in ((one, other), (other, one))
@@ -146,12 +161,14 @@ def _follow(stack: list[_Brackets], sign: str, after_lone_string: bool) -> None:
     elif sign in (")", "]", "}") and len(stack) > 1:
         stack.pop()
         stack[-1].last = min(stack[-1].last, here.last)  # as in `headers["Authorization"] = a`
+    elif sign == ":" and here.is_heading:
+        stack[-1] = _Brackets(here.outside)
     elif sign in ("=", ":") or (sign == "," and len(stack) == 1):  # as in `password, user = a, b`
         here.item = min(here.item, here.last)
     elif sign in (",", ";") or (sign == "\n" and len(stack) == 1):
         # A string names the next item in `["--password", a]` and in `os.environ.get("API_KEY", a)`.
         here.item = here.last if after_lone_string else Allows.PLAIN_TEXT
-        here.last = Allows.PLAIN_TEXT
+        here.last, here.is_heading = Allows.PLAIN_TEXT, False
 
 
 def _masked(text: str, secrets: set[str]) -> str:

@@ -94,10 +94,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def _refuse_what_is_in_use(self, value: object) -> None:
         if isinstance(value, socket.socket):
-            raise InUse("it holds a connection")
+            raise InUse("it holds a connection (a function that opens one needs depth='full')")
         if isinstance(value, io.IOBase) and not isinstance(value, io.StringIO | io.BytesIO):
             if value not in (sys.stdout, sys.stderr) and not value.closed and value.writable():
-                raise InUse(f"it holds {getattr(value, 'name', 'a file')} open")
+                name = getattr(value, "name", None)
+                raise InUse(f"it holds {name if isinstance(name, str) else 'a file'} open")
         elif isinstance(value, str | Path) and str(value) in self._being_written:
             raise InUse(f"it holds {value} open")
 

@@ -44,7 +44,7 @@ class Prober:
         self._pool = Pool(project)
         self._listed: dict[str, _Listed] = {}
         self.cache = Cache(project, ignored)
-        self.warnings: list[str] = []
+        self.unlisted: dict[str, str] = {}  # for each installed suite that cannot be imported, why
         self.ran = self.reused = 0
 
     def close(self) -> None:
@@ -62,7 +62,7 @@ class Prober:
             elif targets:
                 raise EnvdocError(self._why_not(start.target, listing))
             else:
-                self.warnings.append(self._why_not(start.target, listing))
+                self.unlisted[start.suite] = self._why_not(start.target, listing)
         return found
 
     def list_creator(self, target: str) -> Suite:

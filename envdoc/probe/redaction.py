@@ -136,7 +136,9 @@ def _shortened(source: str) -> str:
     """A long value ends in a digest of all that may be shown of it, so that a change still shows."""
     if len(source) <= MAX_VALUE:
         return source
-    return f"{source[: MAX_VALUE - 100]}… (digest {hashlib.sha256(source.encode()).hexdigest()[:8]})"
+    start = source[: MAX_VALUE - 100]
+    hides = f"… {MASK} " if MASK in source and MASK not in start else ""  # the lock must know, to compare it
+    return f"{start}{hides}… (digest {hashlib.sha256(source.encode()).hexdigest()[:8]})"
 
 
 def _with(record: Part, **fields: Any) -> Part:

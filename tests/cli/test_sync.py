@@ -189,3 +189,13 @@ def test_a_document_that_is_saved_while_envs_are_probed_keeps_the_edit(tank):
     tank.run("sync")
     assert tank.read("README.md").startswith("A new first line.")
     assert ROW in tank.read("README.md")
+
+
+def test_the_row_of_an_id_that_the_lock_has_and_the_suite_lacks_stays(synced):
+    synced.run("lock")
+    synced.write("page.md", "")
+    synced.write("tank.py", TANK)
+    assert kept_by(synced) == {"all", "limits"}
+    synced.run("lock")
+    synced.run("sync")
+    assert "Other" not in synced.read("all.md")

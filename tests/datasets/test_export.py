@@ -220,6 +220,7 @@ def test_any_export_replaces_any_other(folder):
         ("gr00t", "meta/episodes.jsonl", '{"episode_index": 0}', "episodes may have been recorded"),
         ("lerobot", "meta/info.json", {"total_episodes": 2, "total_frames": 9}, "episodes may have been recorded"),
         ("lerobot", "data/chunk-000/file-000.parquet", "PAR1", "episodes may have been recorded"),
+        ("lerobot", "meta/stats.json", {"action": {}}, "wrote no meta/stats.json"),
         ("openvla", "dataset_statistics.json", {"bridge": {}}, "holds other statistics"),
     ],
 )

@@ -48,6 +48,11 @@ def as_kwarg(name, value):
         ("mqtt_pass", "horse", "'***'"),
         ("password", 123456, "'***'"),
         ("secret", "reward", "'***'"),
+        ("dbpass", "horse", "'***'"),
+        ("wifi_psk", "horse", "'***'"),
+        ("header", "Bearer horse", "'***'"),
+        ("dsn", "me/horse@db.invalid:1521/runs", "'***'"),
+        ("argv", ["curl", "-u", "me:horse"], "['curl', '-u', '***']"),
         ("auth", ("me", "letmein"), "'***'"),
         ("goal_token", "correct-horse-battery", "'***'"),
         ("private_key", "-----BEGIN KEY-----\n" + "A" * 900, "'***'"),
@@ -87,6 +92,14 @@ def test_a_secret_kwarg_is_hidden(name, value, shown):
         ("goal_token", "GOAL"),
         ("pad_token", "<pad>"),
         ("token", "X"),
+        ("eos_token", "<|im_end|>"),
+        ("render_pass", "depth"),
+        ("password_length", 1024),
+        ("obs_key", "robot0_proprio-state"),
+        ("rewards", {"pass": 1000.0}),
+        ("moves", ["login", "logout"]),
+        ("alphabet", string.ascii_lowercase + " .,"),
+        ("url", "https://sim.invalid/maps?name=big_maze&size=1024"),
         ("secret", 42),
         ("secret_word", "apple"),
         ("secret_length", 12345),
@@ -142,7 +155,8 @@ def test_a_rotated_secret_gives_the_same_text_even_in_a_long_value():
         for cell, key in (("x", KEY), ("x", KEY[::-1]), ("y", KEY))
     )
     assert first == second != other_map
-    assert "digest" in first
+    assert "… *** … (digest" in first
+    assert Secrets().hide_value("config", first) == first
 
 
 def test_a_long_value_of_an_old_file_loses_its_digest_with_its_secret():
@@ -157,6 +171,9 @@ def test_a_long_value_of_an_old_file_loses_its_digest_with_its_secret():
         'r = judge(os.environ.get("JUDGE_API_KEY", "<horse>"), "dense")',
         'r = judge(os.getenv("JUDGE_API_KEY", default="<horse>"))',
         'r = judge(os.environ.get("JUDGE_API_KEY") or "<horse>")',
+        'r = judge(os.environ.get("SCORER_TOKEN", "<horse>"), os.getenv("MODE", "dense"))',
+        'password = \\\n    "<horse>"',
+        'if self.guess == self.secret: info["result"] = "won"',
         'r = judge(auth=("<bob>", "<horse>"), mode="dense")',
         'def reward(self, api_key: str = "<horse>", key_color="red"):',
         'headers["Authorization"] = f"<Bearer horse>"; mode = "dense"',
@@ -236,6 +253,9 @@ def test_folders_of_this_machine(text, portable):
         ("{'pwd': '***', 'size': 3}", "{'pwd': '***', 'size': 4}", False),
         ("['*****', '*S.G*']", "['**.**', '*S.G*']", False),
         ("3", "4", False),
+        ("['a', … (digest 1a2b3c4d)", "['a', … *** … (digest 5e6f7a8b)", True),
+        ("['a', … *** … (digest 1a2b3c4d)", "['a', … *** … (digest 5e6f7a8b)", False),
+        ("['a', … (digest 1a2b3c4d)", "['a', … (digest 5e6f7a8b)", False),
     ],
 )
 def test_the_lock_compares_only_what_is_shown(locked, now, same):

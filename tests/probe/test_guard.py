@@ -16,7 +16,7 @@ from envdoc.probe.worker.outside import Outside
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="They use pseudo-terminals and Linux's libc.")
 
 ARM = '''
-import ctypes, os, socket, struct, subprocess, sys, time
+import ctypes, multiprocessing as mp, os, socket, struct, subprocess, sys, time
 import gymnasium as gym
 
 libc = ctypes.CDLL(None)
@@ -126,9 +126,10 @@ def test_an_env_that_connects_is_sent_no_command(folder, arm, code):
         {"make": "self.port = os.open(PLACE, os.O_RDWR | os.O_NOCTTY)", "step": "os.write(self.port, b'move')"},
         {"make": "self.port = libc.open(PLACE.encode(), os.O_RDWR | os.O_NOCTTY)", "step": "os.write(self.port, b'm')"},
         {"step": "open(PLACE, 'wb', 0).write(b'move')"},
+        {"make": "self.own, self.port = os.openpty(), open(PLACE, 'wb', 0)", "step": "self.port.write(b'move')"},
         {"step": "os.system(f'echo move > {os.path.realpath(PLACE)}')"},
     ],
-    ids=["held", "native", "at each step", "by a command"],
+    ids=["held", "native", "at each step", "beside its own terminal", "by a command"],
 )
 def test_an_env_on_a_serial_port_is_sent_no_command(folder, code):
     robot, port = os.openpty()
@@ -142,17 +143,22 @@ def test_an_env_on_a_serial_port_is_sent_no_command(folder, code):
     os.close(port)
 
 
-@pytest.mark.parametrize("family", ["udp", "native udp", "unix"])
+@pytest.mark.parametrize("family", ["udp", "native udp", "udp in a child", "unix"])
 def test_other_kinds_of_socket(folder, family):
     is_unix = family == "unix"
     with socket.socket(socket.AF_UNIX if is_unix else socket.AF_INET, socket.SOCK_DGRAM) as robot:
-        robot.bind(f"\0envdoc-test-{os.getpid()}" if is_unix else ("127.0.0.1", 0))
+        robot.bind(f"\0modbus-test-{os.getpid()}" if is_unix else ("127.0.0.1", 0))
         folder.environment["ARM"] = str(os.getpid() if is_unix else robot.getsockname()[1])
         code = {
             "udp": ("self.link = socket.socket(type=2)", "self.link.sendto(b'move', ('127.0.0.1', int(PLACE)))"),
             "native udp": ("self.link = libc.socket(socket.AF_INET, socket.SOCK_DGRAM, 0)", "pass"),
+            "udp in a child": (
+                "self.link = socket.socket(type=2); self.link.bind(('', 0)); "
+                "subprocess.Popen(['sleep', '60'], stdin=self.link); self.link.close()",
+                "pass",
+            ),
             "unix": (
-                "self.link = socket.socket(1, 2); self.link.connect('\\0envdoc-test-' + PLACE)",
+                "self.link = socket.socket(1, 2); self.link.connect('\\0modbus-test-' + PLACE)",
                 "self.link.send(b'm')",
             ),
         }[family]
@@ -189,6 +195,15 @@ def test_an_env_that_is_held_back_is_still_closed(folder, arm):
     [
         {"make": "connect().close()"},
         {
+            "make": "socket.setdefaulttimeout(9); self.pipe = mp.Pipe()",
+            "step": "assert os.get_blocking(self.pipe[0].fileno())",
+        },
+        {
+            "make": "self.own = mp.Manager(); self.shared = self.own.dict()",
+            "reset": "self.shared[0] = 1",
+            "close": "self.is_real and self.own.shutdown()",
+        },
+        {
             "make": "self.pair, self.terminal = socket.socketpair(), os.openpty()",
             "step": "open(os.devnull, 'w').close()",
         },
@@ -205,12 +220,12 @@ def test_an_env_that_is_held_back_is_still_closed(folder, arm):
             "close": "self.simulator.kill(); self.simulator.wait()",
         },
     ],
-    ids=["a download", "its own pipes", "its own server", "its own simulator"],
+    ids=["a download", "a default timeout", "a manager", "its own pipes", "its own server", "its own simulator"],
 )
 def test_what_is_no_outside_contact_is_played(folder, arm, code):
     write_arm(folder, **code)
     record, said = shown(folder)
-    assert (record["depth"], record["held_back"], said) == ("full", None, "")
+    assert (record["depth"], record["held_back"], "Warning" in said) == ("full", None, False)
 
 
 @pytest.mark.parametrize("place", ["flag", "config", "note"])

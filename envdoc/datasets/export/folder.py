@@ -11,7 +11,9 @@ from envdoc.errors import EnvdocError
 from envdoc.plumbing import escaping, files, wording
 
 INFO_FILE = "meta/info.json"
-_FIRST_LINE = re.compile(r"- The (statistics|features) of (?P<name>.+?) come from ")  # of every export's provenance
+_FIRST_LINE = re.compile(
+    r"- The (?P<what>statistics|features) of (?P<name>.+?) come from "
+)  # of every export's provenance
 _RECORDINGS = ("data", "videos", "images", "meta/episodes", "meta/episodes.jsonl")
 
 
@@ -52,6 +54,8 @@ def _why_no_export(folder: Path, present: list[str]) -> str | None:
         has_no_episode = info.get("total_episodes") == info.get("total_frames") == 0
         if not has_no_episode or any(_holds_data(folder / name) for name in _RECORDINGS):
             return "episodes may have been recorded there"
+        if STATISTICS_FILE in present and exported["what"] != "statistics":
+            return f"the earlier export wrote no {STATISTICS_FILE}"
     for name in (name for name in present if name != PROVENANCE_FILE and not name.startswith("meta/")):
         if list(map(escaping.markdown, _json(folder / name))) != [exported["name"]]:  # OpenVLA's, by dataset
             return f"{name} holds other statistics than {PROVENANCE_FILE} describes"

@@ -56,16 +56,17 @@ class Pool:
         outcome = self._attempt(launch, Request(task=order.task))
         if not outcome.missed_file:
             return outcome
-        if self._why_too_big:
+        if self._has_too_many_files:
             failure = outcome.failure or Failure(cause="", during=IMPORT if outcome.missed_file == "import" else "make")
-            cause = ". ".join(filter(None, [failure.cause, self._why_too_big]))
+            limit = f"The project has more than the limit of {project_copy.MAX_FILES:,} files. {project_copy.ADVICE}"
+            cause = f"{failure.cause}. {limit}" if failure.cause else limit
             return Outcome(status="error", failure=failure.model_copy(update={"cause": cause}))
         launch = launch.model_copy(update={"in_project": outcome.missed_file == "import"})
         return self._attempt(launch, Request(task=order.task, in_project=True))
 
     @cached_property
-    def _why_too_big(self) -> str | None:
-        return project_copy.why_too_big(self._project.root)
+    def _has_too_many_files(self) -> bool:
+        return project_copy.has_too_many_files(self._project.root)
 
     def _attempt(self, launch: Launch, request: Request) -> Outcome:
         host = self._take(launch)

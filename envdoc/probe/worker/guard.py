@@ -23,6 +23,8 @@ from envdoc.probe.worker.outside import Contact, Outside
 
 LOOK_SECONDS = 0.25  # between two looks at all of the worker's processes
 _SENDS = ("socket.connect", "socket.sendto", "socket.sendmsg")
+_STARTS_A_PROGRAM = ("subprocess.Popen", "os.system")
+_ONLY_READ = (".py", ".jar", ".xml", ".urdf", ".sdf", ".world", ".cfg", ".ini", ".toml", ".yaml")  # by a simulator
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_TRUNC | os.O_CREAT
 _CHANGES_FILES = {  # with the places of the paths among the event's arguments
     **dict.fromkeys(("os.remove", "os.rmdir", "os.mkdir", "os.truncate", "os.chmod", "os.utime"), (0,)),
@@ -30,7 +32,7 @@ _CHANGES_FILES = {  # with the places of the paths among the event's arguments
     **dict.fromkeys(("os.rename", "os.link"), (0, 1)),
     "os.symlink": (1,),
 }
-_EVENTS = {"open", "socket.__new__", "subprocess.Popen", "os.system", *_SENDS, *_CHANGES_FILES}
+_EVENTS = {"open", "socket.__new__", *_STARTS_A_PROGRAM, *_SENDS, *_CHANGES_FILES}
 _OF_TOOLS = re.compile(r"^/(dev|proc)/|[/\\](__pycache__|\.cache|Caches|\.config[/\\]matplotlib)([/\\]|$)")
 
 
@@ -49,7 +51,9 @@ class Guard:
         self._server = self._worker = os.getpid()
         self._python_sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
         self._allowed: set[tuple[int, Any]] = set()  # by the kind of socket, addresses that are the worker's own
-        self._is_on = self._has_played = self._is_making = False
+        self._is_on = False  # no one has allowed this task to reach outside
+        self._has_played = False  # there has been a call other than make and close
+        self._is_making = False
         self._calls, self._next_look, self._free_descriptor = 0, 0.0, -1
         self._seen: set[int] = set()  # the inodes of the sockets and devices that have been judged
         sys.addaudithook(self._audit)
@@ -107,10 +111,8 @@ class Guard:
         if event in _SENDS and arguments[1] and (key := (arguments[0].type, repr(arguments[1]))) not in self._allowed:
             self._allowed.add(key)
             return Outside(self._server).destination(arguments[0].family, arguments[0].type, arguments[1])
-        if event in ("subprocess.Popen", "os.system"):
-            words = arguments[1] if event == "subprocess.Popen" else arguments[0]
-            line = " ".join(map(os.fsdecode, words)) if isinstance(words, list | tuple) else os.fsdecode(words)
-            return Outside(self._server).command(line) if outside.may_reach(line) else None
+        if event in _STARTS_A_PROGRAM and outside.may_reach(line := _command_line(event, arguments)):
+            return Outside(self._server).command(line)
         return None
 
     def _change_of_a_file(self, event: str, arguments: tuple[Any, ...]) -> Contact | None:
@@ -125,10 +127,17 @@ def _targets(event: str, arguments: tuple[Any, ...]) -> Iterator[Any]:
     """The paths that an audited call may change."""
     if event == "open" and arguments[2] & _WRITING:
         yield arguments[0]
-    elif event == "subprocess.Popen":  # such as ffmpeg, with the video to write
-        yield from (word for word in arguments[1][1:] if os.path.isabs(word))  # noqa: PTH117
+    elif event in _STARTS_A_PROGRAM:  # such as ffmpeg, with the video to write
+        for path in re.findall(r"""(?<![\w.:/])/[^\s'";|&]+""", _command_line(event, arguments)):
+            is_program = os.access(path, os.X_OK) and not os.access(f"{path}/.", os.F_OK)
+            yield from [] if is_program or path.endswith(_ONLY_READ) else [path]
     else:
         yield from (arguments[at] for at in _CHANGES_FILES.get(event, ()))
+
+
+def _command_line(event: str, arguments: tuple[Any, ...]) -> str:
+    words = arguments[1] if event == "subprocess.Popen" else arguments[0]
+    return " ".join(map(os.fsdecode, words)) if isinstance(words, list | tuple) else os.fsdecode(words)
 
 
 def _real(path: object) -> str | None:

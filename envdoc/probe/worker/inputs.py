@@ -15,6 +15,7 @@ from typing import Any
 
 from envdoc.plumbing.secrets import Secrets
 from envdoc.probe import paths
+from envdoc.probe.runner import project_copy
 from envdoc.probe.runner.protocol import Inputs
 
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_CREAT
@@ -37,6 +38,7 @@ class Recorder:
         self._variables: set[str] = set()
         self._listed_variables = self._has_children = False
         self.missed_file = False
+        self.left_out: str | None = None  # a file that the env looked for, and that the copy of the project lacks
         self.can_be_cached = True
         sys.addaudithook(self._audit)
         self._watch_file_tests()
@@ -66,6 +68,21 @@ class Recorder:
                 elif path.suffix in _MODEL_FILES:
                     self._folders.add(path.parent)
 
+    def note_not_found(self, error: FileNotFoundError) -> None:
+        """Notes whether the project may have what the env missed: the file, or the folder to write it in."""
+        if not isinstance(error.filename, str | os.PathLike):  # it was raised by hand, or by native code
+            self.missed_file = True
+            return
+        path = Path(paths.without_folders(os.fspath(error.filename), self._root))
+        is_there = os.access(self._root / path, os.F_OK)
+        if self._is_in_a_copy():
+            self.left_out = self.left_out or (str(path) if is_there else None)
+        elif not os.path.isabs(error.filename) or os.fspath(error.filename).startswith(self._scratch):  # noqa: PTH117
+            self.missed_file |= is_there or (len(path.parts) > 1 and os.access(self._root / path.parent, os.F_OK))
+
+    def _is_in_a_copy(self) -> bool:
+        return paths.as_original(_working_folder(), self._root) != _working_folder()
+
     def variables_at_hand(self) -> dict[str, str]:
         """The environment, less each plain word that no Python code has read: an error would hold that by chance."""
         every = {name: _real_lookup(os.environ, name) for name in _real_names(os.environ)}
@@ -82,7 +99,7 @@ class Recorder:
         # A child process may read any Python file, even around the modules that the suite's import loaded.
         own = {name: file for name, file in (every if has_children else loaded).items() if _is_users_code(file)}
         folders = self._folders | {self._folder_around(name, file) for name, file in own.items()}
-        if paths.as_original(_working_folder(), self._root) != _working_folder():
+        if self._is_in_a_copy():
             folders.add(self._root)
         # A module may yet appear where an import failed, or in front of one that is installed.
         shadowed = {name for name, file in loaded.items() if "." not in name and paths.is_installed(file)}
@@ -138,6 +155,8 @@ class Recorder:
         if not isinstance(path, str | bytes | os.PathLike):
             return
         text = os.fsdecode(path)
+        if into is self._read and project_copy.is_left_out(text):
+            self.left_out = text
         if into is self._read:  # what is read in a copy of the project depends on the original
             text = paths.as_original(text, self._root)
         if not os.path.isabs(text):  # noqa: PTH117

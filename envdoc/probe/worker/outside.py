@@ -7,6 +7,7 @@ import contextlib
 import ipaddress
 import os
 import re
+import select
 import socket
 import stat
 from collections.abc import Collection, Iterator
@@ -22,7 +23,10 @@ _HARMLESS_DEVICE = re.compile(
     r"/dev/(null|zero|full|u?random|tty|(pts/)?ptmx|(shm|mqueue|fd|dri|snd|input|accel|dma_heap|vfio)(/.*)?|"
     r"(nvidia|nvmap|nvhost|nvgpu|mali|kfd|dxg|udmabuf|accel|fb).*)"
 )
-_OF_THE_DESKTOP = re.compile(r"X11|wayland|dbus|/bus$|pulse|pipewire|nvidia|cuda|systemd|nscd|/sss/|^/dev/log$")
+_OF_THE_DESKTOP = re.compile(  # the Unix sockets of the display, the GPU, sound and the system
+    r"/\.X11-unix/|/(wayland|pipewire)-\d|/dbus[-/]|/run/user/\d+/bus$|/pulse/native$|^/mnt/wslg/|"
+    r"/nvidia-\w+/|^@(cuda|nvidia)|/run/(systemd|nscd)/|/sss/pipes/|^/dev/log$"
+)
 _ADDRESS = re.compile(
     r"(?:(?<!file)://(?:\S*@)?|/dev/(?:tcp|udp)/|(?<![\w.])(?=(?:localhost|\d+(?:\.\d+){3}):\d))"
     r"(?P<host>[\w.-]+)(?:[:/](?P<port>\d{1,5})\b)?"
@@ -34,6 +38,7 @@ _CLIENT = re.compile(  # programs whose only job is to reach a machine or a bus
 _INTERNET = (socket.AF_INET, socket.AF_INET6)
 _OF_THE_KERNEL = ("AF_NETLINK", "AF_ALG")
 X11_PORT = 6000  # of display 0
+FIRST_CLIENT_PORT = 32768  # the system gives a port from here up to a socket that sends without choosing one
 
 
 class Contact(NamedTuple):
@@ -59,20 +64,28 @@ class Outside:
         top = psutil.Process(server)
         self._processes = [top, *top.children(recursive=True)]
         self._connections = [found for process in self._processes for found in _connections(process)]
-        self._files = [name for process in self._processes for name in _open_files(process.pid)]
+        self._files = dict(found for process in self._processes for found in _open_files(process.pid))
 
     def held(self, watched: Collection[int]) -> Contact | None:
         """Something outside that is open now. The `watched` sockets are Python's, whose every send is audited."""
         contacts = [
-            *(self.device(name) for name in self._files),
+            *(self.device(name) for name in self._files.values()),
+            *(
+                contact
+                for process in self._processes
+                if process.pid != os.getpid()
+                for contact in _udp_clients(process)
+            ),
             *(self._peer(one.family, one.type, one.raddr) for one in self._connections if _is_connected(one)),
             *(self._held_here(number, status, number in watched) for number, status in descriptors().items()),
         ]
         return next(filter(None, contacts), None)
 
     def device(self, path: str) -> Contact | None:
-        is_own_terminal = path.startswith("/dev/pts/") and any(name.endswith("/ptmx") for name in self._files)
-        return Contact("device", f"the device {path}") if is_device(path) and not is_own_terminal else None
+        if not is_device(path):
+            return None
+        own_terminals = (_other_end(link) for link, name in self._files.items() if name.endswith("/ptmx"))
+        return None if path.removesuffix(" (deleted)") in own_terminals else Contact("device", f"the device {path}")
 
     def command(self, line: str) -> Contact | None:
         """What a program is about to reach, as far as its command line tells. It may end before anyone can look."""
@@ -100,12 +113,16 @@ class Outside:
         """What psutil does not list: a device off Linux, a Unix socket's peer, a bus, and UDP from native code."""
         if stat.S_ISCHR(status.st_mode):
             return None if self._files else self.device(_device_name(status))
-        with contextlib.suppress(OSError), socket.socket(fileno=os.dup(number)) as held:
+        # With this type, Python does not apply its default timeout, which would make the env's socket non-blocking.
+        untouched = getattr(socket, "SOCK_NONBLOCK", -1)
+        with contextlib.suppress(OSError), socket.socket(type=untouched, fileno=os.dup(number)) as held:
+            kind = held.getsockopt(socket.SOL_SOCKET, socket.SO_TYPE)
+            if held.family == socket.AF_UNIX:
+                return None if _has_hung_up(held) else self._peer(held.family, kind, held.getpeername())
             if held.family not in _INTERNET:
-                is_unix = held.family == socket.AF_UNIX
-                return self._peer(held.family, held.type, held.getpeername() if is_unix else None)
+                return self._peer(held.family, kind, None)
             has_peer = any(one.fd == number and one.raddr for one in self._connections)
-            if held.type != socket.SOCK_STREAM and not is_watched and not has_peer:
+            if kind != socket.SOCK_STREAM and not is_watched and not has_peer:
                 return Contact("network", f"a UDP socket on port {held.getsockname()[1]}")
         return None
 
@@ -119,7 +136,9 @@ class Outside:
         if name == "AF_UNIX":
             path = os.fsdecode(address).replace("\0", "@")
             own = {Path(one.laddr).name for one in self._connections if isinstance(one.laddr, str)}
-            is_own = not path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
+            is_own = (
+                not path or "envdoc-scratch-" in path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
+            )
             return None if is_own else Contact("network", f"a connection to {path}")
         return None if name in _OF_THE_KERNEL else Contact("device", f"a {name.removeprefix('AF_')} socket")
 
@@ -148,12 +167,34 @@ def _is_connected(connection: Any) -> bool:
     return connection.family in _INTERNET and bool(connection.raddr) and is_open
 
 
-def _open_files(pid: int) -> Iterator[str]:
-    """On Linux, all that a process has open. psutil lists only regular files."""
+def _udp_clients(process: psutil.Process) -> Iterator[Contact]:
+    """A child's sockets that send to no one that can be told. A simulator chooses its own address, and waits there."""
+    for one in _connections(process):
+        is_loose = one.family in _INTERNET and one.type == socket.SOCK_DGRAM and one.laddr and not one.raddr
+        if is_loose and ipaddress.ip_address(one.laddr.ip).is_unspecified and one.laddr.port >= FIRST_CLIENT_PORT:
+            yield Contact("network", "a UDP socket in a child process")
+
+
+def _has_hung_up(held: socket.socket) -> bool:
+    poll = select.poll()
+    poll.register(held, select.POLLHUP)
+    return bool(poll.poll(0))
+
+
+def _other_end(link: Path) -> str | None:
+    """The pseudo-terminal that an open `/dev/ptmx` controls."""
+    with contextlib.suppress(OSError):
+        if index := re.search(r"tty-index:\s*(\d+)", (link.parent.with_name("fdinfo") / link.name).read_text()):
+            return f"/dev/pts/{index[1]}"
+    return None
+
+
+def _open_files(pid: int) -> Iterator[tuple[Path, str]]:
+    """On Linux, all that a process has open, by its link in `/proc`. psutil lists only regular files."""
     with contextlib.suppress(OSError):
         for link in Path(f"/proc/{pid}/fd").iterdir():
             with contextlib.suppress(OSError):
-                yield str(link.readlink())
+                yield link, str(link.readlink())
 
 
 def _device_name(status: os.stat_result) -> str:

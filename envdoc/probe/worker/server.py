@@ -65,6 +65,7 @@ def main(scratch: Path, launch: Launch) -> None:
 def _move_to(folder: Path, copy: Path | None) -> None:
     """Works in the copy of the project if that is given, else in `folder`, which takes temporary files either way."""
     os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # envs give them fixed names, and would read each other's
+    os.environ["PWD"] = str(copy or folder)
     os.chdir(copy or folder)
 
 

@@ -20,6 +20,7 @@ from envdoc.probe import installed
 from envdoc.probe.adapters.base import AnyEnv
 from envdoc.probe.protocol import LISTING, Result, Start, Task
 from envdoc.probe.redaction import Redaction
+from envdoc.probe.runner import project_copy
 from envdoc.probe.runner.protocol import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
 from envdoc.probe.study import generators
 from envdoc.probe.study.declared import interface, live, source
@@ -171,10 +172,16 @@ class Worker:
     def _fail(self, error: BaseException, during: str) -> None:
         self._secrets.learn([*self._recorder.variables_at_hand().items(), *failures.strings_at_hand(error)])
         status, failure = failures.explain(error, during, self._root, top_module(self._start.imports))
-        self._recorder.missed_file |= any(isinstance(cause, FileNotFoundError) for cause in failures.chain(error))
+        for cause in failures.chain(error):
+            if isinstance(cause, FileNotFoundError):
+                self._recorder.note_not_found(cause)
         self._outcome |= {"status": status, "failure": self._redaction.failure(failure)}
 
     def _finish(self) -> None:
+        if file := self._recorder.left_out:  # even if the env went on without it, since it is then another env
+            cause = f"{file} is not copied: {project_copy.WHAT_IS_LEFT_OUT}. {project_copy.ADVICE}"
+            failure = Failure(cause=cause, during=IMPORT if self._is_importing else "make")
+            self._outcome |= {"status": "error", "failure": self._redaction.failure(failure)}
         self._outcome["inputs"] = self._recorder.inputs()
         if self._recorder.missed_file:
             self._outcome["missed_file"] = "import" if self._is_importing else "task"

@@ -3,6 +3,8 @@
 import pytest
 from helpers import TANK, probes
 
+from envdoc import config
+from envdoc.collect.gather import collect
 from envdoc.probe.runner import project_copy
 
 MAKE = "self.inflow, angle ="
@@ -48,13 +50,35 @@ def test_what_it_read_there_counts_for_the_cache_and_no_path_of_the_copy_shows(t
     assert not any(b"envdoc-scratch" in content for content in tank.tree(".envdoc-cache").values())
 
 
-def test_a_project_past_the_limit_is_refused_with_the_cause(tank):
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("open('level.txt')", None),
+        ("open(__import__('os').environ['PWD'] + '/level.txt', 'r+').write('spoilt')", None),
+        ("open('runs/last.pt')", "runs/last.pt is not copied: it is past the limit of 512 MB"),
+        ("__import__('os').path.exists('runs/last.pt')", "runs/last.pt is not copied"),
+        ("open('.git/HEAD')", ".git/HEAD is not copied"),
+        ("__import__('subprocess').run(['not-installed-here'])", "No such file or directory: 'not-installed-here' (in"),
+    ],
+)
+def test_a_file_past_the_limit_fails_only_the_env_that_wants_it(tank, code, cause):
+    tank.environment["PWD"] = str(tank.path)
     tank.write("level.txt", "....G")
-    tank.write("tank.py", with_code("open('level.txt')", at_import=False))
-    with tank.write("checkpoints/last.pt", "").open("wb") as file:
+    tank.write(".git/HEAD", "main")
+    tank.write("tank.py", with_code(code, at_import=False))
+    with tank.write("runs/last.pt", "").open("wb") as file:
         file.truncate(project_copy.MAX_BYTES + 1)
     error = tank.rows()["doc/Tank-v0"]["error"]
-    assert all(words in error for words in ("'level.txt'", "limit of 512 MB (see checkpoints)", "__file__"))
+    assert cause in error if cause else error is None
+    assert tank.read("level.txt") == "....G"
+
+
+def test_a_project_of_too_many_files_is_refused_with_the_cause(tank, monkeypatch):
+    tank.write("level.txt", "....G")
+    tank.write("tank.py", with_code("open('level.txt')", at_import=False))
+    monkeypatch.setattr(project_copy, "MAX_FILES", 2)
+    (env,) = collect(config.load(tank.path)).catalog.envs
+    assert "'level.txt'. The project has more than the limit of 2 files" in env.failure.cause
 
 
 def test_the_folders_of_tools_are_not_copied_and_an_empty_one_is(folder):
