@@ -18,6 +18,7 @@ from envdoc.errors import EnvdocError
 
 if TYPE_CHECKING:
     from envdoc.collect.gather import Collection
+    from envdoc.collect.selection import Key
     from envdoc.config import Project
     from envdoc.model.findings import Finding
     from envdoc.publish.documents import Printer
@@ -82,7 +83,9 @@ def stale_regions(project: Project, collection: Collection) -> list[Finding]:
     from envdoc.publish import documents
 
     marked = [] if project.rules.get("stale-region") == "off" else documents.read(project)
-    if marked and _flags_changed_the_envs(project):
+    if not marked:
+        return []
+    if _flags_changed_the_envs(project):
         say("Regions were not checked: they show the config's envs, and flags chose others or another depth.")
         return []
     found = []
@@ -115,23 +118,23 @@ def _printer(project: Project, collection: Collection) -> Printer:
     unquoted = dataclasses.replace(collection, catalog=collection.catalog.model_copy(update={"envs": envs}))
 
     @functools.cache
-    def output(command: str) -> str:
+    def run(command: str) -> tuple[str, list[Key], str]:
+        """What the command prints, the ids that it shows, and its name."""
         context = _parse(command, project)
+        given, is_list = context.params, context.command is listing.list_
+        globs = config.load(project.root, include=given["include"], exclude=given["exclude"]) if is_list else None
+        keys = gaps.shown_by([given[key] for key in ("target", "a", "b") if key in given], globs)
+        if reason := gaps.left_out(keys):
+            raise WouldBeWorse(reason)
         context.obj = unquoted if context.command is show.show else collection
-        return _output(context)
+        return _output(context), keys, context.command.name or ""
 
     def printed(region: Region) -> str:
         try:
-            context = _parse(region.command, project)
-            given, is_list = context.params, context.command is listing.list_
-            globs = config.load(project.root, include=given["include"], exclude=given["exclude"]) if is_list else None
-            keys = gaps.shown_by([given[key] for key in ("target", "a", "b") if key in given], globs)
-            if reason := gaps.left_out(keys):
-                raise WouldBeWorse(reason)
-            text = output(region.command)
+            text, keys, name = run(region.command)
         except click.ClickException as error:
             raise EnvdocError(error.format_message()) from error
-        if not region.holds(text) and (reason := gaps.worse(region, text, keys, context.command.name or "")):
+        if not region.holds(text) and (reason := gaps.worse(region, text, keys, name)):
             raise WouldBeWorse(reason)
         return text
 

@@ -45,7 +45,7 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         for note in notes
     ]
     update = {"features": features, "notes": records, "documents": list(documents), "tags": held, "remarks": remarks}
-    return with_documented_names(env.model_copy(update=update | {"properties": tags.properties(held, properties)}))
+    return env.model_copy(update=update | {"properties": tags.properties(held, properties)})
 
 
 def with_documented_names(env: Env) -> Env:

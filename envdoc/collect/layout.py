@@ -101,13 +101,13 @@ def _theme_files(settings: dict[str, Any]) -> list[str]:
 def _notes_folders(project: Project, site: Path) -> list[Path]:
     """The config's folder, or else `site/notes` and `envdoc-notes`. None may lie where MkDocs would empty it."""
     folders = [project.root / name for name in ([project.notes] if project.notes else USUAL_NOTES)]
-    doomed = [folder for folder in folders if folder.resolve().is_relative_to(site)]
-    for folder in (folder for folder in doomed if project.notes or doomed == folders or any(folder.rglob("*.md"))):
+    safe = [folder for folder in folders if not folder.resolve().is_relative_to(site)]
+    if folder := next((one for one in folders if one not in safe and (not safe or any(one.rglob("*.md")))), None):
         raise EnvdocError(
             f"The notes folder {files.shown(folder)} lies inside site_dir ({files.shown(site)}), which MkDocs empties. "
             "Move it, to envdoc-notes/ for example."
         )
-    return [folder for folder in folders if folder not in doomed]
+    return safe
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class Measurer:
         for case, found in variants.items():
             for variant in found:
                 _attach(variant, case)
-        return [case.env for case in cases]
+        return [with_documented_names(case.env) for case in cases]
 
     def warnings(self) -> Iterator[str]:
         """Which envs were held back, by what they opened."""
@@ -191,7 +191,7 @@ def _attach(variant: _Case, base: _Case) -> None:
     for note in variant.notes:
         front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names})
         notes.append(dataclasses.replace(note, front=front, body=Text(markdown="")))
-    env = with_documented_names(annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": []}))
+    env = annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": []})
     base.update(variants=base.env.variants | {name: env}, remarks=base.env.remarks + env.remarks)
     if env.failure:
         base.remark("variant", f"variant {name}: it cannot be made: {env.failure}.")

@@ -15,8 +15,9 @@ _SCRIPTS = sysconfig.get_path("scripts")  # on the command's path and not on a n
 _ENVDOC = f"{Path(__file__).parent.parent}{os.sep}"
 _HOME = os.path.expanduser("~")  # noqa: PTH111  (pathlib raises for a user who has none)
 _HOMES = (_HOME, os.path.realpath(_HOME)) if _HOME != "~" else ()
+SCRATCH_PREFIX = "envdoc-scratch-"  # of a worker's folder
 PROJECT_COPY = "project"  # its folder in a worker's scratch folder
-_IN_A_COPY = re.compile(rf"[^\s'\"]*envdoc-scratch-\w+[/\\]{PROJECT_COPY}\b")
+_IN_A_COPY = re.compile(rf"[^\s'\"]*{SCRATCH_PREFIX}\w+[/\\]{PROJECT_COPY}\b")
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
 
 
@@ -69,8 +70,8 @@ def portable(text: str, root: Path) -> str:
 def without_folders(text: str, root: Path) -> str:
     """The text with `.` for the project's folder, and `~` for the home folder."""
     if "/" in text or "\\" in text:
-        if "envdoc-scratch-" in text:
-            text = re.sub(r"[^\s'\"]*envdoc-scratch-\w+[/\\]work\d*", ".", as_original(text, root))
+        if SCRATCH_PREFIX in text:
+            text = re.sub(rf"[^\s'\"]*{SCRATCH_PREFIX}\w+[/\\]work\d*", ".", as_original(text, root))
         text = _at_a_path(*_folders(root)).sub(lambda found: "" if found["slash"] else ".", text)
         text = from_home(text)
     return text.encode(errors="replace").decode()
@@ -78,7 +79,7 @@ def without_folders(text: str, root: Path) -> str:
 
 def as_original(text: str, root: Path) -> str:
     """The text with the project's folder in the place of a worker's copy of it."""
-    return _IN_A_COPY.sub(lambda _: str(root), text) if "envdoc-scratch-" in text else text
+    return _IN_A_COPY.sub(lambda _: str(root), text) if SCRATCH_PREFIX in text else text
 
 
 def from_home(text: str) -> str:

@@ -11,9 +11,8 @@ from envdoc.errors import EnvdocError
 from envdoc.plumbing import escaping, files, wording
 
 INFO_FILE = "meta/info.json"
-_FIRST_LINE = re.compile(
-    r"- The (?P<what>statistics|features) of (?P<name>.+?) come from "
-)  # of every export's provenance
+# Every export's provenance begins so.
+_FIRST_LINE = re.compile(r"- The (?P<what>statistics|features) of (?P<name>.+?) come from ")
 _RECORDINGS = ("data", "videos", "images", "meta/episodes", "meta/episodes.jsonl")
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files, harmless
+from envdoc.plumbing.secrets import MASK
 from envdoc.probe import installed, paths
 from envdoc.probe.runner import trees
 from envdoc.probe.runner.host import worker_environment
@@ -152,7 +153,7 @@ class Cache:
 def _compared(name: str, value: str) -> str:
     """What counts of an environment variable. Of a secret it is only that it is set, so a rotated one is no change."""
     for secret in harmless.secrets_in_variable(name, value):
-        value = value.replace(secret, "***")
+        value = value.replace(secret, MASK)
     return value
 
 

@@ -48,7 +48,7 @@ class Host:
     def __init__(self, launch: Launch, timeout: float, memory: int) -> None:
         self.launch, self._timeout, self._memory = launch, timeout, memory
         self.alive, self._ready = True, False
-        self._scratch = Path(tempfile.mkdtemp(prefix="envdoc-scratch-"))
+        self._scratch = Path(tempfile.mkdtemp(prefix=paths.SCRATCH_PREFIX))
         self._heartbeat = Heartbeat(self._scratch)
         self._replies: queue.Queue[list[str]] = queue.Queue()
         self._keeper = subprocess.Popen(

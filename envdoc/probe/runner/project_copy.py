@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from envdoc.plumbing.files import MB
+from envdoc.probe.paths import SCRATCH_PREFIX
 
 MAX_BYTES = 512 * MB
 MAX_FILES = 50_000
@@ -74,7 +75,7 @@ def _entries(folder: Path, relative: Path, above: tuple[Path, ...] = ()) -> Iter
     if relative.parts and any(entry.name in _MARKS_OF_TOOLS for entry in entries):
         return
     for entry in entries:
-        if entry.name in _OF_TOOLS or entry.name.startswith("envdoc-scratch-"):
+        if entry.name in _OF_TOOLS or entry.name.startswith(SCRATCH_PREFIX):
             continue
         try:
             is_file, is_folder = entry.is_file(), entry.is_dir()

@@ -155,13 +155,14 @@ class Recorder:
         if not isinstance(path, str | bytes | os.PathLike):
             return
         text = os.fsdecode(path)
-        if into is self._read and project_copy.is_left_out(text):
-            self.left_out = text
-        if into is self._read:  # what is read in a copy of the project depends on the original
-            text = paths.as_original(text, self._root)
+        folder = "" if os.path.isabs(text) else _working_folder()  # noqa: PTH117
+        whole = str(Path(folder, text)) if folder else text
+        if into is self._read and (original := paths.as_original(whole, self._root)) != whole:
+            into.add(original)  # what is read in a copy of the project depends on the original
+            if project_copy.is_left_out(text):
+                self.left_out = text
+            return
         if not os.path.isabs(text):  # noqa: PTH117
-            folder = _working_folder()
-            folder = paths.as_original(folder, self._root) if into is self._read else folder
             # What is missing from the scratch folder may be found in the project's, now or later.
             is_scratch = folder.startswith(self._scratch)
             if is_scratch and (into is self._written or os.access(text, os.F_OK)):

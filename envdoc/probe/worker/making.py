@@ -22,20 +22,21 @@ class Maker:
     """The `make_env` of a study."""
 
     def __init__(self, recipe: Recipe, spec: EnvSpec, root: Path) -> None:
-        self.recipe, self.spec, self._root = recipe, spec, root
+        self._recipe, self.spec, self._root = recipe, spec, root
         self.in_registry = gym.registry.get(spec.id) is spec
         self._wrappers: list[Callable[[AnyEnv], AnyEnv]] = []
-        self.wrapper_parameters: dict[str, list[str]] = {}  # by each call of the recipe, those after the env
+        self.wrapper_calls: list[tuple[str, list[str]]] = []  # each with its class's parameters, after the env
 
     def load(self) -> None:
         """Imports the modules of the env and of its wrappers."""
         if isinstance(self.creator, type):
             foreign.refuse_other_apis(self.creator)
-        for text in self.recipe.wrappers:
+        for text in self._recipe.wrappers:
             call = literals.Call.parse(text)
             wrapper = _wrapper_class(call, self._root)
-            self.wrapper_parameters[text] = _parameters(wrapper)[1:]
-            self._wrappers.append(_wrapping(wrapper, call))
+            named = _parameters(wrapper)[1:]
+            self.wrapper_calls.append((text, named))
+            self._wrappers.append(_wrapping(wrapper, call, named))
 
     @cached_property
     def creator(self) -> Any:
@@ -45,7 +46,7 @@ class Maker:
 
     def kwargs(self) -> dict[str, Any]:
         """The recipe's kwargs, parsed anew each time, since an env may change them."""
-        return {name: literals.value(source) for name, source in self.recipe.kwargs.items()}
+        return {name: literals.value(source) for name, source in self._recipe.kwargs.items()}
 
     def __call__(self, **extra: Any) -> AnyEnv:
         kwargs = self.kwargs() | extra
@@ -84,9 +85,9 @@ def _wrapper_class(call: literals.Call, root: Path) -> Any:
     return loading.attribute(module, name, place, lambda kind: issubclass(kind, gym.Wrapper))
 
 
-def _wrapping(wrapper: Any, call: literals.Call) -> Callable[[AnyEnv], AnyEnv]:
+def _wrapping(wrapper: Any, call: literals.Call, named: list[str]) -> Callable[[AnyEnv], AnyEnv]:
     """A function that puts one wrapper around an env."""
-    name, named = call.name.rpartition(":")[2], _parameters(wrapper)[1:]  # after the env
+    name = call.name.rpartition(":")[2]
     for keyword in call.keywords:
         if keyword not in named and "**" not in named:
             hint = suggest(keyword, named) or f" It takes: {', '.join(named) or 'none'}."

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from envdoc.model.envs import HeldBack
+from envdoc.probe.paths import SCRATCH_PREFIX
 
 # Memory, the GPU, the display, and the sound and gamepads that come with it.
 _HARMLESS_DEVICE = re.compile(
@@ -62,20 +63,16 @@ class Outside:
 
     def __init__(self, server: int) -> None:
         top = psutil.Process(server)
-        self._processes = [top, *top.children(recursive=True)]
-        self._connections = [found for process in self._processes for found in _connections(process)]
-        self._files = dict(found for process in self._processes for found in _open_files(process.pid))
+        by_pid = {process.pid: _connections(process) for process in [top, *top.children(recursive=True)]}
+        self._connections = [one for found in by_pid.values() for one in found]
+        self._of_others = [one for pid, found in by_pid.items() if pid != os.getpid() for one in found]
+        self._files = dict(found for pid in by_pid for found in _open_files(pid))
 
     def held(self, watched: Collection[int]) -> Contact | None:
         """Something outside that is open now. The `watched` sockets are Python's, whose every send is audited."""
         contacts = [
             *(self.device(name) for name in self._files.values()),
-            *(
-                contact
-                for process in self._processes
-                if process.pid != os.getpid()
-                for contact in _udp_clients(process)
-            ),
+            *(Contact("network", "a UDP socket in a child process") for one in self._of_others if _is_udp_client(one)),
             *(self._peer(one.family, one.type, one.raddr) for one in self._connections if _is_connected(one)),
             *(self._held_here(number, status, number in watched) for number, status in descriptors().items()),
         ]
@@ -136,9 +133,7 @@ class Outside:
         if name == "AF_UNIX":
             path = os.fsdecode(address).replace("\0", "@")
             own = {Path(one.laddr).name for one in self._connections if isinstance(one.laddr, str)}
-            is_own = (
-                not path or "envdoc-scratch-" in path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
-            )
+            is_own = not path or SCRATCH_PREFIX in path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
             return None if is_own else Contact("network", f"a connection to {path}")
         return None if name in _OF_THE_KERNEL else Contact("device", f"a {name.removeprefix('AF_')} socket")
 
@@ -167,12 +162,11 @@ def _is_connected(connection: Any) -> bool:
     return connection.family in _INTERNET and bool(connection.raddr) and is_open
 
 
-def _udp_clients(process: psutil.Process) -> Iterator[Contact]:
-    """A child's sockets that send to no one that can be told. A simulator chooses its own address, and waits there."""
-    for one in _connections(process):
-        is_loose = one.family in _INTERNET and one.type == socket.SOCK_DGRAM and one.laddr and not one.raddr
-        if is_loose and ipaddress.ip_address(one.laddr.ip).is_unspecified and one.laddr.port >= FIRST_CLIENT_PORT:
-            yield Contact("network", "a UDP socket in a child process")
+def _is_udp_client(one: Any) -> bool:
+    """Whether a socket sends to no one that can be told. A simulator chooses its own address, and waits there."""
+    if one.family not in _INTERNET or one.type != socket.SOCK_DGRAM or one.raddr or not one.laddr:
+        return False
+    return ipaddress.ip_address(one.laddr.ip).is_unspecified and bool(one.laddr.port >= FIRST_CLIENT_PORT)
 
 
 def _has_hung_up(held: socket.socket) -> bool:

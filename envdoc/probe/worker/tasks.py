@@ -13,7 +13,7 @@ from gymnasium.envs.registration import EnvSpec
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import CONTACTS, Env
-from envdoc.model.failures import Failure
+from envdoc.model.failures import Failure, Status
 from envdoc.model.options import Extras
 from envdoc.plumbing.secrets import MASK
 from envdoc.probe import installed
@@ -121,7 +121,7 @@ class Worker:
         creator = maker.creator
         self._on_call(None)
         of_class: Found = source.class_facts(creator, self._root) if isinstance(creator, type) else {}
-        wrappers = [self._redaction.wrapper(text, maker.wrapper_parameters[text]) for text in maker.recipe.wrappers]
+        wrappers = [self._redaction.wrapper(text, parameters) for text, parameters in maker.wrapper_calls]
         return of_class | {"defaults": source.defaults(creator), "wrapped_with": wrappers}
 
     def _keep(self, found: Found) -> None:
@@ -164,8 +164,7 @@ class Worker:
             self._fields = self._declared | {"depth": "spec"}
         else:
             opened = contact.what if contact.kind == "file" else CONTACTS[contact.kind]
-            failure = Failure(cause=f"It was stopped as it opened {opened}", during=self._during)
-            self._outcome |= {"status": "error", "failure": self._redaction.failure(failure)}
+            self._set_failure(Failure(cause=f"It was stopped as it opened {opened}", during=self._during))
         if self._fields:
             self._keep({"held_back": contact.kind, "contact": contact.what})
 
@@ -175,13 +174,15 @@ class Worker:
         for cause in failures.chain(error):
             if isinstance(cause, FileNotFoundError):
                 self._recorder.note_not_found(cause)
+        self._set_failure(failure, status)
+
+    def _set_failure(self, failure: Failure, status: Status = "error") -> None:
         self._outcome |= {"status": status, "failure": self._redaction.failure(failure)}
 
     def _finish(self) -> None:
         if file := self._recorder.left_out:  # even if the env went on without it, since it is then another env
             cause = f"{file} is not copied: {project_copy.WHAT_IS_LEFT_OUT}. {project_copy.ADVICE}"
-            failure = Failure(cause=cause, during=IMPORT if self._is_importing else "make")
-            self._outcome |= {"status": "error", "failure": self._redaction.failure(failure)}
+            self._set_failure(Failure(cause=cause, during=IMPORT if self._is_importing else "make"))
         self._outcome["inputs"] = self._recorder.inputs()
         if self._recorder.missed_file:
             self._outcome["missed_file"] = "import" if self._is_importing else "task"
