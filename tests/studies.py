@@ -12,9 +12,9 @@ from helpers import SUITES
 from envdoc.collect.annotate import annotate
 from envdoc.model.envs import Env, Registration
 from envdoc.model.options import Extras, Options
-from envdoc.probe.study import generators
-from envdoc.probe.study.jobs import study
-from envdoc.probe.study.subject import Setting
+from envdoc.study import generators
+from envdoc.study.jobs import study
+from envdoc.study.subject import Setting
 
 QUICK = {"steps": 300, "search": 3000, "effort": {}}  # with no clock, so that a busy machine changes nothing
 SUITE_OF = {"walk": "behaviour_envs", "sub": "subtle_envs", "doc": "documented_envs", "far": "distant_envs"}

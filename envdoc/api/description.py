@@ -35,9 +35,9 @@ class Description:
     """What is known of one env. A notebook shows it as a page, and `print` as `envdoc show` does."""
 
     def __init__(self, env: Env, catalog: Catalog, project: Project, caveat: str | None = None) -> None:
+        from envdoc import paths
         from envdoc.check import gate
         from envdoc.plumbing import files
-        from envdoc.probe import paths
         from envdoc.views import table
 
         self._env, self._catalog = env, catalog

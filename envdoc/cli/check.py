@@ -20,7 +20,7 @@ def check(format: str, write_baseline: bool, claims: bool, **flags: Any) -> None
     from envdoc.check import lock as locks
     from envdoc.cli import findings, output, progress, sync
     from envdoc.collect import layout
-    from envdoc.probe.runner import cache
+    from envdoc.workers.runner import cache
 
     project = options.project(flags)
     locks.read(project.root / project.lock)  # a damaged file is reported before the long work

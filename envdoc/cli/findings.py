@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
+from envdoc import paths
 from envdoc.check.gate import Report
 from envdoc.cli import output
 from envdoc.model.base import Location
 from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping, files, wording
-from envdoc.probe import paths
 from envdoc.views.columns import Row
 
 

@@ -26,7 +26,7 @@ def write_lock(flags: dict[str, Any]) -> None:
     from envdoc.check import lock as locks
     from envdoc.cli import output, progress
     from envdoc.plumbing import files
-    from envdoc.probe.runner import cache
+    from envdoc.workers.runner import cache
 
     project = options.project(flags)
     path = project.root / project.lock

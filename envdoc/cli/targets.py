@@ -14,7 +14,7 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.recipe import Changes
 from envdoc.plumbing.globs import split_variant
-from envdoc.probe import suites
+from envdoc.workers import suites
 
 Target = Env | Catalog | list[Dataset]
 _FILE_SUFFIXES = (".json", ".jsonl", ".txt", ".parquet")

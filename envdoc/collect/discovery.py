@@ -9,7 +9,7 @@ from pathlib import Path
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model.envs import Registration
-from envdoc.probe.prober import Prober
+from envdoc.workers.prober import Prober
 
 _NOT_SOURCE = {
     "test",

@@ -11,7 +11,7 @@ from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
 from envdoc.plumbing.globs import without_variant
-from envdoc.probe import suites
+from envdoc.workers import suites
 from envdoc.written.regions import Region
 
 _ADVICE = "Mend that, or empty the region to have it written anyway"

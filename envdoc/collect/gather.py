@@ -20,8 +20,8 @@ from envdoc.model.recipe import Changes, Recipe
 from envdoc.plumbing import files
 from envdoc.plumbing.globs import split_variant, without_variant
 from envdoc.plumbing.ordering import natural
-from envdoc.probe import suites
-from envdoc.probe.prober import Prober
+from envdoc.workers import suites
+from envdoc.workers.prober import Prober
 from envdoc.written import notes
 
 

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from envdoc import paths
 from envdoc.collect import changes
 from envdoc.collect.gather import collect
 from envdoc.config import Project
@@ -14,9 +15,9 @@ from envdoc.model.envs import Env
 from envdoc.model.recipe import Changes
 from envdoc.plumbing.globs import split_variant
 from envdoc.plumbing.secrets import Secrets
-from envdoc.probe import foreign, packing, paths, suites
-from envdoc.probe.packing import Parcel
-from envdoc.probe.protocol import PICKLE_SUFFIX
+from envdoc.workers import foreign, packing, suites
+from envdoc.workers.packing import Parcel
+from envdoc.workers.protocol import PICKLE_SUFFIX
 
 _NOT_RUN = "The env was not run: this is only what it declares, with no rewards, endings or randomness."
 _CAVEATS = {

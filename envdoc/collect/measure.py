@@ -17,9 +17,9 @@ from envdoc.model.findings import Remark
 from envdoc.model.options import Options
 from envdoc.model.recipe import Recipe
 from envdoc.plumbing import wording
-from envdoc.probe.prober import Answer, Prober
-from envdoc.probe.protocol import Task
 from envdoc.views import phrases
+from envdoc.workers.prober import Answer, Prober
+from envdoc.workers.protocol import Task
 from envdoc.written.documents import Documents
 from envdoc.written.notes import NoteFile, Variant
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 from xml.etree import ElementTree
 
+from envdoc import paths
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
 from envdoc.plumbing import files
-from envdoc.probe import paths
 from envdoc.render.paths import PICTURE_FILE
 
 MAX_BYTES = 8 * files.MB

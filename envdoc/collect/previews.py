@@ -10,7 +10,7 @@ from functools import cache
 
 from envdoc.model.envs import Env, Preview
 from envdoc.model.runs import Run
-from envdoc.probe.protocol import Task
+from envdoc.workers.protocol import Task
 
 GL_ADVICE = "MuJoCo renders without a display only through OSMesa or EGL. On Debian or Ubuntu: apt install libosmesa6"
 _NEEDS_A_SCREEN = re.compile(

@@ -9,7 +9,7 @@ from envdoc.model import catalog
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Preview
 from envdoc.plumbing import files
-from envdoc.probe.redaction import Redaction
+from envdoc.workers.redaction import Redaction
 
 MAX_PICTURE_BYTES = 16 * files.MB
 

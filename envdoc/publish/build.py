@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 import jinja2
 
-from envdoc import config
+from envdoc import config, paths
 from envdoc.check import gate
 from envdoc.collect import layout, summary
 from envdoc.collect.gather import Collection, collect
@@ -17,12 +17,11 @@ from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files
-from envdoc.probe import paths
-from envdoc.probe.runner import cache
 from envdoc.publish import mkdocs_runner, pages, site_dir
 from envdoc.publish.stamp import Stamp
 from envdoc.render import environment, myst
 from envdoc.render.site import render
+from envdoc.workers.runner import cache
 
 Accept = Callable[[Catalog], None]
 

@@ -20,8 +20,8 @@ import edits_behaviour
 import edits_suite
 import gymnasium as gym
 
-from envdoc.probe.study import reach
-from envdoc.probe.study.declared import live, syntax
+from envdoc.study import reach
+from envdoc.study.source import live, syntax
 
 ENVS = {
     "gymnasium": [

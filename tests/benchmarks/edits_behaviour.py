@@ -5,7 +5,7 @@ import itertools
 import gymnasium as gym
 import numpy as np
 
-from envdoc.probe.values import digest
+from envdoc.study.values import digest
 
 STEPS = 30_000
 LONGEST_EPISODE = 1000

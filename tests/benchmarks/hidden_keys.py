@@ -12,7 +12,7 @@ import gymnasium as gym
 
 from envdoc.plumbing import harmless
 from envdoc.plumbing.secrets import Secrets
-from envdoc.probe.values import literal
+from envdoc.study.values import literal
 
 KEYS = 10_000
 MIXED = string.ascii_letters + string.digits

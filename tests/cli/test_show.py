@@ -12,8 +12,8 @@ from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Registration
 from envdoc.model.runs import Reached, Run
 from envdoc.plumbing import literals
-from envdoc.probe import foreign
 from envdoc.views import brief, runs
+from envdoc.workers import foreign
 
 SPEC = Registration(id="Lake-v1", name="Lake")
 LAKE = Env(suite="s", spec=SPEC, variants={name: Env(suite="s", spec=SPEC, variant=name) for name in ("firm", "big")})

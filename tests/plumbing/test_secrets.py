@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from envdoc import paths
 from envdoc.check.lock.changes import same_kwarg
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
 from envdoc.model.runs import Fault, Reached
 from envdoc.plumbing import harmless
 from envdoc.plumbing.secrets import Secrets
-from envdoc.probe import paths
-from envdoc.probe.redaction import Redaction
-from envdoc.probe.values import literal
+from envdoc.study.values import literal
+from envdoc.workers.redaction import Redaction
 
 KEY = "sk-9fQ2xLp7Zr4Tb8Kd"  # made up, as are all in this file
 

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
+from envdoc import paths
 from envdoc.collect import layout
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files, wording
-from envdoc.probe import paths
 from envdoc.publish.build import Accept, Built
 from envdoc.publish.live.server import Server
 from envdoc.publish.live.watcher import Inputs, Watcher

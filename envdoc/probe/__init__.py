@@ -1,1 +1,0 @@
-"""Finds out what envs really are. Env code runs only in the worker processes that this package starts."""

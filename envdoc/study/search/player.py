@@ -1,0 +1,120 @@
+"""Plays for the search: counts its steps, shows them to the watchers, and returns to places it has been."""
+
+import contextlib
+import dataclasses
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from envdoc.study.actions import Repertoire
+from envdoc.study.events import Event
+from envdoc.study.search import snapshots
+from envdoc.study.subject import Subject
+from envdoc.study.watchers.faults import note_error
+
+SEED = 2
+TRIAL_STEPS = 8
+STEPS_PER_RESET = 3  # what a reset is counted as
+
+
+class OutOfSteps(Exception):
+    """A part of the search has used its steps or its time."""
+
+
+class Place(NamedTuple):
+    event: Event
+    snapshot: snapshots.Snapshot | None
+
+
+class Player:
+    def __init__(self, subject: Subject, show: Callable[[Event], None], needs_fresh_envs: bool) -> None:
+        self.subject, self._show, self._needs_fresh_envs = subject, show, needs_fresh_envs
+        self.repertoire = Repertoire(subject.env.action_space, SEED)
+        self.steps = 0
+        self.can_restore = False
+        self._saver = snapshots.Saver(subject.adapter)
+        self._starts: dict[int, Place] = {}
+        self._last_step = 0
+        self._out_of_time: Callable[[], bool] = lambda: False
+        self._is_broken = False  # the env has raised
+
+    @contextlib.contextmanager
+    def part(self, steps: int, out_of_time: Callable[[], bool]) -> Iterator[None]:
+        """Ends the code inside once it has played `steps`."""
+        self._last_step, self._out_of_time = self.steps + steps, out_of_time
+        with contextlib.suppress(OutOfSteps):
+            yield
+
+    @property
+    def steps_left(self) -> int:
+        return self._last_step - self.steps
+
+    def try_restoring(self) -> None:
+        """Turns restoring on, if a few steps from a restored state are the same as they were before."""
+        self.can_restore = True
+        with contextlib.suppress(Exception):  # then the search replays
+            start = self.start(SEED)
+            if self.can_restore and self._trial(start) == self._trial(self.start(SEED)):
+                return
+        self.can_restore, self._starts = False, {}
+
+    def start(self, seed: int) -> Event:
+        if seed in self._starts and self.can_restore:
+            return self.return_to(self._starts[seed])
+        event = self._reset(seed)
+        self._show(event)
+        self._starts[seed] = Place(event, self.bookmark(event).snapshot)  # a policy needs its observation
+        return event
+
+    def step(self, last: Event, action: Any) -> Event:
+        event = self._step(last, action)
+        if not event.has_raised:
+            self._show(event)
+        return event
+
+    def bookmark(self, event: Event) -> Place:
+        """Notes the place where the env now is."""
+        light = dataclasses.replace(event, observation=None, info={})
+        if self.can_restore:
+            try:
+                return Place(light, self._saver.save(event.env))
+            except snapshots.CannotSave:
+                self.can_restore = False
+        return Place(light, None)
+
+    def return_to(self, place: Place) -> Event:
+        if place.snapshot and self.can_restore:
+            snapshots.restore(place.snapshot)
+            return dataclasses.replace(place.event, is_restored=True)
+        assert place.event.seed is not None
+        event = self._reset(place.event.seed)
+        for step in place.event.path.steps():
+            if event.ended:
+                break
+            event = self._step(event, step.action)
+        return event
+
+    def _trial(self, event: Event) -> list[tuple[bytes, list[float]]]:
+        repertoire = Repertoire(event.env.action_space, SEED)
+        seen: list[tuple[bytes, list[float]]] = []
+        while len(seen) < TRIAL_STEPS and not event.ended:
+            event = self.subject.step(event, repertoire.draw(event.mask))
+            seen.append((event.observation_digest, event.rewards))
+        return seen
+
+    def _reset(self, seed: int) -> Event:
+        self.steps += STEPS_PER_RESET
+        if self._is_broken or (self._needs_fresh_envs and not self.can_restore):
+            self.subject.fresh()
+            self._is_broken = False
+        is_too_slow = self.subject.adapter.costly_seeding and bool(self._starts)
+        return self.subject.reset(None if is_too_slow else seed)
+
+    def _step(self, last: Event, action: Any) -> Event:
+        if self.steps >= self._last_step or self._out_of_time():
+            raise OutOfSteps
+        self.steps += 1
+        try:
+            return self.subject.step(last, action)
+        except Exception as error:
+            self._is_broken, self.can_restore = True, False
+            return note_error(self.subject, last, action, error)

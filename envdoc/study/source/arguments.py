@@ -1,0 +1,166 @@
+"""Finds the arguments that an env takes through `**kwargs`, and the function that its suite makes it with."""
+
+import ast
+import inspect
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+from envdoc.study.source import classes, functions, live
+from envdoc.study.source.functions import Function
+from envdoc.study.source.live import UNKNOWN
+from envdoc.study.values import literal
+
+MAX_DEPTH = 12
+RECORDERS = (gym.utils.EzPickle.__init__, gym.utils.RecordConstructorArgs.__init__)  # they keep a copy, and use none
+
+
+@dataclass
+class Accepted:
+    """The keywords that something takes."""
+
+    named: dict[str, str | None] = field(default_factory=dict)  # with their defaults
+    any_other: bool = False
+
+
+def passed_on(creator: Any, env: Any) -> Accepted:
+    """What a class or factory takes beyond its own named arguments. `env` is the unwrapped env that it made."""
+    accepted = _Follower(env).accepted_by(creator, 0)
+    own = classes.defaults(creator)
+    return Accepted({name: default for name, default in accepted.named.items() if name not in own}, accepted.any_other)
+
+
+def creator_of(env: Any) -> Any:
+    """The class or factory that an unwrapped env is registered with, if it is."""
+    return _entry_point(env.spec) if env.spec else None
+
+
+def suite_make(creator: Any) -> str | None:
+    """The suite's own `make`, if it has one that hands an id to `gym.make` and returns that env as it is."""
+    package = str(getattr(creator, "__module__", "")).partition(".")[0]
+    candidate = live.member(sys.modules.get(package), "make")
+    make = None if candidate is gym.make else functions.read(candidate)
+    if not make:
+        return None
+    returned = [statement.value for statement in make.statements if isinstance(statement, ast.Return)]
+    values = [value for end in returned for value in (make.assigned(end.id) if isinstance(end, ast.Name) else [end])]
+
+    def is_plain_make(value: ast.expr | None) -> bool:
+        if not isinstance(value, ast.Call) or make.value(value.func) is not gym.make:
+            return False
+        return [ast.unparse(given) for given in value.args[:1]] == make.parameters[:1]
+
+    return f"{package}.make" if values and all(map(is_plain_make, values)) else None
+
+
+class _Follower:
+    """Follows `**kwargs` from call to call."""
+
+    def __init__(self, env: Any) -> None:
+        self._env = env
+
+    def accepted_by(self, target: Any, depth: int) -> Accepted:
+        if target is UNKNOWN or depth > MAX_DEPTH or not callable(target):
+            return Accepted(any_other=True)
+        if isinstance(target, type):
+            this = self._env if isinstance(self._env, target) else _blank(target)
+            target = live.bound(live.member(target, "__init__"), this)
+        if target is object.__init__:
+            return Accepted()
+        named = classes.defaults(target)
+        if not _takes_kwargs(target):
+            return Accepted(named)
+        function = functions.read(target)
+        if not function or not function.node.args.kwarg:
+            return Accepted(named, any_other=True)
+        further = self._through(function, function.node.args.kwarg.arg, depth)
+        added = {name: default for name, default in further.named.items() if name not in named}
+        return Accepted(named | added, further.any_other)
+
+    def _through(self, function: Function, kwargs: str, depth: int) -> Accepted:
+        """What a function's `**kwargs` take: what it reads from them, and what all of its callees accept."""
+        calls = [node for node in function.nodes if isinstance(node, ast.Call) and _hands_on(function, node, kwargs)]
+        ends = [self._at_call(function, call, depth) for call in calls]
+        fixed = {keyword.arg for call in calls for keyword in call.keywords} | _overwritten(function, kwargs)
+        named = {
+            name: default
+            for end in ends
+            for name, default in end.named.items()
+            if all(other.any_other or name in other.named for other in ends)
+        }
+        named |= dict(self._read_from(function, kwargs))
+        kept = {name: default for name, default in named.items() if name not in fixed}
+        return Accepted(kept, all(end.any_other for end in ends))
+
+    def _at_call(self, function: Function, call: ast.Call, depth: int) -> Accepted:
+        """What a callee accepts, less what the call gives by position."""
+        target, given = function.value(call.func), call.args
+        if target is gym.make and given and (spec := gym.registry.get(getattr(given[0], "value", ""))):
+            made = self.accepted_by(_entry_point(spec), depth + 1)
+            made.named |= {name: literal(value) for name, value in spec.kwargs.items()}
+            return made
+        if target is gym.make:
+            target = UNKNOWN
+        elif inspect.isfunction(target) and given and function.is_this(given[0]):  # as in Base.__init__(self)
+            target, given = live.bound(target, function.this), given[1:]
+        accepted = self.accepted_by(target, depth + 1)
+        by_position = sum(not isinstance(argument, ast.Starred) for argument in given)
+        return Accepted(dict(list(accepted.named.items())[by_position:]), accepted.any_other)
+
+    def _read_from(self, function: Function, kwargs: str) -> Iterator[tuple[str, str]]:
+        """The keys in calls such as `kwargs.pop("size", 5)`, each with its default."""
+        for node in function.nodes:
+            match node:
+                case ast.Call(
+                    ast.Attribute(ast.Name(holder), "get" | "pop" | "setdefault"), [ast.Constant(key), *rest]
+                ):
+                    if holder == kwargs and isinstance(key, str):
+                        yield key, self._default(function, rest[0]) if rest else "None"
+
+    def _default(self, function: Function, expression: ast.expr) -> str:
+        value = function.value(expression)
+        return ast.unparse(expression) if value is UNKNOWN else literal(value)
+
+
+def _entry_point(spec: EnvSpec) -> Any:
+    entry = spec.entry_point or spec.vector_entry_point
+    return load_env_creator(entry) if isinstance(entry, str) else entry
+
+
+def _blank(cls: type) -> Any:
+    """An instance that was never set up, which is enough to find what `super()` means in its methods."""
+    try:
+        return UNKNOWN if hasattr(cls, "__del__") else object.__new__(cls)
+    except TypeError:  # a native or abstract class
+        return UNKNOWN
+
+
+def _takes_kwargs(target: Any) -> bool:
+    try:
+        return any(
+            parameter.kind is parameter.VAR_KEYWORD for parameter in inspect.signature(target).parameters.values()
+        )
+    except (TypeError, ValueError):
+        return True
+
+
+def _hands_on(function: Function, call: ast.Call, kwargs: str) -> bool:
+    """Whether a call gives `**kwargs` to something that uses them."""
+    target = function.value(call.func)
+    spreads = any(keyword.arg is None and getattr(keyword.value, "id", None) == kwargs for keyword in call.keywords)
+    return spreads and getattr(target, "__func__", target) not in RECORDERS
+
+
+def _overwritten(function: Function, kwargs: str) -> set[Any]:
+    """The keys that a function always sets itself: `kwargs["size"] = 5`."""
+    found = set()
+    for statement in function.node.body:
+        match statement:
+            case ast.Assign([ast.Subscript(ast.Name(holder), ast.Constant(key))], value) if holder == kwargs:
+                if not any(getattr(node, "id", None) == kwargs for node in ast.walk(value)):
+                    found.add(key)
+    return found

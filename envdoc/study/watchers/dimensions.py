@@ -1,0 +1,60 @@
+"""Statistics and names for each dimension of the observation and the action."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from envdoc.model.features import Feature
+from envdoc.study.events import Event
+from envdoc.study.spaces import MISSHAPEN, Leaf
+from envdoc.study.subject import Found, Subject
+from envdoc.study.watchers.base import Watcher
+from envdoc.study.watchers.statistics import Moments, PixelCounts
+
+
+class Dimensions(Watcher):
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        numeric = [leaf for leaf in subject.leaves if leaf.feature.low]
+        self._columns = {leaf.feature.key: _accumulator(leaf.feature) for leaf in numeric}
+        self._observed = [leaf for leaf in numeric if leaf.feature.role == "observation"]
+        self._acted = [leaf for leaf in numeric if leaf.feature.role == "action"]
+        self._has_news = False
+
+    def add(self, event: Event) -> None:
+        self._has_news = True
+        self._measure(self._observed, event.observation)
+        if not event.is_reset:
+            self._measure(self._acted, event.action)
+        self.subject.adapter.watch(event.env.unwrapped, event.observation, event.action)
+
+    def found(self, known: Found) -> Found:
+        if not self._has_news:
+            return {}
+        self._has_news = False
+        return {"features": [self._described(feature) for feature in known["features"]]}
+
+    def sampled(self) -> dict[str, NDArray[np.float64]]:
+        """The values that were observed, for each feature that has a row for each scalar."""
+        keys = [leaf.feature.key for leaf in self._observed if leaf.feature.layout == "each"]
+        kept = {key: columns.kept() for key in keys if isinstance(columns := self._columns[key], Moments)}
+        return {key: values for key, values in kept.items() if values.size}
+
+    def _measure(self, leaves: list[Leaf], whole: Any) -> None:
+        for leaf in leaves:
+            with contextlib.suppress(*MISSHAPEN):  # reported as outside its space
+                for value in leaf.pick(whole):
+                    self._columns[leaf.feature.key].add(leaf.table(value))
+
+    def _described(self, feature: Feature) -> Feature:
+        columns = self._columns.get(feature.key)
+        measured = feature.model_copy(update={"stats": columns and columns.result()})
+        return self.subject.adapter.name_dimensions(self.subject.env.unwrapped, measured)
+
+
+def _accumulator(feature: Feature) -> Moments | PixelCounts:
+    if feature.layout != "each" and feature.dtype == "uint8":
+        return PixelCounts(feature.rows)
+    return Moments(feature.rows, feature.dtype or "float64")

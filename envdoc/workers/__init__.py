@@ -1,0 +1,1 @@
+"""Runs env code in other processes, within limits and through a cache."""

@@ -1,0 +1,121 @@
+"""Turns a recipe into envs."""
+
+import inspect
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+
+from envdoc.errors import EnvdocError, suggest
+from envdoc.model.recipe import Recipe
+from envdoc.plumbing import literals
+from envdoc.study.adapters.base import AnyEnv
+from envdoc.study.vector import FirstCopy
+from envdoc.workers import foreign
+from envdoc.workers.inside import loading
+
+
+class Maker:
+    """The `make_env` of a study."""
+
+    def __init__(self, recipe: Recipe, spec: EnvSpec, root: Path) -> None:
+        self._recipe, self.spec, self._root = recipe, spec, root
+        self.in_registry = gym.registry.get(spec.id) is spec
+        self._wrappers: list[Callable[[AnyEnv], AnyEnv]] = []
+        self.wrapper_calls: list[tuple[str, list[str]]] = []  # each with its class's parameters, after the env
+
+    def load(self) -> None:
+        """Imports the modules of the env and of its wrappers."""
+        if isinstance(self.creator, type):
+            foreign.refuse_other_apis(self.creator)
+        for text in self._recipe.wrappers:
+            call = literals.Call.parse(text)
+            wrapper = _wrapper_class(call, self._root)
+            named = _parameters(wrapper)[1:]
+            self.wrapper_calls.append((text, named))
+            self._wrappers.append(_wrapping(wrapper, call, named))
+
+    @cached_property
+    def creator(self) -> Any:
+        """The class or function that makes the env."""
+        entry = self.spec.entry_point or self.spec.vector_entry_point
+        return load_env_creator(entry) if isinstance(entry, str) else entry
+
+    def kwargs(self) -> dict[str, Any]:
+        """The recipe's kwargs, parsed anew each time, since an env may change them."""
+        return {name: literals.value(source) for name, source in self._recipe.kwargs.items()}
+
+    def __call__(self, **extra: Any) -> AnyEnv:
+        kwargs = self.kwargs() | extra
+        if self.spec.entry_point is None:
+            env: AnyEnv = FirstCopy(gym.make_vec(self.spec.id, **kwargs))
+        else:
+            env = self._registered(kwargs) if self.in_registry else self._unregistered(kwargs)
+        for wrap in self._wrappers:
+            env = wrap(env)
+        return env
+
+    def _registered(self, kwargs: dict[str, Any]) -> AnyEnv:
+        try:
+            return gym.make(self.spec.id, **kwargs)
+        except (TypeError, AssertionError) as error:
+            if "gymnasium.Env" in str(error):  # a factory made something else, and Gymnasium doesn't say what
+                foreign.refuse_other_apis(type(self.creator(**self.spec.kwargs | self.kwargs())))
+            raise
+
+    def _unregistered(self, kwargs: dict[str, Any]) -> AnyEnv:
+        """What the creator returns. As with `gym.make`, any env takes `max_episode_steps`."""
+        limit = None if "max_episode_steps" in _parameters(self.creator) else kwargs.pop("max_episode_steps", None)
+        made = self.creator(**kwargs)
+        foreign.require_gymnasium(made)
+        env: AnyEnv = FirstCopy(made) if isinstance(made, gym.vector.VectorEnv) else made
+        return gym.wrappers.TimeLimit(env, limit) if limit else env
+
+
+def _wrapper_class(call: literals.Call, root: Path) -> Any:
+    place, _, name = call.name.rpartition(":")
+    try:
+        module = loading.module_at(place, root)
+    except ModuleNotFoundError as error:
+        hint = suggest(place, ["gymnasium.wrappers"])
+        raise EnvdocError(f"The wrapper {call.name} cannot be imported: {error}.{hint}") from error
+    return loading.attribute(module, name, place, lambda kind: issubclass(kind, gym.Wrapper))
+
+
+def _wrapping(wrapper: Any, call: literals.Call, named: list[str]) -> Callable[[AnyEnv], AnyEnv]:
+    """A function that puts one wrapper around an env."""
+    name = call.name.rpartition(":")[2]
+    for keyword in call.keywords:
+        if keyword not in named and "**" not in named:
+            hint = suggest(keyword, named) or f" It takes: {', '.join(named) or 'none'}."
+            raise EnvdocError(f"The wrapper {name} takes no argument '{keyword}'.{hint}")
+
+    def wrap(env: AnyEnv) -> AnyEnv:
+        keywords = {keyword: literals.value(source) for keyword, source in call.keywords.items()}
+        try:
+            wrapped = wrapper(env, *map(literals.value, call.arguments), **keywords)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+            raise EnvdocError(f"The wrapper {name} cannot wrap it: {cause}") from error
+        if not isinstance(wrapped, gym.Env):
+            raise EnvdocError(f"{call.name} is not a wrapper: it gives no gymnasium.Env")
+        return wrapped
+
+    return wrap
+
+
+def _parameters(function: Any) -> list[str]:
+    """The names that a class or function takes, with `**` if it takes any."""
+    try:
+        # A generic class's own signature is that of `Generic.__new__`.
+        called = inspect.getattr_static(function, "__init__") if isinstance(function, type) else function
+        found = inspect.signature(called).parameters.values()
+    except (TypeError, ValueError):
+        return ["", "**"]
+    names = ["**" if one.kind is one.VAR_KEYWORD else one.name for one in found if one.kind is not one.VAR_POSITIONAL]
+    if called is object.__init__:
+        return []
+    return names[1:] if isinstance(function, type) else names  # without `self`

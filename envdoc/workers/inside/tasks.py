@@ -1,0 +1,207 @@
+"""Runs one task, and saves what is known after each stage so that a crash loses little."""
+
+import os
+import random
+import threading
+from pathlib import Path
+from typing import Any, NoReturn
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+
+from envdoc.errors import EnvdocError
+from envdoc.model.catalog import Suite
+from envdoc.model.envs import CONTACTS, Env
+from envdoc.model.failures import Failure, Status
+from envdoc.model.options import Extras
+from envdoc.plumbing.secrets import MASK
+from envdoc.study import declared, generators
+from envdoc.study.adapters.base import AnyEnv
+from envdoc.study.jobs import study
+from envdoc.study.source import classes, live
+from envdoc.study.subject import Found, Setting
+from envdoc.workers import installed
+from envdoc.workers.inside import failures, registry
+from envdoc.workers.inside.guard import Guard, HoldsContact
+from envdoc.workers.inside.inputs import Recorder
+from envdoc.workers.inside.making import Maker
+from envdoc.workers.inside.outside import Contact
+from envdoc.workers.protocol import LISTING, Result, Start, Task
+from envdoc.workers.redaction import Redaction
+from envdoc.workers.runner import project_copy
+from envdoc.workers.runner.protocol import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
+from envdoc.workers.suites import top_module
+
+
+class Worker:
+    def __init__(self, scratch: Path, launch: Launch) -> None:
+        self._scratch, self._root = scratch, Path(launch.root)
+        self._start = Start.model_validate_json(launch.settings)
+        self._heartbeat = Heartbeat(scratch)
+        self._redaction = Redaction(self._root)
+        self._secrets = self._redaction.secrets
+        self._recorder = Recorder(self._root, scratch, self._secrets)
+        self._guard = Guard(scratch, self._stop, protects_files=self._start.is_live)
+        self._saving = threading.RLock()  # the guard may stop the env from one of its threads
+        self._during = IDLE
+        self._is_importing = True  # or listing what the import registered
+        self._specs: dict[str, EnvSpec] = {}
+        self._fields: Found = {}
+        self._declared: Found | None = None  # what a study knew before its first reset
+        self._result: dict[str, Any] = {}
+        self._outcome: dict[str, Any] = {}
+
+    def import_suite(self) -> bool:
+        """Whether the import worked. If not, the failure is saved as an outcome."""
+        self._heartbeat.beat(IMPORT)
+        _seed_global_generators(self._start.seed)
+        try:
+            if self._start.is_creator:
+                specs = [registry.import_creator(self._start.target, self._root)]
+            else:
+                specs = registry.import_suite(self._start.target)
+        except BaseException as error:
+            self._fail(error, LISTING if isinstance(error, EnvdocError) else IMPORT)
+            self._finish()
+            return False
+        self._secrets.learn(self._recorder.variables_at_hand().items())  # the import may have loaded some from a file
+        self._specs = {spec.id: spec for spec in specs}
+        generators.settle()
+        return True
+
+    def run(self, task: str) -> None:
+        if task == LISTING:
+            self._list()
+        else:
+            self._study(Task.model_validate_json(task))
+        self._finish()
+
+    def _list(self) -> None:
+        registered = [registry.registration(spec) for spec in self._specs.values()]
+        others = sorted(gym.registry.keys() - self._specs.keys())
+        suite = Suite(name=self._start.suite, target=self._start.imports, registered=registered, other_ids=others)
+        suite = self._redaction.suite(suite)
+        is_a_file = self._start.target.rpartition(":")[0].endswith(".py")  # whose name a package may have too
+        self._result["suite"] = (
+            suite if is_a_file else suite.model_copy(update=installed.about(top_module(suite.target)))
+        )
+
+    def _study(self, task: Task) -> None:
+        self._is_importing = False
+        self._recorder.forget()
+        self._guard.begin_task(task.options.may_reach_outside)
+        _seed_global_generators(self._start.seed)
+        maker = Maker(task.recipe, self._specs[task.recipe.id], self._root)
+        spec = registry.registration(maker.spec)
+        self._fields = {"suite": self._start.suite, "spec": spec, "depth": task.options.depth}
+        try:
+            self._keep({"made_with": task.recipe.kwargs})
+            with np.errstate(all="ignore"):
+                self._keep(self._before_making(maker))
+                # A factory's or a live env's own spec, and the class in it, say more than a lambda does.
+                registered = spec if maker.in_registry else None
+                creator = maker.creator if spec.entry_point or isinstance(maker.creator, type) else None
+                setting = Setting(self._root, registered, self._on_call, self._on_made, creator)
+                for found in study(maker, task.options, setting, task.job):
+                    self._keep(found)
+                    if task.job == "study" and not self._declared:
+                        self._declared = dict(self._fields)
+        except HoldsContact as stopped:
+            self._hold_back(stopped.contact)
+        except BaseException as error:
+            self._fail(error, "make" if self._during == IMPORT else self._during)
+
+    def _before_making(self, maker: Maker) -> Found:
+        """What the env's class says, which is kept even if it can't be made."""
+        kwargs = maker.spec.kwargs | maker.kwargs()
+        self._recorder.watch_named(kwargs.values(), with_folders=True)
+        self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
+        maker.load()
+        creator = maker.creator
+        self._on_call(None)
+        of_class: Found = classes.class_facts(creator, self._root) if isinstance(creator, type) else {}
+        wrappers = [self._redaction.wrapper(text, parameters) for text, parameters in maker.wrapper_calls]
+        return of_class | {"defaults": classes.defaults(creator), "wrapped_with": wrappers}
+
+    def _keep(self, found: Found) -> None:
+        """Saves what the job has found so far. Each field belongs to the extras, or else to the env's record."""
+        self._fields |= found
+        self._secrets.learn(self._recorder.variables_at_hand().items())
+        extras = {name: value for name, value in self._fields.items() if name in Extras.model_fields}
+        of_env = {name: value for name, value in self._fields.items() if name not in extras}
+        env = self._redaction.env(Env.model_validate(of_env))
+        if any(MASK in text for text in [*env.made_with.values(), *env.wrapped_with]):
+            self._recorder.can_be_cached = False  # its key in the cache would be a hash of the secret
+        self._result |= {"env": env, "extras": self._redaction.extras(Extras.model_validate(extras))}
+        self._save()
+
+    def _on_call(self, name: str | None) -> None:
+        self._during = name or IDLE
+        self._heartbeat.beat(self._during)
+        self._guard.on_call(name)
+
+    def _on_made(self, env: AnyEnv) -> None:
+        self._secrets.learn(item for item in live.attributes(env.unwrapped).items() if type(item[1]) is str)
+        self._recorder.watch_named(list(vars(env.unwrapped).values()))
+        if not self._fields["spec"].in_registry:
+            self._fields["spec"] = registry.with_inner_spec(self._fields["spec"], env)
+        self._result["modules"] = classes.modules_used(declared.simulations(env))
+        generators.settle()
+
+    def _stop(self, contact: Contact) -> NoReturn:
+        with self._saving:
+            try:
+                self._hold_back(contact)
+                self._finish()
+            finally:
+                os._exit(0)
+
+    def _hold_back(self, contact: Contact) -> None:
+        """Goes back to what the env declares. Any other job, or an env that was not yet made, has failed."""
+        self._recorder.can_be_cached = False  # the robot may be gone by the next run, or the download done
+        if self._declared:
+            self._fields = self._declared | {"depth": "spec"}
+        else:
+            opened = contact.what if contact.kind == "file" else CONTACTS[contact.kind]
+            self._set_failure(Failure(cause=f"It was stopped as it opened {opened}", during=self._during))
+        if self._fields:
+            self._keep({"held_back": contact.kind, "contact": contact.what})
+
+    def _fail(self, error: BaseException, during: str) -> None:
+        self._secrets.learn([*self._recorder.variables_at_hand().items(), *failures.strings_at_hand(error)])
+        status, failure = failures.explain(error, during, self._root, top_module(self._start.imports))
+        for cause in failures.chain(error):
+            if isinstance(cause, FileNotFoundError):
+                self._recorder.note_not_found(cause)
+        self._set_failure(failure, status)
+
+    def _set_failure(self, failure: Failure, status: Status = "error") -> None:
+        self._outcome |= {"status": status, "failure": self._redaction.failure(failure)}
+
+    def _finish(self) -> None:
+        if file := self._recorder.left_out:  # even if the env went on without it, since it is then another env
+            cause = f"{file} is not copied: {project_copy.WHAT_IS_LEFT_OUT}. {project_copy.ADVICE}"
+            self._set_failure(Failure(cause=cause, during=IMPORT if self._is_importing else "make"))
+        self._outcome["inputs"] = self._recorder.inputs()
+        if self._recorder.missed_file:
+            self._outcome["missed_file"] = "import" if self._is_importing else "task"
+        self._save()
+        self._heartbeat.beat(FINISHED)
+
+    def _save(self) -> None:
+        unfinished = self._scratch / "partial"
+        outcome = Outcome(**self._outcome, result=Result(**self._result).model_dump_json(exclude_defaults=True))
+        try:
+            with self._saving:
+                unfinished.write_bytes(outcome.model_dump_json(exclude_defaults=True).encode())
+                unfinished.replace(self._scratch / OUTCOME_FILE)
+        except OSError as error:
+            self._heartbeat.beat(f"errno {error.errno}")  # a full disk is not the env's fault
+            os._exit(1)
+
+
+def _seed_global_generators(seed: int) -> None:
+    """Makes an env that draws from them give the same record every time. It still differs between its replays."""
+    random.seed(seed)
+    np.random.seed(seed)

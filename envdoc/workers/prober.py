@@ -1,0 +1,163 @@
+"""Lists suites and answers tasks, from the cache where it can."""
+
+import os
+import pkgutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from envdoc import paths
+from envdoc.config import Project
+from envdoc.errors import EnvdocError, as_sentence, suggest
+from envdoc.model.catalog import Suite
+from envdoc.model.compacting import compact
+from envdoc.model.envs import Env, Registration
+from envdoc.model.failures import Failure
+from envdoc.model.options import Extras
+from envdoc.plumbing import files
+from envdoc.workers import installed, suites
+from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Result, Start, Task
+from envdoc.workers.runner.cache import Cache
+from envdoc.workers.runner.pool import Pool
+from envdoc.workers.runner.protocol import Launch, Order, Outcome
+
+Progress = Callable[[int, int], None]
+MANY_TASKS = 500  # below this, compacting the answers costs more time than their memory is worth
+
+
+class Answer(NamedTuple):
+    env: Env
+    extras: Extras
+
+
+class _Listed(NamedTuple):
+    """A suite that workers can import."""
+
+    start: Start
+    specs: dict[str, Registration]
+    context: str | None  # the state of all that its import read, which can change any of its envs
+
+
+class Prober:
+    def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
+        """A change to an `ignored` file or folder of the project has no env probed again."""
+        self._project = project
+        self._pool = Pool(project)
+        self._listed: dict[str, _Listed] = {}
+        self.cache = Cache(project, ignored)
+        self.unlisted: dict[str, str] = {}  # for each installed suite that cannot be imported, why
+        self.ran = self.reused = 0
+
+    def close(self) -> None:
+        self._pool.close()
+        self.cache.close()
+
+    def list_suites(self, targets: list[str]) -> list[Suite]:
+        """The suites and the ids that they register. With no target, all that are installed and can be imported."""
+        chosen = suites.by_name(targets or suites.discover())
+        starts = [Start(suite=name, target=target) for name, target in chosen.items()]
+        found = []
+        for start, listing in zip(starts, self._list(starts), strict=True):
+            if isinstance(listing, Suite):
+                found.append(listing)
+            elif targets:
+                raise EnvdocError(self._why_not(start.target, listing))
+            else:
+                self.unlisted[start.suite] = self._why_not(start.target, listing)
+        return found
+
+    def list_creator(self, target: str) -> Suite:
+        """A suite of the one env that `FILE.py:Name` or `MODULE:Name` makes. A path starts at the working folder."""
+        place, _, last = target.rpartition(":")
+        name = place
+        if suites.is_in_a_file(target):
+            file = Path(place).expanduser().absolute()
+            name, place = file.name.removesuffix(PICKLE_SUFFIX), files.portable(file, self._project.root)
+        name = f"{name}:{last}" if name in self._listed else name
+        start = Start(suite=name, target=f"{place}:{last}", is_creator=True, is_live=self._project.has_live_env)
+        (listing,) = self._list([start])
+        if not isinstance(listing, Suite):
+            raise EnvdocError(self._why_not(target, listing, last if suites.is_pickled(target) else f"'{target}'"))
+        return listing
+
+    def _list(self, starts: list[Start]) -> list[Suite | Failure | None]:
+        """For each start its suite, or why that can't be imported, or None if it registers no env."""
+        orders = [self._order(start, LISTING) for start in starts]
+        found: dict[int, Suite | Failure | None] = {}
+        for index, listing, _ in self._outcomes(orders, [self.cache.machine] * len(orders)):
+            suite = Result.model_validate_json(listing.result).suite
+            found[index] = listing.failure
+            if suite and suite.registered:
+                specs = {spec.id: spec for spec in suite.registered}
+                self._listed[suite.name] = _Listed(starts[index], specs, self.cache.context(listing))
+                found[index] = suite
+        return [found[index] for index in range(len(starts))]
+
+    def answer(self, tasks: Sequence[Task], progress: Progress) -> list[Answer]:
+        """The answer to each task, in order. Its suite must have been listed."""
+        orders = [self._order_for(task) for task in tasks]
+        answers = {}
+        for index, outcome, is_new in self._outcomes(orders, list(map(self._context, tasks)), progress):
+            answers[index] = self._answer(tasks[index], outcome)
+            if len(tasks) >= MANY_TASKS:
+                compact(list(answers[index]))
+            if not tasks[index].second_interpreter:
+                self.ran += is_new
+                self.reused += not is_new
+        return [answers[index] for index in range(len(tasks))]
+
+    def _outcomes(
+        self, orders: list[Order], contexts: list[str | None], progress: Progress = lambda *_: None
+    ) -> Iterator[tuple[int, Outcome, bool]]:
+        """Each order's index and outcome, and whether a worker had to run it."""
+        waiting = []
+        for index, order in enumerate(orders):
+            if outcome := self.cache.get(order, contexts[index]):
+                yield index, outcome, False
+            else:
+                waiting.append(index)
+        for done, (place, outcome) in enumerate(self._pool.run([orders[index] for index in waiting]), 1):
+            index = waiting[place]
+            self.cache.put(orders[index], contexts[index], outcome)
+            progress(done, len(waiting))
+            yield index, outcome, True
+
+    def _order_for(self, task: Task) -> Order:
+        suite = task.recipe.suite
+        start = self._listed[suite].start.model_copy(update={"seed": int(task.second_interpreter)})
+        return self._order(start, task.model_dump_json(), **task.variables)
+
+    def _order(self, start: Start, task: str, **variables: str) -> Order:
+        variables["PYTHONHASHSEED"] = str(start.seed)
+        if self._project.working_folder:
+            folders = [*paths.search_path(self._project.root), str(self._project.working_folder)]
+            variables["PYTHONPATH"] = os.pathsep.join(folders)
+        return Order(Launch(server=SERVER, settings=start.model_dump_json(), variables=variables), task)
+
+    def _context(self, task: Task) -> str | None:
+        listed = self._listed[task.recipe.suite]
+        return listed.context and listed.context + listed.specs[task.recipe.id].model_dump_json()
+
+    def _answer(self, task: Task, outcome: Outcome) -> Answer:
+        recipe, result = task.recipe, Result.model_validate_json(outcome.result)
+        env = result.env or Env(suite=recipe.suite, spec=self._listed[recipe.suite].specs[recipe.id])
+        update = {
+            "status": outcome.status,
+            "failure": outcome.failure,
+            "variant": recipe.variant,
+            "packages": installed.versions(result.modules),
+            "source_url": suites.source_url(env, self._project.source_url),
+        }
+        return Answer(env.model_copy(update=update), result.extras)
+
+    def _why_not(self, target: str, failure: Failure | None, subject: str | None = None) -> str:
+        subject = subject or f"Suite '{target}'"
+        if not failure:
+            return f"{subject} registers no env. If a function or a submodule does, name it: MODULE:function."
+        if failure.during == LISTING:  # the import worked, and the cause is envdoc's own words
+            return f"{subject}: {as_sentence(failure.cause)}"
+        module = target.partition(":")[0]
+        if not any(f"No module named '{name}'" in failure.cause for name in (module, suites.top_module(target))):
+            return f"{subject} cannot be imported: {failure}."
+        importable = (found.name for found in pkgutil.iter_modules(paths.search_path(self._project.root)))
+        return f"{subject} is not installed, and is not a module of this project.{suggest(module, importable)}"

@@ -1,0 +1,50 @@
+"""What envdoc asks of the workers that run envs, and what they answer. The runner carries both as JSON."""
+
+from typing import Any, Self
+
+from envdoc.model.base import Record
+from envdoc.model.catalog import Suite
+from envdoc.model.envs import Env
+from envdoc.model.options import Extras, Options
+from envdoc.model.recipe import Recipe
+
+SERVER = "envdoc.workers.inside.server"
+LISTING = "list"  # the task whose result is the suite itself
+PICKLE_SUFFIX = ".envdoc-pickle"  # of a file that carries an env from the caller of `envdoc.describe`
+UNNAMED = "unnamed-env"  # the id of a lambda's env, until one is made
+
+
+class Start(Record):
+    """What a server imports before its first task."""
+
+    suite: str
+    target: str
+    is_creator: bool = False  # the target makes one env; otherwise it registers some
+    is_live: bool = False  # it copies an env that the caller holds, and so knows the caller's files
+    seed: int = 0  # of the global random generators
+
+    @property
+    def imports(self) -> str:
+        """What a reader would import to get the same envs: `MODULE` or `MODULE:function`."""
+        return self.suite.partition(":")[0].removesuffix(".py") if self.is_creator else self.target
+
+
+class Task(Record):
+    """One job on one env."""
+
+    job: str  # a key of `study.jobs.JOBS`
+    recipe: Recipe
+    options: Options
+    second_interpreter: bool = False  # one with another hash seed, and other seeds for the global generators
+    variables: dict[str, str] = {}  # of the environment, set before the suite is imported
+
+    def as_job(self, job: str, **options: Any) -> Self:
+        """Another job on the same env, with some options changed."""
+        return self.model_copy(update={"job": job, "options": self.options.model_copy(update=options)})
+
+
+class Result(Record):
+    suite: Suite | None = None
+    env: Env | None = None
+    extras: Extras = Extras()
+    modules: list[str] = []  # the top-level modules that the env is built on

@@ -1,0 +1,179 @@
+"""Keeps each outcome for as long as nothing that it may have been made from has changed."""
+
+import contextlib
+import hashlib
+import os
+import re
+import stat
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from envdoc import paths
+from envdoc.config import Project
+from envdoc.errors import EnvdocError
+from envdoc.plumbing import files, harmless
+from envdoc.plumbing.secrets import MASK
+from envdoc.workers import installed
+from envdoc.workers.runner import trees
+from envdoc.workers.runner.host import worker_environment
+from envdoc.workers.runner.protocol import Inputs, Order, Outcome
+
+if TYPE_CHECKING:
+    import filelock
+
+FOLDER = ".envdoc-cache"
+VERSION = 2
+# They differ in each terminal and CI run. To an env that goes through all variables, they are no change.
+_OF_THE_SESSION = re.compile(
+    r"_|(OLD)?PWD|SHLVL|WINDOWID|PYTEST_CURRENT_TEST|\w*SESSION\w*|(SSH|GITHUB|TMUX|VSCODE)\w*"
+)
+
+
+def prepared_folder(root: Path) -> Path:
+    """The cache's folder, made so that git ignores it."""
+    if not (root / FOLDER / ".gitignore").exists():
+        files.write_whole(root / FOLDER / ".gitignore", "*\n")
+    return root / FOLDER
+
+
+def turn(root: Path, name: str, waits: bool = True) -> "filelock.BaseFileLock":
+    """A lock that keeps other envdoc processes of this project from the same work. It is freed if its holder dies."""
+    import filelock  # late: slow to import
+
+    return filelock.FileLock(prepared_folder(root) / f"{name}.lock", blocking=waits)
+
+
+class Cache:
+    """An outcome is sealed with the state of its inputs, and with a context: the state of what it builds on.
+
+    `ignored` are the project's files and folders that no env reads, such as envdoc's own output.
+    """
+
+    def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
+        self._folder = project.root / FOLDER
+        self._ignored = {os.path.normpath(project.root / path) for path in ignored}
+        self._variables = {name: _compared(name, value) for name, value in worker_environment(project.root).items()}
+        self._started = time.time()
+        self._states: dict[str, str] = {}
+        self._trees: dict[str, trees.Tree] = {}
+        self._unsteady: set[str] = set()  # trees that changed after this run began
+        self._written: set[str] = set()
+        self._has_grown = False
+        self.problem: str | None = None
+        settings = [project.timeout, project.memory, self._variables["PYTHONPATH"]]
+        self.machine = _digest(VERSION, sys.version, settings, installed.listing()) if project.cache else None
+
+    def context(self, outcome: Outcome) -> str | None:
+        """The context for outcomes that build on this one. None keeps them out of the cache."""
+        if self.machine is None or not self._is_steady(outcome.inputs):
+            return None
+        return _digest(self.machine, self._state(outcome.inputs))
+
+    def get(self, order: Order, context: str | None) -> Outcome | None:
+        if context is not None:
+            with contextlib.suppress(OSError, ValueError):  # absent or damaged
+                seal, _, body = self._file(order).read_bytes().partition(b"\n")
+                outcome = Outcome.model_validate_json(body)
+                if seal == self._seal(context, outcome.inputs, body):
+                    return outcome
+        return None
+
+    def put(self, order: Order, context: str | None, outcome: Outcome) -> None:
+        self._written.update(map(os.path.expanduser, outcome.inputs.written))
+        # Other failures may pass by themselves, so they are tried again.
+        lasting = outcome.status in ("ok", "missing-dependency")
+        if context is None or not lasting or not self._is_steady(outcome.inputs):
+            return
+        body = outcome.model_dump_json(exclude_defaults=True).encode()
+        self._save({self._file(order): self._seal(context, outcome.inputs, body) + b"\n" + body})
+        self._has_grown = True
+
+    def close(self) -> None:
+        """Notes what the envs wrote. If anything else changed while they ran, what they gave is void."""
+        if self._has_grown or self._written:
+            for tree in self._trees.values():
+                tree.look(self._written)
+        if self._trees:
+            self._save({})
+
+    def _save(self, entries: dict[Path, bytes]) -> None:
+        """Writes the entries, after the trees that they rest on. A failure is a warning, never an error."""
+        try:
+            prepared_folder(self._folder.parent)
+            for tree in self._trees.values():
+                tree.save()
+            for file, content in entries.items():
+                files.write_whole(file, content)
+        except EnvdocError as error:
+            self.problem = f"Results are not cached: {error}"
+
+    def _file(self, order: Order) -> Path:
+        return self._folder / _digest(order.launch.model_dump_json(), order.task)[:32]
+
+    def _seal(self, context: str, inputs: Inputs, body: bytes) -> bytes:
+        return f"v{VERSION} {_digest(context, self._state(inputs), body)}".encode()
+
+    def _state(self, inputs: Inputs) -> str:
+        for path in inputs.paths:
+            if path not in self._states:
+                self._states[path] = _path_state(os.path.expanduser(path))  # noqa: PTH111
+        names = inputs.variables
+        if inputs.all_variables:
+            names = sorted(name for name in self._variables if not _OF_THE_SESSION.fullmatch(name))
+        values = [(name, self._variables.get(name)) for name in names]
+        generations = [self._tree(folder).generation(with_python=inputs.has_children) for folder in inputs.folders]
+        return _digest(inputs.paths, [self._states[path] for path in inputs.paths], values, generations)
+
+    def _tree(self, folder: str) -> trees.Tree:
+        if folder not in self._trees:
+            top = Path(folder).expanduser()
+            tree = trees.Tree(str(top), self._ignored, self._folder / f"tree-{_digest(folder)[:16]}")
+            if tree.look(self._written) >= self._started or tree.is_too_big:
+                self._unsteady.add(folder)
+            if tree.is_too_big:
+                self.problem = f"Results are not cached: {top} holds more than the limit of {trees.MAX_FILES:,} files."
+            self._trees[folder] = tree
+        return self._trees[folder]
+
+    def _is_steady(self, inputs: Inputs) -> bool:
+        """Whether the inputs are known, and unchanged since this run began: the worker may have read older ones."""
+        for folder in inputs.folders:
+            self._tree(folder)
+        if self._unsteady.intersection(inputs.folders) or not inputs.can_be_cached:
+            return False
+        for path in (path for path in inputs.paths if not paths.is_library(path)):
+            with contextlib.suppress(OSError, ValueError):
+                if self._started <= os.stat(os.path.expanduser(path)).st_mtime <= time.time():  # noqa: PTH111, PTH116
+                    return False
+        return True
+
+
+def _compared(name: str, value: str) -> str:
+    """What counts of an environment variable. Of a secret it is only that it is set, so a rotated one is no change."""
+    for secret in harmless.secrets_in_variable(name, value):
+        value = value.replace(secret, MASK)
+    return value
+
+
+def _path_state(path: str) -> str:
+    """A word that changes when the file does, or the names in the folder."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  (thousands of paths; pathlib doubles the time)
+        if stat.S_ISDIR(status.st_mode):
+            names = (entry.name for entry in Path(path).iterdir())
+            return _digest(sorted(name for name in names if name not in ("__pycache__", FOLDER)))
+        if paths.is_library(path) or status.st_size > trees.MAX_HASHED_FILE or not stat.S_ISREG(status.st_mode):
+            return f"{status.st_size} {status.st_mtime_ns}"
+        return _digest(Path(path).read_bytes())
+    except (OSError, ValueError):
+        return "absent"
+
+
+def _digest(*parts: object) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        total.update(part if isinstance(part, bytes) else ascii(part).encode())
+    return total.hexdigest()

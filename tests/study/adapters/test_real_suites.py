@@ -1,0 +1,109 @@
+"""Real simulators, against values read from their source."""
+
+import ctypes.util
+
+import numpy as np
+import pytest
+from helpers import LITTLE_PLAY, REPOSITORY
+
+from envdoc.collect import saved
+from envdoc.study.adapters.mujoco import Mujoco
+
+
+def record(folder, id, *arguments):
+    return folder.json("show", id, *arguments)[0]
+
+
+def test_every_dimension_of_ant_has_a_name(folder):
+    folder.write("envdoc.toml", LITTLE_PLAY)
+    rows = folder.json("show", "Ant-v5", "--suite", "gymnasium", "--dims")
+    assert [bool(row["name"]) for row in rows] == [True] * (105 + 8)
+
+
+@pytest.mark.filterwarnings("ignore:.*Ant-v4 is out of date")
+def test_names_from_the_model_match_the_simulators_state(folder):
+    import gymnasium as gym
+
+    folder.write("envdoc.toml", LITTLE_PLAY)
+    rows = folder.json("show", "Ant-v4", "--suite", "gymnasium", "--dims")
+    index = {row["name"]: row["index"] for row in rows}
+    env = gym.make("Ant-v4").unwrapped
+    observation, _ = env.reset(seed=3)
+
+    for joint in ("hip_1", "ankle_3"):
+        assert observation[index[f"{joint} angle"]] == env.data.joint(joint).qpos[0]
+        assert observation[index[f"{joint} angular velocity"]] == env.data.joint(joint).qvel[0]
+        assert env.model.actuator_trnid[index[joint], 0] == env.model.joint(joint).id
+
+
+def test_gymnasiums_false_statements_are_found_and_its_true_ones_left(folder):
+    ids = [f"--include={name}-v5" for name in ("Reacher", "Pusher", "HumanoidStandup", "Hopper")]
+    found = folder.findings("--suite", "gymnasium", "--depth", "spec", "--include=Acrobot-v1", *ids)
+    stated_twice = [("wrong-default", "Reacher-v5")] * 2
+    assert found == [("wrong-dt", "HumanoidStandup-v5"), ("wrong-space", "Pusher-v5"), *stated_twice]
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("OSMesa"), reason="A MuJoCo preview needs OSMesa.")
+def test_an_env_that_holds_a_mujoco_env_gets_its_version_and_a_preview(folder):
+    folder.write(
+        "held.py",
+        """
+        import gymnasium as gym
+        from gymnasium.envs.mujoco.reacher_v5 import ReacherEnv
+
+
+        class Task(gym.Env):
+            metadata = {"render_modes": ["rgb_array"]}
+
+            def __init__(self, render_mode=None):
+                self.robot, self.render_mode = ReacherEnv(render_mode=render_mode), render_mode
+                for name in ("observation_space", "action_space", "reset", "step", "render"):
+                    setattr(self, name, getattr(self.robot, name))
+
+
+        gym.register("Task-v0", Task)
+        """,
+    )
+    folder.write("envdoc.toml", LITTLE_PLAY)
+    folder.run("build", "--no-html", "--suite", "held")
+    (env,) = saved.read(folder / "site/docs/envs/catalog.json").envs
+    assert "mujoco" in env.packages
+    assert (env.preview.problem, env.preview.width) == (None, 280)
+
+
+def test_atari(folder):
+    pytest.importorskip("ale_py")
+    folder.write("envdoc.toml", f"steps = 200\nsearch = 0\nnotes = '{REPOSITORY / 'site/notes'}'")
+    row = record(folder, "ALE/Pong-v5", "--suite", "ale_py")
+
+    assert (row["max_steps"], row["random_step"]) == (27_000, True)
+    assert row["record"]["simulator"]["Sticky actions"] == "0.25"
+    assert row["record"]["features"][1]["meanings"]["1"]["name"] == "FIRE"
+    (ram,) = (variant["features"][0] for variant in row["record"]["variants"].values())
+    assert "ball" in ram["labels"]["49"]["name"]
+    assert 0 < np.count_nonzero(np.subtract(ram["stats"]["max"], ram["stats"]["min"])) < 128
+
+
+def test_a_random_frame_skip_makes_the_limit_a_range(folder):
+    pytest.importorskip("ale_py")
+    limit = record(folder, "Pong-v4", "--suite", "ale_py", "--depth", "spec")["record"]["limit"]
+    assert (limit["shortest"], limit["steps"]) == (27_000, 54_000)
+
+
+def test_minigrid(folder):
+    pytest.importorskip("minigrid")
+    row = record(folder, "MiniGrid-Empty-8x8-v0", "--suite", "minigrid")
+    assert (row["max_steps"], row["random_start"], row["random_step"]) == (256, False, False)
+    assert row["tags"][:4] == ["1B", "2A", "3A", "4B"]
+
+
+@pytest.mark.parametrize(
+    ("camera", "is_moved"),
+    [({"distance": 0.1}, True), ({"distance": 0.1, "lookat": np.zeros(3)}, False), ({"distance": 4}, False)],
+)
+def test_a_close_camera_with_no_target_is_moved_to_show_the_whole_model(camera, is_moved):
+    import gymnasium as gym
+
+    env = gym.make("Reacher-v5", default_camera_config=camera).unwrapped
+    Mujoco().prepare_to_render(env, 280)
+    assert (env.mujoco_renderer.default_cam_config is not camera) == is_moved

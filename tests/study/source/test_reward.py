@@ -1,0 +1,224 @@
+import functools
+import importlib
+import math
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from envdoc.study.source.reward import slicing
+from envdoc.study.source.reward.excerpts import reward_code
+
+ROOT = Path(__file__).parent
+PRIZE = 7
+
+
+class Base(gym.Env):
+    observation_space = gym.spaces.Box(-9, 9, (1,))
+    action_space = gym.spaces.Discrete(2)
+    x = 0.0
+
+
+def shaped(distance, scale=1.0):
+    return -scale * distance
+
+
+class Walker(Base):
+    def __init__(self):
+        self.weight, self.token, self.mode = 0.25, "hunter", "dense"
+
+    def step(self, action):
+        push = 2 * action - 1
+        self.x += push
+        self.x *= 0.9
+        unrelated = push * 3
+        arrived = self.x > 5
+        reward = 123
+        reward = shaped(abs(self.x), scale=self.weight) - self.effort
+        if self.mode == "sparse":
+            unrelated = 0
+        elif arrived:
+            reward += PRIZE
+        else:
+            reward -= len(self.token)
+        return np.array([self.x]), reward, arrived, False, {"unrelated": unrelated, "height": self.height()}
+
+    @property
+    def effort(self):
+        return 0.5
+
+    def height(self):
+        return 4.5
+
+    def render(self):
+        return "a picture"
+
+
+class Climber(Walker):
+    def step(self, action):
+        observation, _, *flags, info = super().step(action)
+        return observation, info["height"], *flags, info
+
+
+class Quiet(Walker):
+    def step(self, action):
+        observation, reward, terminated, truncated, info = Walker.step(self, action)
+        return observation * 2, reward, terminated, truncated, info
+
+
+class Tallied(Base):
+    def step(self, action):
+        self.score = 0
+        if action:
+            prize = 3.5
+            self.award(prize)
+        if self.x > 8:
+            self.award(-2)
+        return np.array([self.x]), self.score, False, False, {}
+
+    def award(self, amount):
+        self.score += amount
+        self.x += 1
+
+
+class Weighted(Base):
+    def __init__(self):
+        self.config = {"speed_reward": 2, "lanes": 4, **{f"other{index}": index for index in range(9)}}
+
+    def step(self, action):
+        speed = action / 8
+        terms = {"speed_reward": speed}
+        return 0, sum(self.config[name] * term for name, term in terms.items()), False, False, {}
+
+
+class Arithmetic(Base):
+    def step(self, action):
+        return 0, math.sqrt(action) if action else np.tanh(action), False, False, {}
+
+
+def passes_through(method):
+    @functools.wraps(method)
+    def wrapper(self, action):
+        return method(self, action)
+
+    return wrapper
+
+
+class Odd(Base):
+    @passes_through
+    def step(self, action):
+        match action:
+            case 0:
+                reward = 11
+            case _:
+                try:
+                    reward = 12 / action
+                except ZeroDivisionError:
+                    reward = 13
+        if (bonus := self.fall(action)) > 1:
+            reward += bonus
+        return 0, reward, False, False, {}
+
+    def fall(self, depth):
+        return self.fall(depth - 1) + 14 if depth else 0
+
+    @property
+    def dangerous(self):
+        raise SystemExit
+
+
+def text_of(env):
+    found = reward_code(gym.make(env) if isinstance(env, str) else env, ROOT)
+    return "\n".join(line.strip() for excerpt in found.excerpts for _, line in excerpt.lines)
+
+
+def test_it_shows_the_formula_with_its_conditions_and_helpers_and_nothing_else():
+    assert text_of(Walker()).splitlines() == [
+        "def step(self, action):",
+        "arrived = self.x > 5",
+        "reward = shaped(abs(self.x), scale=self.weight) - self.effort",
+        'if self.mode == "sparse":',
+        "elif arrived:",
+        "reward += PRIZE",
+        "else:",
+        "reward -= len(self.token)",
+        'return np.array([self.x]), reward, arrived, False, {"unrelated": unrelated, "height": self.height()}',
+        "def shaped(distance, scale=1.0):",
+        "return -scale * distance",
+        "def effort(self):",
+        "return 0.5",
+    ]
+
+
+def test_each_line_has_its_file_and_number():
+    source = Path(__file__).read_text("utf-8").splitlines()
+    excerpts = reward_code(Walker(), ROOT).excerpts
+    assert [excerpt.function for excerpt in excerpts] == ["Walker.step", "shaped", "Walker.effort"]
+    for excerpt in excerpts:
+        assert (excerpt.location.path, excerpt.location.line) == ("test_reward.py", excerpt.lines[0][0])
+        assert all(source[number - 1] == line for number, line in excerpt.lines)
+
+
+def test_settings_are_given_but_neither_state_nor_free_text():
+    assert reward_code(Walker(), ROOT).settings == {"PRIZE": "7", "self.mode": "'dense'", "self.weight": "0.25"}
+    assert reward_code(Weighted(), ROOT).settings == {"self.config['speed_reward']": "2"}
+
+
+@pytest.mark.parametrize(
+    ("env", "shown", "hidden"),
+    [
+        (Climber(), ["return 4.5"], ["PRIZE", "shaped"]),
+        (Quiet(), ["reward += PRIZE"], ["observation * 2"]),
+        (Tallied(), ["self.score += amount", "if action:", "prize = 3.5", "self.x > 8", "award(-2)"], ["self.x += 1"]),
+        (Weighted(), ["speed = action / 8"], []),
+        (Odd(), ["case 0:", "= 11", "case _:", "= 12", "except Zero", "= 13", "+ 14"], []),
+        ("Pendulum-v1", ["costs = angle_normalize(th)", "def angle_normalize"], ["newthdot", "render"]),
+        ("CartPole-v1", ["x < -self.x_threshold", "if not terminated"], ["thetaacc", "warn"]),
+        ("MountainCarContinuous-v0", ["reward = 100.0", "math.pow(action[0], 2)"], ["self.power"]),
+        ("CliffWalking", ["-100, False", "new_state, -1"], ["initial_state_distrib"]),
+        ("FrozenLake-v1", ["update_probability_matrix"], ["generate_random_map"]),
+        ("CarRacing-v3", ["self.reward -= 0.1", "self.env.reward += 1000.0"], ["steer"]),
+        ("Hopper-v5", ["def control_cost", "def is_healthy", "x_position_after - x_position_before"], ["reward_ctrl"]),
+        ("minigrid:MiniGrid-Empty-5x5-v0", ["1 - 0.9 *", 'fwd_cell.type == "goal"'], ["carrying"]),
+    ],
+)
+def test_it_follows_the_reward_wherever_it_is_computed(env, shown, hidden):
+    text = text_of(env)
+    assert [part for part in shown if part not in text] == []
+    assert [part for part in hidden if part in text] == []
+
+
+def test_only_wrappers_that_change_the_reward_are_shown():
+    env = gym.wrappers.TransformReward(gym.wrappers.TimeLimit(Walker(), 5), lambda reward: reward / 99)
+    text = text_of(gym.wrappers.RecordEpisodeStatistics(gym.wrappers.FlattenObservation(env)))
+    assert "reward / 99" in text and "reward += PRIZE" in text
+    assert text.count("def step") == 2
+
+
+def test_a_reward_from_native_code_is_said_to_be():
+    assert reward_code(gym.make("ale_py:ALE/Pong-v5"), ROOT).native == "self.ale.act"
+    assert reward_code(Arithmetic(), ROOT).native is None
+
+
+def test_a_long_slice_keeps_what_is_nearest_and_says_so(monkeypatch):
+    monkeypatch.setattr(slicing, "MAX_LINES", 4)
+    assert reward_code(Walker(), ROOT).cut
+    assert "reward += PRIZE" in text_of(Walker()) and "arrived = " not in text_of(Walker())
+
+
+def test_a_class_without_source_gives_nothing():
+    names = {"Base": Base, "__name__": "cell"}
+    exec("class Cell(Base):\n    def step(self, action):\n        return 0, 1, False, False, {}", names)
+    assert reward_code(names["Cell"](), ROOT) is None
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("latin-1", "\n")])
+def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path, monkeypatch):
+    name = f"saved_{encoding.replace('-', '_')}"
+    lines = ["import gymnasium", "\f", "class Env(gymnasium.Env):", "\tdef step(self, a):", "\t\treturn 0, 5  # é"]
+    header = "# coding: latin-1" if encoding == "latin-1" else "#"
+    (tmp_path / f"{name}.py").write_bytes(newline.join([header, *lines]).encode(encoding))
+    monkeypatch.syspath_prepend(tmp_path)
+    (excerpt,) = reward_code(importlib.import_module(name).Env(), tmp_path).excerpts
+    assert excerpt.lines == [(5, "    def step(self, a):"), (6, "        return 0, 5  # é")]

@@ -1,0 +1,89 @@
+"""What counts as a difference between two replays, and that a recorded effort is repeated."""
+
+import itertools
+import time
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium import spaces
+from studies import found_by, record_of, studied
+
+from envdoc.study import clock
+
+CALLS = itertools.count()
+
+
+class Drift(gym.Env):
+    """Its replays differ by `noise`, which is multiplied by `growth` on each step."""
+
+    observation_space, action_space = spaces.Box(-np.inf, np.inf, (1,), np.float64), spaces.Discrete(2)
+
+    def __init__(self, noise=0.0, growth=1.0):
+        self.noise, self.growth = noise * (next(CALLS) % 7), growth
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.error = self.noise
+        return np.zeros(1), {}
+
+    def step(self, action):
+        self.error *= self.growth
+        return np.array([0.1 * action + self.error]), 0.0, False, False, {}
+
+
+@pytest.mark.parametrize(
+    ("noise", "growth", "reproducible", "has_rounding"),
+    [(0, 1, True, False), (2.8e-17, 1, True, True), (2.8e-17, 1.05, False, False), (1e-9, 1, False, False)],
+)
+def test_rounding_that_never_grows_is_no_seeding_error(noise, growth, reproducible, has_rounding):
+    env = record_of(lambda: Drift(noise, growth), search=0)
+    assert (env.randomness.reproducible.value, bool(env.rounding)) == (reproducible, has_rounding)
+
+
+def test_a_random_part_deep_in_a_dict():
+    def nested(value):
+        return {"a": {"b": {"c": {"d": {"e": {"f": value}}}}}}
+
+    def as_space(value):
+        return spaces.Dict({key: as_space(part) for key, part in value.items()}) if isinstance(value, dict) else value
+
+    def make():
+        space = as_space(nested(spaces.Discrete(1000)))
+        return gym.wrappers.TransformObservation(Drift(), lambda _: nested(next(CALLS) % 1000), space)
+
+    assert record_of(make, search=0).randomness.reproducible.value is False
+
+
+@pytest.mark.parametrize(("elsewhere", "differs"), [(0, False), (1e-16, False), (1e-3, True)])
+def test_the_echo_of_another_interpreter(elsewhere, differs):
+    echo = found_by(Drift, search=0)["echo"]
+    shifted = found_by(lambda: gym.wrappers.TransformReward(Drift(), lambda _: elsewhere), "echo", echo=echo)
+    assert ("randomness" in shifted) == differs
+
+
+def test_a_hash_or_a_draw_at_import_is_not_reproducible(folder):
+    folder.write("envdoc.toml", "steps = 100\nsearch = 200")
+    rows = folder.rows("--suite", "distant_envs", *(f"--include=far/{name}*" for name in ("Order", "Draws", "Endless")))
+    assert {id: (row["reproducible"], row["random_step"]) for id, row in rows.items()} == {
+        "far/DrawsAtImport-v0": (False, None),
+        "far/Endless-v0": (True, False),
+        "far/OrderOfASet-v0": (False, None),
+    }
+
+
+def test_a_recorded_effort_gives_the_same_record_without_the_clock(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(clock.time, "monotonic", lambda: next(ticks) / 100)
+    cut = record_of(Drift, effort=None, budget=0.2)
+    monkeypatch.setattr(clock.time, "monotonic", time.perf_counter)
+    assert cut.cut_short and cut.sample.steps < 300
+    assert record_of(Drift, effort=cut.effort, budget=1000) == cut
+
+
+def test_too_small_a_sample_says_so_in_place_of_not_seen():
+    env = studied("walk/Clockwork-v0")
+    tiny = record_of(Drift, steps=2000, effort={"sample 1": 2, "randomness 1": 1, "randomness 2": 1, "randomness 3": 1})
+    assert env.randomness.random_step.value is False
+    for fact in (tiny.randomness.random_step, tiny.randomness.history_dependent, tiny.sample.outside):
+        assert fact.value is None and "too small" in fact.reason and "budget" in fact.reason
