@@ -8,14 +8,14 @@ import markdown
 
 from envdoc.model import catalog as catalogs
 from envdoc.model.base import Location, Text
-from envdoc.model.behaviour import Fact, Randomness, Rewards, Sample
+from envdoc.model.behaviour import Answer, Randomness, Rewards, Sample
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Failure, Registration
 from envdoc.model.features import Feature, Space, Stats
 from envdoc.render import environment
 from envdoc.render.site import render
 
-SEEN, NOT_SEEN = (Fact(value=value, origin="measured", reason="in 100 steps") for value in (True, False))
+SEEN, NOT_SEEN = (Answer(value=value, origin="measured", reason="in 100 steps") for value in (True, False))
 
 
 def spec(id, **fields):

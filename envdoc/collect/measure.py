@@ -18,7 +18,7 @@ from envdoc.model.options import Options
 from envdoc.model.recipe import Recipe
 from envdoc.plumbing import wording
 from envdoc.views import phrases
-from envdoc.workers.prober import Answer, Prober
+from envdoc.workers.prober import Prober, Reply
 from envdoc.workers.protocol import Task
 from envdoc.written.documents import Documents
 from envdoc.written.notes import NoteFile, Variant
@@ -98,7 +98,7 @@ class Measurer:
     def _variants_of(self, case: _Case) -> Iterator[_Case]:
         return (self._case(case.asked, True, name) for name in _noted_variants(case.notes))
 
-    def _ask(self, stage: str, tasks: dict[_Case, Task]) -> Iterator[tuple[_Case, Answer]]:
+    def _ask(self, stage: str, tasks: dict[_Case, Task]) -> Iterator[tuple[_Case, Reply]]:
         answers = self._prober.answer(list(tasks.values()), lambda done, total: self._progress(stage, done, total))
         for env, extras in answers:
             if env.held_back:

@@ -2,16 +2,16 @@
 
 import math
 
-from envdoc.model.behaviour import Fact
+from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Env, Property
 from envdoc.model.features import Feature
 from envdoc.model.tags import PROPERTIES, TAGS
 
 _OPPOSITES = {"1A": "1B", "1B": "1A", "3A": "3B", "3B": "3A", "4A": "4B", "4B": "4A"}
-_ONLY_NOTED = Fact(reason="only a note can say")
+_ONLY_NOTED = Answer(reason="only a note can say")
 
 
-def derive(env: Env) -> dict[str, Fact]:
+def derive(env: Env) -> dict[str, Answer]:
     """Every tag, in order, with whether the env has it."""
     found = {
         **_observation_tags(env),
@@ -24,10 +24,10 @@ def derive(env: Env) -> dict[str, Fact]:
         "10": _ONLY_NOTED,
         "11": _ONLY_NOTED,
     }
-    return {tag: found.get(tag, Fact(reason="the space does not say")) for tag in TAGS}
+    return {tag: found.get(tag, Answer(reason="the space does not say")) for tag in TAGS}
 
 
-def with_noted(tags: dict[str, Fact], add: dict[str, str], remove: dict[str, str]) -> dict[str, Fact]:
+def with_noted(tags: dict[str, Answer], add: dict[str, str], remove: dict[str, str]) -> dict[str, Answer]:
     """A note decides the tag, and what it contradicts stays in the reason."""
     implied = {_OPPOSITES[tag]: f"a note gives {tag}" for tag in add if tag in _OPPOSITES}
     changes = {tag: (False, why) for tag, why in (implied | remove).items()} | {t: (True, w) for t, w in add.items()}
@@ -36,7 +36,7 @@ def with_noted(tags: dict[str, Fact], add: dict[str, str], remove: dict[str, str
     }
 
 
-def properties(tags: dict[str, Fact], noted: dict[str, str]) -> dict[str, Property]:
+def properties(tags: dict[str, Answer], noted: dict[str, str]) -> dict[str, Property]:
     continuous = [tags["1B"], tags["2B"]]
     deciding = {
         "determinism": tags["6"],
@@ -53,20 +53,20 @@ def properties(tags: dict[str, Fact], noted: dict[str, str]) -> dict[str, Proper
     return found
 
 
-def _noted(value: bool, reason: str, before: Fact, differs: bool) -> Fact:
+def _noted(value: bool, reason: str, before: Answer, differs: bool) -> Answer:
     reason = reason.rstrip(".") or "a note says so"
     if differs and before.value is not None:
         reason += f". Contrary to the note, as {before.origin}: {before.reason}"
-    return Fact(value=value, origin="noted", reason=reason)
+    return Answer(value=value, origin="noted", reason=reason)
 
 
-def _declared(value: bool | None, reason: str) -> Fact:
+def _declared(value: bool | None, reason: str) -> Answer:
     if value is None:
-        return Fact(reason="a part is a space of the suite's own")
-    return Fact(value=value, origin="declared", reason=reason)
+        return Answer(reason="a part is a space of the suite's own")
+    return Answer(value=value, origin="declared", reason=reason)
 
 
-def _any_part(leaves: list[Feature], continuous: bool) -> Fact:
+def _any_part(leaves: list[Feature], continuous: bool) -> Answer:
     word = "continuous" if continuous else "discrete"
     part = next((leaf for leaf in leaves if leaf.continuous is continuous), None)
     if part:
@@ -75,7 +75,7 @@ def _any_part(leaves: list[Feature], continuous: bool) -> Fact:
     return _declared(None if undecided else False, f"no part of the {leaves[0].role} is {word}")
 
 
-def _observation_tags(env: Env) -> dict[str, Fact]:
+def _observation_tags(env: Env) -> dict[str, Answer]:
     if not (leaves := env.leaves("observation")):
         return {}
     continuous = _any_part(leaves, continuous=True)
@@ -85,7 +85,7 @@ def _observation_tags(env: Env) -> dict[str, Fact]:
     }
 
 
-def _action_tags(env: Env) -> dict[str, Fact]:
+def _action_tags(env: Env) -> dict[str, Answer]:
     if not env.action_space or not (leaves := env.leaves("action")):
         return {}
     found = {"2A": _any_part(leaves, continuous=False), "2B": _any_part(leaves, continuous=True)}
@@ -107,9 +107,9 @@ def _bits(leaf: Feature) -> float:
     return sum(math.log2(max(span, 1)) for span in spans) * (leaf.size or 0) / max(leaf.rows, 1)
 
 
-def _several_rewards(env: Env) -> Fact:
+def _several_rewards(env: Env) -> Answer:
     components = env.sample.rewards.components if env.sample else len(env.reward_range)
     if not env.sample and components < 2:
-        return Fact()
+        return Answer()
     reason = f"the reward has {components} components" if components > 1 else "the reward is one number"
-    return Fact(value=components > 1, origin="measured" if env.sample else "declared", reason=reason)
+    return Answer(value=components > 1, origin="measured" if env.sample else "declared", reason=reason)

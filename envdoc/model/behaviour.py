@@ -19,7 +19,7 @@ class Witness(Record):
     other_steps: int | None = None
 
 
-class Fact(Record):
+class Answer(Record):
     """A yes or no about an env, with where it came from and why. None is unknown."""
 
     value: bool | None = None
@@ -33,10 +33,10 @@ class Fact(Record):
 
 
 class Randomness(Record):
-    reproducible: Fact = Fact()
-    random_start: Fact = Fact()
-    random_step: Fact = Fact()
-    history_dependent: Fact = Fact()
+    reproducible: Answer = Answer()
+    random_start: Answer = Answer()
+    random_step: Answer = Answer()
+    history_dependent: Answer = Answer()
 
 
 class Limit(Record):
@@ -79,7 +79,7 @@ class Sample(Record):
     lengths: Stats | None = None
     info_keys: dict[str, int] = {}  # how many resets and steps gave each
     masked: bool = False
-    outside: Fact = Fact()
+    outside: Answer = Answer()
 
 
 class Transitions(Record):

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from envdoc.model.base import Depth, Location, Number, Record, Text
-from envdoc.model.behaviour import Fact, Limit, Randomness, Rollout, Sample, Transitions
+from envdoc.model.behaviour import Answer, Limit, Randomness, Rollout, Sample, Transitions
 from envdoc.model.code import Code
 from envdoc.model.failures import Failure as Failure
 from envdoc.model.failures import Status as Status
@@ -62,7 +62,7 @@ class Property(Record):
     """One of the D-SOAKED properties."""
 
     value: str | None = None
-    fact: Fact = Fact()
+    fact: Answer = Answer()
 
 
 class Env(Record):
@@ -108,16 +108,16 @@ class Env(Record):
     effort: dict[str, int] = {}  # by timer, the test at which the clock cut a stage short
     rounding: Number | None = None  # the largest difference between replays, where all were mere rounding
     randomness: Randomness = Randomness()
-    goal_varies: Fact = Fact()
-    hidden_state: Fact = Fact()
-    flat_opening: Fact = Fact()
+    goal_varies: Answer = Answer()
+    hidden_state: Answer = Answer()
+    flat_opening: Answer = Answer()
     transitions: Transitions | None = None
     rollouts: list[Rollout] = []
     replays: Replays | None = None  # only while locking or checking
 
     notes: list[Note] = []
     documents: list[Text] = []  # the pages that the config ties to this id
-    tags: dict[str, Fact] = {}
+    tags: dict[str, Answer] = {}
     properties: dict[str, Property] = {}
     variants: dict[str, "Env"] = {}
     policy_sample: Sample | None = None
@@ -159,8 +159,8 @@ class Env(Record):
         held = (tag for tag, fact in self.tags.items() if fact.value)
         return sorted(held, key=lambda tag: (len(tag.rstrip("AB")), tag))
 
-    def tag(self, name: str) -> Fact:
-        return self.tags.get(name, Fact())
+    def tag(self, name: str) -> Answer:
+        return self.tags.get(name, Answer())
 
     def leaves(self, role: str) -> list[Feature]:
         return [feature for feature in self.features if feature.role == role]

@@ -1,7 +1,7 @@
 """What a job on an env is asked to do, and what it gives beside the env's record."""
 
 from envdoc.model.base import Depth, Record
-from envdoc.model.behaviour import Fact
+from envdoc.model.behaviour import Answer
 from envdoc.model.replays import Replays
 from envdoc.model.runs import Run
 
@@ -26,7 +26,7 @@ class Options(Record):
     search: int = SEARCH_STEPS
     reads_code: bool = True  # for the reward's lines and the names that the code mentions, which takes time
     effort: dict[str, int] | None = None  # from a lock, in place of the budget
-    not_reproducible: Fact | None = None  # as another interpreter showed
+    not_reproducible: Answer | None = None  # as another interpreter showed
     echo: list[EchoPoint] = []
     runs: list[Run] = []  # to replay, or to show in a preview
     policy: str | None = None  # MODULE:function, from a note

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from envdoc.model.behaviour import Fact, Randomness, Witness
+from envdoc.model.behaviour import Answer, Randomness, Witness
 from envdoc.plumbing import wording
 from envdoc.study import generators
 from envdoc.study.clock import FULL_EFFORT_PACE
@@ -19,7 +19,7 @@ ROUND_STEPS = 100
 LONG_STEPS = 1000  # the start of the sample is replayed too, for rare events
 ROUND_SEEDS = 10_000
 OTHER_SEED = 987_654  # what generators are re-seeded with
-_NEEDS_REPRODUCIBLE = Fact(reason="the env is not reproducible, so a replay cannot tell")
+_NEEDS_REPRODUCIBLE = Answer(reason="the env is not reproducible, so a replay cannot tell")
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Trace:
             self.actions.append(event.action)
 
 
-def measure(subject: Subject, first: Trace, declared_step: Fact) -> Found:
+def measure(subject: Subject, first: Trace, declared_step: Answer) -> Found:
     """All of `Randomness` but the random start. `first` was played on a fresh env, which is still the last one made."""
     if subject.options.not_reproducible:
         return _not_reproducible(subject.options.not_reproducible, declared_step)
@@ -53,12 +53,12 @@ def measure(subject: Subject, first: Trace, declared_step: Fact) -> Found:
     except _NotReproducible as found:
         return _not_reproducible(found.fact, declared_step)
     if rounding := max(trace.rounding for trace in traces):
-        reproducible = Fact.measured(True, "replays differed by rounding alone, which did not grow")
+        reproducible = Answer.measured(True, "replays differed by rounding alone, which did not grow")
     randomness = Randomness(reproducible=reproducible, random_step=step, history_dependent=history)
     return {"randomness": randomness, "rounding": float(f"{rounding:.2g}") or None}
 
 
-def _not_reproducible(fact: Fact, declared_step: Fact) -> Found:
+def _not_reproducible(fact: Answer, declared_step: Answer) -> Found:
     step = declared_step if declared_step.value else _NEEDS_REPRODUCIBLE
     return {"randomness": Randomness(reproducible=fact, random_step=step, history_dependent=_NEEDS_REPRODUCIBLE)}
 
@@ -68,7 +68,7 @@ class _NotReproducible(Exception):
 
     def __init__(self, trace: Trace, event: Event) -> None:
         reason = f"two fresh envs, given seed {trace.seed} and the same actions, differed at step {event.step}"
-        self.fact = Fact.measured(False, reason, Witness(method="fresh", seed=trace.seed, step=event.step))
+        self.fact = Answer.measured(False, reason, Witness(method="fresh", seed=trace.seed, step=event.step))
 
 
 def _trace(seed: int, events: Iterable[Event]) -> Trace:
@@ -107,7 +107,7 @@ def _extent(steps: list[int]) -> str:
     return f"{wording.count(sum(steps), 'step')} over {wording.count(len(steps), 'run')}"
 
 
-def _compare_fresh_and_reused(subject: Subject, traces: list[Trace]) -> tuple[Fact, Fact]:
+def _compare_fresh_and_reused(subject: Subject, traces: list[Trace]) -> tuple[Answer, Answer]:
     """That the env is reproducible, and whether it is history dependent."""
     steps, history = subject.clock.scaled(ROUND_STEPS), None
     lengths = [min(steps, len(trace.actions)) for trace in traces]
@@ -123,18 +123,18 @@ def _compare_fresh_and_reused(subject: Subject, traces: list[Trace]) -> tuple[Fa
             witness = Witness(
                 method="reused", seed=following.seed, step=event.step, other_seed=trace.seed, other_steps=lengths[index]
             )
-            history = Fact.measured(True, reason, witness)
+            history = Answer.measured(True, reason, witness)
     reproducible, no_history = _no_difference(subject, lengths[: index + 1])
     return reproducible, history or no_history
 
 
-def _no_difference(subject: Subject, lengths: list[int]) -> tuple[Fact, Fact]:
+def _no_difference(subject: Subject, lengths: list[int]) -> tuple[Answer, Answer]:
     steps, extent = sum(lengths), _extent(lengths)
-    reproducible = too_few(subject, steps, extent) or Fact.measured(True, f"no difference seen in {extent}")
+    reproducible = too_few(subject, steps, extent) or Answer.measured(True, f"no difference seen in {extent}")
     return reproducible, not_seen(subject, steps, extent)
 
 
-def _random_step(subject: Subject, traces: list[Trace], declared: Fact, history: Fact) -> Fact:
+def _random_step(subject: Subject, traces: list[Trace], declared: Answer, history: Answer) -> Answer:
     """A witness is preferred to a declaration, where one is cheap to look for."""
     if declared.value and subject.adapter.costly_seeding:
         return declared
@@ -146,7 +146,7 @@ def _random_step(subject: Subject, traces: list[Trace], declared: Fact, history:
     return reseeded if history.value else _compare_native(subject) or reseeded
 
 
-def _compare_reseeded(subject: Subject, traces: list[Trace]) -> Fact:
+def _compare_reseeded(subject: Subject, traces: list[Trace]) -> Answer:
     """Whether the same actions give other outcomes once the generators are re-seeded."""
     compared = []
     for index in subject.clock.rounds(len(traces)):
@@ -158,12 +158,12 @@ def _compare_reseeded(subject: Subject, traces: list[Trace]) -> Fact:
         if event and not event.is_reset:
             cause = f"from seed {trace.seed}, with the generators re-seeded after reset"
             witness = Witness(method="reseeded", seed=trace.seed, step=event.step, other_seed=OTHER_SEED)
-            return Fact.measured(True, f"{cause}, the same actions differed at step {event.step}", witness)
+            return Answer.measured(True, f"{cause}, the same actions differed at step {event.step}", witness)
         compared.append(event.step if event else len(trace.actions))
     return not_seen(subject, sum(compared), _extent(compared))
 
 
-def _compare_native(subject: Subject) -> Fact | None:
+def _compare_native(subject: Subject) -> Answer | None:
     """Looks for a random step from a generator in native code, which can't be re-seeded from outside.
 
     Such a generator keeps the first seed, while an unseeded reset starts from the pinned Python ones.
@@ -179,7 +179,7 @@ def _compare_native(subject: Subject) -> Fact | None:
         elif (event := _replay(subject, trace, ROUND_STEPS, seeded=False)) and not event.is_reset:
             cause = f"after seeds {trace.seed} and {seed}"
             witness = Witness(method="native", seed=trace.seed, step=event.step, other_seed=seed)
-            return Fact.measured(
+            return Answer.measured(
                 True, f"{cause}, equal starts and the same actions differed at step {event.step}", witness
             )
     return None

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from envdoc.model.behaviour import Fact
+from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Env
 from envdoc.model.tags import TAGS
 from envdoc.plumbing import wording
@@ -28,10 +28,10 @@ class KeyFact(NamedTuple):
     detail: str = ""
 
 
-class Answer(NamedTuple):
+class Asked(NamedTuple):
     question: str
     answer: str
-    fact: Fact
+    fact: Answer
 
 
 def of_env(env: Env) -> list[KeyFact]:
@@ -47,11 +47,11 @@ def of_env(env: Env) -> list[KeyFact]:
     return found
 
 
-def randomness(env: Env) -> list[Answer]:
+def randomness(env: Env) -> list[Asked]:
     """The questions about chance that have an answer, each with its evidence."""
-    facts: dict[str, Fact] = dict(env.randomness)
+    facts: dict[str, Answer] = dict(env.randomness)
     return [
-        Answer(question, _answer(name, facts[name]), facts[name])
+        Asked(question, _answer(name, facts[name]), facts[name])
         for name, question in QUESTIONS.items()
         if facts[name].value is not None
     ]
@@ -61,7 +61,7 @@ def unanswered(env: Env) -> dict[str, list[str]]:
     """The questions about chance that have no answer, by the reason for that."""
     by_reason: dict[str, list[str]] = {}
     for name, question in QUESTIONS.items():
-        fact: Fact = getattr(env.randomness, name)
+        fact: Answer = getattr(env.randomness, name)
         if fact.value is None:
             by_reason.setdefault(fact.reason, []).append(question)
     return by_reason
@@ -121,7 +121,7 @@ def _set_by(env: Env, name: str) -> str:
     return "its class" if name in env.defaults else "a base class"
 
 
-def _answer(name: str, fact: Fact) -> str:
+def _answer(name: str, fact: Answer) -> str:
     """Runs can show that something happens, never that it cannot."""
     if name != "reproducible" and fact.origin == "measured" and not fact.value:
         return "not seen"

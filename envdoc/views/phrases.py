@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from envdoc.model.base import Number
-from envdoc.model.behaviour import Fact, Limit
+from envdoc.model.behaviour import Answer, Limit
 from envdoc.model.envs import CONTACTS, Env, HeldBack
 from envdoc.plumbing.wording import UNKNOWN, interval, number, yes_no
 
@@ -80,7 +80,7 @@ def time_limit(env: Env) -> str:
 
 def randomness(env: Env, name: str) -> str:
     """The answer to a question of `Env.randomness`. Runs can show that something happens, never that it cannot."""
-    fact: Fact = getattr(env.randomness, name)
+    fact: Answer = getattr(env.randomness, name)
     if fact.origin == "measured":
         if name == "reproducible" and fact.value:
             return "no difference seen"

@@ -25,7 +25,7 @@ Progress = Callable[[int, int], None]
 MANY_TASKS = 500  # below this, compacting the answers costs more time than their memory is worth
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     env: Env
     extras: Extras
 
@@ -93,7 +93,7 @@ class Prober:
                 found[index] = suite
         return [found[index] for index in range(len(starts))]
 
-    def answer(self, tasks: Sequence[Task], progress: Progress) -> list[Answer]:
+    def answer(self, tasks: Sequence[Task], progress: Progress) -> list[Reply]:
         """The answer to each task, in order. Its suite must have been listed."""
         orders = [self._order_for(task) for task in tasks]
         answers = {}
@@ -138,7 +138,7 @@ class Prober:
         listed = self._listed[task.recipe.suite]
         return listed.context and listed.context + listed.specs[task.recipe.id].model_dump_json()
 
-    def _answer(self, task: Task, outcome: Outcome) -> Answer:
+    def _answer(self, task: Task, outcome: Outcome) -> Reply:
         recipe, result = task.recipe, Result.model_validate_json(outcome.result)
         env = result.env or Env(suite=recipe.suite, spec=self._listed[recipe.suite].specs[recipe.id])
         update = {
@@ -148,7 +148,7 @@ class Prober:
             "packages": installed.versions(result.modules),
             "source_url": suites.source_url(env, self._project.source_url),
         }
-        return Answer(env.model_copy(update=update), result.extras)
+        return Reply(env.model_copy(update=update), result.extras)
 
     def _why_not(self, target: str, failure: Failure | None, subject: str | None = None) -> str:
         subject = subject or f"Suite '{target}'"

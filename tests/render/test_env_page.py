@@ -7,7 +7,7 @@ from page_records import NOT_SEEN, SEEN, catalog_of, failing, page_of, section, 
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
-from envdoc.model.behaviour import Fact, Randomness, Transitions
+from envdoc.model.behaviour import Answer, Randomness, Transitions
 from envdoc.model.code import Code, Excerpt, RewardCode
 from envdoc.model.envs import Note, Preview
 from envdoc.model.features import Label
@@ -175,14 +175,14 @@ def test_the_rewards_source_has_its_file_and_lines_and_cannot_close_its_fence():
 
 def test_randomness_in_plain_words():
     assert "Same seed, same episode yes, up to rounding" in words(page_of(working(rounding=2.8e-17)))
-    too_few = Fact(reason="too few steps; set steps = 500")
+    too_few = Answer(reason="too few steps; set steps = 500")
     page = page_of(working(randomness=Randomness(reproducible=SEEN, history_dependent=SEEN, random_step=too_few)))
     assert "Same seed, same episode only in a fresh env" in words(page)
     assert "an action's effect is random. Why: too few steps; set steps = 500." in section(page, "Randomness")
 
 
 def test_a_tag_shows_its_name_and_those_that_are_unknown_share_a_line():
-    page = page_of(working(tags={"6": SEEN, "8": Fact(), "9": NOT_SEEN, "11": Fact()}))
+    page = page_of(working(tags={"6": SEEN, "8": Answer(), "9": NOT_SEEN, "11": Answer()}))
     assert section(page, "Challenges").endswith(
         "An action's effect is random (6) measured: in 100 steps "
         "Not known: The observation is incomplete (8); Generalisation (11)."

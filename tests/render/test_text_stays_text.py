@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from page_records import SEEN, as_html, catalog_of, failing, site_of, text, words, working
 
-from envdoc.model.behaviour import Fact, Randomness
+from envdoc.model.behaviour import Answer, Randomness
 from envdoc.model.envs import Link, Note, Registration
 from envdoc.model.features import Label
 from envdoc.model.findings import Finding
@@ -50,7 +50,7 @@ def pages_with(word):
             observation.model_copy(update={"labels": {0: label}}),
             action.model_copy(update={"meanings": {0: label}}),
         ],
-        randomness=Randomness(reproducible=SEEN.model_copy(update={"reason": word}), random_step=Fact(reason=word)),
+        randomness=Randomness(reproducible=SEEN.model_copy(update={"reason": word}), random_step=Answer(reason=word)),
         tags={"8": SEEN.model_copy(update={"reason": word})},
         reached=Reached(terms={word: 1}, info_keys=[word], endings=[ending]),
         simulator={word: word},

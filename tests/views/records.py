@@ -3,7 +3,7 @@
 from envdoc.collect import tags
 from envdoc.model import catalog as catalogs
 from envdoc.model.base import Text
-from envdoc.model.behaviour import Fact, Limit, Randomness, Rewards, Sample
+from envdoc.model.behaviour import Answer, Limit, Randomness, Rewards, Sample
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Failure, Registration
 from envdoc.model.features import Feature, Space, Stats
@@ -33,7 +33,7 @@ def sample(least, most, **fields):
 
 def randomness(start=False, step=False, reproducible=True):
     values = {"random_start": start, "random_step": step, "reproducible": reproducible, "history_dependent": False}
-    return Randomness(**{name: Fact(value=value, origin="measured") for name, value in values.items()})
+    return Randomness(**{name: Answer(value=value, origin="measured") for name, value in values.items()})
 
 
 def env(id, observation=None, action=None, *, suite="zoo", about=None, spec=(), **fields):

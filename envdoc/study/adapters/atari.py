@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from envdoc.model.behaviour import Fact, Limit
+from envdoc.model.behaviour import Answer, Limit
 from envdoc.study.adapters.base import Adapter
 
 FRAMES_PER_SECOND = 60
@@ -39,14 +39,14 @@ class Atari(Adapter):
         source = f"{frames:,} frames (max_num_frames_per_episode), divided by the frame skip"
         return Limit(steps=math.ceil(frames / fewest), shortest=shortest, origin="declared", source=source)
 
-    def random_step(self, env: Any) -> Fact | None:
+    def random_step(self, env: Any) -> Answer | None:
         fewest, most = _frames_per_step(env)
         reasons = []
         if _stickiness(env) > 0:
             reasons.append(f"sticky actions, with probability {_stickiness(env):g}")
         if fewest != most:
             reasons.append(f"a random frame skip of {fewest} to {most}")
-        return Fact(value=True, origin="declared", reason=" and ".join(reasons)) if reasons else None
+        return Answer(value=True, origin="declared", reason=" and ".join(reasons)) if reasons else None
 
     def save(self, env: Any) -> Any:
         return env.ale.cloneState(include_rng=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from envdoc.model.behaviour import Fact, Limit
+from envdoc.model.behaviour import Answer, Limit
 from envdoc.model.features import Feature
 
 AnyEnv = gym.Env[Any, Any]
@@ -29,7 +29,7 @@ class Adapter:
     def limit(self, env: Any) -> Limit | None:
         return None
 
-    def random_step(self, env: Any) -> Fact | None:
+    def random_step(self, env: Any) -> Answer | None:
         """A random step that the env's settings declare."""
         return None
 

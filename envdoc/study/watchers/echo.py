@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from envdoc.model.behaviour import SAMPLE_SEED, Fact, Randomness, Witness
+from envdoc.model.behaviour import SAMPLE_SEED, Answer, Randomness, Witness
 from envdoc.model.options import EchoPoint
 from envdoc.study.events import Event
 from envdoc.study.marks import Mark
@@ -56,5 +56,5 @@ def compare(subject: Subject) -> Iterator[Found]:
         if here.exact != there.exact or abs(here.sum - there.sum) > there.slack:
             reason = f"in two interpreters, seed {SAMPLE_SEED} and the same actions had differed by step {here.step}"
             witness = Witness(method="interpreters", seed=SAMPLE_SEED, step=here.step)
-            yield {"randomness": Randomness(reproducible=Fact.measured(False, reason, witness))}
+            yield {"randomness": Randomness(reproducible=Answer.measured(False, reason, witness))}
             return

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from envdoc.model.behaviour import Fact
+from envdoc.model.behaviour import Answer
 from envdoc.plumbing import wording
 from envdoc.study.events import Event
 from envdoc.study.subject import Found, Subject
@@ -25,10 +25,10 @@ class GoalWatch(Watcher):
 
     def found(self, known: Found) -> Found:
         if not self._goals:
-            fact = Fact(reason="the observation has no desired_goal, so only a note can say")
+            fact = Answer(reason="the observation has no desired_goal, so only a note can say")
         elif len(self._goals) > 1:
-            fact = Fact.measured(True, "desired_goal varied")
+            fact = Answer.measured(True, "desired_goal varied")
         else:
             episodes = wording.count(self._episodes, "episode")
-            fact = Fact.measured(False, f"a change of desired_goal was not seen in {episodes}")
+            fact = Answer.measured(False, f"a change of desired_goal was not seen in {episodes}")
         return {"goal_varies": fact}

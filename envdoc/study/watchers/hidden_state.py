@@ -1,6 +1,6 @@
 """Looks for a witness that the observation is incomplete: one observation and action, two outcomes."""
 
-from envdoc.model.behaviour import Fact
+from envdoc.model.behaviour import Answer
 from envdoc.plumbing import wording
 from envdoc.study.events import Event
 from envdoc.study.subject import Found, Subject
@@ -37,17 +37,17 @@ class HiddenState(Watcher):
 
     def found(self, known: Found) -> Found:
         if known.get("rounding"):
-            return {"hidden_state": Fact(reason="its rounding errors would look the same, so only a note can say")}
+            return {"hidden_state": Answer(reason="its rounding errors would look the same, so only a note can say")}
         fact = self._measured(known["randomness"].random_step)
         if known.get("transitions") and not fact.value:
             fact = from_table(False, "the observation is the whole state")
         return {"hidden_state": fact}
 
-    def _measured(self, random_step: Fact) -> Fact:
+    def _measured(self, random_step: Answer) -> Answer:
         if random_step.value is not False:
-            return Fact(reason="a random step would look the same, so only a note can say")
+            return Answer(reason="a random step would look the same, so only a note can say")
         if not self._witness:
-            return Fact(reason=f"no witness was seen in {wording.count(self._steps, 'step')}")
+            return Answer(reason=f"no witness was seen in {wording.count(self._steps, 'step')}")
         first, second = self._witness
         reason = f"at {first} and {second}, one observation and action led to different outcomes"
-        return Fact.measured(True, reason)
+        return Answer.measured(True, reason)

@@ -1,6 +1,6 @@
 """Whether the reward is flat near the start of an episode (tag 9)."""
 
-from envdoc.model.behaviour import OPENING_STEPS, Fact
+from envdoc.model.behaviour import OPENING_STEPS, Answer
 from envdoc.plumbing import wording
 from envdoc.study.events import Event
 from envdoc.study.highlights import Aim
@@ -38,15 +38,15 @@ class OpeningWatch(Watcher):
             return {"flat_opening": from_table(table.flat_opening, reason)}
         return {"flat_opening": self._measured()}
 
-    def _measured(self) -> Fact:
+    def _measured(self) -> Answer:
         if moment := self.subject.highlights.seen.get(_NOT_FLAT):
-            return Fact.measured(False, moment.note)
+            return Answer.measured(False, moment.note)
         if not self._flat_episodes:
-            return Fact(reason=f"no sampled episode reached step {OPENING_STEPS}")
+            return Answer(reason=f"no sampled episode reached step {OPENING_STEPS}")
         if self.has_lead or not self.searched_steps:
-            return Fact(
+            return Answer(
                 reason=f"random play met no early reward, and no search of {OPENING_STEPS}-step runs settled it"
             )
         extent = f"the first {OPENING_STEPS} steps of the sample's episodes, or in a search of such runs"
         searched = wording.count(self.searched_steps, "step")
-        return Fact.measured(True, f"a change of reward or a termination was not seen in {extent} ({searched})")
+        return Answer.measured(True, f"a change of reward or a termination was not seen in {extent} ({searched})")

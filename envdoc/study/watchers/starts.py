@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from envdoc.model.behaviour import Fact, Witness
+from envdoc.model.behaviour import Answer, Witness
 from envdoc.model.runs import StartRange, Starts
 from envdoc.plumbing import wording
 from envdoc.study.events import Event
@@ -49,13 +49,13 @@ class StartWatch(Watcher):
             found["randomness"] = randomness.model_copy(update={"random_start": self._random_start(seeds)})
         return found
 
-    def _random_start(self, seeds: list[int]) -> Fact:
+    def _random_start(self, seeds: list[int]) -> Answer:
         first = seeds[0]
         other = next((seed for seed in seeds if self._digests[seed] != self._digests[first]), None)
         if other is None:
-            return Fact.measured(False, f"not seen in {wording.count(len(seeds), 'seed')}")
+            return Answer.measured(False, f"not seen in {wording.count(len(seeds), 'seed')}")
         witness = Witness(method="start", seed=first, other_seed=other)
-        return Fact.measured(True, f"seeds {first} and {other} gave different first observations", witness)
+        return Answer.measured(True, f"seeds {first} and {other} gave different first observations", witness)
 
 
 class _Range:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from envdoc.model.behaviour import SAMPLE_SEED, Bin, Fact, Rewards, Sample, Witness
+from envdoc.model.behaviour import SAMPLE_SEED, Answer, Bin, Rewards, Sample, Witness
 from envdoc.plumbing import wording
 from envdoc.study.events import Event, info_items
 from envdoc.study.evidence import not_seen
@@ -26,7 +26,7 @@ class Tally(Watcher):
         self._endings: Counter[str] = Counter()
         self._info_keys: Counter[str] = Counter()
         self._masked = False
-        self._outside: Fact | None = None
+        self._outside: Answer | None = None
         self._steps = self._unfinished = 0
 
     def add(self, event: Event) -> None:
@@ -35,7 +35,7 @@ class Tally(Watcher):
                 self._info_keys[key] += 1
         self._masked = self._masked or event.mask is not None
         if not self._outside and (reason := self.subject.containment.why_outside(event)):
-            self._outside = Fact.measured(True, reason, Witness(method="outside", seed=SAMPLE_SEED, step=event.step))
+            self._outside = Answer.measured(True, reason, Witness(method="outside", seed=SAMPLE_SEED, step=event.step))
         if event.is_reset:
             return
         self._rewards = self._rewards or RewardTally(len(event.rewards))

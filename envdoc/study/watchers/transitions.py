@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from envdoc.model.behaviour import OPENING_STEPS, Fact, Transitions
+from envdoc.model.behaviour import OPENING_STEPS, Answer, Transitions
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.declared import optional
 from envdoc.study.events import Event
@@ -20,8 +20,8 @@ MAX_UPDATES = 10_000
 Result = tuple[int, float, bool]
 
 
-def from_table(value: bool, reason: str) -> Fact:
-    return Fact(value=value, origin="declared", reason=f"by its transition table P, {reason}")
+def from_table(value: bool, reason: str) -> Answer:
+    return Answer(value=value, origin="declared", reason=f"by its transition table P, {reason}")
 
 
 class TransitionTable(Watcher):
