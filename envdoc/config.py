@@ -78,6 +78,7 @@ class Settings(Table):
     depth: Depth = "full"
     jobs: PositiveInt | None = None
     timeout: Seconds = 60
+    import_timeout: Seconds | None = None
     cache: bool = True
     steps: PositiveInt = 2000
     search: NonNegativeInt = SEARCH_STEPS

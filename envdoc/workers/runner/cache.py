@@ -63,7 +63,7 @@ class Cache:
         self._written: set[str] = set()
         self._has_grown = False
         self.problem: str | None = None
-        settings = [project.timeout, project.memory, self._variables["PYTHONPATH"]]
+        settings = [project.timeout, project.import_timeout, project.memory, self._variables["PYTHONPATH"]]
         self.machine = _digest(VERSION, sys.version, settings, installed.listing()) if project.cache else None
 
     def context(self, outcome: Outcome) -> str | None:

@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 
 from envdoc import paths
+from envdoc.config import Settings
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.failures import Failure, Status
@@ -33,7 +34,7 @@ from envdoc.workers.runner.protocol import (
 
 KEEPER = "envdoc.workers.runner.keeper"
 POLL_SECONDS = 0.2
-START_SECONDS = 30  # the least that an import, or envdoc's own work between two calls, may take
+SLOW_CALL_SECONDS = 30  # however short the timeout, an import or envdoc's own work between two calls gets this long
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "LP")  # LP is the software renderer
 
 
@@ -44,9 +45,16 @@ def worker_environment(root: Path) -> dict[str, str]:
     return defaults | dict(os.environ) | {"PYTHONPATH": os.pathsep.join(paths.search_path(root))}
 
 
+def seconds_for(call: str, settings: Settings) -> float:
+    """How long a worker may stay in one call."""
+    if call == IMPORT and settings.import_timeout:
+        return settings.import_timeout
+    return max(settings.timeout, SLOW_CALL_SECONDS) if call in (IDLE, IMPORT) else settings.timeout
+
+
 class Host:
-    def __init__(self, launch: Launch, timeout: float, memory: int) -> None:
-        self.launch, self._timeout, self._memory = launch, timeout, memory
+    def __init__(self, launch: Launch, settings: Settings) -> None:
+        self.launch, self._settings = launch, settings
         self.alive, self._ready = True, False
         self._scratch = Path(tempfile.mkdtemp(prefix=paths.SCRATCH_PREFIX))
         self._heartbeat = Heartbeat(self._scratch)
@@ -98,11 +106,13 @@ class Host:
                 return self._collect("crashed", _exit_cause(int(code)), keep=word == "done")
             if (beat := self._heartbeat.read()) != last_beat:
                 last_beat, since = beat, time.monotonic()
-            allowed = max(self._timeout, START_SECONDS) if beat[1] in (IDLE, IMPORT) else self._timeout
+            allowed = seconds_for(beat[1], self._settings)
             if time.monotonic() - since > allowed:
                 return self._collect("timeout", f"No answer within {allowed:g} s", keep=False)
-            if self._largest_process() > self._memory * MB:
-                return self._collect("crashed", f"Stopped at the memory limit of {self._memory} MB", keep=False)
+            if self._largest_process() > self._settings.memory * MB:
+                return self._collect(
+                    "crashed", f"Stopped at the memory limit of {self._settings.memory} MB", keep=False
+                )
 
     def _collect(self, status: Status, cause: str, keep: bool) -> Outcome:
         """What the worker saved last. If it had not finished, `status` and `cause` say why."""

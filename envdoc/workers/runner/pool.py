@@ -88,6 +88,6 @@ class Pool:
             else:
                 if len(self._idle) + len(self._busy) > self._size:
                     self._idle.pop(0).close()
-                host = Host(launch, self._project.timeout, self._project.memory)
+                host = Host(launch, self._project)
             self._busy.add(host)
             return host

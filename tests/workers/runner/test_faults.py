@@ -8,6 +8,9 @@ import signal
 import pytest
 from helpers import LITTLE_PLAY, probes, wait_until
 
+from envdoc.config import Settings
+from envdoc.workers.runner import host
+
 WAITING = ("--suite", "unruly_envs", "--include", "un/Calm-v0", "--include", "un/ZzWaits-v0", "--jobs", 1)
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
@@ -120,12 +123,27 @@ def test_unruly_envs_cost_only_their_own_rows(folder):
         ("raise RuntimeError('no licence')", "RuntimeError: no licence"),
         ("import os; os.abort()", "SIGABRT"),
         ("def broken(:", "SyntaxError"),
-        ("import time; time.sleep(300)", "No answer within 30 s"),
     ],
 )
 def test_a_suite_that_fails_on_import_is_named(folder, code, cause):
     folder.write("fragile.py", code)
-    message = folder.refuse("list", "--suite", "fragile", "--timeout", 1)
+    message = folder.refuse("list", "--suite", "fragile")
     assert "Suite 'fragile' cannot be imported" in message
     assert cause in message
     assert not folder.processes()
+
+
+def test_an_import_that_hangs_is_stopped_at_its_own_limit(folder):
+    folder.write("stuck.py", "import time; time.sleep(300)")
+    folder.write("envdoc.toml", "import_timeout = 0.1")
+    assert "Suite 'stuck' cannot be imported: No answer within 0.1 s" in folder.refuse("list", "--suite", "stuck")
+    assert not folder.processes()
+
+
+@pytest.mark.parametrize(
+    ("settings", "of_import", "of_step"),
+    [({}, 60, 60), ({"timeout": 1}, 30, 1), ({"import_timeout": 5}, 5, 60), ({"import_timeout": 300}, 300, 60)],
+)
+def test_a_short_timeout_leaves_an_import_its_time(settings, of_import, of_step):
+    limits = [host.seconds_for(call, Settings(**settings)) for call in ("import", "step")]
+    assert limits == [of_import, of_step]
