@@ -18,8 +18,8 @@ from envdoc.plumbing import files
 from envdoc.workers import installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Result, Start, Task
 from envdoc.workers.runner.cache import Cache
+from envdoc.workers.runner.messages import Launch, Order, Outcome
 from envdoc.workers.runner.pool import Pool
-from envdoc.workers.runner.protocol import Launch, Order, Outcome
 
 Progress = Callable[[int, int], None]
 MANY_TASKS = 500  # below this, compacting the answers costs more time than their memory is worth

@@ -19,7 +19,7 @@ from envdoc import paths
 from envdoc.study.subject import Interrupted
 from envdoc.workers.inside import outside
 from envdoc.workers.inside.outside import Contact, Outside
-from envdoc.workers.runner.protocol import IMPORT
+from envdoc.workers.runner.messages import IMPORT
 
 LOOK_SECONDS = 0.25  # between two looks at all of the worker's processes
 _SENDS = ("socket.connect", "socket.sendto", "socket.sendmsg")

@@ -16,7 +16,7 @@ from typing import Any
 from envdoc import paths
 from envdoc.plumbing.secrets import Secrets
 from envdoc.workers.runner import project_copy
-from envdoc.workers.runner.protocol import Inputs
+from envdoc.workers.runner.messages import Inputs
 
 _WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_CREAT
 _UNSTEADY = re.compile(r"^/(proc|sys|dev)(/|$)|[/\\]__pycache__([/\\]|$)|\.cpython-[\w.-]+\.pyc(\.\d+)?$")

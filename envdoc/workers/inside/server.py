@@ -13,7 +13,7 @@ import psutil
 from envdoc import paths
 from envdoc.workers.inside.tasks import Worker
 from envdoc.workers.runner import keeper, project_copy
-from envdoc.workers.runner.protocol import CRASH_FILE, Launch, Request
+from envdoc.workers.runner.messages import CRASH_FILE, Launch, Request
 
 
 def main(scratch: Path, launch: Launch) -> None:

@@ -30,7 +30,7 @@ from envdoc.workers.inside.outside import Contact
 from envdoc.workers.protocol import LISTING, Result, Start, Task
 from envdoc.workers.redaction import Redaction
 from envdoc.workers.runner import project_copy
-from envdoc.workers.runner.protocol import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
+from envdoc.workers.runner.messages import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
 from envdoc.workers.suites import top_module
 
 

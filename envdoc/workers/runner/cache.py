@@ -19,7 +19,7 @@ from envdoc.plumbing.secrets import MASK
 from envdoc.workers import installed
 from envdoc.workers.runner import trees
 from envdoc.workers.runner.host import worker_environment
-from envdoc.workers.runner.protocol import Inputs, Order, Outcome
+from envdoc.workers.runner.messages import Inputs, Order, Outcome
 
 if TYPE_CHECKING:
     import filelock

@@ -20,7 +20,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.failures import Failure, Status
 from envdoc.plumbing.files import MB
-from envdoc.workers.runner.protocol import (
+from envdoc.workers.runner.messages import (
     CRASH_FILE,
     FINISHED,
     IDLE,

@@ -13,7 +13,7 @@ from envdoc.config import Project
 from envdoc.model.failures import Failure
 from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.host import Host
-from envdoc.workers.runner.protocol import IMPORT, Launch, Order, Outcome, Request
+from envdoc.workers.runner.messages import IMPORT, Launch, Order, Outcome, Request
 
 
 def usable_cores() -> int:
