@@ -10,6 +10,7 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
+from helpers import TANK
 
 import envdoc
 
@@ -149,3 +150,12 @@ def test_an_env_that_cannot_be_copied_and_touches_nothing_is_made_again():
     live.unwrapped.guard = threading.Lock()
     with pytest.warns(UserWarning, match="made again from its spec"):
         assert envdoc.describe(live).summary["reward_max"] == 1
+
+
+def test_a_package_that_is_upgraded_between_two_calls_has_its_new_version(folder, monkeypatch):
+    folder.write("site-packages/tank.py", TANK)
+    folder.write("site-packages/tank.dist-info/RECORD", "tank.py,,\n")
+    monkeypatch.syspath_prepend(folder / "site-packages")
+    for version in ("1.0", "2.0"):
+        folder.write("site-packages/tank.dist-info/METADATA", f"Name: tank\nVersion: {version}\n")
+        assert f"tank {version}" in str(envdoc.describe("tank:Tank", depth="spec"))

@@ -64,6 +64,12 @@ def command_for(missing: str, modules: list[str]) -> str | None:
     return None
 
 
+def forget() -> None:
+    """Read the metadata afresh from now on: a notebook may install a package between two calls."""
+    for remembered in (repository, _name_and_version, _provider, _providers):
+        remembered.cache_clear()
+
+
 def _metadata_folders() -> list[Path]:
     found = []
     for entry in dict.fromkeys(sys.path):

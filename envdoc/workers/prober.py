@@ -41,6 +41,7 @@ class _Listed(NamedTuple):
 class Prober:
     def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
         """A change to an `ignored` file or folder of the project has no env probed again."""
+        installed.forget()
         self._project = project
         self._pool = Pool(project)
         self._listed: dict[str, _Listed] = {}

@@ -5,18 +5,13 @@ import pytest
 from envdoc.workers import installed
 
 
-def forget():
-    for remembered in (installed._providers, installed._provider, installed._name_and_version):
-        remembered.cache_clear()
-
-
 @pytest.fixture
 def site(folder, monkeypatch):
     """A site-packages of the test's own."""
     monkeypatch.setattr("sys.path", [str(folder.path)])
-    forget()
+    installed.forget()
     yield folder
-    forget()
+    installed.forget()
 
 
 def test_a_setuptools_editable_install_has_its_version(site):
