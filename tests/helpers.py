@@ -1,21 +1,35 @@
-"""Runs envdoc as its users do, in a folder of its own."""
+"""Runs envdoc as its users do, in a folder of its own.
+
+`Folder.run` calls the command in the test's process, which saves starting Python and importing envdoc each time.
+Workers are real processes either way. Where the command's own process is the subject, as with signals, limits or what
+Python reads as it starts, use `Folder.run_in_subprocess` or `Folder.start`.
+"""
 
 import contextlib
+import gc
+import io
 import json
+import logging
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import textwrap
 import threading
 import time
-from functools import partial
+import warnings
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
+
+from envdoc import cli
 
 REPOSITORY = Path(__file__).parent.parent
 SUITES = Path(__file__).parent / "suites"
@@ -56,11 +70,15 @@ class Folder:
         return subprocess.Popen(command, cwd=self.path, env=self.environment, **pipes, **options)
 
     def run(self, *arguments, status=0, **options):
+        """Runs the command, which must exit with `status`. With options for `Popen`, it gets a process of its own."""
+        if options:
+            return self.run_in_subprocess(*arguments, status=status, **options)
+        return checked(call_main(arguments, self.path, self.environment), status)
+
+    def run_in_subprocess(self, *arguments, status=0, **options):
         process = self.start(*arguments, **options)
         stdout, stderr = process.communicate(timeout=600)
-        assert "Traceback" not in stderr, stderr
-        assert process.returncode == status, stdout + stderr
-        return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+        return checked(subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr), status)
 
     def refuse(self, *arguments, **options):
         result = self.run(*arguments, status=2, **options)
@@ -84,6 +102,68 @@ class Folder:
         """All that were started from here, however far they have strayed."""
         found = psutil.process_iter(["environ", "status"])
         return [process for process in found if (process.info["environ"] or {}).get("TEST_MARKS") == str(self.path)]
+
+
+def checked(result, status):
+    assert "Traceback" not in result.stderr, result.stderr
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def call_main(arguments, folder, environment):
+    """Calls the command in this process, and gives what `subprocess.run` would."""
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(2))
+    with (
+        as_a_new_process(["envdoc", *map(str, arguments)], folder, environment),
+        contextlib.redirect_stdout(stdout),
+        contextlib.redirect_stderr(stderr),
+        pytest.raises(SystemExit) as stopped,
+    ):
+        cli.main()
+    for stream in (stdout, stderr):
+        stream.seek(0)
+    return subprocess.CompletedProcess(arguments, stopped.value.code or 0, stdout.read(), stderr.read())
+
+
+@contextlib.contextmanager
+def as_a_new_process(argv, folder, environment):
+    """Gives this process the state that a new one would start with, and then undoes that and what `main` sets."""
+    import_path = [*filter(None, environment.get("PYTHONPATH", "").split(os.pathsep)), *default_import_path()]
+    with contextlib.ExitStack() as stack:
+        for change in (
+            contextlib.chdir(folder),
+            mock.patch.dict(os.environ, environment, clear=True),
+            mock.patch.multiple(sys, argv=argv, path=import_path),
+            mock.patch.object(tempfile, "tempdir", None),  # so that TMPDIR is read again
+            stray_messages_on_stderr(),
+        ):
+            stack.enter_context(change)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, number, signal.getsignal(number))
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        yield
+
+
+@contextlib.contextmanager
+def stray_messages_on_stderr():
+    """Prints the warnings, logs and threads' tracebacks that a user would see, and that pytest would keep to itself."""
+    with (
+        mock.patch.object(threading, "excepthook", threading.__excepthook__),
+        mock.patch.object(sys, "unraisablehook", sys.__unraisablehook__),
+        mock.patch.object(logging.root, "handlers", []),
+        warnings.catch_warnings(),
+    ):
+        for hidden in (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning):
+            warnings.simplefilter("ignore", hidden)
+        warnings.showwarning = lambda *warning: sys.stderr.write(warnings.formatwarning(*warning[:4]))
+        yield
+
+
+@cache
+def default_import_path():
+    """`sys.path` without what pytest and the tests have added."""
+    program = "import sys; print(*sys.path, sep='\\n')"
+    return subprocess.check_output([sys.executable, "-EP", "-c", program], text=True).splitlines()
 
 
 def not_strict(constant):

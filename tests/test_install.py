@@ -34,7 +34,7 @@ def test_an_installed_copy_builds_a_site_in_an_empty_folder(folder, checkout):
         style.write("/* the installed copy */")
     folder.environment["PYTHONPATH"] = str(target)
 
-    folder.run("build", "--strict", "--suite", "tank")
+    folder.run_in_subprocess("build", "--strict", "--suite", "tank")
 
     assert "doc/Tank-v0" in folder.read("site/html/envs/index.html")
     assert "the installed copy" in folder.read("site/html/envs/assets/envdoc.css")

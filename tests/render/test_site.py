@@ -43,7 +43,7 @@ def test_the_same_input_gives_the_same_bytes(tmp_path):
         folder = Folder(tmp_path / f"with-{jobs}")
         folder.write("envdoc.toml", 'suites = ["subtle_envs"]\ninclude = ["sub/[CG]*"]\nsteps = 100\nsearch = 1000')
         folder.environment["PYTHONHASHSEED"] = str(jobs)
-        folder.run("build", "--no-html", "--jobs", jobs)
+        folder.run_in_subprocess("build", "--no-html", "--jobs", jobs)
         trees.append(folder.tree("site/docs"))
     assert trees[0] == trees[1]
 

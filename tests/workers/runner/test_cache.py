@@ -78,7 +78,7 @@ def test_a_warm_run_imports_no_suite(tank, tmp_path_factory):
     tank.edit("tank.py", "class Tank", f"open({str(marks)!r}, 'a').write('x')\nclass Tank")
     tank.run("list", "--depth", "spec")
     cold = marks.read_text()
-    tank.run("list", "--depth", "spec")
+    tank.run_in_subprocess("list", "--depth", "spec")
     assert marks.read_text() == cold
 
 
