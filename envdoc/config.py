@@ -15,7 +15,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.base import Depth
 from envdoc.model.options import SEARCH_STEPS
 from envdoc.plumbing import files
-from envdoc.plumbing.globs import matches
+from envdoc.plumbing.ids import matches
 
 VERSION = 1
 SECTIONS = ["description", "observation", "action", "rewards", "episode-end"]

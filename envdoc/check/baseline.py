@@ -8,7 +8,7 @@ from envdoc.check import baseline_v1
 from envdoc.model.base import Record
 from envdoc.model.findings import Finding
 from envdoc.plumbing import files
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural
 
 FORMAT: Final = "envdoc-baseline"
 VERSION: Final = 2

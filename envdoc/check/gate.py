@@ -13,8 +13,7 @@ from envdoc.config import Project
 from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
 from envdoc.model.findings import Finding
-from envdoc.plumbing.globs import matches
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import matches, natural
 from envdoc.written import documents
 from envdoc.written.docstring import texts
 

@@ -4,7 +4,7 @@ from envdoc.check.baseline import Entry
 from envdoc.check.rules import RULES, coverage, upkeep
 from envdoc.config import Project
 from envdoc.model.catalog import Catalog
-from envdoc.plumbing.globs import matches
+from envdoc.plumbing.ids import matches
 
 _OF_THE_PROJECT = (upkeep.UNMATCHED_NOTE.name, upkeep.STALE_REGION.name)  # their subjects are globs and files
 

@@ -9,7 +9,7 @@ from envdoc.model.behaviour import Limit
 from envdoc.model.catalog import Catalog
 from envdoc.model.code import Code
 from envdoc.model.envs import Env, Registration
-from envdoc.plumbing.globs import matches
+from envdoc.plumbing.ids import matches
 from envdoc.written import documents
 from envdoc.written.docstring import texts
 

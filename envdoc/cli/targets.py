@@ -13,7 +13,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.recipe import Changes
-from envdoc.plumbing.globs import split_variant
+from envdoc.plumbing.ids import split_variant
 from envdoc.workers import suites
 
 Target = Env | Catalog | list[Dataset]

@@ -10,7 +10,7 @@ from envdoc.collect.gather import Collection
 from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
-from envdoc.plumbing.globs import without_variant
+from envdoc.plumbing.ids import without_variant
 from envdoc.workers import suites
 from envdoc.written.regions import Region
 

@@ -18,8 +18,7 @@ from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.recipe import Changes, Recipe
 from envdoc.plumbing import files
-from envdoc.plumbing.globs import split_variant, without_variant
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural, split_variant, without_variant
 from envdoc.workers import suites
 from envdoc.workers.prober import Prober
 from envdoc.written import notes

@@ -13,7 +13,7 @@ from envdoc.errors import EnvdocError, as_sentence
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.recipe import Changes
-from envdoc.plumbing.globs import split_variant
+from envdoc.plumbing.ids import split_variant
 from envdoc.plumbing.secrets import Secrets
 from envdoc.workers import foreign, packing, suites
 from envdoc.workers.packing import Parcel

@@ -6,7 +6,7 @@ from envdoc.config import Project
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
-from envdoc.plumbing.globs import matches, split_variant, without_variant
+from envdoc.plumbing.ids import matches, split_variant, without_variant
 
 Key = tuple[str, str]  # a suite's name and an id
 

@@ -7,7 +7,7 @@ from envdoc.model.base import Location
 from envdoc.model.datasets import BOOKKEEPING, Camera, Dataset
 from envdoc.model.features import MAX_ROWS, Feature, Label, Stats
 from envdoc.plumbing import wording
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural
 
 Parts = dict[str, tuple[Part, Location]]  # by role
 

@@ -15,7 +15,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.datasets import Dataset, Unreadable
 from envdoc.plumbing import files, wording
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural
 
 _SUFFIXES = (".json", ".jsonl", ".txt")
 _SUBFOLDERS = ("meta", "data")

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, quote_plus
 
 from envdoc.plumbing import harmless
-from envdoc.plumbing.harmless import Allows
-from envdoc.plumbing.readable import unreadable_words
+from envdoc.plumbing.harmless import Allows, unreadable_words
 
 MASK = "***"
 HIDDEN = repr(MASK)  # as Python source

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal
 
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural
 from envdoc.plumbing.wording import UNKNOWN
 from envdoc.render.environment import BUILT_IN
 from envdoc.views.columns import Column, Subject

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from envdoc.plumbing import wording
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural
 
 Subject = TypeVar("Subject")
 Row = dict[str, Any]

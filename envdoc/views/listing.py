@@ -9,7 +9,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
-from envdoc.plumbing.globs import split_variant
+from envdoc.plumbing.ids import split_variant
 from envdoc.views import table
 from envdoc.views.columns import Column
 from envdoc.views.datasets import DATASET_COLUMNS

@@ -9,7 +9,7 @@ from envdoc.model.catalog import Suite
 from envdoc.model.envs import Registration
 from envdoc.model.findings import Finding
 from envdoc.plumbing import files
-from envdoc.plumbing.globs import matches
+from envdoc.plumbing.ids import matches
 from envdoc.written import regions
 from envdoc.written.docstring import sections
 

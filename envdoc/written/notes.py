@@ -15,7 +15,7 @@ from envdoc.model.catalog import Suite
 from envdoc.model.findings import Finding
 from envdoc.model.tags import PROPERTIES, TAGS
 from envdoc.plumbing import files
-from envdoc.plumbing.globs import matches
+from envdoc.plumbing.ids import matches
 
 VERSION = 1
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)

@@ -12,7 +12,7 @@ from envdoc.model.failures import Status
 from envdoc.model.recipe import Recipe
 from envdoc.model.replays import Replays, Trace
 from envdoc.plumbing import files
-from envdoc.plumbing.ordering import natural
+from envdoc.plumbing.ids import natural
 from envdoc.plumbing.secrets import Secrets
 from envdoc.views import comparable, phrases
 

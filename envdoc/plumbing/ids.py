@@ -1,7 +1,11 @@
-"""Globs of ids, as flags, config and notes write them."""
+"""Ids as people write them in flags, config and notes: their globs, their variants and their order."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+
+from natsort import natsort_keygen, ns
+
+natural = natsort_keygen(alg=ns.IGNORECASE)  # the sort key that puts v2 before v10, whatever the case
 
 
 def matches(globs: Iterable[str], name: str, suite: str | None = None) -> bool:
