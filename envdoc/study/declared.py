@@ -13,9 +13,8 @@ from envdoc.model.features import MAX_ROWS, Feature, Label
 from envdoc.model.wrapping import Inner
 from envdoc.study import spaces
 from envdoc.study.adapters.base import Adapter, AnyEnv
-from envdoc.study.source import arguments, classes, mentions, reset_options, stack, timing
+from envdoc.study.source import arguments, classes, excerpts, mentions, reset_options, slicing, stack, timing
 from envdoc.study.source.functions import attempt
-from envdoc.study.source.reward import excerpts
 from envdoc.study.source.stack import layers
 from envdoc.study.source.stack import simulations as simulations
 from envdoc.study.values import number
@@ -99,7 +98,7 @@ def _how_it_is_made(creator: Any, inner: AnyEnv) -> Code:
 
 def _from_source(env: AnyEnv, root: Path, code: Code) -> dict[str, Any]:
     read = {
-        "reward": attempt(excerpts.reward_code, env, root),
+        "reward": attempt(excerpts.code_of, env, slicing.REWARD, root),
         "reset_options": attempt(reset_options.keys_read, env),
         "names": attempt(mentions.member_names, env) or [],
     }

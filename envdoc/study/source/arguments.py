@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
-from envdoc.study.source import classes, functions, live
+from envdoc.study.source import classes, functions, live, writes
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
 from envdoc.study.values import literal
@@ -46,8 +46,13 @@ def suite_make(creator: Any) -> str | None:
     make = None if candidate is gym.make else functions.read(candidate)
     if not make:
         return None
-    returned = [statement.value for statement in make.statements if isinstance(statement, ast.Return)]
-    values = [value for end in returned for value in (make.assigned(end.id) if isinstance(end, ast.Name) else [end])]
+    values: list[ast.expr | None] = []
+    for statement in make.statements:
+        match statement:
+            case ast.Return(ast.Name(name)):
+                values += [write.value for write in writes.assignments_to(make, statement, name)] or [None]
+            case ast.Return(value):
+                values.append(value)
 
     def is_plain_make(value: ast.expr | None) -> bool:
         if not isinstance(value, ast.Call) or make.value(value.func) is not gym.make:

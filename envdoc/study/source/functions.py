@@ -7,38 +7,43 @@ import ast
 import dataclasses
 import functools
 import inspect
+import os
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from types import CellType, FunctionType, MethodType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from envdoc import paths
 from envdoc.study.source import live, syntax
 from envdoc.study.source.live import UNKNOWN, Getter
 
-Result = TypeVar("Result")
+Given = ParamSpec("Given")
+Read = TypeVar("Read")
+STRICT = "ENVDOC_STRICT_READERS"  # an environment variable, so that it holds in workers too
 MAX_FUNCTIONS = 300
 RENDERING = re.compile(r"(^|_)(render|viewer|display|blit)|^_?draw$", re.IGNORECASE)
 
 
-class Call(NamedTuple):
-    """Where a function was reached from."""
+class CallSite(NamedTuple):
+    """Where a function was called from."""
 
     function: "Function"
     statement: ast.stmt
-    use: ast.AST
+    use: ast.AST  # the call, or the attribute whose reading runs a property
     arguments: list[ast.expr]  # those given by position, without `self`
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Function:
+    """A function's source, as one object runs it from one call."""
+
     node: ast.FunctionDef
-    file: syntax.File
+    file: syntax.SourceFile
     name: str  # with its class
     scope: Mapping[str, Any]  # its module's names, and those of its closure
     this: Any = UNKNOWN  # what its first parameter stands for
-    caller: Call | None = None
+    caller: CallSite | None = None
 
     @functools.cached_property
     def parameters(self) -> list[str]:
@@ -57,29 +62,33 @@ class Function:
     @property
     def nodes(self) -> list[ast.AST]:
         """Every node of its statements' expressions."""
-        return [node for statement in self.statements for node in syntax.nodes(statement)]
+        return [node for _, node in syntax.walk(self.node)]
 
     @property
     def module(self) -> str:
         return str(self.scope.get("__name__"))
 
     @property
-    def runs_in_step(self) -> bool:
-        """Whether it is a `step`, or was reached from one."""
-        return self.node.name == "step" or bool(self.caller and self.caller.function.runs_in_step)
+    def key(self) -> tuple[ast.FunctionDef, int]:
+        """What is the same for each call of one object's method."""
+        return self.node, id(self.this)
 
     @property
-    def key(self) -> tuple[ast.FunctionDef, int]:
-        return self.node, id(self.this)
+    def callers(self) -> list[CallSite]:
+        """The calls that led here, from the last."""
+        return [self.caller, *self.caller.function.callers] if self.caller else []
+
+    @functools.cached_property
+    def callees(self) -> list["Function"]:
+        """The functions and properties that it runs, once for each place where it does."""
+        return [callee for statement, node in syntax.walk(self.node) if (callee := self.callee(statement, node))]
+
+    def runs_in(self, method: str) -> bool:
+        """Whether it is a method of this name, or was reached from one."""
+        return self.node.name == method or any(site.function.node.name == method for site in self.callers)
 
     def is_local(self, name: str) -> bool:
         return name in _local_names(self.node)
-
-    def assigned(self, name: str) -> list[ast.expr | None]:
-        """The values that a local name is given, with None for each that is no plain `name = value`."""
-        plain = {found.targets[0]: found.value for found in self.statements if isinstance(found, ast.Assign)}
-        names = (node for node in self.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-        return [plain.get(node) for node in names if node.id == name]
 
     def is_this(self, expression: ast.AST) -> bool:
         """Whether an expression is `self`."""
@@ -112,7 +121,7 @@ class Function:
         this = found.this
         if this is UNKNOWN and arguments and self.is_this(arguments[0]):  # as in Base.step(self, action)
             this, arguments = self.this, arguments[1:]
-        return Function(found.node, found.file, found.name, found.scope, this, Call(self, statement, use, arguments))
+        return dataclasses.replace(found, this=this, caller=CallSite(self, statement, use, arguments))
 
     def given(self, name: str) -> list[ast.expr]:
         """What the caller gave for a parameter."""
@@ -123,11 +132,6 @@ class Function:
         found = (dict(zip(parameters, self.caller.arguments, strict=False)) | by_name).get(name)
         return [found] if found else []
 
-    def callees(self) -> Iterator["Function"]:
-        for statement, use in syntax.possible_calls(self.node):
-            if found := self.callee(statement, use):
-                yield found
-
     def _nested(self, called: ast.expr) -> "Function | None":
         """A function that is defined within this one."""
         for node in self.node.body if isinstance(called, ast.Name) else []:
@@ -136,11 +140,13 @@ class Function:
         return None
 
 
-def attempt(reader: Callable[..., Result], *arguments: Any) -> Result | None:
-    """What a reader of source finds, or None. Code too odd to read must never make its env fail."""
+def attempt(reader: Callable[Given, Read], *arguments: Given.args, **keywords: Given.kwargs) -> Read | None:
+    """What a reader finds, or None if it raises: a bug of ours must not fail a user's env. Tests set `STRICT`."""
     try:
-        return reader(*arguments)
+        return reader(*arguments, **keywords)
     except Exception:
+        if os.environ.get(STRICT):
+            raise
         return None
 
 
@@ -171,7 +177,7 @@ def reachable(start: list[Function], follows: Callable[[Function], bool]) -> lis
     """The functions, and those that they call in turn, nearest first. Rendering is left out."""
     found, seen = list(start), {function.key for function in start}
     for function in found:
-        for callee in function.callees() if len(found) < MAX_FUNCTIONS else []:
+        for callee in function.callees if len(found) < MAX_FUNCTIONS else []:
             if callee.key not in seen and not RENDERING.search(callee.node.name) and follows(callee):
                 seen.add(callee.key)
                 found.append(callee)
@@ -203,5 +209,5 @@ def _contents(cell: CellType) -> Any:
 @functools.cache
 def _local_names(node: ast.FunctionDef) -> set[str]:
     parameters = {parameter.arg for parameter in ast.walk(node.args) if isinstance(parameter, ast.arg)}
-    names = (part for statement in syntax.statements(node) for part in syntax.nodes(statement))
+    names = (part for _, part in syntax.walk(node))
     return parameters | {name.id for name in names if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)}

@@ -32,7 +32,7 @@ def quoted_names(env: AnyEnv) -> list[str]:
     found: set[str] = set()
     classes = {type(holder) for holder in holders}
     for holder in holders:
-        for name, value in [*_class_members(holder), *live.attributes(holder).items()]:
+        for name, value in _members(holder):
             found.update(_keys_under(name, value) if _HOLDS_KEYS.search(name) else [])
             if type(value).__module__.partition(".")[0] in packages:  # a helper object, such as a task
                 classes.add(type(value))
@@ -45,7 +45,7 @@ def member_names(env: AnyEnv) -> list[str]:
     """What the env calls its settings: its classes' arguments, its public attributes, and the keys of its dicts."""
     found: set[str] = set()
     for holder in stack.own_layers(env):
-        for name, value in [*_class_members(holder), *live.attributes(holder).items()]:
+        for name, value in _members(holder):
             if name == "__init__" and (constructor := functions.read(value)):
                 found.update(constructor.keywords[1:])
             elif not name.startswith("_") and not callable(value):
@@ -65,7 +65,7 @@ def _in_class(cls: type) -> set[str]:
     return {text for text in found if _KEY_LIKE.fullmatch(text)}
 
 
-def _written_in(definition: ast.stmt, file: syntax.File) -> set[str]:
+def _written_in(definition: ast.stmt, file: syntax.SourceFile) -> set[str]:
     """The strings in some code, and the keywords that become keys: `dict(cost=1)`, but not `uniform(low=0)`."""
     found = set()
     for node in ast.walk(definition):
@@ -116,8 +116,10 @@ def _keys(value: Any, depth: int = 0) -> Iterator[str]:
                 yield from names
 
 
-def _class_members(holder: object) -> list[tuple[str, Any]]:
-    return [item for base in live.own_bases(type(holder)) for item in vars(base).items()]
+def _members(holder: object) -> list[tuple[str, Any]]:
+    """What an object's own classes define, and then what it holds itself."""
+    of_classes = [item for base in live.own_bases(type(holder)) for item in vars(base).items()]
+    return [*of_classes, *live.attributes(holder).items()]
 
 
 def _constants(constant: object) -> Iterator[str]:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.source import functions, live, stack, syntax
+from envdoc.study.source import stack, syntax
 from envdoc.study.source.functions import Function
 
 MAX_DEPTH = 16
@@ -12,25 +12,24 @@ _COPIES = ("dict", "copy", "deepcopy")
 _TESTS = ("isinstance", "len", "bool", "print")
 
 
-class _LostError(Exception):
+class _CannotFollow(Exception):
     """The options go somewhere that can't be followed."""
 
 
 def keys_read(env: AnyEnv) -> list[str] | None:
     """None unless every use of the options could be followed, so that a key outside the list surely does nothing."""
-    reset = functions.read(live.member(stack.own_layers(env)[0], "reset"))
     try:
-        return sorted(set(_by_keyword(reset, "options", 0)))
-    except _LostError:
+        return sorted(set(_by_keyword(stack.outermost(env, "reset"), "options", 0)))
+    except _CannotFollow:
         return None
 
 
 def _by_keyword(function: Function | None, keyword: str, depth: int) -> Iterator[str]:
     """The keys that a function reads from the dict that it is given under a keyword."""
-    if function and type(function.this) in stack.ADDED_BY_MAKE:
-        function = functions.read(live.member(stack.own_layers(function.this)[0], "reset"))
+    if function and stack.is_added_by_make(function):
+        function = stack.outermost(function.this, "reset")
     if not function or depth > MAX_DEPTH:
-        raise _LostError
+        raise _CannotFollow
     if keyword in function.keywords:
         yield from _Uses(function, depth).keys(keyword)
     elif function.node.args.kwarg:
@@ -56,7 +55,7 @@ class _Uses:
         for use in self._reads(kwargs):
             parent = self._parents[use]
             if not isinstance(parent, ast.keyword) or parent.arg:
-                raise _LostError
+                raise _CannotFollow
             yield from _by_keyword(self._callee(self._parents[parent]), keyword, self._depth + 1)
 
     def _keys_at(self, use: ast.AST) -> Iterator[str]:
@@ -83,7 +82,7 @@ class _Uses:
             case ast.Call():
                 yield from self._keys_by_position(parent, use)
             case _:
-                raise _LostError
+                raise _CannotFollow
 
     def _keys_by_method(self, call: ast.AST) -> Iterator[str]:
         match call:
@@ -92,7 +91,7 @@ class _Uses:
             case ast.Call(ast.Attribute(_, "copy")):
                 yield from self._keys_at(call)
             case _:
-                raise _LostError
+                raise _CannotFollow
 
     def _keys_by_position(self, call: ast.Call, use: ast.AST) -> Iterator[str]:
         if syntax.called_name(call) in _COPIES:
@@ -101,7 +100,7 @@ class _Uses:
             callee = self._callee(call)
             named = [name for name in callee.parameters if use in callee.given(name)] if callee else []
             if not named:
-                raise _LostError
+                raise _CannotFollow
             yield from _by_keyword(callee, named[0], self._depth + 1)
 
     def _reads(self, name: str) -> list[ast.Name]:

@@ -1,7 +1,7 @@
-"""The layers of a made env: its wrappers, the env itself, and the code that a step runs through them."""
+"""The layers of a made env: its wrappers, the env itself, and the code that their `step` or `reset` runs."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium as gym
 
@@ -10,6 +10,8 @@ from envdoc.study.source import functions, live
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
 
+Method = Literal["step", "reset"]
+METHODS = ("step", "reset")
 ADDED_BY_MAKE = (gym.wrappers.TimeLimit, gym.wrappers.OrderEnforcing, gym.wrappers.PassiveEnvChecker)
 
 
@@ -50,17 +52,26 @@ def packages(env: AnyEnv) -> set[str]:
     return {base.__module__.partition(".")[0] for part in parts for base in type(part).__mro__}
 
 
-def step_of(env: AnyEnv) -> Function | None:
-    """The outermost `step` that is particular to this env."""
-    return functions.read(live.member(own_layers(env)[0], "step"))
+def outermost(env: AnyEnv, method: str) -> Function | None:
+    """The outermost `step` or `reset` that is particular to this env."""
+    return functions.read(live.member(own_layers(env)[0], method))
 
 
-def step_code(layer: Any) -> list[Function]:
-    """One layer's `step`, with the methods of that layer and the plain functions that it calls."""
-    step, own = functions.read(live.member(layer, "step")), packages(layer)
+def is_added_by_make(function: Function) -> bool:
+    """Whether it is the `step` or `reset` of a wrapper that every env has. Readers skip to the layer inside."""
+    return function.node.name in METHODS and type(function.this) in ADDED_BY_MAKE
+
+
+def code_run_by(layer: Any, method: Method) -> list[Function]:
+    """One layer's `step` or `reset`, with the methods of that layer and the plain functions that it calls.
+
+    A `reset` that a step calls is left out, since it belongs to the next episode.
+    """
+    start, own = functions.read(live.member(layer, method)), packages(layer)
 
     def follows(function: Function) -> bool:
         is_helper = function.this is layer or function.this is UNKNOWN
-        return is_helper and function.node.name != "reset" and functions.is_own(function, own)
+        is_next_episode = method == "step" and function.node.name == "reset"
+        return is_helper and not is_next_episode and functions.is_own(function, own)
 
-    return functions.reachable([step] if step else [], follows)
+    return functions.reachable([start] if start else [], follows)

@@ -1,4 +1,8 @@
-"""Parses source files, once each, and finds the way around their statements."""
+"""Parses source files, once each, and walks their statements.
+
+A statement's own nodes are those of its expressions: an `if` owns its test, and not its blocks. A function's
+statements leave out the functions and classes that are defined in it, since those run only when they are called.
+"""
 
 import ast
 import linecache
@@ -8,8 +12,8 @@ from functools import cache
 from types import CodeType
 
 
-class File:
-    """A parsed source file."""
+class SourceFile:
+    """A file's lines, with its functions and the nesting of its statements."""
 
     def __init__(self, path: str, lines: list[str]) -> None:
         self.path, self.lines = path, lines
@@ -53,21 +57,21 @@ class File:
         assignments = (found for found in self._tree.body if isinstance(found, ast.Assign | ast.AnnAssign))
         return next((found for found in assignments if getattr(expressions(found)[0], "id", None) == name), None)
 
-    def holders(self, statement: ast.stmt) -> Iterator[tuple[ast.stmt, ast.stmt]]:
-        """The statements around one, outwards as far as its function, each with its child on the way there."""
-        while holder := self.parents.get(statement):
-            yield holder, statement
-            if isinstance(holder, ast.FunctionDef):
+    def enclosing(self, statement: ast.stmt) -> Iterator[tuple[ast.stmt, list[ast.stmt], ast.stmt]]:
+        """The statements around one, outwards to its function. Each comes with its block and child on that way."""
+        while parent := self.parents.get(statement):
+            yield parent, next(block for block in blocks(parent) if statement in block), statement
+            if isinstance(parent, ast.FunctionDef):
                 return
-            statement = holder
+            statement = parent
 
 
 @cache
-def parse(path: str) -> File | None:
-    """None for code that has no file, as in a notebook."""
+def parse(path: str) -> SourceFile | None:
+    """None for code that has no file, as in a notebook, or whose file is no longer Python."""
     lines = linecache.getlines(path)
     try:
-        return File(path, lines) if lines else None
+        return SourceFile(path, lines) if lines else None
     except (SyntaxError, ValueError):
         return None
 
@@ -84,10 +88,10 @@ def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
 
 
 @cache
-def statements(holder: ast.stmt) -> list[ast.stmt]:
+def statements(parent: ast.stmt) -> list[ast.stmt]:
     """All that a function or a compound statement runs, in the order of the file."""
     found = []
-    for block in blocks(holder):
+    for block in blocks(parent):
         for child in block:
             if not isinstance(child, ast.FunctionDef | ast.ClassDef):
                 found += [child, *statements(child)]
@@ -108,17 +112,9 @@ def nodes(statement: ast.stmt) -> list[ast.AST]:
 
 
 @cache
-def possible_calls(function: ast.FunctionDef) -> list[tuple[ast.stmt, ast.Call | ast.Attribute]]:
-    """The first of each distinct call in a function, and of each attribute, since it may be a property."""
-    found: dict[tuple[type, str], tuple[ast.stmt, ast.Call | ast.Attribute]] = {}
-    for statement in statements(function):
-        called = {node.func for node in nodes(statement) if isinstance(node, ast.Call)}
-        for node in nodes(statement):
-            if isinstance(node, ast.Call):
-                found.setdefault((ast.Call, ast.unparse(node.func)), (statement, node))
-            elif isinstance(node, ast.Attribute) and node not in called:
-                found.setdefault((ast.Attribute, ast.unparse(node)), (statement, node))
-    return list(found.values())
+def walk(parent: ast.stmt) -> list[tuple[ast.stmt, ast.AST]]:
+    """Every node within a function or a compound statement, with the statement that owns it."""
+    return [(statement, node) for statement in statements(parent) for node in nodes(statement)]
 
 
 def own_lines(statement: ast.stmt) -> range:
@@ -132,3 +128,8 @@ def own_lines(statement: ast.stmt) -> range:
 def called_name(call: ast.Call) -> str:
     """The last word of what is called: `clip` for `np.clip(x)`."""
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def names(expression: ast.AST) -> set[str]:
+    """The plain names in an expression: `np` and `x` in `np.clip(x.low)`."""
+    return {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}

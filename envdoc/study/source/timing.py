@@ -1,6 +1,7 @@
 """Reads from the source how much one step covers: how often a wrapper repeats it, and how long it lasts."""
 
 import ast
+import functools
 import itertools
 import operator
 import re
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.source import functions, live, stack, syntax
+from envdoc.study.source import functions, live, stack, syntax, writes
 from envdoc.study.source.functions import Function, attempt
 from envdoc.study.values import number
 
@@ -46,7 +47,7 @@ def substeps(env: Any) -> int | None:
 
     The name is used both for the agent's step and for the simulator's, which a step may take many times.
     """
-    code = stack.step_code(env)
+    code = stack.code_run_by(env, "step")
     uses = [(function, statement) for function in code for statement in _advancing_by_dt(function)]
     counts = {_rounds([loop for loop in _loops_around(*use) if _is_repetition(loop[1])]) for use in uses}
     if repeated := counts - {1}:
@@ -64,9 +65,8 @@ def _inner_steps(wrapper: Any) -> int | None:
     """How many steps of the layer inside it a wrapper's source takes for one of its own. None if that can't be read."""
     counts = {
         _rounds(list(_loops_around(function, statement)))
-        for function in stack.step_code(wrapper)
-        for statement in function.statements
-        for node in syntax.nodes(statement)
+        for function in stack.code_run_by(wrapper, "step")
+        for statement, node in syntax.walk(function.node)
         if isinstance(node, ast.Attribute) and node.attr == "step" and function.value(node.value) is wrapper.env
     }
     if not counts:
@@ -104,15 +104,15 @@ def _is_product(env: Any) -> bool:
 
 
 def _steps_something(loop: ast.For) -> bool:
-    calls = (node for inner in syntax.statements(loop) for node in syntax.nodes(inner) if isinstance(node, ast.Call))
+    calls = (node for _, node in syntax.walk(loop) if isinstance(node, ast.Call))
     return any(re.search("step|simulat|advance|integrat", syntax.called_name(call).lower()) for call in calls)
 
 
 def _loops_around(function: Function, statement: ast.stmt) -> Iterator[Loop]:
     """The loops that a statement is in, those of the function's callers included."""
-    for holder, _ in function.file.holders(statement):
-        if isinstance(holder, ast.For | ast.While):
-            yield function, holder
+    for parent, *_ in function.file.enclosing(statement):
+        if isinstance(parent, ast.For | ast.While):
+            yield function, parent
     if function.caller:
         yield from _loops_around(function.caller.function, function.caller.statement)
 
@@ -121,40 +121,41 @@ def _is_repetition(loop: ast.For | ast.While) -> bool:
     """Whether a loop does the same again, and does not go through things such as an env's bodies."""
     if isinstance(loop, ast.While):
         return True
-    if not _is_range(loop.iter):
-        return False
-    nodes = [node for statement in syntax.statements(loop) for node in syntax.nodes(statement)]
-    indices = [part for node in nodes if isinstance(node, ast.Subscript) for part in ast.walk(node.slice)]
-    return all(getattr(index, "id", None) != ast.unparse(loop.target) for index in indices)
+    subscripts = (node for _, node in syntax.walk(loop) if isinstance(node, ast.Subscript))
+    indices = {name for subscript in subscripts for name in syntax.names(subscript.slice)}
+    return bool(_range_of(loop)) and ast.unparse(loop.target) not in indices
 
 
-def _is_range(expression: ast.expr) -> bool:
-    return isinstance(expression, ast.Call) and syntax.called_name(expression) == "range"
+def _range_of(loop: ast.For | ast.While) -> list[ast.expr]:
+    """The arguments of the `range` that a loop goes through, if it does."""
+    if isinstance(loop, ast.For) and isinstance(loop.iter, ast.Call) and syntax.called_name(loop.iter) == "range":
+        return loop.iter.args
+    return []
 
 
 def _rounds(loops: list[Loop]) -> int | None:
     """How often the innermost of some nested loops runs in all."""
     total = 1
     for function, loop in loops:
-        if not isinstance(loop, ast.For) or not _is_range(loop.iter):
-            return None
         try:
-            total *= len(range(*(_evaluate(function, end) for end in loop.iter.args)))  # type: ignore[attr-defined]
-        except (ArithmeticError, RecursionError, TypeError, ValueError):
+            total *= len(range(*(_evaluate(function, loop, end) for end in _range_of(loop))))
+        except (ArithmeticError, TypeError, ValueError):  # it has no range, or an end is unknown or no integer
             return None
     return total or None
 
 
-def _evaluate(function: Function, expression: ast.expr) -> Any:
+def _evaluate(function: Function, statement: ast.stmt, expression: ast.expr) -> Any:
     """The value of plain arithmetic on an env's settings. None, or a TypeError, for anything else."""
+    evaluate = functools.partial(_evaluate, function, statement)
     match expression:
         case ast.Constant(value):
             return number(value)
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return _OPERATORS[type(sign)](_evaluate(function, left), _evaluate(function, right))
+            return _OPERATORS[type(sign)](evaluate(left), evaluate(right))
         case ast.Call(ast.Name(name), given, []) if name in _FUNCTIONS:
-            return _FUNCTIONS[name](*(_evaluate(function, argument) for argument in given))
+            return _FUNCTIONS[name](*map(evaluate, given))
         case ast.Name(name) if function.is_local(name):
-            values = function.assigned(name)
-            return _evaluate(function, values[0]) if len(values) == 1 and values[0] else None
+            found = writes.assignments_to(function, statement, name)
+            is_earlier = len(found) == 1 and found[0].statement.lineno < statement.lineno  # so this comes to an end
+            return _evaluate(function, found[0].statement, found[0].value) if is_earlier else None
     return number(function.value(expression))

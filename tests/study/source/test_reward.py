@@ -7,8 +7,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from envdoc.study.source.reward import slicing
-from envdoc.study.source.reward.excerpts import reward_code
+from envdoc.study.source import slicing
+from envdoc.study.source.excerpts import code_of
 
 ROOT = Path(__file__).parent
 PRIZE = 7
@@ -126,6 +126,10 @@ class Odd(Base):
     @property
     def dangerous(self):
         raise SystemExit
+
+
+def reward_code(env, root):
+    return code_of(env, slicing.REWARD, root)
 
 
 def text_of(env):

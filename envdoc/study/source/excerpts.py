@@ -1,4 +1,4 @@
-"""Turns the statements that the reward depends on into excerpts that a person can read."""
+"""Turns the statements that a result of `step` or `reset` depends on into excerpts that a person can read."""
 
 import ast
 import re
@@ -11,11 +11,10 @@ import numpy as np
 from envdoc import paths
 from envdoc.model.code import Excerpt, RewardCode
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.source import stack, syntax
+from envdoc.study.source import syntax, writes
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
-from envdoc.study.source.reward.slicing import Slice
-from envdoc.study.source.reward.state import REWARD_LIKE
+from envdoc.study.source.slicing import Dependency, Result, Slice
 from envdoc.study.values import literal, number
 
 MAX_WIDTH = 200
@@ -26,40 +25,41 @@ _CLAUSE = re.compile(r"\s*(else|except|finally|case)\b")
 _MODE = re.compile(r"[a-z_]{1,16}")
 
 
-def reward_code(env: AnyEnv, root: Path) -> RewardCode | None:
-    """The lines of an env's source that compute its reward. None if it has no source."""
-    if not (step := stack.step_of(env)):
+def code_of(env: AnyEnv, result: Result, root: Path) -> RewardCode | None:
+    """The lines of an env's source that compute a result, such as `slicing.REWARD`. None if it has no source."""
+    found = Slice(env, result)
+    shown = {function: kept for function, kept in found.statements.items() if not _hands_on(function, kept, result)}
+    if not shown:
         return None
-    found = Slice(env, step)
-    kept = list(found.kept.values())
-    telling = [(function, statements) for function, statements in kept if not _only_hands_on(function, statements)]
-    if not telling:
-        return None
-    excerpts = [_excerpt(function, statements, root) for function, statements in telling]
-    shown = {function.node for function, _ in telling}
     settings = {
         ast.unparse(expression): literal(value)
-        for function, read in found.settings
-        for expression, value in _values(function, read)
-        if function.node in shown and _is_plain(value, function, expression)
+        for read in found.settings
+        if any(read.function.node is function.node for function in shown)
+        for expression, value in _values(read, result)
+        if _is_plain(value, read.function, expression)
     }
     return RewardCode(
-        excerpts=excerpts, settings=dict(sorted(settings.items())[:MAX_SETTINGS]), native=found.native, cut=found.cut
+        excerpts=[_excerpt(function, kept, root) for function, kept in shown.items()],
+        settings=dict(sorted(settings.items())[:MAX_SETTINGS]),
+        native=found.native,
+        cut=found.cut,
     )
 
 
-def _only_hands_on(function: Function, statements: set[ast.stmt]) -> bool:
-    """Whether a `step` returns the reward of another `step` as it is."""
+def _hands_on(function: Function, statements: set[ast.stmt], result: Result) -> bool:
+    """Whether a `step` or `reset` only returns the result of another as it is."""
 
-    def hands_on(statement: ast.stmt) -> bool:
+    def only_passes(statement: ast.stmt) -> bool:
         match statement:
             case ast.Return(ast.Call() as call) | ast.Assign(_, ast.Call() as call):
-                return syntax.called_name(call) == "step" and function.callee(statement, call) is not None
-            case ast.Return(ast.Name() | ast.Tuple([_, ast.Name(), *_])):
+                return syntax.called_name(call) == result.method and function.callee(statement, call) is not None
+            case ast.Return(ast.Name()):
                 return len(statements) > 1
+            case ast.Return(ast.Tuple(items)) if len(items) > result.position:
+                return len(statements) > 1 and isinstance(items[result.position], ast.Name)
         return False
 
-    return function.node.name == "step" and all(map(hands_on, statements))
+    return function.node.name == result.method and all(map(only_passes, statements))
 
 
 def _excerpt(function: Function, statements: set[ast.stmt], root: Path) -> Excerpt:
@@ -73,23 +73,23 @@ def _excerpt(function: Function, statements: set[ast.stmt], root: Path) -> Excer
     )
 
 
-def _lines(file: syntax.File, statement: ast.stmt) -> Iterator[int]:
+def _lines(file: syntax.SourceFile, statement: ast.stmt) -> Iterator[int]:
     """The lines of a statement, and the headings that it stands under, up to its function's."""
     yield from _heading(file, statement) if syntax.blocks(statement) else syntax.own_lines(statement)[:MAX_STATEMENT]
-    for holder, child in file.holders(statement):
-        yield from _heading(file, holder)
-        first = next(block for block in syntax.blocks(holder) if child in block)[0]
-        is_elif = file.lines[first.lineno - 1].lstrip().startswith("elif")
-        if first is not getattr(holder, "body", [None])[0] and not is_elif:
-            above = range(first.lineno, holder.lineno, -1)
-            yield next((number for number in above if _CLAUSE.match(file.lines[number - 1])), first.lineno)
+    for parent, block, _ in file.enclosing(statement):
+        yield from _heading(file, parent)
+        start = block[0].lineno
+        is_elif = file.lines[start - 1].lstrip().startswith("elif")
+        if block is not getattr(parent, "body", None) and not is_elif:  # the tree has no line for an `else`
+            above = range(start, parent.lineno, -1)
+            yield next((number for number in above if _CLAUSE.match(file.lines[number - 1])), start)
 
 
-def _heading(file: syntax.File, holder: ast.stmt) -> list[int]:
+def _heading(file: syntax.SourceFile, parent: ast.stmt) -> list[int]:
     """The lines from `if` or `def` to the colon."""
-    body = syntax.blocks(holder)[0][0]
-    end = holder.lineno + 1 if isinstance(holder, ast.Match) else max(body.lineno, holder.lineno + 1)
-    return [number for number in range(holder.lineno, end) if not file.lines[number - 1].lstrip().startswith("#")]
+    body = syntax.blocks(parent)[0][0]
+    end = parent.lineno + 1 if isinstance(parent, ast.Match) else max(body.lineno, parent.lineno + 1)
+    return [number for number in range(parent.lineno, end) if not file.lines[number - 1].lstrip().startswith("#")]
 
 
 def _shortened(line: str) -> str:
@@ -97,14 +97,27 @@ def _shortened(line: str) -> str:
     return text if len(text) <= MAX_WIDTH else f"{text[:MAX_WIDTH]}…"
 
 
-def _values(function: Function, expression: ast.expr) -> Iterator[tuple[ast.expr, Any]]:
+def _values(read: Dependency, result: Result) -> Iterator[tuple[ast.expr, Any]]:
     """A setting with its value. Of a dict that is read by a computed key, the entries that may be meant."""
-    value = _setting(function, expression)
+    expression = _with_keys(read.expression, read.path)
+    value = _setting(read.function, expression)
     yield expression, value
     if type(value) is dict:
         for key in value:
-            if isinstance(key, str) and (len(value) <= MAX_LISTED or REWARD_LIKE.search(key)):
+            if isinstance(key, str) and (len(value) <= MAX_LISTED or result.is_named_in(key)):
                 yield ast.Subscript(expression, ast.Constant(key)), value[key]
+
+
+def _with_keys(expression: ast.expr, path: writes.AccessPath) -> ast.expr:
+    """An expression with the names that a path starts with: `self.config["speed"]` for `self.config`."""
+    for key in path:
+        if not isinstance(key, str):
+            break
+        if writes.is_attribute(key):
+            expression = ast.Attribute(expression, key[1:])
+        else:
+            expression = ast.Subscript(expression, ast.Constant(key))
+    return expression
 
 
 def _setting(function: Function, expression: ast.expr) -> Any:

@@ -1,4 +1,7 @@
-"""Tells an env's state from its settings. The reward's formula reads both, but how the state moves is no part of it."""
+"""Finds what writes an object's attributes, and so tells its state from its settings.
+
+State is what goes into the observation of `step`. A setting keeps the value that the object was made with.
+"""
 
 import ast
 import dataclasses
@@ -7,51 +10,43 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from envdoc.study.source import functions, stack, syntax
+from envdoc.study.source import functions, stack, syntax, writes
 from envdoc.study.source.functions import Function
-from envdoc.study.source.reward import parts, writes
-from envdoc.study.source.reward.writes import Path, Write
+from envdoc.study.source.stack import Method
+from envdoc.study.source.writes import AccessPath, Write
 
-REWARD_LIKE = re.compile(r"rew(ard)?s?(\b|_)|cost|bonus|penalt", re.IGNORECASE)
 _CONFIG_LIKE = re.compile(r"config|cfg|settings")
 
 
-class Variables:
+class Attributes:
     """The attributes of one env, wrapper or helper object, and the code that writes them."""
 
     def __init__(self, holder: Any) -> None:
         self._holder = holder
-
-    @cached_property
-    def step_code(self) -> list[Function]:
-        found = stack.step_code(self._holder) if hasattr(type(self._holder), "unwrapped") else []
-        return [function for function in found if function.this is self._holder]
+        self._code: dict[Method, list[Function]] = {}
 
     def is_state(self, function: Function, variable: str) -> bool:
-        """Whether a variable goes into the observation."""
-        owner = None if variable.startswith(".") else function.node
-        return (owner, variable) in self._observed and not REWARD_LIKE.search(variable)
+        """Whether an attribute, or a local name of a function, goes into the observation."""
+        return (None if writes.is_attribute(variable) else function.node, variable) in self._observed
 
-    def written_in_step(self, variable: str) -> list[tuple[Function, Write]]:
-        users = [method for method in self.step_code if method.node in method.file.mentioning(variable)]
-        found = [(method, write) for method in users for write in writes.of_attribute(method, variable)]
-        return [(called, write) for method, write in found for called in self._each_call(method)]
+    def is_setting(self, variable: str, path: AccessPath) -> bool:
+        later = [write for function, write in self.written_anywhere(variable) if function.node.name != "__init__"]
+        if _CONFIG_LIKE.search(variable):  # a method that takes in a whole config changes none of it by itself
+            later = [write for write in later if write.into and write.into[:1] == path[:1]]
+        return not any(write.affects(path) for write in later)
 
-    def _each_call(self, method: Function) -> list[Function]:
-        """A method as each of its calls in the step runs it, since each may give it another amount."""
-        name = method.node.name
-        calls = [
-            caller.callee(statement, node)
-            for caller in self.step_code
-            if name != "step" and caller.node in caller.file.mentioning(name)
-            for statement in caller.statements
-            for node in syntax.nodes(statement)
-            if isinstance(node, ast.Call) and syntax.called_name(node) == name
-        ]
-        return [called for called in calls if called and called.node is method.node] or [method]
+    def written_in(self, method: Method, variable: str) -> list[tuple[Function, Write]]:
+        """The writes that `step` or `reset` runs. A helper's come once for each call, which may give another amount."""
+        code, found = self._run_by(method), list[tuple[Function, Write]]()
+        for function in code:
+            for write in writes.of_attribute(function, variable):
+                calls = [callee for caller in code for callee in caller.callees if callee.node is function.node]
+                is_helper = calls and function.node.name != method
+                found += [(call, write) for call in calls] if is_helper else [(function, write)]
+        return found
 
     def written_anywhere(self, variable: str) -> list[tuple[Function, Write]]:
-        """By the object's methods, or by another class of their files, such as a listener for collisions."""
+        """The writes of the object's methods, and of other classes in their files, such as a collision listener."""
         methods = {method.node: method for method in functions.methods(type(self._holder))}
         found = []
         for file, scope in {method.file: method.scope for method in methods.values()}.items():
@@ -60,36 +55,38 @@ class Variables:
                     written = writes.of_attribute(method, variable)
                     found += [(dataclasses.replace(method, this=self._holder), write) for write in written]
                 else:
-                    holder = getattr(file.parents.get(node), "name", None)
-                    other = Function(node, file, f"{holder}.{node.name}" if holder else node.name, scope)
+                    owner = getattr(file.parents.get(node), "name", None)
+                    other = Function(node, file, f"{owner}.{node.name}" if owner else node.name, scope)
                     found += [(other, write) for write in _written_from_outside(other, variable)]
         return found
 
-    def is_setting(self, variable: str, path: Path) -> bool:
-        """Whether an attribute keeps the value that it was made with."""
-        later = [write for function, write in self.written_anywhere(variable) if function.node.name != "__init__"]
-        if _CONFIG_LIKE.search(variable):  # a method that takes in a whole config changes none of it by itself
-            later = [write for write in later if write.into and write.into[:1] == path[:1]]
-        return not any(write.affects(path) for write in later)
+    def _run_by(self, method: Method) -> list[Function]:
+        """The object's own methods among those that its `step` or `reset` runs. A helper object has neither."""
+        if method not in self._code:
+            code = stack.code_run_by(self._holder, method) if hasattr(type(self._holder), "unwrapped") else []
+            self._code[method] = [function for function in code if function.this is self._holder]
+        return self._code[method]
 
     @cached_property
     def _observed(self) -> set[tuple[ast.FunctionDef | None, str]]:
         """What `step` returns first, what that is read from, and the local names that are stored there."""
         found: set[tuple[ast.FunctionDef | None, str]] = set()
-        for step in (function for function in self.step_code if function.node.name == "step"):
+        for step in (function for function in self._run_by("step") if function.node.name == "step"):
             for statement in step.statements:
                 if isinstance(statement, ast.Return) and statement.value:
-                    for observation, _ in parts.picked(statement.value, (0,)) or []:
-                        found |= {(step.node, name) for name in _names(observation)}
+                    for observation, _ in writes.select(statement.value, (0,)) or []:
+                        found |= {(step.node, name) for name in syntax.names(observation)}
                         found |= {(None, name) for name in self._attributes_read(step, statement, observation)}
         for variable in [variable for owner, variable in found if owner is None]:
-            for function, write in self.written_in_step(variable):
+            for function, write in self.written_in("step", variable):
                 if write.replaces:
                     found |= {(function.node, name) for name in _stored_names(write.value)}
         return found
 
     def _attributes_read(self, step: Function, statement: ast.stmt, observation: ast.expr) -> set[str]:
-        sources = [write.value for name in _names(observation) for write in writes.reaching(step, statement, name)[0]]
+        """The attributes that an observation is built from, in `step` itself or in the methods that it calls."""
+        names = syntax.names(observation)
+        sources = [write.value for name in names for write in writes.reaching(step, statement, name)[0]]
         uses = [(step, node) for source in (observation, *sources) for node in ast.walk(source)]
         called = [callee for _, node in uses if (callee := step.callee(statement, node))]
         helpers = [helper for helper in called if helper.this is self._holder and helper.node.name != "step"]
@@ -104,10 +101,6 @@ def _written_from_outside(function: Function, variable: str) -> Iterator[Write]:
         for write in writes.of_statement(function, statement):
             if write.into[-1:] == (variable,):
                 yield write._replace(variable=variable, into=())
-
-
-def _names(expression: ast.expr) -> set[str]:
-    return {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
 
 
 def _stored_names(value: ast.expr) -> set[str]:

@@ -1,1 +1,0 @@
-"""Finds the lines of an env's source that compute its reward."""
