@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from page_records import catalog_of
 
-from envdoc.check.datasets import RULES
+from envdoc.check.rules import FAMILIES
 from envdoc.config import DatasetSource
 from envdoc.datasets import reader
 from envdoc.model.findings import Finding
@@ -31,7 +31,9 @@ def feature(dataset, key):
 
 
 def findings(dataset, catalog=None):
-    breaches = ((rule, breach) for rule in RULES for breach in rule.find(dataset, catalog or catalog_of()))
+    breaches = (
+        (rule, breach) for rule in FAMILIES["Datasets"] for breach in rule.find(dataset, catalog or catalog_of())
+    )
     return [Finding(rule=rule.name, subject=dataset.name, **breach._asdict()) for rule, breach in breaches]
 
 

@@ -14,7 +14,7 @@ FORMAT: Final = "envdoc-baseline"
 VERSION: Final = 2
 
 
-class Entry(NamedTuple):
+class FindingId(NamedTuple):
     """What tells a finding from all others. Moving a statement or rewording a message does not change it."""
 
     rule: str
@@ -23,12 +23,12 @@ class Entry(NamedTuple):
     key: str = ""
 
     @classmethod
-    def of(cls, finding: Finding) -> "Entry":
+    def of(cls, finding: Finding) -> "FindingId":
         # A remark from a version 1 catalog has its statement for a key.
         return cls(finding.rule, finding.subject, finding.suite, baseline_v1.key_of(finding.rule, finding.key))
 
 
-class StoredEntry(Record):
+class StoredFinding(Record):
     rule: str
     subject: str
     suite: str | None = None
@@ -39,20 +39,22 @@ class StoredEntry(Record):
 class Baseline(Record):
     format: Literal["envdoc-baseline"]
     version: Literal[1, 2]
-    findings: list[StoredEntry] = []
+    findings: list[StoredFinding] = []
 
 
-def read(path: Path) -> list[Entry]:
+def read(path: Path) -> list[FindingId]:
     stored = files.read_stored(path, Baseline, FORMAT, VERSION).findings if path.exists() else []
     return [
-        Entry(entry.rule, entry.subject, entry.suite, entry.key or baseline_v1.key_of(entry.rule, entry.statement))
+        FindingId(entry.rule, entry.subject, entry.suite, entry.key or baseline_v1.key_of(entry.rule, entry.statement))
         for entry in stored
     ]
 
 
-def write(path: Path, findings: Iterable[Finding], was_checked: Callable[[Entry], bool]) -> None:
+def write(path: Path, findings: Iterable[Finding], was_checked: Callable[[FindingId], bool]) -> None:
     """Accept the findings. Entries that this run did not look at stay."""
-    entries = {entry for entry in read(path) if not was_checked(entry)} | set(map(Entry.of, findings))
+    entries = {entry for entry in read(path) if not was_checked(entry)} | set(map(FindingId.of, findings))
     ordered = sorted(entries, key=lambda entry: (entry.suite or "", natural(entry.subject), entry.subject, entry))
-    baseline = Baseline(format=FORMAT, version=VERSION, findings=[StoredEntry(**entry._asdict()) for entry in ordered])
+    baseline = Baseline(
+        format=FORMAT, version=VERSION, findings=[StoredFinding(**entry._asdict()) for entry in ordered]
+    )
     files.write_whole(path, files.diffable_json(baseline.model_dump_json(exclude_defaults=True)))

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from envdoc.check import baseline, lock, statements
-from envdoc.check.baseline import Entry
-from envdoc.check.rule import Breach, ClaimRule, DatasetRule, EnvRule, Rule
-from envdoc.check.rules import RULES, upkeep
-from envdoc.check.scope import Scope
+from envdoc.check.baseline import FindingId
+from envdoc.check.rule import Breach, DatasetRule, EnvRule, ProjectRule, Rule
+from envdoc.check.rules import RULES, coverage, upkeep
 from envdoc.check.statements import Judged
 from envdoc.config import Project
 from envdoc.model.base import Location
@@ -37,9 +36,41 @@ class Report:
         return sum(finding.severity == "error" for finding in self.findings)
 
 
+class Scope:
+    """What a run looked at. Only there can it say that an ignore or a baseline entry is not needed."""
+
+    def __init__(self, catalog: Catalog, project: Project) -> None:
+        self._project = project
+        self._envs = {each.key: each for env in catalog.envs for each in env.with_variants}
+        self._registered = {suite.name: {spec.id for spec in suite.registered} for suite in catalog.suites}
+        self._datasets = {dataset.name for dataset in catalog.datasets}
+
+    def was_checked(self, entry: FindingId) -> bool:
+        """Whether the entry's finding would have come up in this run, if it were still true."""
+        if entry.suite is None:
+            is_of_project = isinstance(RULES.get(entry.rule), ProjectRule) and not self._project.other_sources
+            return is_of_project or entry.subject in self._datasets
+        id = entry.subject.partition("@")[0]
+        if env := self._envs.get((entry.suite, entry.subject)) or self._envs.get((entry.suite, id)):
+            if env.status != "ok":
+                return entry.rule == coverage.CANNOT_MAKE.name
+            needs_run = entry.rule in RULES and RULES[entry.rule].needs == "run"
+            return env.depth == "full" or not needs_run
+        is_gone = entry.suite in self._registered and id not in self._registered[entry.suite]
+        return is_gone and self._project.selects(id, entry.suite)
+
+    def covers(self, rule: str, glob: str) -> bool:
+        """Whether the rule was applied to all that the glob matches."""
+        id_glob = glob.partition("@")[0]
+        ids = [(suite, id) for suite, ids in self._registered.items() for id in ids if matches([id_glob], id, suite)]
+        if not ids and not any(matches([glob], name) for name in self._datasets):
+            return not self._project.other_sources
+        return all(self.was_checked(FindingId(rule, id, suite)) for suite, id in ids)
+
+
 def for_pages(catalog: Catalog, project: Project) -> list[Finding]:
     """The findings that pages show. A baseline excuses a false statement in CI, but readers are still told."""
-    of_envs = _apply_env_rules(catalog, project, judged_claims(catalog, project))
+    of_envs = _apply_env_rules(catalog, project, statements.judge(catalog, project))
     return _configured([*of_envs, *_apply_dataset_rules(catalog)], project)
 
 
@@ -47,7 +78,7 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     """The whole gate. `extra` are findings that take more than the catalog to make, such as stale regions."""
     of_datasets = _apply_dataset_rules(catalog)
     catalog = _without_borrowed_envs(catalog, project)
-    claims = judged_claims(catalog, project)
+    claims = statements.judge(catalog, project)
     found = [*_apply_env_rules(catalog, project, claims), *of_datasets, *extra]
     if locked := lock.read(project.root / project.lock):
         found += lock.check(locked, catalog, project)
@@ -55,8 +86,8 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     if write_baseline:
         baseline.write(project.root / project.baseline, kept, scope.was_checked)
     accepted = dict.fromkeys(baseline.read(project.root / project.baseline))
-    new = [finding for finding in kept if Entry.of(finding) not in accepted]
-    fired = set(map(Entry.of, found))
+    new = [finding for finding in kept if FindingId.of(finding) not in accepted]
+    fired = set(map(FindingId.of, found))
     stale = [_stale(entry, project) for entry in accepted if entry not in fired and scope.was_checked(entry)]
     documented = [env for env in catalog.envs if texts(env)]
     judged = {env.key for each in claims for env in each.envs if each.verdicts[env.name]}
@@ -73,10 +104,6 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     )
 
 
-def judged_claims(catalog: Catalog, project: Project) -> list[Judged]:
-    return list(statements.judge(catalog, project, [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]))
-
-
 def _without_borrowed_envs(catalog: Catalog, project: Project) -> Catalog:
     """The catalog less the envs that are there only because a dataset's files name them. Their docs aren't gated."""
     if project.suites or project.catalogs or not project.datasets:
@@ -90,7 +117,7 @@ def _apply_env_rules(catalog: Catalog, project: Project, claims: list[Judged]) -
     variants = [each for env in catalog.envs for each in env.with_variants]
     for rule in RULES.values():
         if isinstance(rule, EnvRule):
-            for env in variants if rule.covers_variants else catalog.envs:
+            for env in variants if rule.needs == "run" else catalog.envs:
                 found += [_finding(rule, breach, env.name, env.suite, env.source) for breach in rule.find(env, project)]
     return list(dict.fromkeys([*found, *catalog.unmatched_notes, *documents.unmatched(project, catalog.suites)]))
 
@@ -139,7 +166,7 @@ def _unused_ignores(found: list[Finding], scope: Scope, project: Project) -> Ite
                 yield _finding(upkeep.UNUSED_IGNORE, breach, glob, None, Location(path=str(project.config_file)))
 
 
-def _stale(entry: Entry, project: Project) -> Finding:
+def _stale(entry: FindingId, project: Project) -> Finding:
     what = f"{entry.rule} ({entry.key})" if entry.key else entry.rule
     breach = Breach(f"The baseline lists {what}, which no longer fires. Run `envdoc check --write-baseline`.")
     place = Location(path=project.baseline.as_posix())

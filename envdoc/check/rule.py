@@ -1,17 +1,22 @@
-"""What a rule is: its name, its explanation, its severity, what it needs, and the function that applies it."""
+"""What a rule is, and what its function has at hand: the catalog's ids, and words for the run that shows a finding."""
 
+import json
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from envdoc.check.claims.claim import Claim, Verdict
-from envdoc.check.ids import Ids
+from envdoc.check.claims import Claim, Verdict
 from envdoc.config import Project
 from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.findings import Severity
+from envdoc.model.runs import Run
+
+MAX_ACTIONS_TEXT = 80  # characters
 
 
 class Breach(NamedTuple):
@@ -20,6 +25,27 @@ class Breach(NamedTuple):
     message: str
     key: str = ""  # see `Finding.key`
     location: Location | None = None  # the subject's own place if none is given
+
+
+class Ids:
+    """A catalog's ids, indexed once: a search of them for each claim would take minutes in a large suite."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        specs = [spec for suite in catalog.suites for spec in suite.registered]
+        self.registered = {spec.id for spec in specs}.union(*(suite.other_ids for suite in catalog.suites))
+        unversioned = {re.sub(r"-v\d+$", "", id) for id in self.registered}  # each means the latest version
+        self.makeable = self.registered | unversioned
+        self.namespaces = {id.rpartition("/")[0] for id in self.registered}
+        self.envs = catalog.by_name()
+
+        self._entry_points: dict[str, set[str | None]] = defaultdict(set)
+        for spec in specs:
+            self._entry_points[spec.id].add(spec.entry_point)
+            self._entry_points[spec.name].add(spec.entry_point)
+
+    def shares_entry_point(self, id: str, env: Env) -> bool:
+        """Whether the id, with or without its version, is registered with the env's class or factory."""
+        return env.spec.entry_point in self._entry_points.get(id, ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,10 +60,9 @@ class Rule:
 
 @dataclass(frozen=True, kw_only=True)
 class EnvRule(Rule):
-    """A rule that reads one env's record."""
+    """A rule that reads one env's record. If it needs a run it reads each variant too, since each is played apart."""
 
     find: Callable[[Env, Project], Iterable[Breach]]
-    covers_variants: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +72,10 @@ class DatasetRule(Rule):
     find: Callable[[Dataset, Catalog], Iterable[Breach]]
 
 
+class ProjectRule(Rule):
+    """A rule whose subject is a glob or a file of the project. It is applied where those are read."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClaimRule(Rule):
     """A rule that holds what the docs state against the env."""
@@ -54,3 +83,20 @@ class ClaimRule(Rule):
     read: Callable[[str], Iterable[Claim]]  # from Markdown
     judge: Callable[[Claim, Env, Ids], Verdict | None]  # None where the record can't tell
     wording: Mapping[str, str]  # by `Claim.about`: completes "It says that", with {part} and {stated}
+
+
+def run_at(env: Env, index: int | None) -> Run | None:
+    """The kept run that a record points to, if it points to one."""
+    return env.reached.runs[index] if env.reached and index is not None else None
+
+
+def shown_by(env: Env, run: Run | None) -> str:
+    """How to repeat a run, as a clause to follow what its last step showed. It is empty where no run was kept."""
+    if run is None:
+        return ""
+    if not run.steps:
+        return f" (at the reset with seed {run.seed})"
+    held = (json.dumps(action) + (f" ×{times}" if times > 1 else "") for action, times in run.holds)
+    actions = f"actions: {', '.join(held)}"
+    how = actions if len(actions) <= MAX_ACTIONS_TEXT else f"`envdoc show {env.name} --runs` gives the actions"
+    return f" (step {run.steps} from seed {run.seed}; {how})"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from envdoc.check.configured import require_known_rules
+from envdoc.check import require_known_rules
 from envdoc.collect import layout, saved, selection
 from envdoc.collect.measure import Gate, Measurer, Progress
 from envdoc.collect.selection import Key

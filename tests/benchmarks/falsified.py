@@ -11,7 +11,7 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from envdoc.check import gate
+from envdoc.check import statements
 from envdoc.collect import saved
 from envdoc.config import Project
 
@@ -99,7 +99,7 @@ def findings(catalog, envs, markdown):
     changed = [
         env.model_copy(update={"docstring": env.docstring.model_copy(update={"markdown": markdown})}) for env in envs
     ]
-    claims = gate.judged_claims(catalog.model_copy(update={"envs": changed}), Project(root=Path()))
+    claims = statements.judge(catalog.model_copy(update={"envs": changed}), Project(root=Path()))
     return {(finding.subject, finding.key) for judged in claims for finding in judged.findings()}
 
 

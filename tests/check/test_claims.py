@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envdoc.check import gate
+from envdoc.check import gate, statements
 from envdoc.config import Project
 from envdoc.model import catalog as catalogs
 from envdoc.model.base import Location, Text
@@ -209,7 +209,7 @@ def documented(env, markdown, **changes):
 
 
 def claims(*envs):
-    return gate.judged_claims(catalog_of(*envs), Project(root=Path()))
+    return statements.judge(catalog_of(*envs), Project(root=Path()))
 
 
 def findings(*envs, **settings):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from envdoc.check import gate
+from envdoc.check import gate, statements
 from envdoc.config import SECTIONS, Project
 from envdoc.model.base import Location, Text
 
@@ -90,7 +90,7 @@ def judge(catalog, *chosen):
 
 
 def claims(catalog, *chosen):
-    return gate.judged_claims(catalog.model_copy(update={"envs": list(chosen)}), Project(root=Path()))
+    return statements.judge(catalog.model_copy(update={"envs": list(chosen)}), Project(root=Path()))
 
 
 def findings(catalog, env, sections=()):

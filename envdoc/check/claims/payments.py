@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from envdoc.check.claims.claim import Claim
-from envdoc.check.claims.phrases import COUNT, NUMBER, STEP, any_case, either
+from envdoc.check.claims import Claim
 from envdoc.check.claims.sentences import Sentence, sentences
-from envdoc.check.claims.values import as_number
+from envdoc.check.claims.values import COUNT, NUMBER, STEP, any_case, as_number, either
 
 MAX_SENTENCES = 100  # each is held against all the others; a longer section is left alone
 _AMOUNT = rf"(?<![\w.+−-]){NUMBER}"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from envdoc.check.claims.claim import Claim
-from envdoc.check.claims.phrases import any_case, either
+from envdoc.check.claims import Claim
+from envdoc.check.claims.values import any_case, either
 from envdoc.written.docstring import Prose, Section, Table, plain, sections
 
 MAX_SENTENCE = 1000

@@ -1,12 +1,13 @@
-"""Finds the places where a sentence starts to say what a space, or a part of one, is."""
+"""What the readers of spaces and of bounds share: where a sentence says what a space is, and a space in print."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
-from envdoc.check.claims.phrases import any_case, either
 from envdoc.check.claims.sentences import Sentence, sentences
+from envdoc.check.claims.values import DTYPE, SHAPE, Figure, any_case, as_figure, as_shape, either, evaluate
 
 ROLES = ("observation", "action")
 _OPENING = either("^", ", ", r"\b(?:the|an|each|every|its|and) ")
@@ -20,12 +21,16 @@ _PRONOUN = any_case(rf"(?:^|: |, |environment )(?:it|this|(?:its|the) value|the 
 _NO_SUBJECT = any_case(rf"(?:type: )?{_FILLER}")
 _KINDS = either("Box", "Discrete", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
 _ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
-LITERAL = re.compile(rf"(?:[\w.]+\.)?({_KINDS})({_ARGUMENTS})?(?!\w)")
+PRINTED_SPACE = re.compile(rf"(?:[\w.]+\.)?({_KINDS})({_ARGUMENTS})?(?!\w)")
 
 _ABOUT_THE_ENV = any_case(
     r"^(the )?env(ironment)?( details)?$", r"^spec(ification)?s?$", r"^(details|spaces|interface)$"
 )
 _CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per|for (the|each|v\d))\b")
+
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^[(]*[])])")
+_KEYWORD = re.compile(r"(\w+) ?= ?(.*)")
+_ARRAY = re.compile(r"(?:[\w.]+\()?\[([^][]*)\]\)?")
 
 
 @dataclass(frozen=True)
@@ -90,5 +95,54 @@ def _implied(sentence: Sentence) -> Iterator[Predicate]:
                 yield Predicate(sentence, part, opening.end())
     elif (pronoun := _PRONOUN.match(text)) and (sentence.opens_section or "space" in pronoun[0]):
         yield Predicate(sentence, role, pronoun.end())
-    elif (opening := _NO_SUBJECT.match(text)) and (sentence.opens_section or LITERAL.fullmatch(text.rstrip("."))):
+    elif (opening := _NO_SUBJECT.match(text)) and (sentence.opens_section or PRINTED_SPACE.fullmatch(text.rstrip("."))):
         yield Predicate(sentence, role, opening.end(), lists_parts=True)
+
+
+@dataclass(frozen=True)
+class PrintedSpace:
+    """A space as code prints it: `Box(-1, 1, (2,), float32)`. Whatever can't be read is left out."""
+
+    kind: str
+    first: Any = None  # the value of its first argument: a Discrete's n, a MultiDiscrete's counts
+    shape: list[int] | None = None
+    dtype: str | None = None
+    low: list[Figure] | None = None  # one for all dimensions, or one for each
+    high: list[Figure] | None = None
+    bounds_text: str = ""
+
+
+def read_space(kind: str, brackets: str | None) -> PrintedSpace:
+    inside = (brackets or "()")[1:-1]
+    arguments = [argument.strip() for argument in _COMMA_OUTSIDE_BRACKETS.split(inside) if argument.strip()]
+    named = {found[1]: found[2] for found in map(_KEYWORD.fullmatch, arguments) if found}
+    in_order = [argument for argument in arguments if not _KEYWORD.fullmatch(argument)]
+    if kind != "Box":
+        return PrintedSpace(kind, _value(in_order[0] if in_order else named.get("n", named.get("nvec", ""))))
+    if arguments and all(argument.isdigit() for argument in arguments):  # old Gym printed only the shape: Box(4,)
+        return PrintedSpace(kind, shape=None if len(arguments) == 2 else as_shape(inside))  # two may be the bounds
+    given = dict(zip(("low", "high", "shape", "dtype"), in_order, strict=False)) | named
+    shape, dtype = re.fullmatch(SHAPE, given.get("shape", "")), re.search(DTYPE, given.get("dtype", ""))
+    low, high = given.get("low", ""), given.get("high", "")
+    return PrintedSpace(
+        kind,
+        shape=as_shape(shape[0]) if shape else None,
+        dtype=dtype[1] if dtype else None,
+        low=_figures(low),
+        high=_figures(high),
+        bounds_text=f"[{low}, {high}]",
+    )
+
+
+def _figures(text: str) -> list[Figure] | None:
+    array = _ARRAY.fullmatch(text)
+    items = re.split("," if "," in array[1] else r"\s+", array[1].strip(" ,")) if array else [text]
+    figures = [as_figure(item.strip().removesuffix(".")) for item in items]
+    return [figure for figure in figures if figure] if all(figures) else None
+
+
+def _value(text: str) -> Any:
+    try:
+        return evaluate(text if "," in text else re.sub(r"(?<=\d) +(?=\d)", ", ", text))  # NumPy prints no commas
+    except ValueError:
+        return None

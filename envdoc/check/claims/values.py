@@ -1,4 +1,4 @@
-"""Turns the numbers and literals of a text into values. It runs nothing."""
+"""Numbers, shapes and ranges as people write them: the patterns that find them, and their values."""
 
 import ast
 import math
@@ -6,8 +6,6 @@ import operator
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
-
-from envdoc.check.claims.phrases import COUNT_WORDS, NUMBER
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
@@ -25,6 +23,34 @@ _TEX = {  # a pattern, and the Python for it
     r"(\d) ?pi": r"\1*pi",
     "−": "-",
 }
+
+
+def either(*phrases: str) -> str:
+    return f"(?:{'|'.join(phrases)})"
+
+
+def any_case(*phrases: str) -> re.Pattern[str]:
+    """A pattern for any of the phrases, in capitals or not."""
+    return re.compile(either(*phrases), re.IGNORECASE)
+
+
+_DIGITS = either(r"\d{1,3}(?:[,_]\d{3})+", r"\d+\.\d+", r"\.\d+", r"\d+")
+_EXPONENT = r"(?:[eE][-+]?\d+)?"
+_ENDS_THERE = r"(?![\w%]|\.\d)"
+NUMBER = rf"[-+−]?{_DIGITS}{_EXPONENT}{_ENDS_THERE}"
+
+COUNT_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+COUNT = either(r"\d{1,9}", *COUNT_WORDS)
+SHAPE = r"\(\s*\d{1,9}\s*(?:,\s*\d{1,9}\s*)*,?\s*\)"
+
+_CONSTANT = r"[-+−]?(?:\d ?\*? ?)?\\?(?:np\.|math\.)?(?:(?i:inf(?:inity|ty)?|pi)\b|∞|π)(?: ?/ ?\d)?"
+BOUND = either(_CONSTANT, NUMBER)
+_IN_BRACKETS = rf"[\[({{] ?({BOUND}) ?, ?(?:(?:{NUMBER}|\.\.\.|…), ?)*?({BOUND}) ?[\])}}]"
+_IN_WORDS = rf"(?:between|from|range(?: of)?) ({BOUND}) (?:and|to) ({BOUND})"
+INTERVAL = either(_IN_BRACKETS, _IN_WORDS)  # of its four groups, two hold the ends
+
+STEP = r"(?:time ?-?|env(?:ironment)? |agent )?step"
+DTYPE = r"\b(u?int(?:8|16|32|64)|float(?:16|32|64))\b"
 
 
 class Figure(NamedTuple):

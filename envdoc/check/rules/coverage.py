@@ -19,15 +19,41 @@ def _undocumented(env: Env, _: Project) -> Iterator[Breach]:
         yield Breach(f"{env.env_class} has no docstring of its own, and {note}.")
 
 
+UNDOCUMENTED = EnvRule(
+    name="undocumented",
+    explanation="The env's class has no docstring of its own, and no document or note with text covers the id. "
+    "Headings, `TODO` lines and comments are not text",
+    find=_undocumented,
+)
+
+
 def _cannot_make(env: Env, _: Project) -> Iterator[Breach]:
     if env.status != "ok" and not env.variant:  # a variant that can't be made is its note's fault
         yield Breach(f"{env.status}: {env.failure}", env.status, env.failure.place if env.failure else None)
     yield from faults(env, "raises", key="raises")
 
 
+CANNOT_MAKE = EnvRule(
+    name="cannot-make",
+    explanation="Its status is not `ok`, even for a missing dependency; or a legal action made `step` raise",
+    needs="run",
+    find=_cannot_make,
+)
+
+
 def _too_few_steps(env: Env, _: Project) -> Iterator[Breach]:
     if env.held_back:
         yield Breach(f"Its behaviour is not checked: it was {phrases.held_back(env.held_back)}", "held-back")
+
+
+TOO_FEW_STEPS = EnvRule(
+    name="too-few-steps",
+    explanation="It opens a device or a network connection and no `depth` was chosen, so it was not played. "
+    "Only what it declares is checked",
+    severity="warning",
+    needs="run",
+    find=_too_few_steps,
+)
 
 
 def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:
@@ -44,28 +70,6 @@ def _missing_sections(env: Env, project: Project) -> Iterator[Breach]:
             yield Breach(f"Its docs have no {name} section.", name, written[0].location)
 
 
-UNDOCUMENTED = EnvRule(
-    name="undocumented",
-    explanation="The env's class has no docstring of its own, and no document or note with text covers the id. "
-    "Headings, `TODO` lines and comments are not text",
-    find=_undocumented,
-)
-CANNOT_MAKE = EnvRule(
-    name="cannot-make",
-    explanation="Its status is not `ok`, even for a missing dependency; or a legal action made `step` raise",
-    needs="run",
-    covers_variants=True,
-    find=_cannot_make,
-)
-TOO_FEW_STEPS = EnvRule(
-    name="too-few-steps",
-    explanation="It opens a device or a network connection and no `depth` was chosen, so it was not played. "
-    "Only what it declares is checked",
-    severity="warning",
-    needs="run",
-    covers_variants=True,
-    find=_too_few_steps,
-)
 MISSING_SECTION = EnvRule(
     name="missing-section",
     explanation="It is documented, but has no description, observation, action, rewards or episode-end section. "

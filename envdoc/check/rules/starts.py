@@ -1,13 +1,17 @@
-"""Reads what a text gives for the first observation."""
+"""`wrong-start`: reads what a text gives for the first observation, and judges it."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envdoc.check.claims.claim import Claim
-from envdoc.check.claims.phrases import INTERVAL, NUMBER, any_case, either
+from envdoc.check.claims import Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
-from envdoc.check.claims.values import Interval, as_figure, as_interval
+from envdoc.check.claims.values import INTERVAL, NUMBER, Figure, Interval, any_case, as_figure, as_interval, either
+from envdoc.check.rule import ClaimRule, Ids
+from envdoc.model.envs import Env
+from envdoc.model.features import Feature
+from envdoc.model.runs import StartRange
+from envdoc.plumbing import wording
 from envdoc.written.docstring import Table, plain, sections
 from envdoc.written.names import INDEX, MAXIMUM, MINIMUM
 
@@ -31,6 +35,9 @@ _OTHER_UNIT = re.compile(r" ?(°|%|deg|cm\b|mm\b|km)")
 _WHOLE = any_case(r"observations?( values?| elements?)?", r"(elements?|values?|components?) of the observation")
 _STATE = any_case(r"states?( variables?| values?)?")
 
+_IDLE_WORDS = {"the", "of", "a", "an", "s", "starting", "initial"}
+_DERIVED = {"cos", "sin", "cosine", "sine", "normalized", "normalised", "scaled", "relative", "distance"}
+
 
 class Start(NamedTuple):
     """The range of some dimensions at reset. With no row and no name, it is that of all."""
@@ -41,7 +48,7 @@ class Start(NamedTuple):
     rows: int | None = None  # how many the observation must have, for the row to be one of its own
 
 
-def read(markdown: str) -> Iterator[Claim]:
+def _read(markdown: str) -> Iterator[Claim]:
     for section in sections(markdown):
         tables = [block for block in section.blocks if isinstance(block, Table)]
         if section.topic == "start" and not section.nested and len(tables) == 1:
@@ -90,3 +97,62 @@ def _claim(sentence: Sentence, found: re.Match[str], about: str, stated: str, in
         yield sentence.claim(about, "observation", stated, Start(interval), at=found["stated"], hedged=is_state)
     else:
         yield sentence.claim(about, name, stated, Start(interval, name=name), at=found["stated"], tentative=True)
+
+
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
+    start: Start = claim.value
+    leaves = env.leaves("observation")
+    if not env.starts or len(leaves) != 1 or leaves[0].layout != "each":
+        return None
+    leaf, seen = leaves[0], env.starts.features.get(leaves[0].key)
+    rows = _rows(start, leaf)
+    if not seen or not rows or (start.name and not _can_hold(leaf, rows[0], start.interval)):
+        return None
+    outside = [found for row in rows if (found := _outside(seen, row, start.interval))]
+    if not outside:
+        return Verdict(True)
+    return None if claim.hedged and len(outside) < len(rows) else Verdict(False, outside[0])
+
+
+def _rows(start: Start, leaf: Feature) -> list[int]:
+    """The dimensions that the statement is surely about."""
+    if start.name:
+        wanted = _words(start.name)
+        names = {row: _words(label.name) for row, label in leaf.labels.items()}
+        named = [row for row, words in names.items() if wanted <= words and _DERIVED.isdisjoint(words - wanted)]
+        return [row for row in named if names[row] == wanted or len(named) == 1] if wanted else []
+    if start.row is None:
+        return list(range(leaf.rows))
+    return [start.row] if start.row < leaf.rows and start.rows in (None, leaf.rows) else []
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+\d*", name.lower())) - _IDLE_WORDS
+
+
+def _can_hold(leaf: Feature, row: int, stated: Interval) -> bool:
+    """A range that the dimension's bounds don't reach is in other units."""
+    low, high = leaf.bounds(row)
+    if low is None or high is None or stated.low == stated.high:
+        return True
+    space = Interval(Figure(low), Figure(high))
+    return space.contains(stated.low.number) or space.contains(stated.high.number)
+
+
+def _outside(seen: StartRange, row: int, stated: Interval) -> str | None:
+    for values, seeds in ((seen.min, seen.min_seeds), (seen.max, seen.max_seeds)):
+        value = values[row] if row < len(values) else None
+        if value is not None and not stated.contains(value):
+            reset = f"reset(seed={seeds[row]})" if row < len(seeds) else "a reset"
+            return f"{reset} gave {wording.number(value, 6)} for observation[{row}]"
+    return None
+
+
+WRONG_START = ClaimRule(
+    name="wrong-start",
+    explanation="A first observation lies outside what the text gives for the start",
+    needs="run",
+    read=_read,
+    judge=_judge,
+    wording={"start": "the {part} starts in {stated}", "start-value": "the {part} starts at {stated}"},
+)

@@ -1,34 +1,117 @@
-"""`wrong-reward`: a reward that the docs rule out."""
+"""`wrong-reward`: holds the stated range, components and amounts of the reward against what runs were paid."""
 
 import math
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from envdoc.check import evidence
-from envdoc.check.claims import payments, rewards
-from envdoc.check.claims.claim import Claim, Verdict
+from envdoc.check.claims import Claim, Verdict, payments
 from envdoc.check.claims.payments import Payment
-from envdoc.check.claims.values import Interval
-from envdoc.check.ids import Ids
-from envdoc.check.rule import ClaimRule
+from envdoc.check.claims.sentences import Sentence, sentences
+from envdoc.check.claims.values import (
+    BOUND,
+    COUNT,
+    INTERVAL,
+    Figure,
+    Interval,
+    any_case,
+    as_count,
+    as_figure,
+    as_interval,
+    either,
+)
+from envdoc.check.rule import ClaimRule, Ids, run_at, shown_by
 from envdoc.model.envs import Env
 from envdoc.model.runs import Reached, Run
 from envdoc.plumbing import wording
+
+_OF_A_STEP = r"(?: (?:per|for each|at each|on each|in one|of a) (?:time ?)?step)?"
+# No other word may come before it: "the forward reward" is one term of the reward.
+_THE_REWARD = r"(?:^|, |\b(?:the|an?|each|every|all) )(?:(?:per-)?step |returned |scalar )?rewards?"
+_LIES = either("is", "are", "lies?", "falls?", "ranges?", "stays?", "takes? values", "range(?: is|:| of)?")
+_BOUNDED = either("always", "bounded", "clipped", "normali[sz]ed", "an? (?:float|value|number|scalar)")
+_WITHIN = either("in", "within", "to", "by", "the", "range", "interval", "of")
+_RANGE = any_case(rf"{_THE_REWARD}{_OF_A_STEP}[ _]{_LIES}(?: {either(_BOUNDED, _WITHIN)})*? (?P<stated>{INTERVAL})")
+_SIDE = either("(?P<min>minimum|minimal|lowest|smallest|worst)", "maximum", "maximal", "highest", "largest", "best")
+_OBTAINABLE = either(" that can be (?:obtained|achieved|reached)", " possible", " achievable")
+_WORKING = r"(?:[^=,]{1,80} = )?"
+_EXTREME = any_case(
+    rf"\b{_SIDE} (?:possible |(?:per-)?step )?reward{_OBTAINABLE}?{_OF_A_STEP}(?: is| of|:) {_WORKING}"
+    rf"(?P<stated>{BOUND}|zero)(?! ?[*/×x^+-] ?[\w(])"
+)
+_SIGNS = {"negative": "max", "non-positive": "max", "positive": "min", "non-negative": "min"}
+_SIGN = any_case(rf"{_THE_REWARD} (?:is|are) always ({either(*_SIGNS)})\b")
+_OF_AN_EPISODE = any_case(r"\b(total|cumulative|returns?|episod\w+|sum|score|threshold|average|expected|game)\b")
+_A_CASE = any_case(r"\b(if|when|unless|except|until|for (?!each (time ?)?step))\b")
+_ON_TOP = any_case(r"\b(in addition|additional\w*|extra|on top|bonus|plus|added)\b")
+
+_DIMENSIONS = any_case(
+    rf"{_THE_REWARD}(?: space)? is (?:an? )?({COUNT})(?:[- ]dimensional|-?D vector|-element vector)",
+    rf"{_THE_REWARD}(?: space)? is a vector (?:of|with) (?:length |size )?({COUNT})\b",
+    rf"{_THE_REWARD}(?: space| vector) has ({COUNT}) (?:dimensions|components|elements)",
+)
+_PARTS = any_case(  # the terms of a scalar reward are counted in the same words
+    rf"{_THE_REWARD} (?:has|consists of) ({COUNT}) (?:components|objectives|dimensions)",
+    rf"\b(?:there are|has) ({COUNT}) objectives",
+)
 
 MAX_ADDED = 3  # stated amounts that one step may pay at once
 LIKE_WITHIN = 5  # a factor
 MAX_AMOUNTS = 24  # the sums of more would explain anything
 
 
+def _read(markdown: str) -> Iterator[Claim]:
+    for reader in (_read_ranges, _read_components, payments.read):
+        yield from reader(markdown)
+
+
+def _read_ranges(markdown: str) -> Iterator[Claim]:
+    found = [sentence for sentence in sentences(markdown) if _is_about_the_reward(sentence)]
+    has_extras = any(_ON_TOP.search(sentence.text) for sentence in found if sentence.section.topic == "rewards")
+    for sentence in found:
+        if not _OF_AN_EPISODE.search(sentence.text):
+            yield from _ranges_in(sentence, hedged=has_extras)
+
+
+def _read_components(markdown: str) -> Iterator[Claim]:
+    for sentence in filter(_is_about_the_reward, sentences(markdown)):
+        for pattern in (_DIMENSIONS, _PARTS):
+            if (found := pattern.search(sentence.text)) and sentence.is_plain_fact(*found.span()):
+                stated = next(filter(None, found.groups()))
+                yield sentence.claim("components", "", stated, as_count(stated), hedged=pattern is _PARTS)
+
+
+def _is_about_the_reward(sentence: Sentence) -> bool:
+    """A subsection or a labelled item is about one term of the reward, or one of several kinds."""
+    is_of_a_term = sentence.in_list and sentence.label and not sentence.label.lower().startswith("reward")
+    return sentence.section.topic in ("rewards", "description") and not sentence.section.nested and not is_of_a_term
+
+
+def _ranges_in(sentence: Sentence, hedged: bool) -> Iterator[Claim]:
+    text = sentence.text
+    if (found := _RANGE.search(text)) and sentence.is_plain_fact(*found.span()):
+        ends, is_a_case = found.groups()[1:], _A_CASE.search(text[: found.start()] + text[found.end() :])
+        if interval := as_interval(ends):
+            stated = f"[{', '.join(filter(None, ends))}]"
+            yield sentence.claim("range", "", stated, interval, at=found["stated"], hedged=hedged or bool(is_a_case))
+    for found in _EXTREME.finditer(text):
+        stated = found["stated"].lower().replace("zero", "0")
+        if sentence.is_plain_fact(0, len(text)) and (figure := as_figure(stated)):
+            side, is_a_case = "min" if found["min"] else "max", _A_CASE.search(text[: found.start()])
+            interval = _up_to(side, figure)
+            yield sentence.claim(side, "", stated, interval, at=found["stated"], hedged=hedged or bool(is_a_case))
+    if (found := _SIGN.search(text)) and sentence.is_plain_fact(*found.span()) and not _A_CASE.search(text):
+        side = _SIGNS[found[1].lower()]
+        yield sentence.claim("sign", "", found[1], _up_to(side, Figure(0)), hedged=hedged)
+
+
+def _up_to(side: str, figure: Figure) -> Interval:
+    return Interval(figure, Figure(math.inf)) if side == "min" else Interval(Figure(-math.inf), figure)
+
+
 class _Paid(NamedTuple):
     amount: float
     run: Run | None
-
-
-def _read(markdown: str) -> Iterator[Claim]:
-    for reader in (rewards.ranges, rewards.components, payments.read):
-        yield from reader(markdown)
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
@@ -65,7 +148,7 @@ def _judge_payment(payment: Payment, about: str, env: Env, reached: Reached) -> 
     component, components = payment.component or (0, 1)
     if components != len(reached.reward_min) or len(payment.amounts | payment.others) > MAX_AMOUNTS:
         return None
-    paid = _paid(reached, about, component)
+    paid = _paid(env, reached, about, component)
     pool = payment.amounts | payment.others
     explained = _sums(pool) if payment.adds_up else set(pool)
     if about != "values" and payment.is_complete:
@@ -92,15 +175,12 @@ def _is_like(paid: float, stated: float, about: str) -> bool:
     return 1 / LIKE_WITHIN <= ratio <= LIKE_WITHIN if about == "values" else ratio > 0
 
 
-def _paid(reached: Reached, about: str, component: int) -> list[_Paid]:
+def _paid(env: Env, reached: Reached, about: str, component: int) -> list[_Paid]:
     """The rewards that runs met on the steps that the claim is about. Of many, the record has only the extremes."""
-
-    def kept(index: int | None) -> Run | None:
-        return None if index is None else reached.runs[index]
 
     if reached.values:
         return [
-            _Paid(value.value[component], kept(value.run))
+            _Paid(value.value[component], run_at(env, value.run))
             for value in reached.values
             if {"each-step": value.ongoing, "last-step": value.terminated}.get(about, True)
         ]
@@ -108,7 +188,7 @@ def _paid(reached: Reached, about: str, component: int) -> list[_Paid]:
         steady = (
             one for one in reached.endings if one.terminated and one.reward_min and one.reward_min == one.reward_max
         )
-        return [_Paid(ending.reward_min[component], kept(ending.run)) for ending in steady]
+        return [_Paid(ending.reward_min[component], run_at(env, ending.run)) for ending in steady]
     extremes = _extremes(reached, component)
     if about == "each-step":
         runs = {paid.amount: paid.run for paid in extremes}
@@ -141,10 +221,10 @@ def _is_among(paid: float, amounts: set[float]) -> bool:
 
 
 def _refuted_by(paid: _Paid, env: Env) -> Verdict:
-    return Verdict(False, f"a step paid {wording.number(paid.amount, 6)}{evidence.shown_by(env, paid.run)}")
+    return Verdict(False, f"a step paid {wording.number(paid.amount, 6)}{shown_by(env, paid.run)}")
 
 
-RULE = ClaimRule(
+WRONG_REWARD = ClaimRule(
     name="wrong-reward",
     explanation="A reward lies outside a stated range or closed list of values; a value stated for each step or for "
     "the last one is not what was paid; or a stated number of components is wrong",

@@ -1,4 +1,4 @@
-"""The rules that look at one feature at a time: its names and its statistics."""
+"""The rules that look at one feature of a dataset at a time: its names and its statistics."""
 
 import math
 import re
@@ -50,6 +50,14 @@ def _is_constant(stats: Stats, row: int) -> bool:
     return any(at[low] is not None and at[low] == at[high] for low, high in (("min", "max"), ("q01", "q99")))
 
 
+CONSTANT_DIMENSION = DatasetRule(
+    name="constant-dimension",
+    explanation="min equals max, or q01 equals q99, so normalising divides by zero. Padding is a common cause",
+    severity="warning",
+    find=_per_feature(_constant_dimensions),
+)
+
+
 def _names_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
     key, shape, file = feature.key, feature.shape, dataset.file("info")
     names = dataset.declared_names.get(key, [])
@@ -57,6 +65,25 @@ def _names_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
         yield Breach(f"{key} has {len(names)} names for the shape {wording.shape(shape)}.", key, file)
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         yield Breach(f"{key} repeats the name {wording.listed(repeated)}.", f"{key} repeats", file)
+
+
+NAMES_MISMATCH = DatasetRule(
+    name="names-mismatch", explanation="Names don't fit the shape, or repeat", find=_per_feature(_names_mismatch)
+)
+
+
+def _unknown_dtype(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
+    if feature.kind == "unknown":
+        hint = suggest(feature.dtype or "", _COMMON_DTYPES)
+        message = f"{feature.key} has the dtype '{feature.dtype}', which LeRobot does not know.{hint}"
+        yield Breach(message, feature.key, dataset.file("info"))
+
+
+UNKNOWN_DTYPE = DatasetRule(
+    name="unknown-dtype",
+    explanation="A dtype is no NumPy name, nor `image`, `video`, `string` or `language`",
+    find=_per_feature(_unknown_dtype),
+)
 
 
 def _stats_mismatch(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
@@ -87,11 +114,12 @@ def _is_float(feature: Feature) -> bool:
     return "float" in (feature.dtype or "")
 
 
-def _unknown_dtype(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
-    if feature.kind == "unknown":
-        hint = suggest(feature.dtype or "", _COMMON_DTYPES)
-        message = f"{feature.key} has the dtype '{feature.dtype}', which LeRobot does not know.{hint}"
-        yield Breach(message, feature.key, dataset.file("info"))
+STATS_MISMATCH = DatasetRule(
+    name="stats-mismatch",
+    explanation="Statistics don't fit the shape, or a numeric feature lacks them while others have them. "
+    "GR00T's need only cover the float columns",
+    find=_per_feature(_stats_mismatch),
+)
 
 
 def _implausible_stats(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
@@ -123,31 +151,9 @@ def _first_fault(stats: Stats, row: int, is_image: bool) -> tuple[str, str] | No
     return None
 
 
-RULES = (
-    DatasetRule(
-        name="constant-dimension",
-        explanation="min equals max, or q01 equals q99, so normalising divides by zero. Padding is a common cause",
-        severity="warning",
-        find=_per_feature(_constant_dimensions),
-    ),
-    DatasetRule(
-        name="names-mismatch", explanation="Names don't fit the shape, or repeat", find=_per_feature(_names_mismatch)
-    ),
-    DatasetRule(
-        name="unknown-dtype",
-        explanation="A dtype is no NumPy name, nor `image`, `video`, `string` or `language`",
-        find=_per_feature(_unknown_dtype),
-    ),
-    DatasetRule(
-        name="stats-mismatch",
-        explanation="Statistics don't fit the shape, or a numeric feature lacks them while others have them. "
-        "GR00T's need only cover the float columns",
-        find=_per_feature(_stats_mismatch),
-    ),
-    DatasetRule(
-        name="implausible-stats",
-        explanation="Values are not finite, or out of order by more than float32 sums drift; "
-        "or an image's std is under 5% of its range from q01 to q99",
-        find=_per_feature(_implausible_stats),
-    ),
+IMPLAUSIBLE_STATS = DatasetRule(
+    name="implausible-stats",
+    explanation="Values are not finite, or out of order by more than float32 sums drift; "
+    "or an image's std is under 5% of its range from q01 to q99",
+    find=_per_feature(_implausible_stats),
 )

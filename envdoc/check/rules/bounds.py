@@ -1,17 +1,82 @@
-"""`wrong-bound`: a stated bound of a space."""
+"""`wrong-bound`: reads the bounds stated in tables of dimensions, in a `Box(...)` and in prose, and judges them."""
 
 import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from envdoc.check.claims import bounds
-from envdoc.check.claims.claim import Claim, Verdict
-from envdoc.check.claims.literals import Literal
-from envdoc.check.claims.values import Figure, Interval
-from envdoc.check.ids import Ids
-from envdoc.check.rule import ClaimRule
-from envdoc.check.rules.wrong_space import fits
+from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims.sentences import Sentence, sentences
+from envdoc.check.claims.subjects import PRINTED_SPACE, PrintedSpace, predicates, read_space, role_of
+from envdoc.check.claims.values import INTERVAL, Figure, Interval, any_case, as_figure, as_interval, either
+from envdoc.check.rule import ClaimRule, Ids
+from envdoc.check.rules.spaces import fits
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 from envdoc.plumbing import wording
+from envdoc.written.docstring import plain
+from envdoc.written.names import MAXIMUM, MINIMUM, DimensionTable, dimension_tables
+
+_WITHIN = either(
+    r"\b(?:with)?in (?:the )?(?:(?:range|interval)(?: of)? )?", r"\bvalues (?=\{)", "(?=between|from|range)"
+)
+_RANGE = any_case(rf"([^:;]{{0,90}}?){_WITHIN}({INTERVAL})")
+_THE_VALUES = any_case(r"(?:the|all|each) (?:values?|elements?|components?) (?=are|is|lies?|ranges?)")
+_ACTION_LIES = any_case(r"(?:the |each |all )?(?:action|observation)s?(?: values?)? (?=lies?|ranges?|must be|takes?)")
+_ACTION_IS_HELD = any_case(r"the (?:input of the )?(?:control )?actions? (?:is|are) (?:set|limited|restricted) to ")
+_OF_SOMETHING_ELSE = any_case(
+    r"scal|\bmap|clip|clamp|convert|multipl|\b(where|whose|noise|first|second|last|if|when|or|and (an?|the))\b"
+)
+_NARROWED = re.compile(r" ?(for (?!each|all|every|both)|[a-z]+/[a-z]|(degrees|rad|radians|m|N|cm)\b|°|%)")
+
+
+class Cell(NamedTuple):
+    """A bound in a table, with what it takes to find the dimension that it is about."""
+
+    figure: Figure
+    row: int
+    table: DimensionTable
+    rivals: list[DimensionTable]  # the text's other tables
+
+
+def _read(markdown: str) -> Iterator[Claim]:
+    yield from _from_tables(markdown)
+    for predicate in predicates(markdown):
+        if not (found := predicate.match(PRINTED_SPACE)):
+            yield from _from_prose(predicate.sentence, predicate.part, predicate.start)
+        elif (box := read_space(found[1], found[2])).low and box.high:
+            yield predicate.sentence.claim("box", predicate.part, box.bounds_text, box, at=found[0])
+    for sentence in sentences(markdown):
+        if not (role := role_of(sentence)) or sentence.in_list:
+            continue
+        if subject := _ACTION_LIES.match(sentence.text) or (role == "action" and _ACTION_IS_HELD.match(sentence.text)):
+            yield from _from_prose(sentence, role, subject.end())
+        elif subject := _THE_VALUES.match(sentence.text):  # of an observation, they may be those of one part
+            yield from _from_prose(sentence, role, subject.end(), is_vague=role == "observation")
+
+
+def _from_tables(markdown: str) -> Iterator[Claim]:
+    tables = list(dimension_tables(markdown))
+    for found in tables:
+        rivals = [other for other in tables if other is not found]
+        for side, heading in (("min", MINIMUM), ("max", MAXIMUM)):
+            if (column := found.table.column(heading)) is None:
+                continue
+            for index, (line, cells) in found.rows.items():
+                stated = plain(cells[column])
+                if figure := as_figure(stated):
+                    yield Claim(side, f"{found.role}[{index}]", stated, line, Cell(figure, index, found, rivals))
+
+
+def _from_prose(sentence: Sentence, part: str, start: int, is_vague: bool = False) -> Iterator[Claim]:
+    found = _RANGE.match(sentence.text, start)
+    if not found or not sentence.is_plain_fact(*found.span(2)) or not (interval := as_interval(found.groups()[2:])):
+        return
+    after = sentence.text[found.end() :]
+    hedged = is_vague or _OF_SOMETHING_ELSE.search(found[1]) or _NARROWED.match(after) or re.search(INTERVAL, after)
+    ends = ", ".join(filter(None, found.groups()[2:]))
+    stated = f"[{ends})" if found[2][0] + found[2][-1] == "[)" else f"[{ends}]"
+    yield sentence.claim("range", part, stated, interval, at=found[2], hedged=bool(hedged))
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
@@ -23,7 +88,7 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     return _judge_range(claim, leaves[0]) if [leaf.key for leaf in leaves] == [claim.part] else None
 
 
-def _judge_cell(cell: bounds.Cell, is_max: bool, env: Env) -> Verdict | None:
+def _judge_cell(cell: Cell, is_max: bool, env: Env) -> Verdict | None:
     feature, rows = cell.table.feature(env.features), cell.table.rows.keys()
     if not feature or feature.kind != "Box" or feature.layout != "each":
         return None
@@ -50,7 +115,7 @@ def _judge_cell(cell: bounds.Cell, is_max: bool, env: Env) -> Verdict | None:
     return Verdict(False, truth)
 
 
-def _judge_box(box: Literal, leaves: list[Feature]) -> Verdict | None:
+def _judge_box(box: PrintedSpace, leaves: list[Feature]) -> Verdict | None:
     """A Box of another shape is `wrong-space`'s to report."""
     if not leaves or not box.low or not box.high:
         return None
@@ -94,10 +159,10 @@ def _may_name_values(claim: Claim, values: range) -> bool:
     return is_half_open or stated.low.number < values.start
 
 
-RULE = ClaimRule(
+WRONG_BOUND = ClaimRule(
     name="wrong-bound",
     explanation="A bound in a table of dimensions, in a `Box(...)` or in prose is not the space's",
-    read=bounds.read,
+    read=_read,
     judge=_judge,
     wording={
         "min": "the minimum of {part} is {stated}",

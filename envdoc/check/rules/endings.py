@@ -1,0 +1,73 @@
+"""`wrong-ending`: reads what a text says of the end flags, and judges it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims.sentences import sentences
+from envdoc.check.claims.values import any_case, as_number, either
+from envdoc.check.rule import ClaimRule, Ids, run_at, shown_by
+from envdoc.check.rules.numbers import read_limits
+from envdoc.model.envs import Env
+
+_NEVER = either("never(?: be| gets?)?", "(?:does|do|will) not", "doesn't", "won't")
+_FLAGS = {
+    "terminated": any_case(
+        rf"\b{_NEVER} terminate[sd]?\b",
+        r"\bterminated(?: flag)? is always false",
+        r"(?:\b(?:there is|there are|has|have) |^)no (?:terminal states?|termination(?: conditions?)?)(?=[.,:;]|$)",
+        r"^termination: (?:none|never)\b",
+    ),
+    "truncated": any_case(rf"\b{_NEVER} truncate[sd]?\b", r"\btruncated(?: flag)? is always false"),
+}
+_QUALIFIED = any_case(
+    r"\b(if|when|while|unless|until|except|before|early|as long as|other than|upon|on|at|for|by|due to)\b",
+    r"\b(itself|own|wrapper|but|however)\b",
+)
+_EXPLAINS = any_case(r"\bby default\b", r"[,;:]? (?:since|because|so|and|it)\b.*", r"[;:] .*")
+
+
+def _read(markdown: str) -> Iterator[Claim]:
+    for sentence in sentences(markdown):
+        if sentence.section.topic not in ("episode-end", "description"):
+            continue
+        for flag, pattern in _FLAGS.items():
+            found = pattern.search(sentence.text)
+            if not found or not sentence.is_plain_fact(*found.span()):
+                continue
+            before, after = sentence.text[: found.start()], _EXPLAINS.sub("", sentence.text[found.end() :])
+            if not _QUALIFIED.search(before.lower().replace("by default", "") + after):
+                yield sentence.claim("never", "", flag, at=found[0].split()[-1])
+    for claim in read_limits(markdown):
+        if claim.value == "truncated":
+            yield replace(claim, about="truncation")
+
+
+def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
+    if not env.reached:
+        return None
+    seen = env.reached.endings
+    if claim.about == "never":
+        against = [one for one in seen if (one.terminated if claim.stated == "terminated" else one.truncated)]
+        if not against:
+            return Verdict(True)
+        first = min(against, key=lambda ending: (ending.run is None, ending.fewest_steps))
+        return Verdict(False, f"an episode was{shown_by(env, run_at(env, first.run))}")
+    steps = as_number(claim.stated)
+    if cut_off := [one for one in seen if one.truncated and not one.terminated]:  # when, is `wrong-limit`'s matter
+        return Verdict(True) if any(one.fewest_steps <= steps <= one.most_steps for one in cut_off) else None
+    # An ending that also comes sooner is the task's own, and may fall on the last step by chance.
+    timed = next((one for one in seen if one.terminated and one.fewest_steps == one.most_steps == steps), None)
+    if not timed:
+        return None
+    return Verdict(False, f"it is terminated there{shown_by(env, run_at(env, timed.run))}")
+
+
+WRONG_ENDING = ClaimRule(
+    name="wrong-ending",
+    explanation='"Never terminates", or "truncated at N", is contradicted by the end flags of a run',
+    needs="run",
+    read=_read,
+    judge=_judge,
+    wording={"never": "an episode is never {stated}", "truncation": "an episode is truncated after {stated} steps"},
+)
