@@ -3,9 +3,7 @@
 The public Python API is what `__all__` lists. Every submodule is internal.
 """
 
-from envdoc.api.describing import describe
-from envdoc.api.description import Description
-from envdoc.api.listing import list_envs
+from envdoc.api import Description, describe, list_envs
 from envdoc.errors import EnvdocError
 
 __all__ = ["Description", "EnvdocError", "describe", "list_envs"]

@@ -12,7 +12,7 @@ from envdoc.model.behaviour import Answer, Randomness, Rewards, Sample
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Failure, Registration
 from envdoc.model.features import Feature, Space, Stats
-from envdoc.render import environment
+from envdoc.render import templating
 from envdoc.render.site import render
 
 SEEN, NOT_SEEN = (Answer(value=value, origin="measured", reason="in 100 steps") for value in (True, False))
@@ -93,4 +93,4 @@ def _gap(tag):
 
 @cache
 def _templates(overrides):
-    return environment.create(overrides)
+    return templating.create(overrides)

@@ -7,15 +7,15 @@ import sys
 
 import click
 
-from envdoc.cli import adopt, check, diff, export, listing, lock, show, site, sync
+from envdoc.cli import adopt, check, export, lock, site, sync, viewing
 from envdoc.errors import EnvdocError
 
 COMMANDS = (
     site.build,
     site.serve,
-    listing.list_,
-    show.show,
-    diff.diff,
+    viewing.list_,
+    viewing.show,
+    viewing.diff,
     export.export,
     check.check,
     lock.lock,

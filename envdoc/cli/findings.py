@@ -13,7 +13,7 @@ from envdoc.cli import output
 from envdoc.model.base import Location
 from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping, files, wording
-from envdoc.views.columns import Row
+from envdoc.views.cells import Row
 
 
 def print_report(report: Report, format: str, root: Path, with_claims: bool = False) -> None:

@@ -12,8 +12,8 @@ import click
 from rich.cells import cell_len
 
 from envdoc.plumbing import escaping
-from envdoc.views.columns import Column, Row, Subject, plain_text, row_of
-from envdoc.views.table import strict
+from envdoc.views.cells import Row, plain_text, strict
+from envdoc.views.columns import Column, Subject, row_of
 
 PARAGRAPH_WIDTH = 18  # a column that is this wide on the site holds sentences, which LaTeX must be told to wrap
 

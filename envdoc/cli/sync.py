@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from envdoc.cli import diff, listing, options, show
+from envdoc.cli import options, viewing
 from envdoc.errors import EnvdocError
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from envdoc.publish.documents import Printer
     from envdoc.written.regions import Region
 
-REGION_COMMANDS = {"list": listing.list_, "show": show.show, "diff": diff.diff}
+REGION_COMMANDS = {"list": viewing.list_, "show": viewing.show, "diff": viewing.diff}
 # They choose what is printed. Any other flag would change what is measured, run code or write a file.
 REGION_FLAGS = (
     "--include",
@@ -121,12 +121,12 @@ def _printer(project: Project, collection: Collection) -> Printer:
     def run(command: str) -> tuple[str, list[Key], str]:
         """What the command prints, the ids that it shows, and its name."""
         context = _parse(command, project)
-        given, is_list = context.params, context.command is listing.list_
+        given, is_list = context.params, context.command is viewing.list_
         globs = config.load(project.root, include=given["include"], exclude=given["exclude"]) if is_list else None
         keys = gaps.shown_by([given[key] for key in ("target", "a", "b") if key in given], globs)
         if reason := gaps.left_out(keys):
             raise WouldBeWorse(reason)
-        context.obj = unquoted if context.command is show.show else collection
+        context.obj = unquoted if context.command is viewing.show else collection
         return _output(context), keys, context.command.name or ""
 
     def printed(region: Region) -> str:

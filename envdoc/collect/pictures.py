@@ -15,7 +15,7 @@ from envdoc import paths
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
 from envdoc.plumbing import files
-from envdoc.render.paths import PICTURE_FILE
+from envdoc.render.folders import PICTURE_FILE
 
 MAX_BYTES = 8 * files.MB
 _MAY_POINT = re.compile(r"\]\(|\]:|<a |<img|\{figure\}|\{image\}|figure::|image::", re.IGNORECASE)
@@ -58,7 +58,7 @@ def _with_targets(env: Env, targets_of: Callable[[Text], dict[str, str]]) -> Env
 def _resolved(text: Text, env: Env, root: Path, pictures: dict[str, bytes]) -> Iterator[tuple[str, str]]:
     if not text.location or not _MAY_POINT.search(text.markdown):
         return
-    from envdoc.render import prose  # late: most texts point nowhere
+    from envdoc.render import author_text  # late: most texts point nowhere
 
     source = paths.find(text.location, root)
     parts = Path(text.location.path).parts
@@ -67,7 +67,7 @@ def _resolved(text: Text, env: Env, root: Path, pictures: dict[str, bytes]) -> I
     top = source.parents[len(parts) - 1]  # the project, or the folder that holds the package
     allowed = root if text.location.base == "project" else top / parts[0]
     repository = _repository(env) if env.source and env.source.base == text.location.base else None
-    for tag, address in prose.addresses(text.markdown):
+    for tag, address in author_text.addresses(text.markdown):
         path, _, fragment = address.partition("#")
         if not path or re.match(r"[\w+.-]+:|//", path):
             continue

@@ -19,8 +19,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files
 from envdoc.publish import mkdocs_runner, pages, site_dir
 from envdoc.publish.stamp import Stamp
-from envdoc.render import environment, myst
-from envdoc.render.site import render
+from envdoc.render import site, templating
 from envdoc.workers.runner import cache
 
 Accept = Callable[[Catalog], None]
@@ -101,10 +100,10 @@ def for_sphinx(project: Project, progress: Progress, folder: Path, *, previews: 
         collection = collect(project, progress, details=True, previews=previews)
         progress("Writing pages", 0, 1)
         rendered = _pages(collection, project, templates, has_attr_list=False)
-        written = pages.write(folder, myst.arranged(rendered, prefix))
+        written = pages.write(folder, site.for_sphinx(rendered, prefix))
     settings = top / "conf.py"
-    if not settings.exists() or myst.EXTRA.encode() not in settings.read_bytes():
-        line = f'html_extra_path = ["{prefix}{myst.EXTRA}"]'
+    if not settings.exists() or site.SPHINX_EXTRA.encode() not in settings.read_bytes():
+        line = f'html_extra_path = ["{prefix}{site.SPHINX_EXTRA}"]'
         collection.warnings.append(f"For styles and tables that sort, add `{line}` to {files.shown(settings)}.")
     return Built.of(collection, project, folder / "envs", written)
 
@@ -115,8 +114,8 @@ def _env_files(catalog: Catalog, root: Path) -> set[Path]:
     return {paths.find(place, root) for place in places}
 
 
-def _templates(project: Project, flavour: environment.Flavour) -> jinja2.Environment:
-    return environment.create(project.templates and project.root / project.templates, flavour)
+def _templates(project: Project, flavour: templating.Flavour) -> jinja2.Environment:
+    return templating.create(project.templates and project.root / project.templates, flavour)
 
 
 def _pages(
@@ -125,15 +124,15 @@ def _pages(
     """Every generated file, by its path in the docs folder."""
     findings = gate.for_pages(collection.catalog, project)
     pictures = {f"envs/{name}": picture for name, picture in collection.pictures.items()}
-    return pictures | render(collection.catalog, findings, templates, has_attr_list)
+    return pictures | site.render(collection.catalog, findings, templates, has_attr_list)
 
 
 def _start_mkdocs_project(mkdocs_file: Path) -> set[Path]:
     """Write the settings of a new site, and keep what it generates out of Git."""
     ignore_file = mkdocs_file.parent / "site/.gitignore"
-    files.write_whole(mkdocs_file, environment.project_file("mkdocs.yml"))
+    files.write_whole(mkdocs_file, templating.project_file("mkdocs.yml"))
     if not ignore_file.exists():
-        files.write_whole(ignore_file, environment.project_file("gitignore"))
+        files.write_whole(ignore_file, templating.project_file("gitignore"))
     return {mkdocs_file, ignore_file}
 
 

@@ -17,7 +17,7 @@ from envdoc.collect.layout import Layout
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 from envdoc.publish.stamp import Stamp
-from envdoc.render import environment
+from envdoc.render import templating
 
 if TYPE_CHECKING:
     from mkdocs.config.defaults import MkDocsConfig
@@ -99,7 +99,7 @@ def _run_mkdocs(settings: Path, output: Path, strict: bool) -> MkDocsConfig:
         config.plugins.on_shutdown()
     if not config.site_url and not _has_own_404(config):
         # The theme's page links its styles from the top of the host, which is wrong under a sub-path.
-        files.write_whole(output / "404.html", environment.project_file("404.html"))
+        files.write_whole(output / "404.html", templating.project_file("404.html"))
     return config
 
 

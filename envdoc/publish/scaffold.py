@@ -10,7 +10,7 @@ from envdoc.config import Project
 from envdoc.model.envs import Env, Registration
 from envdoc.plumbing import files
 from envdoc.publish import installation
-from envdoc.render import environment, paths
+from envdoc.render import folders, templating
 
 WORKFLOWS = ("envdoc.yml", "envdoc-pages.yml")
 READMES = ("readme.md", "readme.markdown", "readme.rst")
@@ -23,7 +23,7 @@ def config_file(project: Project, suites: list[str], specs: list[Registration]) 
     """A config for these suites, which register `specs`."""
     readme = find_readme(project.root)
     ids = [spec.id for spec in specs]
-    config = environment.project_file(
+    config = templating.project_file(
         "envdoc.toml",
         quoted=_quoted,
         suites=suites,
@@ -46,7 +46,7 @@ def workflow_files(root: Path, site: Path, source: str | None, python: str) -> d
         "subfolder": files.portable(root, top) if root != top else None,
         "site": files.portable(site, top.resolve()),
     }
-    return {top / ".github/workflows" / name: environment.project_file(name, **values) for name in WORKFLOWS}
+    return {top / ".github/workflows" / name: templating.project_file(name, **values) for name in WORKFLOWS}
 
 
 def find_readme(root: Path) -> Path | None:
@@ -56,9 +56,9 @@ def find_readme(root: Path) -> Path | None:
 
 def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
     """A note to start from for each env, by path."""
-    names = paths.note_names(envs, (file.name for file in folder.glob("*.md")))
+    names = folders.note_names(envs, (file.name for file in folder.glob("*.md")))
     return {
-        folder / name: environment.project_file("note.md", env=env, quote=json.dumps)
+        folder / name: templating.project_file("note.md", env=env, quote=json.dumps)
         for env, name in zip(envs, names, strict=True)
     }
 

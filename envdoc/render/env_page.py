@@ -13,7 +13,7 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping
-from envdoc.render import prose, snippets, writing
+from envdoc.render import author_text, placement, snippets
 from envdoc.render.relatives import Relatives, short_name
 from envdoc.views import diff
 from envdoc.views.fit import env_of
@@ -79,14 +79,14 @@ class EnvPages:
         """The author's text. A false statement is marked where it stands, and other findings are listed."""
         findings = self._findings[env.key]
         statements = self.false_statements(env)
-        texts = [(text, prose.chapters(text, statements)) for text in docstring.texts(env)]
+        texts = [(text, author_text.chapters(text, statements)) for text in docstring.texts(env)]
         blocks = (block for _, chapters in texts for chapter in chapters for block in chapter.blocks)
-        placed = [finding for block in blocks for finding in block.findings]
+        marked = [finding for block in blocks for finding in block.findings]
         return {
             "texts": texts,
-            "writing": writing.of_env(env, texts),
-            "findings": [finding for finding in findings if finding not in placed],
-            "false_statements": len(placed),
+            "placed": placement.of_env(env, texts),
+            "findings": [finding for finding in findings if finding not in marked],
+            "false_statements": len(marked),
         }
 
     def _related(self, env: Env) -> dict[str, Any]:

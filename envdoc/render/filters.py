@@ -1,16 +1,18 @@
-"""How a value is written into a page. Whatever is not yet markup stays text."""
+"""How templates write a value into a page, as text or as a place in a plot. Whatever is not yet markup stays text."""
 
 import json
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from markupsafe import Markup, escape
 
 from envdoc.plumbing import escaping
-from envdoc.views.grid import Verbatim
+from envdoc.views.cells import Verbatim
 
 MAX_UNBROKEN = 24  # characters of a cell that stays on one line
+Values = Mapping[str, float | None]
 
 
 def as_html(value: object) -> Markup:
@@ -62,3 +64,18 @@ def _html_cell(html: str) -> str:
     """A long cell gets the class that lets it wrap."""
     text = re.sub("<[^>]*>", "", html) if len(html) > MAX_UNBROKEN else ""
     return f'<td class="text">{html}</td>' if len(text) > MAX_UNBROKEN and " " in text else f"<td>{html}</td>"
+
+
+def positions(values: Values) -> dict[str, float]:
+    """Where each finite value lies between the least and the greatest of them, in percent of a plot's width."""
+    finite = {name: float(value) / 2 for name, value in values.items() if value is not None and math.isfinite(value)}
+    least, greatest = min(finite.values(), default=0), max(finite.values(), default=0)  # halved, so no span overflows
+    return {
+        name: round(100 * ((value - least) / (greatest - least)), 1) if greatest > least else 50
+        for name, value in finite.items()
+    }
+
+
+def range_positions(stats: Values, low: float | None, high: float | None) -> dict[str, float]:
+    """The positions of a dimension's statistics and of its bounds."""
+    return positions({name: value for name, value in stats.items() if name != "std"} | {"low": low, "high": high})

@@ -1,16 +1,16 @@
-"""The table of all envs, with its filters, and the figures of the summary."""
+"""The table of all envs: its columns, its filters, and what a comparison of ticked rows shows."""
 
-import itertools
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
 from envdoc.model.envs import Env
-from envdoc.render import overview_menus
-from envdoc.render.explorer import Explorer, Sections
-from envdoc.render.paths import Paths
-from envdoc.views import comparable, table
-from envdoc.views.columns import Column, row_of
+from envdoc.model.tags import TAGS
+from envdoc.render.explorer import Explorer, Menu, Sections
+from envdoc.render.folders import Folders
+from envdoc.views import comparable
+from envdoc.views.columns import Column
 from envdoc.views.env_columns import ENV_COLUMNS
+from envdoc.views.spaces import kinds
 
 USUAL = (
     "id", "suite", "summary", "observation_space", "action_space", "reward_range", "max_steps", "reward_threshold",
@@ -21,29 +21,47 @@ COMPARED = (
     "terminates", "reward_threshold", "random_return", "best_return", "dt", "reproducible", "random_start",
     "random_step", "history_dependent", "tags",
 )  # fmt: skip
-PIVOT = ("obs_continuous", "act_continuous", "random_start", "random_step")
-_ACTION_TAGS = ("2A 3A 4A", "2A 3A 4B", "2A 3B 4B", "2B 3A", "2B 3B", "2A 2B 3B 4A", "2A 2B 3B 4B")
-_CHALLENGES = ("5", "6", "7", "8", "9", "10", "11")
+TAG_LABELS = {name: f"{name} {tag.title}" for name, tag in TAGS.items()}
+_KIND_LABELS = {"vector": "Vectors", "image": "Images", "text": "Text", "other": "Other (graphs, custom)"}
+_RANDOMNESS_LABELS = {
+    "step": "Random step",
+    "no-step": "No random step seen",
+    "start": "Random start",
+    "none": "No randomness seen",
+    "unreproducible": "Not reproducible",
+    "history": "History dependent",
+}
+_HARDSHIP_LABELS = {
+    "3B": "Several action dimensions",
+    "4B": "More than two discrete actions",
+    "5": "Several rewards at once",
+    "6": "Actions with random effects",
+    "7": "A goal that changes",
+    "8": "Incomplete observations",
+    "9": "No reward signal near the start",
+    "10": "Having to recognise the task",
+    "11": "Having to generalise",
+}
 
 
 def _named_tags(env: Env) -> str:
-    return "; ".join(overview_menus.TAG_LABELS.get(tag, tag) for tag in env.tag_list) or "?"
+    return "; ".join(TAG_LABELS.get(tag, tag) for tag in env.tag_list) or "?"
 
 
 # A page has room for the tags' names, which a terminal lacks.
 COLUMNS = ENV_COLUMNS | {"tags": replace(ENV_COLUMNS["tags"], words=_named_tags, width=24)}
 
 
-def scripts(envs: list[Env], paths: Paths) -> dict[str, str]:
+def scripts(envs: list[Env], folders: Folders) -> dict[str, str]:
     """The scripts of the overview, by path."""
     explorer: Explorer[Env] = Explorer(
         name="envs",
         noun="env",
         columns=COLUMNS,
         usual=USUAL,
-        link=lambda env: paths.envs[env.key],
+        link=lambda env: folders.envs[env.key],
         search=_search_text,
-        menus=overview_menus.MENUS,
+        menus=MENUS,
         placeholder="Id, simulator or space",
         questions="What can your algorithm handle?",
         described=COLUMNS["summary"].get,
@@ -81,17 +99,72 @@ def _compared(env: Env) -> Sections:
     }
 
 
-def summary(envs: list[Env]) -> dict[str, Any]:
-    working = [env for env in envs if env.status == "ok"]
-    tag_sets = [set(env.tag_list) for env in working]
-    by = table.choose(PIVOT, ENV_COLUMNS)
-    grid = []
-    for spaces in (f"{observation} {action}" for observation, action in itertools.product(("1A", "1B"), _ACTION_TAGS)):
-        fitting = [tags for tags in tag_sets if tags - set(_CHALLENGES) == set(spaces.split())]
-        grid.append((spaces, len(fitting), [sum(tag in tags for tags in fitting) for tag in _CHALLENGES]))
-    return {
-        "groups": [row_of(group, table.pivot_columns(by).values()) for group in table.pivot(working, by)],
-        "grid": grid,
-        "challenges": _CHALLENGES,
-        "working": len(working),
+def _space(role: str, **tags: str) -> Menu[Env]:
+    """A choice of a space by the kinds of its parts, by its tags, or by its class."""
+
+    def values(env: Env) -> list[str]:
+        if not (space := env.space(role)):
+            return []
+        parts = [kind for kind in kinds(env, role) or [] if kind in _KIND_LABELS]
+        return [*parts, *(name for name, tag in tags.items() if env.tag(tag).value), space.kind]
+
+    labels = _KIND_LABELS | {"discrete": "Discrete values", "continuous": "Continuous values"}
+    return Menu(role, role.capitalize(), values, labels)
+
+
+def _randomness(env: Env) -> list[str]:
+    step, start = env.randomness.random_step.value, env.randomness.random_start.value
+    holds = {
+        "step": step,
+        "no-step": step is False,
+        "start": start,
+        "none": step is False and start is False,
+        "unreproducible": env.randomness.reproducible.value is False,
+        "history": env.randomness.history_dependent.value,
     }
+    return [name for name, held in holds.items() if held]
+
+
+def _if_working(values: Callable[[Env], Iterable[str] | None]) -> Callable[[Env], Iterable[str] | None]:
+    """The values for a question about an algorithm, which can take on no env that fails."""
+    return lambda env: values(env) if env.status == "ok" else None
+
+
+def _tags_among(names: Iterable[str]) -> Callable[[Env], Iterable[str] | None]:
+    return _if_working(lambda env: [tag for tag in env.tag_list if tag in names])
+
+
+# Their keys and values are in addresses that people have shared.
+MENUS: list[Menu[Env]] = [
+    Menu("suite", "Suite", lambda env: [env.suite]),
+    _space("observation", discrete="1A", continuous="1B"),
+    _space("action", discrete="2A", continuous="2B"),
+    Menu("randomness", "Randomness", _randomness, _RANDOMNESS_LABELS),
+    Menu("tag", "Tag", lambda env: env.tag_list, TAG_LABELS),
+    Menu("status", "Status", lambda env: [env.status]),
+    Menu(
+        "takes",
+        "Takes only",
+        _if_working(lambda env: kinds(env, "observation")),
+        {"discrete": "Discrete states"} | _KIND_LABELS,
+        test="all",
+        question="Which observations can it take?",
+    ),
+    Menu(
+        "gives",
+        "Gives only",
+        _tags_among(("2A", "2B")),
+        {"2A": "Discrete actions", "2B": "Continuous actions"},
+        test="all",
+        question="Which actions can it give?",
+    ),
+    Menu(
+        "cannot",
+        "Can't cope with",
+        _tags_among(_HARDSHIP_LABELS),
+        _HARDSHIP_LABELS,
+        test="none",
+        question="What can it not cope with?",
+    ),
+    Menu("can", "No tags but", _tags_among(TAGS), TAG_LABELS, test="all", offered=False),  # as `list --can`
+]

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from envdoc.model.behaviour import Witness
 from envdoc.model.envs import Env
 from envdoc.model.runs import Run
-from envdoc.render.environment import snippet
+from envdoc.render.templating import snippet
 from envdoc.views import episodes
 
 RUNS_FILE = "runs.py"

@@ -10,9 +10,9 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
-from envdoc.render import environment
+from envdoc.render import templating
 from envdoc.render.env_page import EnvPages
-from envdoc.render.writing import Writing
+from envdoc.render.placement import Placement
 
 SECTIONS = (
     "description", "facts", "make", "observation", "action", "rewards", "start", "ending", "info", "arguments",
@@ -43,11 +43,11 @@ def _filled(catalog: Catalog, env: Env, findings: Sequence[Finding], section: st
         env = env.model_copy(update={"documents": []})  # a region would hold the file that holds it
     values = EnvPages(catalog, findings).context(env)
     if section is not None:
-        values["writing"] = Writing(opening=values["writing"].opening)
+        values["placed"] = Placement(opening=values["placed"].opening)
     values |= {"catalog": catalog, "section": section, "for_browser": for_browser}
-    return environment.fill(_templates(), "alone.md", values).strip() + "\n"
+    return templating.fill(_templates(), "alone.md", values).strip() + "\n"
 
 
 @cache
 def _templates() -> jinja2.Environment:
-    return environment.create(None, "plain")
+    return templating.create(None, "plain")

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from envdoc.plumbing import wording
 from envdoc.plumbing.ids import natural
+from envdoc.views.cells import Row, plain_text
 
 Subject = TypeVar("Subject")
-Row = dict[str, Any]
 # A range's value is [least, greatest], and weights are numbers by name.
 Kind = Literal["text", "number", "yes-no", "list", "range", "weights"]
 
@@ -52,17 +51,3 @@ def by_key(*columns: Column[Subject]) -> dict[str, Column[Subject]]:
 
 def row_of(subject: Subject, columns: Iterable[Column[Subject]]) -> Row:
     return {column.key: column.get(subject) for column in columns}
-
-
-def plain_text(value: Any) -> str:
-    """Any value of a table as text."""
-    if value is None or isinstance(value, bool):
-        return wording.yes_no(value)
-    if isinstance(value, int | float):
-        return wording.number(value)
-    if isinstance(value, list):
-        items = [plain_text(item) for item in value]
-        return ("; " if any(" " in item for item in items) else " ").join(items)
-    if isinstance(value, dict):
-        return " + ".join(f"{wording.number(weight)} × {name}" for name, weight in value.items()).replace("+ -", "- ")
-    return str(value)

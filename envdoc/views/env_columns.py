@@ -8,7 +8,7 @@ from envdoc.model.base import Number
 from envdoc.model.envs import Env
 from envdoc.views import phrases
 from envdoc.views.columns import Column, by_key
-from envdoc.views.kinds import kinds
+from envdoc.views.spaces import kinds
 from envdoc.views.summary import summary
 
 

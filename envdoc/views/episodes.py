@@ -11,7 +11,7 @@ from envdoc.model.features import Stats
 from envdoc.model.runs import Ending, Fault, Run
 from envdoc.plumbing import wording
 from envdoc.views import phrases
-from envdoc.views.grid import Grid, Verbatim, grid
+from envdoc.views.cells import Grid, Verbatim, grid
 
 SHOWS = {
     "reward-min": "least reward",

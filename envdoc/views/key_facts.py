@@ -7,7 +7,7 @@ from envdoc.model.envs import Env
 from envdoc.model.tags import TAGS
 from envdoc.plumbing import wording
 from envdoc.views import episodes, phrases, spaces
-from envdoc.views.grid import Grid, Verbatim, grid
+from envdoc.views.cells import Grid, Verbatim, grid
 
 QUESTIONS = {
     "reproducible": "Same seed, same episode",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from envdoc.model.envs import Env
 from envdoc.model.runs import Run
 from envdoc.plumbing import wording
-from envdoc.views.columns import Row
+from envdoc.views.cells import Row
 
 KEYS = ("subject", "shows", "seed", "steps", "reward", "return", "terminated", "truncated", "actions")
 MIN_ACTIONS_WIDTH = 20

@@ -1,12 +1,15 @@
-"""An env's spaces for its page: what each is in plain words, and tables of its parts and dimensions."""
+"""An env's spaces: what each is in plain words, its kinds of value, and tables of its parts and dimensions."""
+
+from collections.abc import Iterable
 
 from envdoc.model.envs import Env
-from envdoc.model.features import Feature, Label
+from envdoc.model.features import Feature, Label, Stats, channel_axis
 from envdoc.plumbing import wording
-from envdoc.views import kinds
-from envdoc.views.grid import Grid, Verbatim, grid
+from envdoc.views.cells import Grid, Row, Verbatim, grid
 
 MAX_BRIEF = 48  # characters
+MIN_IMAGE_SIDE = 3
+MIN_GREY_PIXELS = 1024  # a smaller array with no channels is more likely a table of numbers
 
 
 def in_words(env: Env, role: str) -> str:
@@ -19,7 +22,7 @@ def in_words(env: Env, role: str) -> str:
         return "no fixed size"
     if leaf.kind == "Discrete" and leaf.low:
         return f"one of {wording.count(int(leaf.high[0] - leaf.low[0]) + 1, 'value')}"
-    if kinds.kinds(env, role) == ["image"]:
+    if kinds(env, role) == ["image"]:
         return f"an image of {' × '.join(map(str, leaf.shape or []))}"
     return wording.count(leaf.size, "number" if leaf.continuous else "whole number")
 
@@ -110,3 +113,49 @@ def whole_range(feature: Feature) -> str | None:
         return None
     ends = [end for end in (*feature.stats.min, *feature.stats.max) if end is not None]
     return wording.interval(min(ends), max(ends)) if ends else None
+
+
+def kinds(env: Env, role: str) -> list[str] | None:
+    """The kinds of the space's parts, as someone who chooses a network sorts them. Unknown if the env was not made."""
+    if env.space(role) is None:
+        return None
+    return sorted({_kind(part) for part in env.leaves(role) if part.size != 0})
+
+
+def _kind(part: Feature) -> str:
+    if part.within in ("Sequence", "Graph"):
+        return "other"
+    match part.kind:
+        case "Discrete" | "MultiDiscrete" | "MultiBinary":
+            return "discrete"
+        case "Box" if _is_image(part):
+            return "image"
+        case "Box":
+            return "vector"
+        case "Text":
+            return "text"
+    return "text" if part.dtype == "str" else "other"
+
+
+def _is_image(box: Feature) -> bool:
+    """Whether the Box has a height and a width: pixels, a stack of frames, or a grid with channels."""
+    shape = tuple(box.shape or ())
+    if box.layout == "channel":
+        return True
+    if box.dtype != "uint8" or sum(side >= MIN_IMAGE_SIDE for side in shape) < 2:
+        return False
+    return channel_axis(shape) is not None or (box.size or 0) > MIN_GREY_PIXELS
+
+
+def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
+    """A row for each dimension of each feature: its name, bounds and statistics."""
+    rows = []
+    for feature in features:
+        for index in range(feature.rows):
+            label, (low, high) = feature.labels.get(index), feature.bounds(index)
+            place = {"subject": subject, "feature": feature.key, "index": index}
+            named = {"name": label and label.name, "low": low, "high": high}
+            extra = {"unit": label and label.unit, "name_source": label and label.source}
+            values = [f"{value}: {meaning.name}" for value, meaning in sorted(feature.meanings.items())]
+            rows.append(place | named | (feature.stats or Stats()).at(index) | extra | {"values": values})
+    return rows

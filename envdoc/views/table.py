@@ -1,23 +1,34 @@
-"""The catalog as rows, one per env, group or dimension, and how they are chosen and sorted."""
+"""The catalog as a table, with a row for each env, group or dimension: which rows and columns, and in what order."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
+from envdoc.config import Project
 from envdoc.errors import EnvdocError, suggest
+from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
-from envdoc.model.features import Feature, Stats
 from envdoc.model.tags import TAGS
-from envdoc.views.columns import Column, Row, Subject, by_key, row_of
+from envdoc.plumbing import wording
+from envdoc.plumbing.ids import split_variant
+from envdoc.views.cells import Row
+from envdoc.views.columns import Column, Subject, by_key, row_of
+from envdoc.views.datasets import DATASET_COLUMNS
 from envdoc.views.env_columns import ENV_COLUMNS
 
 Group = list[Env]
 COLUMNS = {key: column for key, column in ENV_COLUMNS.items() if column.listed}
 PIVOT_MEANS = ("obs_size", "act_size", "obs_bytes", "act_bytes")
+BRIEF_ENV_COLUMNS = (
+    "id", "suite", "status", "observation_space", "action_space", "max_steps", "reward_range", "reward_threshold",
+    "tags",
+)  # fmt: skip
+LONG_COLUMNS = ("observation_space", "action_space", "summary", "error")
+BRIEF_CELL_LENGTH = 48
 
 
 def env_rows(envs: Iterable[Env], abilities: set[str] | None = None) -> list[Row]:
@@ -30,20 +41,6 @@ def covered(envs: Iterable[Env], abilities: set[str] | None) -> list[Env]:
     if abilities is None:
         return list(envs)
     return [env for env in envs if env.status == "ok" and set(env.tag_list) <= abilities]
-
-
-def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
-    """A row for each dimension of each feature: its name, bounds and statistics."""
-    rows = []
-    for feature in features:
-        for index in range(feature.rows):
-            label, (low, high) = feature.labels.get(index), feature.bounds(index)
-            place = {"subject": subject, "feature": feature.key, "index": index}
-            named = {"name": label and label.name, "low": low, "high": high}
-            extra = {"unit": label and label.unit, "name_source": label and label.source}
-            values = [f"{value}: {meaning.name}" for value, meaning in sorted(feature.meanings.items())]
-            rows.append(place | named | (feature.stats or Stats()).at(index) | extra | {"values": values})
-    return rows
 
 
 def parse_abilities(given: str | Sequence[str]) -> set[str]:
@@ -76,7 +73,7 @@ def pivot_columns(by: Sequence[Column[Env]]) -> dict[str, Column[Group]]:
     return by_key(*map(_shared, by), count, *(_mean(ENV_COLUMNS[key]) for key in PIVOT_MEANS))
 
 
-def pivot(envs: Iterable[Env], by: Sequence[Column[Env]]) -> list[Group]:
+def grouped(envs: Iterable[Env], by: Sequence[Column[Env]]) -> list[Group]:
     """The envs in groups that agree on these columns, in the columns' order."""
     groups = defaultdict(list)
     for env in envs:
@@ -106,12 +103,76 @@ def _mean(column: Column[Env]) -> Column[Group]:
     return Column(f"mean_{column.key}", f"Mean {column.heading.lower()}", "Where it is known", "number", mean)
 
 
-def strict(value: Any) -> Any:
-    """The value as strict JSON can hold it."""
-    if isinstance(value, dict):
-        return {key: strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value)  # NaN is unknown
-    return value
+@dataclass(frozen=True)
+class Listing:
+    """A table of envs, of groups of envs or of datasets, before there is a catalog to fill it."""
+
+    known: dict[str, Column[Any]]
+    select: Callable[[Catalog], Sequence[Any]]
+    brief_keys: Sequence[str]
+    chosen: Sequence[Column[Any]] = ()
+    sort_by: Column[Any] | None = None
+    downwards: bool = False
+
+    @property
+    def listed(self) -> list[Column[Any]]:
+        """The columns that a program gets, unless it chooses."""
+        return [column for column in self.known.values() if column.listed]
+
+    def brief(self, catalog: Catalog) -> list[Column[Any]]:
+        """The columns that fit a terminal or a sheet of paper, and the one that the rows are sorted by."""
+        keys = list(self.brief_keys)
+        if self.known is ENV_COLUMNS and len(catalog.suites) < 2:
+            keys.remove("suite")
+        if self.sort_by:
+            keys.append(self.sort_by.key)
+        columns = choose(keys, self.known)
+        return [_shortened(column) if column.key in LONG_COLUMNS else column for column in columns]
+
+    def subjects(self, catalog: Catalog) -> Sequence[Any]:
+        selected = self.select(catalog)
+        return sort(selected, self.sort_by, self.downwards) if self.sort_by else selected
+
+
+def plan(
+    project: Project, columns: str | None, sort: str | None, can: str | None, pivot: str | None, variants: bool
+) -> Listing:
+    """The table that these flags ask for. A wrong tag or column is an error."""
+    abilities = None if can is None else parse_abilities(can)
+    variants = variants or any(split_variant(glob)[1] for glob in project.include)
+    has_only_datasets = project.datasets and not (project.suites or project.catalogs)
+
+    def envs(catalog: Catalog) -> list[Env]:
+        return covered(_with_variants(catalog.envs, project) if variants else catalog.envs, abilities)
+
+    if pivot:
+        by = choose(_keys(pivot, "--pivot"), ENV_COLUMNS)
+        known = pivot_columns(by)
+        found = Listing(known, lambda catalog: grouped(envs(catalog), by), list(known))
+    elif has_only_datasets and not (can or variants):
+        brief = [key for key, column in DATASET_COLUMNS.items() if column.listed and column.kind != "list"]
+        found = Listing(DATASET_COLUMNS, lambda catalog: catalog.datasets, brief)
+    else:
+        found = Listing(ENV_COLUMNS, envs, BRIEF_ENV_COLUMNS)
+
+    if columns is not None:
+        found = replace(found, chosen=choose(_keys(columns, "--columns"), found.known))
+    if sort:
+        (sort_by,) = choose([sort.removeprefix("-")], found.known)
+        found = replace(found, sort_by=sort_by, downwards=sort.startswith("-"))
+    return found
+
+
+def _keys(text: str, flag: str) -> list[str]:
+    if not (keys := text.replace(",", " ").split()):
+        raise EnvdocError(f"{flag} needs at least one column.")
+    return keys
+
+
+def _with_variants(envs: list[Env], project: Project) -> list[Env]:
+    """Each env and then its variants. An id that is in the catalog only for its variant's sake is left out."""
+    return [one for env in envs for one in env.with_variants if project.selects(one.name, one.suite)]
+
+
+def _shortened(column: Column[Any]) -> Column[Any]:
+    return replace(column, words=lambda subject: wording.shorten(column.text(subject), BRIEF_CELL_LENGTH))

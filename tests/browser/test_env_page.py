@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from envdoc.render import environment
+from envdoc.render import templating
 
 TANK = "envs/documented_envs/doc-WrongLimit-v0/"
 
@@ -66,4 +66,4 @@ def test_the_page_for_a_wrong_address_has_its_style_and_finds_home(page, site):
 
 
 def _not_found():
-    return environment.project_file("404.html")
+    return templating.project_file("404.html")

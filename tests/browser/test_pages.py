@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from helpers import REPOSITORY, open_and_settle, shown_ids
 from playwright.sync_api import expect
 
-from envdoc.render.paths import Paths
+from envdoc.render.folders import Folders
 
 
 def sort_by(page, title):
@@ -47,7 +47,7 @@ def test_tables_sort_under_any_theme(page):
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_nothing_serious(page, site, catalog, theme):
-    paths = Paths(catalog)
+    paths = Folders(catalog)
     ticks = "tick=documented_envs:doc/Tank-v0&tick=behaviour_envs:walk/Slippery-v0"
     overviews = [f"envs/?text=walk/S&{ticks}", f"envs/?text=nothing&{ticks}&compare=1"]
     page.emulate_media(color_scheme=theme)
@@ -66,7 +66,7 @@ def test_axe_finds_nothing_serious(page, site, catalog, theme):
 
 
 def test_text_stays_text_and_no_page_overflows_a_phone(page, site, catalog):
-    paths = Paths(catalog)
+    paths = Folders(catalog)
     envs = [
         paths.envs[catalog.find(id).key]
         for id in ("awk/Markup-v0", "awk/EverySpace-v0", "sub/Teletype-v0", "doc/Tank-v0")

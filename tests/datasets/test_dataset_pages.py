@@ -7,11 +7,11 @@ import pytest
 from page_records import as_html, catalog_of, section, words, working
 from samples import ARM, PAIR, SINGLE_FILES, changed, findings, lines, listing, read, read_all, write_arm
 
-from envdoc.render import environment
+from envdoc.render import templating
 from envdoc.render.site import render
 from envdoc.views.datasets import DATASET_COLUMNS, dataset_dimension_rows
 
-TEMPLATES = environment.create(None)
+TEMPLATES = templating.create(None)
 WHOLE = ARM | {"episodes.jsonl": listing(20, 30), "tasks.jsonl": lines([{"task_index": 0, "task": "lift the cube"}])}
 
 

@@ -31,7 +31,7 @@ from envdoc.config import DatasetSource
 from envdoc.datasets import lerobot, reader, stream
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
-from envdoc.render import environment
+from envdoc.render import templating
 from envdoc.render.site import render
 from envdoc.views.datasets import dataset_dimension_rows
 
@@ -150,7 +150,7 @@ def damaged(value, chance):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_damaged_file_gets_a_message_or_a_page_and_never_a_traceback(folder, seed):
-    chance, templates, outcomes = random.Random(seed), environment.create(None), set()
+    chance, templates, outcomes = random.Random(seed), templating.create(None), set()
     episode = {"episode_index": 0, "stats": {"action": ONE | {"count": [3]}}}
     listed = {"episode_index": 0, "length": 3}
     for _ in range(60):

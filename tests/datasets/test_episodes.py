@@ -11,7 +11,7 @@ from samples import episode_lines, lines, read, statistics, write_episode_tables
 from envdoc.datasets.lengths import Lengths
 from envdoc.datasets.outliers import Outliers
 from envdoc.model.datasets import MAX_UNUSUAL
-from envdoc.views.dataset_words import unusual_episodes
+from envdoc.views.datasets import unusual_episodes
 
 
 def summary(lengths):

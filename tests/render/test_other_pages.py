@@ -5,7 +5,7 @@ from page_records import as_html, catalog_of, failing, section, site_of, spec, t
 from envdoc.model.base import Location
 from envdoc.model.envs import Note, Preview
 from envdoc.model.findings import Finding
-from envdoc.render.paths import Paths, note_names
+from envdoc.render.folders import Folders, note_names
 
 
 def pond(id, size, **fields):
@@ -67,7 +67,7 @@ def test_coverage_says_where_one_text_stands_for_many_envs():
 def test_ids_that_differ_only_in_other_letters_get_two_notes_and_keep_their_pages():
     envs = [working("Café-v0"), working("Cafè-v0")]
     assert [note_names([env], []) for env in envs] == [["Café-v0.md"], ["Cafè-v0.md"]]
-    assert list(Paths(catalog_of(*envs)).envs.values()) == ["envs/pond/Caf-v0/", "envs/pond/Caf-v0-2/"]
+    assert list(Folders(catalog_of(*envs)).envs.values()) == ["envs/pond/Caf-v0/", "envs/pond/Caf-v0-2/"]
 
 
 def test_a_note_is_never_given_the_file_of_another_id():

@@ -8,15 +8,15 @@ import jsonschema
 from helpers import REPOSITORY, Folder, not_strict
 from PIL import Image
 
-from envdoc.render.paths import Paths
+from envdoc.render.folders import Folders
 
 
 def page(built, catalog, id):
-    return built.read(f"site/html/{Paths(catalog).envs[catalog.find(id).key]}index.html")
+    return built.read(f"site/html/{Folders(catalog).envs[catalog.find(id).key]}index.html")
 
 
 def test_every_id_has_a_row_and_a_page_of_its_own(built, catalog):
-    folders = list(Paths(catalog).envs.values())
+    folders = list(Folders(catalog).envs.values())
     assert len({folder.lower() for folder in folders}) == len(catalog.envs) > 50
     assert all(f"{folder}index.md)" in built.read("site/docs/envs/index.md") for folder in folders)
     assert all((built / "site/html" / folder / "index.html").exists() for folder in folders)

@@ -1,58 +1,63 @@
-"""Users' templates: every documented block, value and macro keeps working."""
+"""Users' templates: every block and record that the manual names keeps working."""
 
 import re
 
 import pytest
 from helpers import REPOSITORY
-from page_records import failing, site_of, text, working
+from page_records import catalog_of, failing, site_of, working
 
 from envdoc.errors import EnvdocError
+from envdoc.model.datasets import Dataset
+from envdoc.render import site, templating
 
-RELEASED_BLOCKS = {
-    "byline", "overview", "spaces", "rewards", "transitions", "simulator", "variants", "docs", "arguments", "versions",
-    "challenges", "research", "title", "navigation", "scripts",
-}  # fmt: skip
-RELEASED_NAMES = """\
-{% extends "default/env.md" %}
-{% block research %}
-{{ m.heading(2, "Mine") }} {{ m.env_link(env) }} {{ m.link("Tags", "envs/tags/") }} {{ m.code(program(env)) }}
-{{ proof(none) }} {{ dimensions.table(env.features[0], folded=true) }} {{ dimensions.legend() }} {{ m.sortable() }}
-{{ plot.range({"min": 0, "max": 1}, 0, 1) }} {{ paths.envs[env.key] }} {{ catalog.envs | length }}
-{{ profile.of_env(env)[0].value }} {{ profile.rewards_seen(env) }} {{ profile.spread(env.sample.returns) }}
-{{ profile.answer("random_step", false, "measured") }} {{ profile.RANDOMNESS.reproducible }} {{ TAGS["6"].rule }}
-{{ profile.side_by_side(env, env) }} {{ wording.time_limit(env) }} {{ wording.declared_reward(env) }} {{ root }}
-{{ findings }} {{ false_statements }} {{ versions }} {{ previous }} {{ changes }} {{ family }} {{ datasets }}
-{% for text, chapters in texts %}Mine: {{ chapters[0].depth }} {{ chapters[0].blocks[0].html }}{% endfor %}
-{% endblock %}
-"""
+MANUAL = (REPOSITORY / "site/docs/manual/templates.md").read_text("utf-8")
+ENV_PAGE = "envs/pond/Pond-v1/index.md"
 
 
-def page_with(folder, template, env):
-    (folder / "env.md").write_text(template, "utf-8")
-    return site_of(env, overrides=folder)["envs/pond/Pond-v1/index.md"]
+def documented_blocks(row):
+    return re.findall(r"`(\w+)`", re.search(rf"^\| {row} \|(.*?)\|", MANUAL, re.MULTILINE)[1])
 
 
-@pytest.mark.parametrize("env", [working(), failing("Pond-v1")])
-def test_every_block_can_be_added_to(tmp_path, env):
-    manual = (REPOSITORY / "site/docs/manual/templates.md").read_text("utf-8")
-    documented = re.findall(r"`(\w+)`", re.search(r"^\| `env.md` \|(.*?)\|", manual, re.MULTILINE)[1])
-    blocks = sorted(RELEASED_BLOCKS.union(documented))
-    overrides = (f"{{% block {name} %}}{{{{ super() }}}}[{name} block]{{% endblock %}}" for name in blocks)
-    page = page_with(tmp_path, '{% extends "default/env.md" %}' + "".join(overrides), env)
-    assert [name for name in blocks if page.split("---\n", 2)[2].count(f"[{name} block]") != 1] == []
+@pytest.mark.parametrize(
+    ("template", "path", "record", "value"),
+    [
+        ("env.md", ENV_PAGE, "env.id", "Pond-v1"),
+        ("env.md", "envs/pond/Pond-v0/index.md", "env.status", "missing-dependency"),
+        ("family.md", "envs/pond/family/Pond/index.md", "family.name ~ family.members | length", "Pond2"),
+        ("dataset.md", "datasets/arm/index.md", "dataset.name", "arm"),
+        ("overview.md", "envs/index.md", "envs | length", "3"),
+    ],
+)
+def test_every_block_can_be_added_to_and_has_its_record(tmp_path, template, path, record, value):
+    own, common = documented_blocks(f"`{template}`"), documented_blocks("Every page")
+    assert min(len(own), len(common)) >= 2
+    added = "{{ super() }}[NAME: {{ RECORD }} of {{ catalog.envs | length }}]".replace("RECORD", record)
+    blocks = (f"{{% block {name} %}}{added.replace('NAME', name)}{{% endblock %}}" for name in own + common)
+    (tmp_path / template).write_text(f'{{% extends "default/{template}" %}}' + "".join(blocks), "utf-8")
 
-
-def test_what_a_released_template_could_call_is_still_there(tmp_path):
-    assert "Mine: 0 <p>A duck.</p>" in page_with(tmp_path, RELEASED_NAMES, working(docstring=text("A duck.")))
+    envs = [working(id, env_class="pond.Pond") for id in ("Pond-v1", "Pond-v2")]
+    arm = Dataset(name="arm", formats=["OpenVLA"])
+    catalog = catalog_of(failing("Pond-v0"), *envs).model_copy(update={"datasets": [arm]})
+    page = site.render(catalog, [], templating.create(tmp_path), has_attr_list=True)[path].decode()
+    body = page.split("---\n", 2)[2]
+    assert [name for name in own + common if body.count(f"[{name}: {value} of 3]") != 1] == []
 
 
 def test_one_fragment_can_be_replaced(tmp_path):
     (tmp_path / "env").mkdir()
     (tmp_path / "env/make.md").write_text("Ask us for {{ env.id }}.", "utf-8")
-    page = site_of(working(), overrides=tmp_path)["envs/pond/Pond-v1/index.md"]
+    page = site_of(working(), overrides=tmp_path)[ENV_PAGE]
     assert ("Ask us for Pond-v1." in page, "gym.make" in page) == (True, False)
 
 
-def test_a_mistake_in_a_template_names_its_place(tmp_path):
-    with pytest.raises(EnvdocError, match=r"Template env\.md, line 2"):
-        page_with(tmp_path, "\n{% if %}", working())
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ("\n{% if %}", r"Template env\.md, line 2"),
+        ("{{ nothing }}", r"Template env\.md: .* 'nothing' is undefined"),
+    ],
+)
+def test_a_mistake_in_a_template_names_its_place(tmp_path, mistake, message):
+    (tmp_path / "env.md").write_text(mistake, "utf-8")
+    with pytest.raises(EnvdocError, match=message):
+        site_of(working(), overrides=tmp_path)

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from envdoc.errors import EnvdocError
-from envdoc.render import environment
+from envdoc.render import templating
 
 STATUS_PATH = "/.envdoc-status"
 
@@ -58,7 +58,7 @@ class _Handler(SimpleHTTPRequestHandler):
             status = {"build": build, "problem": self.server.problem}
             self._send("application/json", json.dumps(status).encode())
         elif file.suffix == ".html" and file.is_file():
-            script = environment.project_file("reload.html", build=build, status_path=STATUS_PATH)
+            script = templating.project_file("reload.html", build=build, status_path=STATUS_PATH)
             self._send("text/html; charset=utf-8", file.read_bytes() + script.encode())
         else:
             super().do_GET()

@@ -3,13 +3,13 @@
 import pytest
 from page_records import text
 
-from envdoc.render import prose
+from envdoc.render import author_text
 
 TARGETS = {"a.png": "previews/0a.png", "rules.py": "https://example.org/rules.py", "b.png": "../../secret.png"}
 
 
 def html_of(markdown):
-    chapters = prose.chapters(text(markdown, targets=TARGETS), [])
+    chapters = author_text.chapters(text(markdown, targets=TARGETS), [])
     return "".join(block.illustrated("../") for chapter in chapters for block in chapter.blocks)
 
 

@@ -45,7 +45,7 @@ def note_names(envs: Sequence[Env], present: Iterable[str]) -> list[str]:
     return names
 
 
-class Paths:
+class Folders:
     """Each page's folder, relative to the docs folder.
 
     A page is the `index.md` of its folder, so links hold with or without directory URLs.

@@ -1,14 +1,21 @@
-"""Turns an author's Markdown into HTML that can run nothing and loads nothing from another host."""
+"""Makes an author's Markdown safe for a page: it can run nothing, and loads nothing from another host.
+
+Any block can become sanitised HTML. One that needs no cleaning can also stay Markdown, which reads better in a terminal
+or a README.
+"""
 
 import re
+import textwrap
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import nh3
 from latex2mathml.converter import convert
 from markdown_it.token import Token
+from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup, escape
 
+from envdoc.plumbing import escaping
 from envdoc.written import docstring
 
 MAX_FORMULA = 4000
@@ -38,6 +45,9 @@ _TAG_START = re.compile(r"<(?=/?([A-Za-z][\w-]*))")
 _PICTURES = ("{figure}", "{image}")
 _ASIDES = ("{note}", "{warning}", "{tip}", "{important}", "{caution}", "{attention}", "{admonition}", "{seealso}")
 _OPTION = re.compile(r"^\s*:([\w-]+):(.*)\n", re.MULTILINE)
+# A tag, a picture, or a link that does not lead to the web.
+_NEEDS_CLEANING = re.compile(r"<|!\[|\]\((?!https?://)|\]:")
+_OPENS_A_BLOCK = re.compile(r"[#>~]|```|[-+*=_]+(\s|$)|\d+[.)]")
 
 
 def unchecked(tokens: Sequence[Token]) -> str:
@@ -104,6 +114,55 @@ def _fence(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
     if kind.startswith(_ASIDES):
         return f"<blockquote>{docstring.parser().render(body)}</blockquote>"
     return f"<pre><code>{escape(content)}</code></pre>"
+
+
+class _NotPlainError(Exception):
+    pass
+
+
+def plain_markdown(node: SyntaxTreeNode) -> Markup | None:
+    """The block's Markdown, or None where it holds something that only sanitised HTML can carry."""
+    try:
+        return Markup(_block(node))
+    except _NotPlainError:
+        return None
+
+
+def fenced(code: str, language: str = "python") -> Markup:
+    """A block of code, in a fence that is longer than any run of backticks in it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return Markup(f"{fence}{language}\n{code}\n{fence}")
+
+
+def _block(node: SyntaxTreeNode) -> str:
+    match node.type:
+        case "paragraph" if not _OPENS_A_BLOCK.match(node.children[0].content):
+            return _line(node.children[0])
+        case "bullet_list" | "ordered_list":
+            start = int(node.attrs.get("start", 1))
+            return "\n".join(_item(item, number) for number, item in enumerate(node.children, start))
+        case "table":
+            head, *body = ([_cell(cell) for cell in row.children] for part in node.children for row in part.children)
+            return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *body))
+        case "fence" if re.fullmatch(r"\w*", language := node.info.strip()):
+            lines = node.content.rstrip().expandtabs(4).split("\n")
+            return str(fenced("\n".join(map(escaping.terminal, lines)), language))
+    raise _NotPlainError
+
+
+def _item(item: SyntaxTreeNode, number: int) -> str:
+    marker = "- " if item.markup in "-+*" else f"{number}. "
+    return marker + textwrap.indent("\n\n".join(map(_block, item.children)), " " * len(marker)).lstrip()
+
+
+def _cell(cell: SyntaxTreeNode) -> str:
+    return _line(cell.children[0]).replace("|", "\\|")
+
+
+def _line(inline: SyntaxTreeNode) -> str:
+    if _NEEDS_CLEANING.search(inline.content):
+        raise _NotPlainError
+    return escaping.terminal(inline.content)
 
 
 _PARSER = docstring.parser()

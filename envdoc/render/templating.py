@@ -13,11 +13,12 @@ from envdoc.errors import EnvdocError
 from envdoc.model.datasets import BOOKKEEPING
 from envdoc.model.tags import TAGS
 from envdoc.plumbing import files, wording
-from envdoc.render import filters, plain_markdown, plots, prose
-from envdoc.render.paths import RULES_PAGE
+from envdoc.render import author_text, filters, sanitising
+from envdoc.render.folders import RULES_PAGE
 from envdoc.views import datasets, episodes, key_facts, phrases, profile, spaces
 
 Flavour = Literal["mkdocs", "sphinx", "plain"]  # plain Markdown stands alone, with no site around it
+Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
 
 MAX_OPEN_ROWS = 32  # a longer table or listing is folded
 
@@ -52,8 +53,7 @@ def create(overrides: Path | None, flavour: Flavour = "mkdocs") -> jinja2.Enviro
         "episodes": episodes,
         "key_facts": key_facts,
         "spaces": spaces,
-        "plots": plots,
-        "HEADINGS": prose.HEADINGS,
+        "HEADINGS": author_text.HEADINGS,
         "MAX_OPEN_ROWS": MAX_OPEN_ROWS,
         "PLOT": "Plot",  # the heading of a column that does not sort
         "RULES_PAGE": RULES_PAGE,
@@ -63,11 +63,13 @@ def create(overrides: Path | None, flavour: Flavour = "mkdocs") -> jinja2.Enviro
     }
     pages.filters |= {
         "code": filters.in_backticks if flavour == "plain" else filters.in_code_tags,
-        "fenced": plain_markdown.fenced,
+        "fenced": sanitising.fenced,
         "html_cells": filters.html_cells,
         "number": wording.number,
         "page_title": filters.page_title,
-        "preformatted": prose.preformatted,
+        "positions": filters.positions,
+        "range_positions": filters.range_positions,
+        "preformatted": author_text.preformatted,
         "web_address": filters.web_address,
     }
     return pages

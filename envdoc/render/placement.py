@@ -10,8 +10,8 @@ from markupsafe import Markup
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
 from envdoc.plumbing import escaping, wording
-from envdoc.render import prose
-from envdoc.render.prose import Block, Chapter
+from envdoc.render import author_text
+from envdoc.render.author_text import Block, Chapter
 from envdoc.written import docstring, names
 
 MAX_OPENING = 900  # characters of description above the key facts
@@ -25,7 +25,7 @@ _USUAL_WORDS = {
 
 
 @dataclass
-class Writing:
+class Placement:
     """An env's texts, by their place on its page."""
 
     opening: list[Block] = field(default_factory=list)  # the start of the description
@@ -37,25 +37,25 @@ class Writing:
         return any(block.kind == "table" for chapter in self.topics[topic] for block in chapter.blocks)
 
 
-def of_env(env: Env, texts: Iterable[tuple[Text, list[Chapter]]]) -> Writing:
+def of_env(env: Env, texts: Iterable[tuple[Text, list[Chapter]]]) -> Placement:
     """The texts by topic, with what random play showed added to their tables of the observation."""
     return arrange(_with_seen(chapters, text, env) for text, chapters in texts)
 
 
-def arrange(texts: Iterable[list[Chapter]]) -> Writing:
+def arrange(texts: Iterable[list[Chapter]]) -> Placement:
     """Each text's chapters by topic. A chapter's depth then counts from the page's heading above it."""
-    writing, sorted_texts = Writing(), [_by_topic(chapters) for chapters in _without_repeats(texts)]
+    placed, sorted_texts = Placement(), [_by_topic(chapters) for chapters in _without_repeats(texts)]
     # A class's docstring may be one general line, where a note or a README says what this env is.
     splits = [(text, *_split_opening(text["description"])) for text in sorted_texts]
     if splits:
-        fullest, writing.opening, rest = max(splits, key=lambda split: sum(len(block.words) for block in split[1]))
+        fullest, placed.opening, rest = max(splits, key=lambda split: sum(len(block.words) for block in split[1]))
         fullest["description"] = rest
     for text in sorted_texts:
-        writing.about += _levelled(_without_empty(text.pop("description")))
-        writing.other += _levelled(_without_empty(text.pop("other", [])))
+        placed.about += _levelled(_without_empty(text.pop("description")))
+        placed.other += _levelled(_without_empty(text.pop("other", [])))
         for topic, chapters in text.items():
-            writing.topics[topic] += _levelled(_untitled(chapters))
-    return writing
+            placed.topics[topic] += _levelled(_untitled(chapters))
+    return placed
 
 
 def _without_repeats(texts: Iterable[list[Chapter]]) -> Iterator[list[Chapter]]:
@@ -82,7 +82,7 @@ def _by_topic(chapters: list[Chapter]) -> dict[str, list[Chapter]]:
         chapters = [chapters[0]._replace(title=""), *chapters[1:]]
     for chapter in chapters:
         fallback = "description" if len(found) == 1 and not has_title else "other"
-        topic = chapter.topic if chapter.topic in (*prose.HEADINGS, "description") else None
+        topic = chapter.topic if chapter.topic in (*author_text.HEADINGS, "description") else None
         found.setdefault(topic or fallback, []).append(chapter)
     return found
 

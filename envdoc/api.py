@@ -1,9 +1,18 @@
-"""What `describe` returns."""
+"""The Python face of envdoc: `describe` for one env, and `list_envs` for a table of them.
+
+Arguments go in and results come out, as with the commands. Every worker imports this module with the package, so each
+function imports the rest of envdoc only when it is called.
+"""
 
 from __future__ import annotations
 
+import html
+import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     import pandas
@@ -11,6 +20,70 @@ if TYPE_CHECKING:
     from envdoc.config import Project
     from envdoc.model.catalog import Catalog
     from envdoc.model.envs import Env
+
+
+def describe(
+    env: object,
+    *,
+    suites: str | Sequence[str] = (),
+    depth: Literal["spec", "full"] | None = None,
+    timeout: float | None = None,
+) -> Description:
+    """Study an env, and return its facts, its findings and its page.
+
+    `env` is a name that `envdoc show` takes, a live env, or a class or function that makes one with no arguments.
+    Copies of it are played in another process: a live env is never reset, stepped or closed. If no copy can be made,
+    the result holds only what the env declares, and its `caveat` and a warning say so.
+
+    The other arguments mean what the command's flags mean. Raises `EnvdocError` where `show` would exit with status 2.
+    """
+    from envdoc import config
+    from envdoc.collect import in_hand
+
+    project = config.load(Path.cwd(), suites=suites, depth=depth, timeout=timeout)
+    studied = in_hand.study(env, project)
+    for warning in filter(None, [studied.caveat, *studied.warnings]):
+        warnings.warn(warning, stacklevel=2)
+    return Description(studied.env, studied.catalog, project, studied.caveat)
+
+
+def list_envs(
+    suites: str | Sequence[str] = (),
+    *,
+    include: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
+    catalogs: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
+    depth: Literal["spec", "full"] | None = None,
+    can: str | Sequence[str] | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    cache: bool | None = None,
+) -> pandas.DataFrame:
+    """Return one row per env id, with the columns of `envdoc list --format json`.
+
+    Arguments mean what the command's flags mean, and override the config of the working folder's project.
+    Raises `EnvdocError` where the command would exit with status 2.
+    """
+    import pandas
+
+    from envdoc import config
+    from envdoc.collect.gather import collect
+    from envdoc.views import table
+
+    settings = config.load(
+        Path.cwd(),
+        suites=suites,
+        include=include,
+        exclude=exclude,
+        catalogs=catalogs,
+        depth=depth,
+        jobs=jobs,
+        timeout=timeout,
+        cache=cache,
+    )
+    abilities = None if can is None else table.parse_abilities(can)
+    rows = table.env_rows(collect(settings).catalog.envs, abilities)
+    return pandas.DataFrame(rows, columns=list(table.COLUMNS))
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,9 +132,9 @@ class Description:
         """The rows of `envdoc show --dims`: one for each dimension of the observation and the action."""
         import pandas
 
-        from envdoc.views import table
+        from envdoc.views import spaces
 
-        rows = table.dimension_rows(self._env.name, self._env.features)
+        rows = spaces.dimension_rows(self._env.name, self._env.features)
         frame = pandas.DataFrame(rows)
         for key in ("name", "unit", "name_source"):  # pandas would turn an absent text into NaN
             frame[key] = pandas.Series([row[key] for row in rows], dtype=object)
@@ -76,8 +149,6 @@ class Description:
         return f"> {escaping.markdown(self.caveat)}\n\n{page}" if self.caveat else page
 
     def _repr_html_(self) -> str:
-        import html
-
         from envdoc.render import standalone
 
         page = standalone.html(self._catalog, self._env, self._found)

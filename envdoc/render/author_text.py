@@ -11,8 +11,8 @@ from markupsafe import Markup, escape
 from envdoc.model.base import Text
 from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping
-from envdoc.render import plain_markdown, safe_html
-from envdoc.render.paths import PICTURE_FILE
+from envdoc.render import sanitising
+from envdoc.render.folders import PICTURE_FILE
 from envdoc.written import docstring
 
 WEB = ("https://", "http://")
@@ -102,7 +102,7 @@ def chapters(text: Text, findings: Sequence[Finding]) -> list[Chapter]:
 def addresses(markdown: str) -> list[tuple[str, str]]:
     """Each link's and picture's tag, `a` or `img`, with its address as written."""
     found: list[tuple[str, str]] = []
-    clean = safe_html.cleaner(lambda tag, address: found.append((tag, address)))
+    clean = sanitising.cleaner(lambda tag, address: found.append((tag, address)))
     for section in _unchecked(markdown):
         clean("".join(section))
     return list(dict.fromkeys(found))
@@ -110,7 +110,7 @@ def addresses(markdown: str) -> list[tuple[str, str]]:
 
 def preformatted(text: str) -> Markup:
     """Text for a `<pre>`, with its line breaks."""
-    return safe_html.on_one_line(str(escape(text)))
+    return sanitising.on_one_line(str(escape(text)))
 
 
 def anchor(heading: str) -> str:
@@ -129,12 +129,12 @@ def _chapters(markdown: str, targets: tuple[tuple[str, str], ...]) -> list[Chapt
             return target if PICTURE_FILE.fullmatch(target) else None
         return target if target.startswith(WEB) else anchors.get(address.lower())
 
-    clean = safe_html.cleaner(resolve)
+    clean = sanitising.cleaner(resolve)
     top = min((section.level for section in sections if section.level), default=0)
     found = []
     for section, parts in zip(sections, _unchecked(markdown), strict=True):
         blocks = [
-            Block(clean(part), node.type, range(*node.map or (0, 0)), plain_markdown.of_block(node))
+            Block(clean(part), node.type, range(*node.map or (0, 0)), sanitising.plain_markdown(node))
             for node, part in zip(section.nodes, parts, strict=True)
         ]
         blocks = [block for block in blocks if block.words or block.pictures]
@@ -145,7 +145,7 @@ def _chapters(markdown: str, targets: tuple[tuple[str, str], ...]) -> list[Chapt
 @lru_cache(maxsize=256)
 def _unchecked(markdown: str) -> list[list[str]]:
     sections = docstring.sections(markdown)
-    return [[safe_html.unchecked(node.to_tokens()) for node in section.nodes] for section in sections]
+    return [[sanitising.unchecked(node.to_tokens()) for node in section.nodes] for section in sections]
 
 
 def _picture(tag: re.Match[str]) -> Picture | None:

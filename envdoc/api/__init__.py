@@ -1,1 +1,0 @@
-"""The Python face of envdoc. Every worker imports it, so each function imports what it needs when it is called."""
