@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
-from envdoc.check import baseline_v1
+from envdoc.model import findings_v1
 from envdoc.model.base import Record
 from envdoc.model.findings import Finding
 from envdoc.plumbing import files
@@ -24,8 +24,7 @@ class FindingId(NamedTuple):
 
     @classmethod
     def of(cls, finding: Finding) -> "FindingId":
-        # A remark from a version 1 catalog has its statement for a key.
-        return cls(finding.rule, finding.subject, finding.suite, baseline_v1.key_of(finding.rule, finding.key))
+        return cls(finding.rule, finding.subject, finding.suite, finding.key)
 
 
 class StoredFinding(Record):
@@ -43,9 +42,10 @@ class Baseline(Record):
 
 
 def read(path: Path) -> list[FindingId]:
+    """The accepted findings, each with a key, whichever version the file has."""
     stored = files.read_stored(path, Baseline, FORMAT, VERSION).findings if path.exists() else []
     return [
-        FindingId(entry.rule, entry.subject, entry.suite, entry.key or baseline_v1.key_of(entry.rule, entry.statement))
+        FindingId(entry.rule, entry.subject, entry.suite, entry.key or findings_v1.key_of(entry.rule, entry.statement))
         for entry in stored
     ]
 

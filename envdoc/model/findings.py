@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
+from envdoc.model import findings_v1
 from envdoc.model.base import Location, Record
 
 Severity = Literal["error", "warning"]
@@ -32,7 +33,9 @@ class Remark(Record):
     @classmethod
     def _from_version_1(cls, given: Any) -> Any:
         """Version 1 catalogs hold the text alone, and version 1 baselines know it by what follows its place."""
-        return {"key": given.partition(": ")[2], "text": given} if isinstance(given, str) else given
+        if not isinstance(given, str):
+            return given
+        return {"key": findings_v1.key_of("unfit-note", given.partition(": ")[2]), "text": given}
 
     def __str__(self) -> str:
         return self.text

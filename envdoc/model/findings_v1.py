@@ -1,4 +1,7 @@
-"""Turns the English statements by which version 1 baselines know findings into keys."""
+"""Gives keys to the findings of version 1 baselines and catalogs, which know a finding by an English statement.
+
+It is used only while such a file is read.
+"""
 
 import re
 
@@ -38,7 +41,7 @@ _KEYS = {
 
 
 def key_of(rule: str, statement: str) -> str:
-    """The key for a statement. One that is a name, or a key already, stays as it is."""
+    """The key for a statement. One that is only a name is its own key."""
     for pattern, key in _KEYS.get(rule, []):
         if found := re.fullmatch(pattern, statement, re.DOTALL):
             words = found.groupdict()
