@@ -1,6 +1,5 @@
 """Minari's `metadata.json`, which holds the spaces of the env that was recorded."""
 
-import json
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -65,7 +64,7 @@ def read_metadata(found: Json) -> Iterator[Part]:
 
 def _unpacked(given: Any) -> Any:
     """A value that Minari stores as JSON inside a JSON string."""
-    return files.well_formed(json.loads(given)) if isinstance(given, str) else given
+    return files.parse_json(given) if isinstance(given, str) else given
 
 
 def _leaves(key: str, given: Any) -> Iterator[Feature]:

@@ -39,7 +39,7 @@ def refuse_pointer(start: str, path: Path) -> None:
 
 def _decode(file: IO[str], path: Path) -> Iterator[dict[str, Any]]:
     """Decodes from a window of the text, which is refilled when an object runs past its end."""
-    text, lines_before, is_first = file.read(CHUNK), 0, True
+    text, lines_before, is_first = file.read(CHUNK).removeprefix(files.BOM), 0, True
     refuse_pointer(text, path)
     if not (preamble := _PREAMBLE.match(text)):
         if not text.strip():
@@ -78,4 +78,9 @@ def _object_at(text: str, start: int) -> tuple[dict[str, Any], int]:
         with contextlib.suppress(ValueError):
             return from_json(text[start:end]), end
     found, end = _DECODER.raw_decode(text, start)
-    return found if text.find("\\u", start, end) < 0 else files.well_formed(found), end
+    if text.find("\\u", start, end) >= 0:  # Python's parser lets half of a surrogate pair through
+        try:
+            found = files.parse_json(text[start:end])
+        except ValueError:
+            raise json.JSONDecodeError(files.HALF_A_PAIR, text, start) from None
+    return found, end

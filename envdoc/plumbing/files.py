@@ -8,10 +8,11 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from envdoc.errors import EnvdocError, NewerFormat, suggest
 
@@ -20,6 +21,8 @@ MAX_TYPED_BYTES = 2 * MB  # config and notes
 MAX_DATA_BYTES = 512 * MB  # catalogs, locks and baselines
 MAX_NESTING = 64
 TOO_DEEP = f"is nested deeper than the limit of {MAX_NESTING} levels"
+HALF_A_PAIR = "a \\u escape gives half of a surrogate pair"
+BOM = "\ufeff"
 PARTIAL_SUFFIX = ".envdoc-partial"
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -45,11 +48,21 @@ def check_size(path: Path, limit: int) -> None:
 
 
 @contextlib.contextmanager
-def open_text(path: Path, limit: int) -> Iterator[IO[str]]:
+def open_text(path: Path, limit: int, newline: str | None = None) -> Iterator[io.TextIOWrapper]:
+    """A file as text, in the encoding that its byte order mark names, or else UTF-8.
+
+    The mark stays in the text, as `BOM`. So with `newline=""`, encoding the text again gives the same bytes.
+    """
+    from bs4.dammit import EncodingDetector  # late: it is slow to import, and workers read no text
+
     try:
         check_size(path, limit)
         with path.open("rb") as file:
-            yield io.TextIOWrapper(file, json.detect_encoding(file.peek()))
+            start = file.peek().ljust(4)  # the library looks at four bytes, and an empty file may be a mark of two
+            _, encoding = EncodingDetector.strip_byte_order_mark(start)
+            if not encoding and b"\0" in start[:2]:  # UTF-8 would take it, and give nonsense
+                raise UnicodeError("it starts with a zero byte, as UTF-16 without a byte order mark does")
+            yield io.TextIOWrapper(file, encoding or "utf-8", newline=newline)
     except OSError as error:
         raise EnvdocError(f"{shown(path)} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
@@ -58,7 +71,18 @@ def open_text(path: Path, limit: int) -> Iterator[IO[str]]:
 
 def read_text(path: Path, limit: int) -> str:
     with open_text(path, limit) as file:
-        return file.read()
+        return file.read().removeprefix(BOM)
+
+
+def parse_json(text: str) -> Any:
+    """Like `json.loads`, but it refuses an escape for half of a surrogate pair, which could never be written out."""
+    try:
+        return from_json(text)
+    except ValueError as error:
+        if str(error).startswith("recursion limit"):
+            raise RecursionError from error
+        _, is_escape, place = str(error).partition("hex escape")
+        raise ValueError(HALF_A_PAIR + place if is_escape else str(error)) from error
 
 
 def check_nesting(value: object, path: Path) -> None:
@@ -74,11 +98,6 @@ def check_nesting(value: object, path: Path) -> None:
             return
         level = below.values()
     raise EnvdocError(f"{shown(path)} {TOO_DEEP}.")
-
-
-def well_formed(data: Any) -> Any:
-    """The data with text that UTF-8 can hold. JSON can escape half of a surrogate pair, which it cannot."""
-    return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
 
 
 def validate(model: type[Model], data: object, place: Callable[[KeyPath], str]) -> Model:
@@ -108,7 +127,7 @@ def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Mode
     """Open a versioned JSON file that envdoc wrote."""
     text = read_text(path, MAX_DATA_BYTES)
     try:
-        data = json.loads(text)
+        data = parse_json(text)
     except RecursionError as error:
         raise EnvdocError(f"{shown(path)} {TOO_DEEP}.") from error
     except ValueError as error:
@@ -119,7 +138,7 @@ def read_stored(path: Path, model: type[Model], kind: str, version: int) -> Mode
     check_version(data, version, path)
     check_nesting(data, path)
     try:
-        return validate(model, well_formed(data) if "\\u" in text else data, lambda _: shown(path))
+        return validate(model, data, lambda _: shown(path))
     except EnvdocError as error:
         if isinstance(error.__cause__, ValidationError) and _has_unknown_words(error.__cause__):
             raise NewerFormat(f"{error} If a newer envdoc wrote this file, upgrade envdoc.") from error

@@ -1,7 +1,5 @@
 """Keeps the regions of a project's own documents up to date, and every other byte as it is."""
 
-import codecs
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +22,7 @@ Printer = Callable[[Region], str]  # gives the Markdown that a region's command 
 
 @dataclass(frozen=True)
 class MarkedFile:
-    """A document that has regions. Its text keeps its line endings."""
+    """A document that has regions. Its text keeps its line endings and its byte order mark."""
 
     path: Path
     text: str
@@ -68,9 +66,6 @@ def finding(project: Project, file: MarkedFile, region: Region) -> Finding:
 
 
 def _read(path: Path) -> MarkedFile:
-    files.read_text(path, files.MAX_TYPED_BYTES)  # refuses a file that is missing, too large or not text
-    content = path.read_bytes()
-    # Plain "utf-16" would write a big-endian file back in this machine's order.
-    encoding = "utf-16-be" if content.startswith(codecs.BOM_UTF16_BE) else json.detect_encoding(content)
-    text = content.decode(encoding)
-    return MarkedFile(path, text, encoding, regions.find(text, files.shown(path)))
+    with files.open_text(path, files.MAX_TYPED_BYTES, newline="") as file:
+        text = file.read()
+        return MarkedFile(path, text, file.encoding, regions.find(text, files.shown(path)))

@@ -171,6 +171,15 @@ def test_a_damaged_file_gets_a_message_or_a_page_and_never_a_traceback(folder, s
     assert outcomes == {"message", "page"}
 
 
+def test_a_surrogate_pair_is_read_and_half_of_one_is_refused_with_its_line(folder):
+    whole, half = ({"task_index": 0, "task": task} for task in ("wave 👋", "wave \ud83d"))
+    folder.write("tasks.jsonl", json.dumps(whole, indent=1))
+    assert read(folder, "tasks.jsonl").tasks == ["wave 👋"]
+    folder.write("tasks.jsonl", f"{json.dumps(whole)}\n{json.dumps(half)}\n")
+    with pytest.raises(EnvdocError, match=r"tasks.jsonl.* at line 2: .*half of a surrogate pair"):
+        read(folder, "tasks.jsonl")
+
+
 def test_damaged_parquet_never_gives_a_traceback(folder):
     write_episode_tables(folder / "set", list(np.ones((3, 4, 2))), per_file=3)
     (file,) = (folder / "set").rglob("*.parquet")
