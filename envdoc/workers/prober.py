@@ -10,7 +10,6 @@ from envdoc import paths
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.catalog import Suite
-from envdoc.model.compacting import compact
 from envdoc.model.envs import Env, Registration
 from envdoc.model.failures import Failure
 from envdoc.model.options import Extras
@@ -22,7 +21,6 @@ from envdoc.workers.runner.messages import Launch, Order, Outcome
 from envdoc.workers.runner.pool import Pool
 
 Progress = Callable[[int, int], None]
-MANY_TASKS = 500  # below this, compacting the answers costs more time than their memory is worth
 
 
 class Reply(NamedTuple):
@@ -100,8 +98,6 @@ class Prober:
         answers = {}
         for index, outcome, is_new in self._outcomes(orders, list(map(self._context, tasks)), progress):
             answers[index] = self._answer(tasks[index], outcome)
-            if len(tasks) >= MANY_TASKS:
-                compact(list(answers[index]))
             if not tasks[index].second_interpreter:
                 self.ran += is_new
                 self.reused += not is_new
