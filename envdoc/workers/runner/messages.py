@@ -14,6 +14,8 @@ IMPORT = "import"
 IDLE = "envdoc"  # between calls into the env
 FINISHED = "finished"
 
+Phase = Literal["import", "task"]
+
 
 class Launch(Record):
     """How a server starts. Orders with equal launches share servers."""
@@ -44,6 +46,7 @@ class Inputs(Record):
     """What a worker read, and so what can change its answer."""
 
     paths: list[str] = []  # `~` is the home folder
+    named: list[str] = []  # of these it counts only whether they exist
     folders: list[str] = []  # of which any file may have been read
     written: list[str] = []
     variables: list[str] = []
@@ -59,7 +62,7 @@ class Outcome(Record):
     failure: Failure | None = None
     result: str = "{}"  # JSON
     inputs: Inputs = Inputs()
-    missed_file: Literal["import", "task"] | None = None  # who did; it may work in a copy of the project
+    missed_file: Phase | None = None  # which did, if any; it may work in a copy of the project
 
 
 class Heartbeat:

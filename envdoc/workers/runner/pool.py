@@ -10,10 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from envdoc.config import Project
-from envdoc.model.failures import Failure
 from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.host import Host
-from envdoc.workers.runner.messages import IMPORT, Launch, Order, Outcome, Request
+from envdoc.workers.runner.messages import Launch, Order, Outcome, Request
 
 
 def usable_cores() -> int:
@@ -57,10 +56,11 @@ class Pool:
         if not outcome.missed_file:
             return outcome
         if self._has_too_many_files:
-            failure = outcome.failure or Failure(cause="", during=IMPORT if outcome.missed_file == "import" else "make")
+            if not outcome.failure:  # the miss may be a wrong guess, and the env then has no way to pass
+                return outcome
             limit = f"The project has more than the limit of {project_copy.MAX_FILES:,} files. {project_copy.ADVICE}"
-            cause = f"{failure.cause}. {limit}" if failure.cause else limit
-            return Outcome(status="error", failure=failure.model_copy(update={"cause": cause}))
+            failure = outcome.failure.model_copy(update={"cause": f"{outcome.failure.cause}. {limit}"})
+            return Outcome(status="error", failure=failure)
         launch = launch.model_copy(update={"in_project": outcome.missed_file == "import"})
         return self._attempt(launch, Request(task=order.task, in_project=True))
 

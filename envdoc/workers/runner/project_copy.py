@@ -1,38 +1,37 @@
 """A copy of the project, for an env that opens files by relative paths. What it writes there is thrown away.
 
-Links are copied as what they lead to, since a write would follow a link back to the user's file.
+Links are copied as what they lead to, since a write would follow a link back to the user's file. A file past the limit
+is left out, and an empty one stands in for it. So an env that tests for it first goes on to open it, which is seen.
 """
 
 import contextlib
 import itertools
 import os
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
-from envdoc.paths import SCRATCH_PREFIX
 from envdoc.plumbing.files import MB
+from envdoc.workers.runner import trees
 
 MAX_BYTES = 512 * MB
 MAX_FILES = 50_000
 ADVICE = "An env that opens a file by a relative path runs in a copy of the project. Build the path from __file__"
 WHAT_IS_LEFT_OUT = f"it is past the limit of {MAX_BYTES // MB} MB, outside the project, or in a tool's folder"
-_LEFT_OUT = ".left-out"
-_OF_TOOLS = {".git", ".hg", ".envdoc-cache", "__pycache__", "node_modules"}
-_MARKS_OF_TOOLS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", ".envdoc-pages.json"}
+_LEFT_OUT_TIME = 555_555_554  # the time of change that marks a stand-in, until an env writes its own file there
 
-State = dict[Path, tuple[int, int, int]]
+State = dict[str, tuple[int, int, int]]
 
 
 def has_too_many_files(root: Path) -> bool:
-    return next(itertools.islice(_entries(root, Path()), MAX_FILES, None), None) is not None
+    return next(itertools.islice(trees.walk(str(root)), MAX_FILES, None), None) is not None
 
 
 def make(root: Path, copy: Path) -> None:
-    """Copies the smallest files first. Those past the limit become broken links, which `is_left_out` tells."""
+    """Copies the smallest files first."""
     copy.mkdir()
     sizes = {}
-    for path, entry in _entries(root, Path()):
+    for entry in trees.walk(str(root)):
+        path = Path(entry.path).relative_to(root)
         with contextlib.suppress(FileNotFoundError):
             if entry.is_dir():
                 (copy / path).mkdir()
@@ -43,46 +42,25 @@ def make(root: Path, copy: Path) -> None:
         room -= sizes[path]
         with contextlib.suppress(PermissionError, FileNotFoundError):  # the env could not read it either
             if room < 0:
-                (copy / path).symlink_to(path.name + _LEFT_OUT)
+                (copy / path).touch()
+                os.utime(copy / path, (_LEFT_OUT_TIME, _LEFT_OUT_TIME))
             else:
                 shutil.copy2(root / path, copy / path)
 
 
 def is_left_out(path: str) -> bool:
     try:
-        return os.readlink(path).endswith(_LEFT_OUT) and not os.access(path, os.F_OK)  # noqa: PTH115
+        status = Path(path).stat()
     except (OSError, ValueError):
         return False
+    return (status.st_size, status.st_mtime) == (0, _LEFT_OUT_TIME)
 
 
 def state(copy: Path) -> State:
     """What differs once an env has written there."""
     found = {}
-    for path, entry in _entries(copy, Path()):
+    for entry in trees.walk(str(copy)):
         with contextlib.suppress(OSError):
             status = entry.stat()
-            found[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            found[entry.path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return found
-
-
-def _entries(folder: Path, relative: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, os.DirEntry[str]]]:
-    """Each file and folder with its path from the top, but for tools' folders and links that lead in a circle."""
-    above = (*above, folder.resolve())
-    try:
-        entries = list(os.scandir(folder))
-    except OSError:
-        return
-    if relative.parts and any(entry.name in _MARKS_OF_TOOLS for entry in entries):
-        return
-    for entry in entries:
-        if entry.name in _OF_TOOLS or entry.name.startswith(SCRATCH_PREFIX):
-            continue
-        try:
-            is_file, is_folder = entry.is_file(), entry.is_dir()
-        except OSError:  # a link to where this user may not look
-            continue
-        if is_file:
-            yield relative / entry.name, entry
-        elif is_folder and not any(outer.is_relative_to(Path(entry.path).resolve()) for outer in above):
-            yield relative / entry.name, entry
-            yield from _entries(Path(entry.path), relative / entry.name, above)

@@ -1,14 +1,20 @@
-"""Notices any change among the files of a folder, since native code opens them where no hook can see."""
+"""Walks a project's files, and notices any change among them.
+
+No hook sees native code open a file, or Python test for one. So the cache assumes that an env may have used any file
+of the tree around its code.
+"""
 
 import contextlib
 import hashlib
 import json
 import os
+import re
 import time
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
+from envdoc.paths import SCRATCH_PREFIX
 from envdoc.plumbing import files
 
 MAX_FILES = 200_000
@@ -16,15 +22,55 @@ MAX_FILES = 200_000
 MAX_HASHED_FILE = 4 * files.MB
 MAX_HASHED_BYTES = 128 * files.MB
 MAX_HASHED_FILES = 10_000
-_DOCUMENTS = (".md", ".markdown", ".rst", ".adoc", ".ipynb", ".tex", ".pdf", ".log", "~", "#")
-_OF_TOOLS = {"__pycache__", "node_modules", "_build"}
+_OF_TOOLS = {".git", ".hg", ".envdoc-cache", "__pycache__", "node_modules"}
 _MARKS_OF_TOOLS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", ".buildinfo", ".envdoc-pages.json"}
+# The names of what changes often, and an env is very unlikely to need. If one opens such a file, it counts by itself.
+_NO_INPUT = re.compile(
+    r"""
+      (README|LICENSE).* | .*\.(md|markdown|rst|adoc|ipynb|tex|pdf|log)               # documents
+    | .*[~\#] | \.\#.* | \..*(\.sw.|swp) | \.(idea|vscode|obsidian|history|DS_Store)  # editors
+    | \.(git.*|svn|jj|venv|tox|nox|coverage.*|hypothesis|ipynb_checkpoints|.*cache)   # other tools
+    | _build | \..*envdoc-.*                                                          # output, whole or in the making
+    """,
+    re.VERBOSE,
+)
 
 Seen = dict[str, list[str]]  # by relative path: the file's size and times, then the hash of its content, if taken
 
 
+def walk(top: str, skips: Callable[[os.DirEntry[str]], bool] = lambda _: False) -> Iterator[os.DirEntry[str]]:
+    """Each file and folder below `top`, a folder before its content, but for tools' folders and what `skips`.
+
+    Links are followed, unless they lead back to a folder on the way there.
+    """
+    waiting = [(top, [Path(top).resolve()])]
+    while waiting:
+        folder, route = waiting.pop()
+        for entry in _entries(folder, is_top=folder == top):
+            if skips(entry):
+                continue
+            with contextlib.suppress(OSError):  # a link to where this user may not look
+                if entry.is_file():
+                    yield entry
+                elif entry.is_dir():
+                    real = Path(entry.path).resolve() if entry.is_symlink() else route[-1] / entry.name
+                    if not (entry.is_symlink() and any(outer.is_relative_to(real) for outer in route)):
+                        yield entry
+                        waiting.append((entry.path, [*route, real]))
+
+
+def _entries(folder: str, is_top: bool) -> list[os.DirEntry[str]]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return []
+    if not is_top and any(entry.name in _MARKS_OF_TOOLS for entry in entries):
+        return []
+    return [entry for entry in entries if entry.name not in _OF_TOOLS and not entry.name.startswith(SCRATCH_PREFIX)]
+
+
 class Tree:
-    """A folder's files, but for documents, hidden files, tools' folders and `ignored`.
+    """A folder's files, but for documents, the files of editors and other tools, and `ignored`.
 
     A generation is a word that stays the same for as long as they do. What an env itself writes there is no change.
     One generation leaves out edits to Python files, for workers whose every import and read of those was recorded.
@@ -74,27 +120,13 @@ class Tree:
             self._is_saved = True
 
     def _files(self) -> Iterator[tuple[str, os.stat_result]]:
-        waiting, followed = [self._top], {os.path.realpath(self._top)}
-        while waiting:
-            folder = waiting.pop()
-            for entry in self._entries(folder):
-                with contextlib.suppress(OSError):  # a broken link, or a file that has just gone
-                    if entry.is_file():
-                        yield entry.path, entry.stat()
-                    elif entry.is_dir() and not entry.is_symlink():
-                        waiting.append(entry.path)
-                    elif entry.is_dir() and (target := os.path.realpath(entry.path)) not in followed:
-                        followed.add(target)
-                        waiting.append(entry.path)
+        for entry in walk(self._top, skips=self._is_no_input):
+            with contextlib.suppress(OSError):  # it has just gone
+                if entry.is_file():
+                    yield entry.path, entry.stat()
 
-    def _entries(self, folder: str) -> list[os.DirEntry[str]]:
-        try:
-            entries = list(os.scandir(folder))
-        except OSError:
-            return []
-        if folder != self._top and any(entry.name in _MARKS_OF_TOOLS for entry in entries):
-            return []
-        return [entry for entry in entries if _counts(entry.name) and entry.path not in self._ignored]
+    def _is_no_input(self, entry: os.DirEntry[str]) -> bool:
+        return bool(_NO_INPUT.fullmatch(entry.name)) or entry.path in self._ignored
 
     def _hash(self, path: str, size: int) -> list[str]:
         if size > MAX_HASHED_FILE or self._hashed_bytes > MAX_HASHED_BYTES or self._hashed_files > MAX_HASHED_FILES:
@@ -105,10 +137,6 @@ class Tree:
             return [hashlib.sha256(Path(path).read_bytes()).hexdigest()[:24]]
         except OSError:
             return []
-
-
-def _counts(name: str) -> bool:
-    return not (name.startswith((".", "README", "LICENSE")) or name.endswith(_DOCUMENTS) or name in _OF_TOOLS)
 
 
 def _read(stored: Path) -> tuple[dict[str, str], Seen]:

@@ -1,7 +1,11 @@
 """A stale answer is a bug, and so is needless work."""
 
+import os
+import py_compile
+
 import pytest
 from helpers import NO_PLAY, TANK, probes
+from workers.cases import answers, write_cases
 
 STEP = "-abs(self.level - 1.25)"
 
@@ -29,30 +33,68 @@ def test_documents_notes_and_envdocs_own_output_are_no_change(tank):
     assert probes(tank.run("list")) == (0, 1)
 
 
-NATIVE_SIZE = "(lambda c: c.lseek(c.open((__file__ + '.level').encode(), 0), 0, 2))(__import__('ctypes').CDLL(None))"
-IN_A_CHILD = "__import__('os').system(f'{__import__(\"sys\").executable} -S {__file__}.py') // 256"
+def test_a_change_to_one_input_is_seen_by_the_env_that_has_it_and_no_other(folder, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside")
+    cases = {
+        "module": "__import__('tuning').REWARD",
+        "document": "open('reward.md').read()",
+        "child": "subprocess.run([sys.executable, '-S', f'{HERE}/script.py']).returncode",
+        "variable": "os.environ.get('TANK_REWARD', 1)",
+        "file_outside": f"open('{outside}/reward').read()",
+        "appears_outside": f"1 + os.path.exists('{outside}/maps/extra.txt')",
+        "goes_outside": f"FLAG = pathlib.Path('{outside}') / 'flag'\n2 - FLAG.exists()",
+        "document_appears": "EXTRA = f'{HERE}/extra.md'\n1 + os.path.exists(EXTRA)",
+    }
+    write_cases(folder, cases | {"bystander": "os.path.exists(__file__)"})
+    folder.write("tuning.py", "REWARD = 1")
+    folder.write("reward.md", "1")
+    folder.write("script.py", "raise SystemExit(1)")
+    for name in ("reward", "flag"):
+        folder.write(outside / name, "1")
+    assert answers(folder) == dict.fromkeys([*cases, "bystander"], 1)
+
+    folder.write("tuning.py", "REWARD = 2")
+    folder.write("script.py", "raise SystemExit(2)")
+    for name in ("reward.md", "extra.md", outside / "reward", outside / "maps/extra.txt"):
+        folder.write(name, "2")
+    (outside / "flag").unlink()
+    folder.environment["TANK_REWARD"] = "2"
+    assert probes(folder.run("list")) == (len(cases), 1)
+    assert answers(folder) == dict.fromkeys(cases, 2) | {"bystander": 1}
 
 
-@pytest.mark.parametrize(
-    ("expression", "file", "before", "after"),
-    [
-        ("__import__('tuning').REWARD", "tuning.py", "REWARD = 1", "REWARD = 2"),
-        ("float(open('reward.md').read())", "reward.md", "1", "2"),
-        ("1 + __import__('os').path.exists(__file__ + '.md')", "tank.py.md", None, ""),
-        ("__import__('os').path.getsize(__file__ + '.md')", "tank.py.md", "1", "22"),
-        (NATIVE_SIZE, "tank.py.level", "1", "22"),
-        (IN_A_CHILD, "tank.py.py", "raise SystemExit(1)", "raise SystemExit(2)"),
-    ],
-    ids=["a module", "a document", "a file that appears", "a size", "native code", "a child process"],
-)
-def test_a_change_to_what_the_env_reads_is_seen(tank, expression, file, before, after):
-    tank.write("envdoc.toml", 'suites = ["tank"]\ndepth = "spec"')
-    tank.edit("tank.py", "self.inflow, angle =", f"self.dt = {expression}\n        self.inflow, angle =")
-    if before:
-        tank.write(file, before)
-    assert tank.rows()["doc/Tank-v0"]["dt"] == 1
-    tank.write(file, after)
-    assert tank.rows()["doc/Tank-v0"]["dt"] == 2
+def test_what_no_hook_sees_an_env_read_counts_with_the_whole_project(folder):
+    cases = {
+        "appears": "1 + os.path.exists(f'{HERE}/.' + 'env')",
+        "size": "os.path.getsize(__file__ + '.level')",
+        "native": "libc = ctypes.CDLL(None)\nlibc.lseek(libc.open(f'{HERE}/cases/size.py.level'.encode(), 0), 0, 2)",
+    }
+    write_cases(folder, cases)
+    folder.write("cases/size.py.level", "1")
+    assert answers(folder) == dict.fromkeys(cases, 1)
+    folder.write("cases/size.py.level", "22")
+    folder.write(".env", "")
+    assert answers(folder) == dict.fromkeys(cases, 2)
+
+
+def test_bytecode_hides_no_edit_and_none_is_written(folder):
+    write_cases(folder, {"edited": "1"})
+    source = folder / "cases/edited.py"
+    bytecode, before = py_compile.compile(source), source.stat()
+    folder.edit("cases/edited.py", "float(1)", "float(2)")
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert answers(folder) == {"edited": 2}
+    assert list(map(str, folder.path.rglob("*.pyc"))) == [bytecode]
+
+
+def test_a_simulator_that_was_not_found_is_looked_for_again(folder, tmp_path_factory):
+    programs = tmp_path_factory.mktemp("programs")
+    folder.environment["PATH"] = str(programs)
+    missing = "def missing(): raise gym.error.DependencyNotInstalled('no simulator')"
+    write_cases(folder, {"simulated": f"{missing}\nbool(shutil.which('simulator')) or missing()"})
+    assert folder.rows()["simulated"]["status"] == "missing-dependency"
+    (programs / "simulator").touch(0o755)
+    assert answers(folder) == {"simulated": 1}
 
 
 def test_a_new_variable_is_seen_by_an_env_that_goes_through_them(tank):
@@ -80,13 +122,6 @@ def test_a_warm_run_imports_no_suite(tank, tmp_path_factory):
     cold = marks.read_text()
     tank.run_in_subprocess("list", "--depth", "spec")
     assert marks.read_text() == cold
-
-
-def test_an_environment_variable_that_the_env_reads_is_part_of_the_key(tank):
-    tank.edit("tank.py", STEP, "float(__import__('os').environ.get('TANK_REWARD', 1))")
-    assert reward(tank) == 1
-    tank.environment["TANK_REWARD"] = "2"
-    assert reward(tank) == 2
 
 
 def test_the_registration_and_the_settings_are_part_of_the_key(tank):

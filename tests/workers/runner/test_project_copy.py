@@ -1,7 +1,8 @@
 """An env reads the project's files by relative paths, and cannot change them so."""
 
 import pytest
-from helpers import TANK, probes
+from helpers import TANK, Folder, probes
+from workers.cases import answers, write_cases
 
 from envdoc import config
 from envdoc.collect.gather import collect
@@ -50,27 +51,71 @@ def test_what_it_read_there_counts_for_the_cache_and_no_path_of_the_copy_shows(t
     assert not any(b"envdoc-scratch" in content for content in tank.tree(".envdoc-cache").values())
 
 
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("open('level.txt')", None),
-        ("open(__import__('os').environ['PWD'] + '/level.txt', 'r+').write('spoilt')", None),
-        ("open('runs/last.pt')", "runs/last.pt is not copied: it is past the limit of 512 MB"),
-        ("__import__('os').path.exists('runs/last.pt')", "runs/last.pt is not copied"),
-        ("open('.git/HEAD')", ".git/HEAD is not copied"),
-        ("__import__('subprocess').run(['not-installed-here'])", "No such file or directory: 'not-installed-here' (in"),
-    ],
-)
-def test_a_file_past_the_limit_fails_only_the_env_that_wants_it(tank, code, cause):
-    tank.environment["PWD"] = str(tank.path)
-    tank.write("level.txt", "....G")
-    tank.write(".git/HEAD", "main")
-    tank.write("tank.py", with_code(code, at_import=False))
-    with tank.write("runs/last.pt", "").open("wb") as file:
+NATIVE = "ctypes.CDLL(None).open"
+FINDS_ITS_FILE = {
+    "opens": "open('level.txt').read()",
+    "opens_or_goes_on": "try: LEVEL = open('level.txt').read()\nexcept OSError: LEVEL = 0\nLEVEL",
+    "opens_from_pwd": "open(os.environ['PWD'] + '/level.txt', 'r+').write('spoilt') + 1",
+    "writes_in_a_folder": "open('maps/new.txt', 'w').write('7 bytes')",
+    "lists": "7 * len(glob.glob('maps/*.map'))",
+    "tests": "7 * os.path.exists('level.txt')",
+    "tests_in_parts": "7 * (pathlib.Path('maps') / 'a.map').is_file()",
+    "tests_a_setting": "7 * os.path.isfile(kwargs['level'])",
+    "tests_and_fails": "7 / os.path.exists(f'{\"LEVEL\".lower()}.txt')",
+    "fails_in_a_library": "np.loadtxt('level.txt')",
+    "fails_in_native_code": f"7 if {NATIVE}(b'level.txt', 0) > 0 else int('cannot read level.txt')",
+    "only_tests_a_large_one": "7 * os.path.exists('runs/last.pt')",
+}
+FAILS = {
+    "large": ("open('runs/last.pt')", "runs/last.pt is not copied: it is past the limit of 512 MB"),
+    "large_if_there": ("os.path.exists('runs/last.pt') and bool(open('runs/last.pt'))", "runs/last.pt is not copied"),
+    "large_in_native_code": ("int('cannot read runs/last.pt')", "runs/last.pt is not copied"),
+    "of_a_tool": ("open('.git/HEAD')", ".git/HEAD is not copied"),
+    "no_file": ("subprocess.run(['not-installed-here'])", "No such file or directory: 'not-installed-here' (in"),
+}
+# Each gives the number of files in its working folder.
+NEEDS_NO_COPY = {
+    "names_nothing": "len(os.listdir())",
+    "builds_its_path": "os.path.exists(HERE) and open(os.path.join(HERE, 'level.txt')).read() and len(os.listdir())",
+}
+
+
+@pytest.fixture(scope="module")
+def large_project(tmp_path_factory):
+    """What each env gave in a project with a file past the limit."""
+    folder = Folder(tmp_path_factory.mktemp("large"))
+    write_cases(folder, FINDS_ITS_FILE | NEEDS_NO_COPY | {name: code for name, (code, _) in FAILS.items()})
+    folder.edit("cases/__init__.py", "setting:Case'", "setting:Case', kwargs={'level': 'level.txt'}")
+    folder.environment["PWD"] = str(folder.path)
+    for name in ("level.txt", "maps/a.map", ".git/HEAD"):
+        folder.write(name, "7")
+    with folder.write("runs/last.pt", "").open("wb") as file:
         file.truncate(project_copy.MAX_BYTES + 1)
-    error = tank.rows()["doc/Tank-v0"]["error"]
-    assert cause in error if cause else error is None
-    assert tank.read("level.txt") == "....G"
+    found = answers(folder)
+    assert (folder.read("level.txt"), list(folder.tree("maps"))) == ("7", ["a.map"])
+    return found
+
+
+@pytest.mark.parametrize("case", FINDS_ITS_FILE)
+def test_an_env_that_misses_a_file_finds_it_in_the_copy(large_project, case):
+    assert large_project[case] == 7
+
+
+@pytest.mark.parametrize("case", FAILS)
+def test_a_file_that_is_left_out_fails_only_the_env_that_wants_it(large_project, case):
+    assert FAILS[case][1] in large_project[case]
+
+
+@pytest.mark.parametrize("case", NEEDS_NO_COPY)
+def test_any_other_env_works_in_an_empty_folder(large_project, case):
+    assert not large_project[case]
+
+
+def test_a_test_for_a_file_in_the_suites_import_holds_for_its_envs(folder):
+    write_cases(folder, {"later": "__import__('cases').LEVELS"})
+    folder.edit("cases/__init__.py", "import gymnasium", "import gymnasium, os; LEVELS = 1 + os.path.exists('a.map')")
+    folder.write("a.map", "")
+    assert answers(folder) == {"later": 2}
 
 
 def test_a_project_of_too_many_files_is_refused_with_the_cause(tank, monkeypatch):

@@ -24,7 +24,9 @@ def generations(folder, tmp_path_factory):
     return look
 
 
-@pytest.mark.parametrize("name", ["assets/parts/hand.xml", "assets/new.stl", "new.py", "my.pycode/level.txt"])
+@pytest.mark.parametrize(
+    "name", ["assets/parts/hand.xml", "assets/new.stl", "new.py", "my.pycode/level.txt", ".env", ".levels/first.txt"]
+)
 def test_an_edited_or_new_file_is_a_change(folder, generations, name):
     before = generations()
     folder.write(name, "other")
@@ -51,7 +53,12 @@ def test_an_edit_to_python_changes_only_one_generation(folder, generations):
 
 
 @pytest.mark.parametrize(
-    "name", ["README", "a/b.md", "a/b.md~", "a/.b.md.swp", "x.ipynb", "site/a.js", "venv/pyvenv.cfg", "__pycache__/e"]
+    "name",
+    [
+        *("README", "a/b.md", "x.ipynb", "site/a.js", "a/.html.envdoc-new/a.js", ".0f.envdoc-partial"),
+        *("a/b.md~", "a/.b.md.swp", "a/.#b.md", ".vscode/settings.json", ".DS_Store"),
+        *("venv/pyvenv.cfg", "__pycache__/e", ".gitignore", ".github/workflows/a.yml", ".ruff_cache/a", ".coverage"),
+    ],
 )
 def test_documents_and_the_files_of_tools_are_no_change(folder, generations, name):
     before = generations()
