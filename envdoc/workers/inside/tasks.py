@@ -68,9 +68,11 @@ class Worker:
         self._secrets.learn(self._recorder.variables_at_hand().items())  # the import may have loaded some from a file
         self._specs = {spec.id: spec for spec in specs}
         generators.settle()
+        self._recorder.is_paused = True
         return True
 
     def run(self, task: str) -> None:
+        self._recorder.is_paused = False
         if task == LISTING:
             self._list()
         else:
@@ -171,21 +173,18 @@ class Worker:
     def _fail(self, error: BaseException, during: str) -> None:
         self._secrets.learn([*self._recorder.variables_at_hand().items(), *failures.strings_at_hand(error)])
         status, failure = failures.explain(error, during, self._root, top_module(self._start.imports))
-        for cause in failures.chain(error):
-            if isinstance(cause, FileNotFoundError):
-                self._recorder.note_not_found(cause)
+        self._recorder.note_failure(error, failure.cause)
         self._set_failure(failure, status)
 
     def _set_failure(self, failure: Failure, status: Status = "error") -> None:
         self._outcome |= {"status": status, "failure": self._redaction.failure(failure)}
 
     def _finish(self) -> None:
-        if file := self._recorder.left_out:  # even if the env went on without it, since it is then another env
+        if file := self._recorder.misses.left_out:  # even if the env went on without it, since it is then another env
             cause = f"{file} is not copied: {project_copy.WHAT_IS_LEFT_OUT}. {project_copy.ADVICE}"
             self._set_failure(Failure(cause=cause, during=IMPORT if self._is_importing else "make"))
         self._outcome["inputs"] = self._recorder.inputs()
-        if self._recorder.missed_file:
-            self._outcome["missed_file"] = "import" if self._is_importing else "task"
+        self._outcome["missed_file"] = self._recorder.misses.phase()
         self._save()
         self._heartbeat.beat(FINISHED)
 
