@@ -1,4 +1,4 @@
-"""Packs a live env or a factory for a worker, without stepping or closing it. `inside/copies.py` is the other end."""
+"""Packs a live env or a factory for a worker, without stepping or closing it. `inside/loading.py` unpacks it."""
 
 import dataclasses
 import io

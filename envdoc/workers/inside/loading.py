@@ -1,9 +1,17 @@
-"""Finds the class or function that `FILE.py:Name` or `MODULE:Name` stands for."""
+"""Loads what makes an env, where that is not an id of a suite.
 
+It is a class or a function, named as `FILE.py:Name` or `MODULE:Name`, or else what the caller of `envdoc.describe`
+sent. `workers/packing.py` pickles that.
+"""
+
+import contextlib
 import functools
 import importlib
 import inspect
+import io
 import os
+import pickle
+import random
 import sys
 from collections.abc import Callable
 from importlib import util
@@ -11,8 +19,18 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import gymnasium as gym
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+
 from envdoc.errors import EnvdocError, suggest
 from envdoc.plumbing.wording import listed
+
+_GENERATORS: dict[str, Callable[[int], Any]] = {
+    "Generator": np.random.default_rng,
+    "RandomState": np.random.RandomState,
+    "Random": random.Random,
+}
 
 
 def module_at(place: str, root: Path) -> ModuleType:
@@ -32,10 +50,10 @@ def module_at(place: str, root: Path) -> ModuleType:
     taken = sys.modules.get(name)
     if taken and getattr(taken, "__file__", None) == str(file):
         return taken
-    return from_file(f"{name}_" if taken else name, file)  # it may be called `random.py`
+    return _from_file(f"{name}_" if taken else name, file)  # it may be called `random.py`
 
 
-def from_file(name: str, file: Path) -> ModuleType:
+def _from_file(name: str, file: Path) -> ModuleType:
     """Imports a file as the module `name`."""
     spec = util.spec_from_file_location(name, file)
     assert spec and spec.loader
@@ -55,3 +73,75 @@ def attribute(module: ModuleType, name: str, place: str, is_wanted: Callable[[ty
     near = suggest(name, wanted) or suggest(name, [*public, *getattr(module, "__all__", [])])
     others = f" It has: {listed(wanted)}." if wanted else ""
     raise EnvdocError(f"{place} has no class or function '{name}'.{near or others}")
+
+
+def unpickled_spec(file: Path, id: str) -> EnvSpec:
+    """A spec, outside the registry, that makes what the file holds."""
+    kind, content, files = pickle.loads(file.read_bytes())
+    # What the caller's notebook or script defines must not seem to come from this server's own main module.
+    sys.modules["__main__"] = main = ModuleType("__main__")
+    if script := files.pop("__main__", None):
+        main.__file__ = script
+    try:
+        for module, path in files.items():
+            _import(module, path)
+        sent = _load(content)
+    except Exception as error:
+        raise EnvdocError(f"No copy of it can be made in another process: {type(error).__name__}: {error}") from error
+    if kind == "id":  # it was registered in the caller's process
+        gym.registry[sent.id] = spec = sent
+        assert isinstance(spec, EnvSpec)
+        return spec
+    makers: dict[str, Callable[..., Any]] = {
+        "creator": sent,
+        "env": lambda: _without_window(_load(content)),
+        "spec": lambda: _without_window(gym.make(sent)),
+        "outline": lambda: _stand_in(**sent),
+    }
+    return EnvSpec(id, entry_point=makers[kind])
+
+
+class _Unpickler(pickle.Unpickler):
+    """Gives each copy random generators of its own. With shared ones, an env that ignores its seed would repeat."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(io.BytesIO(content))
+        self._generators: dict[int, Any] = {}
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module in sys.modules:  # an import would look for its packages, which a test's module lacks
+            with contextlib.suppress(AttributeError):
+                return functools.reduce(getattr, name.split("."), sys.modules[module])
+        return super().find_class(module, name)
+
+    def persistent_load(self, saved: tuple[int, str]) -> Any:
+        identity, kind = saved
+        if identity not in self._generators:
+            self._generators[identity] = _GENERATORS[kind](random.getrandbits(32))
+        return self._generators[identity]
+
+
+def _import(module: str, file: str) -> None:
+    """Imports a module of the caller's. One that no path leads to, such as a test, is loaded from its file."""
+    try:
+        importlib.import_module(module)
+    except ModuleNotFoundError:
+        _from_file(module, Path(file))
+
+
+def _load(content: bytes) -> Any:
+    return _Unpickler(content).load()
+
+
+def _without_window(env: Any) -> Any:
+    """The env, no longer drawing each step at the pace of a person who watches."""
+    if getattr(env.unwrapped, "render_mode", None) == "human":
+        with contextlib.suppress(AttributeError):
+            env.unwrapped.render_mode = None
+    return env
+
+
+def _stand_in(name: str, attributes: dict[str, Any], limit: int | None) -> Any:
+    """An env that declares what the caller's does, and can't be run."""
+    env = type(name, (gym.Env,), attributes)()
+    return gym.wrappers.TimeLimit(env, limit) if limit else env

@@ -15,7 +15,7 @@ from envdoc.model.envs import Registration
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.values import literal, number
 from envdoc.workers import foreign
-from envdoc.workers.inside import copies, loading
+from envdoc.workers.inside import loading
 from envdoc.workers.protocol import PICKLE_SUFFIX, UNNAMED
 
 
@@ -51,7 +51,7 @@ def import_creator(target: str, root: Path) -> EnvSpec:
     """A spec, outside the registry, for `FILE.py:Name` or `MODULE:Name`. Name may be an id that it registers too."""
     place, _, name = target.rpartition(":")
     if place.endswith(PICKLE_SUFFIX):
-        return copies.spec_for(root / place, name)
+        return loading.unpickled_spec(root / place, name)
     module = loading.module_at(place, root)
     if not hasattr(module, name) and name in gym.registry:
         return gym.registry[name]

@@ -18,8 +18,8 @@ from envdoc.plumbing import files, harmless
 from envdoc.plumbing.secrets import MASK
 from envdoc.workers import installed
 from envdoc.workers.runner import trees
-from envdoc.workers.runner.host import worker_environment
 from envdoc.workers.runner.messages import Inputs, Order, Outcome
+from envdoc.workers.runner.pool import worker_environment
 
 if TYPE_CHECKING:
     import filelock

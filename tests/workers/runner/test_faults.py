@@ -9,7 +9,7 @@ import pytest
 from helpers import LITTLE_PLAY, probes, wait_until
 
 from envdoc.config import Settings
-from envdoc.workers.runner import host
+from envdoc.workers.runner import pool
 
 WAITING = ("--suite", "unruly_envs", "--include", "un/Calm-v0", "--include", "un/ZzWaits-v0", "--jobs", 1)
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
@@ -145,5 +145,5 @@ def test_an_import_that_hangs_is_stopped_at_its_own_limit(folder):
     [({}, 60, 60), ({"timeout": 1}, 30, 1), ({"import_timeout": 5}, 5, 60), ({"import_timeout": 300}, 300, 60)],
 )
 def test_a_short_timeout_leaves_an_import_its_time(settings, of_import, of_step):
-    limits = [host.seconds_for(call, Settings(**settings)) for call in ("import", "step")]
+    limits = [pool.seconds_for(call, Settings(**settings)) for call in ("import", "step")]
     assert limits == [of_import, of_step]
