@@ -19,7 +19,7 @@ Each reader is built on those, and answers one question.
 
 What must stay true:
 
-- Reading never plays or changes the env. A property is read as source, and never called.
+- Reading never plays or changes the env. A property other than `unwrapped` is read as source, never called.
 - What only running the code would tell is `UNKNOWN`, and code with no source is no error. A reader then says less.
 - So an exception in a reader is envdoc's bug. Call a reader through `functions.attempt`: a user then loses only that
   answer, while the project's tests fail.

@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from types import WrapperDescriptorType
 from typing import Any
 
 import gymnasium as gym
@@ -29,7 +30,7 @@ class Accepted:
 
 def passed_on(creator: Any, env: Any) -> Accepted:
     """What a class or factory takes beyond its own named arguments. `env` is the unwrapped env that it made."""
-    accepted = _Follower(env).accepted_by(creator, 0)
+    accepted = _KwargsFollower(env).accepted_by(creator, depth=0)
     own = classes.defaults(creator)
     return Accepted({name: default for name, default in accepted.named.items() if name not in own}, accepted.any_other)
 
@@ -62,8 +63,8 @@ def suite_make(creator: Any) -> str | None:
     return f"{package}.make" if values and all(map(is_plain_make, values)) else None
 
 
-class _Follower:
-    """Follows `**kwargs` from call to call."""
+class _KwargsFollower:
+    """Follows `**kwargs` forwards, from call to call, to the parameters that take them."""
 
     def __init__(self, env: Any) -> None:
         self._env = env
@@ -72,10 +73,12 @@ class _Follower:
         if target is UNKNOWN or depth > MAX_DEPTH or not callable(target):
             return Accepted(any_other=True)
         if isinstance(target, type):
-            this = self._env if isinstance(self._env, target) else _blank(target)
+            this = self._env if target in type(self._env).__mro__ else _blank(target)  # a TypedDict bars isinstance
             target = live.bound(live.member(target, "__init__"), this)
         if target is object.__init__:
             return Accepted()
+        if type(target) is WrapperDescriptorType:  # a native class, such as dict, whose signature says nothing
+            return Accepted(any_other=True)
         named = classes.defaults(target)
         if not _takes_kwargs(target):
             return Accepted(named)
@@ -132,8 +135,12 @@ class _Follower:
 
 
 def _entry_point(spec: EnvSpec) -> Any:
+    """None if it can't be imported, as when it needs a package that this env does without."""
     entry = spec.entry_point or spec.vector_entry_point
-    return load_env_creator(entry) if isinstance(entry, str) else entry
+    try:
+        return load_env_creator(entry) if isinstance(entry, str) else entry
+    except Exception:  # the import runs other people's code, so this is no bug of ours
+        return None
 
 
 def _blank(cls: type) -> Any:

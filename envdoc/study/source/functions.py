@@ -1,7 +1,4 @@
-"""Joins a function's source to the live objects that its names stand for, so that its calls can be followed.
-
-Nothing here runs an env's code: a property is read as source, never called.
-"""
+"""Joins a function's source to the live objects that its names stand for, so that its calls can be followed."""
 
 import ast
 import dataclasses

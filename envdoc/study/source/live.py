@@ -32,7 +32,7 @@ def member(holder: Any, name: str) -> Any:
         found = _in_classes(holder.__mro__, name)
         return found.__get__(None, holder) if type(found) in (staticmethod, classmethod) else found
     if name == "unwrapped" and issubclass(kind, gym.Env):
-        return holder.unwrapped
+        return getattr(holder, "unwrapped", UNKNOWN)  # the one property that is run; a blank wrapper has none
     own = attributes(holder)
     return own[name] if name in own else bound(_in_classes(kind.__mro__, name), holder)
 

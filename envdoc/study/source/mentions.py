@@ -112,8 +112,8 @@ def _keys(value: Any, depth: int = 0) -> Iterator[str]:
     else:
         record = value if issubclass(kind, type) else kind
         for fields in ("__dataclass_fields__", "_fields", "__required_keys__", "__optional_keys__"):
-            if (names := live.member(record, fields)) is not live.UNKNOWN:
-                yield from names
+            if isinstance(names := live.member(record, fields), dict | tuple | list | set | frozenset):
+                yield from (name for name in names if isinstance(name, str))
 
 
 def _members(holder: object) -> list[tuple[str, Any]]:

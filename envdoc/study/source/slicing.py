@@ -1,7 +1,9 @@
 """Works back from one result of `step` or `reset` to the statements that it depends on: a backward slice.
 
 A full slice of a reward is most of the env, since the reward reads the state and all the rest moves that state. This
-one is for a person to read, so it stops early. It explains a result, and proves nothing about the lines left out.
+one is for a person to read, so it stops early. It explains a result, and proves nothing about the lines left out:
+it does not see a change that another object's method makes, as in `self.grid.set(x, y, None)`. The wrappers that
+`gym.make` adds are skipped, so its time limit is no part of `truncated`.
 
 Terms:
 

@@ -19,6 +19,12 @@ Part = tuple[ast.expr, AccessPath]  # an expression, with a path into its value
 CONVERSIONS = ("float", "int", "tuple", "list", "dict", "array", "asarray", "float32", "float64", "copy", "deepcopy")
 
 
+class Rest(NamedTuple):
+    """Ends the path to the items that `*rest` takes from a sequence."""
+
+    start: int
+
+
 class Write(NamedTuple):
     """`variable[into] = value[out_of]`"""
 
@@ -35,7 +41,13 @@ class Write(NamedTuple):
 
     def source_of(self, path: AccessPath) -> AccessPath:
         """The part of the written value that becomes this part of the variable."""
-        return self.out_of + path[len(self.into) :]
+        within = path[len(self.into) :]
+        match self.out_of, within:
+            case (*outer, Rest(start)), (int(index), *inner) if index >= 0:
+                return (*outer, start + index, *inner)
+            case (*outer, Rest()), _:
+                return (*outer, ANY, *within[1:])
+        return self.out_of + within
 
 
 def key_of(expression: ast.Attribute | ast.Subscript) -> object:
@@ -194,7 +206,7 @@ def _unpacked(target: ast.expr) -> Iterator[Part]:
     for index, item in enumerate(target.elts):
         if isinstance(item, ast.Starred):
             after_star = True
-            yield item.value, ()
+            yield item.value, (Rest(index),)
         else:
             position = index - len(target.elts) if after_star else index
             yield from ((name, (position, *path)) for name, path in _unpacked(item))

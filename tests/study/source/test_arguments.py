@@ -1,13 +1,14 @@
 import dataclasses
 import importlib
 from pathlib import Path
+from typing import TypedDict
 
 import gymnasium as gym
 import pytest
 
 from envdoc.study import declared
 from envdoc.study.adapters.base import Adapter
-from envdoc.study.source import arguments, mentions, reset_options
+from envdoc.study.source import arguments, functions, mentions, reset_options
 
 DEFAULTS = {"gravity": 9.8, "wind": {"gusts": 0}}
 
@@ -48,6 +49,25 @@ class Holder(Room):
         self.hall = Hall(4, **kwargs)
 
 
+class Layout(TypedDict):
+    rooms: int
+
+
+class Typed(Room):
+    def __init__(self, floors=2, **kwargs):
+        self.layout = Layout(**kwargs)
+
+
+class Lamp(gym.Wrapper):
+    def __init__(self, env, watts=40, **kwargs):
+        super().__init__(env)
+        self.size = kwargs.get("size", self.unwrapped.size)
+
+
+def make_lit(**kwargs):
+    return Lamp(Room(), **kwargs)
+
+
 def make_hall(noisy=False, **kwargs):
     return Hall(**kwargs)
 
@@ -79,6 +99,20 @@ def test_kwargs_are_followed_and_each_that_is_listed_is_taken(creator, passed_on
     creator(**dict.fromkeys(passed_on, 1))
 
 
+def test_kwargs_are_followed_past_a_typed_dict_and_into_a_wrapper():
+    assert arguments.passed_on(lambda **kwargs: Typed(**kwargs), Typed()) == arguments.Accepted({"floors": "2"}, True)
+    assert arguments.passed_on(make_lit, Room()).named == {"watts": "40", "size": "self.unwrapped.size"}
+
+
+def test_a_branch_that_makes_an_env_which_cannot_be_imported_costs_nothing(monkeypatch):
+    monkeypatch.setitem(gym.registry, "Absent-v0", gym.envs.registration.EnvSpec("Absent-v0", "absent_package:Env"))
+
+    def make(real=False, **kwargs):
+        return gym.make("Absent-v0", **kwargs) if real else Room(**kwargs)
+
+    assert arguments.passed_on(make, make()) == arguments.Accepted({"size": "5", "doors": "2", "lit": "True"})
+
+
 def test_a_real_suite_passes_on_what_it_does_not_fix():
     passed_on = describe(gym.make("minigrid:MiniGrid-Empty-5x5-v0"))["code"].passed_on
     assert passed_on["agent_view_size"] == "7"
@@ -107,11 +141,26 @@ def test_own_wrappers_are_those_that_make_does_not_add():
     assert describe(gym.wrappers.ClipAction(gym.make("Pendulum-v1")))["own_wrappers"] == ["ClipAction"]
 
 
-def test_code_that_cannot_be_read_never_fails_the_env(monkeypatch):
+def test_a_bug_in_a_reader_never_fails_a_users_env(monkeypatch):
+    monkeypatch.delenv(functions.STRICT)
     monkeypatch.setattr("envdoc.study.source.functions.read", lambda _: 1 / 0)
     found = describe(Hall())
     assert (found["code"].reward, found["code"].takes_any_kwarg, found["code"].reset_options) == (None, True, None)
     assert found["features"]
+
+
+def test_a_bug_in_a_reader_fails_a_test(monkeypatch):
+    monkeypatch.setattr("envdoc.study.source.functions.read", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        describe(Hall())
+
+
+def test_a_bug_in_a_reader_shows_in_a_tests_worker_but_not_in_a_users(tank):
+    bug = "from envdoc.study.source import arguments\narguments.passed_on = None\n"
+    tank.write("tank.py", tank.read("tank.py") + bug)
+    assert tank.rows()["doc/Tank-v0"]["status"] == "error"
+    del tank.environment[functions.STRICT]
+    assert tank.rows()["doc/Tank-v0"]["status"] == "ok"
 
 
 def floor_of(settings):
@@ -174,6 +223,15 @@ def test_mentions_cover_keys_however_they_are_written_but_not_other_keywords():
     found = set(mentions.quoted_names(Talker()))
     assert found >= {"crashed", "fuel_left", "landed", "leg_", "floor", "gravity", "gusts"}
     assert not found & {"low", "high", "open"}
+
+
+def test_a_config_whose_fields_are_a_property_costs_no_other_name():
+    class Config:
+        _fields = property(lambda _: ["speed"])
+
+    env = Talker()
+    env.settings = Config()
+    assert "crashed" in mentions.quoted_names(env)
 
 
 def test_neighbours_in_one_module_do_not_share_their_options():

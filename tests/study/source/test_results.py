@@ -9,6 +9,7 @@ import pytest
 
 from envdoc.study.source import slicing
 from envdoc.study.source.excerpts import code_of
+from envdoc.study.source.slicing import INFO, OBSERVATION, RESET_INFO, RESET_OBSERVATION, REWARD, TERMINATED, TRUNCATED
 
 ROOT = Path(__file__).parent
 PRIZE = 7
@@ -128,12 +129,32 @@ class Odd(Base):
         raise SystemExit
 
 
-def reward_code(env, root):
-    return code_of(env, slicing.REWARD, root)
+class Relay(Walker):
+    def step(self, action):
+        observation, *rest = super().step(action)
+        return observation * 2, *rest
 
 
-def text_of(env):
-    found = reward_code(gym.make(env) if isinstance(env, str) else env, ROOT)
+class Timed(Walker):
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x = self.np_random.normal()
+        self.clock, self.is_late = 0, False
+        return np.array([self.x]), {"clock": self.clock}
+
+    def step(self, action):
+        observation, reward, terminated, _, info = super().step(action)
+        self.tick()
+        return observation, reward, terminated, not terminated and self.is_late, info
+
+    def tick(self):
+        self.clock += 1
+        if self.clock > 20:
+            self.is_late = True
+
+
+def text_of(env, result=REWARD):
+    found = code_of(gym.make(env) if isinstance(env, str) else env, result, ROOT)
     return "\n".join(line.strip() for excerpt in found.excerpts for _, line in excerpt.lines)
 
 
@@ -157,16 +178,16 @@ def test_it_shows_the_formula_with_its_conditions_and_helpers_and_nothing_else()
 
 def test_each_line_has_its_file_and_number():
     source = Path(__file__).read_text("utf-8").splitlines()
-    excerpts = reward_code(Walker(), ROOT).excerpts
+    excerpts = code_of(Walker(), REWARD, ROOT).excerpts
     assert [excerpt.function for excerpt in excerpts] == ["Walker.step", "shaped", "Walker.effort"]
     for excerpt in excerpts:
-        assert (excerpt.location.path, excerpt.location.line) == ("test_reward.py", excerpt.lines[0][0])
+        assert (excerpt.location.path, excerpt.location.line) == ("test_results.py", excerpt.lines[0][0])
         assert all(source[number - 1] == line for number, line in excerpt.lines)
 
 
 def test_settings_are_given_but_neither_state_nor_free_text():
-    assert reward_code(Walker(), ROOT).settings == {"PRIZE": "7", "self.mode": "'dense'", "self.weight": "0.25"}
-    assert reward_code(Weighted(), ROOT).settings == {"self.config['speed_reward']": "2"}
+    assert code_of(Walker(), REWARD, ROOT).settings == {"PRIZE": "7", "self.mode": "'dense'", "self.weight": "0.25"}
+    assert code_of(Weighted(), REWARD, ROOT).settings == {"self.config['speed_reward']": "2"}
 
 
 @pytest.mark.parametrize(
@@ -174,6 +195,7 @@ def test_settings_are_given_but_neither_state_nor_free_text():
     [
         (Climber(), ["return 4.5"], ["PRIZE", "shaped"]),
         (Quiet(), ["reward += PRIZE"], ["observation * 2"]),
+        (Relay(), ["reward += PRIZE"], ["self.x += push"]),
         (Tallied(), ["self.score += amount", "if action:", "prize = 3.5", "self.x > 8", "award(-2)"], ["self.x += 1"]),
         (Weighted(), ["speed = action / 8"], []),
         (Odd(), ["case 0:", "= 11", "case _:", "= 12", "except Zero", "= 13", "+ 14"], []),
@@ -193,6 +215,56 @@ def test_it_follows_the_reward_wherever_it_is_computed(env, shown, hidden):
     assert [part for part in hidden if part in text] == []
 
 
+MINIGRID = "minigrid:MiniGrid-DoorKey-5x5-v0"
+
+
+@pytest.mark.parametrize(
+    ("env", "result", "shown", "hidden", "most_lines"),
+    [
+        (Timed(), TERMINATED, ["arrived = self.x > 5"], ["self.x += push", "PRIZE", "clock"], 3),
+        (Timed(), TRUNCATED, ["if self.clock > 20:", "self.clock += 1", "self.tick()"], ["PRIZE", "normal"], 11),
+        (Timed(), OBSERVATION, ["push = 2 * action - 1", "self.x *= 0.9"], ["normal", "arrived = ", "clock"], 5),
+        (Timed(), INFO, ["unrelated = push * 3", "return 4.5"], ["PRIZE", "clock"], 8),
+        (Timed(), RESET_OBSERVATION, ["normal()"], ["push", "self.is_late"], 3),
+        (Timed(), RESET_INFO, ["self.clock, self.is_late = 0, False"], ["normal", "+= 1"], 3),
+        (Relay(), TERMINATED, ["arrived = self.x > 5"], ["PRIZE"], 6),
+        ("CartPole-v1", TERMINATED, ["x < -self.x_threshold", "theta > self.theta_thr"], ["acc", "reward ="], 8),
+        ("CartPole-v1", OBSERVATION, ["thetaacc = ", "self.state = np.array((x,"], ["uniform", "threshold"], 25),
+        ("CartPole-v1", RESET_OBSERVATION, ["np_random.uniform(low=low", "-0.05"], ["thetaacc", "render"], 28),
+        ("Hopper-v5", TERMINATED, ["not self.is_healthy", "min_z < z < max_z"], ["x_velocity", "cost"], 16),
+        ("Hopper-v5", OBSERVATION, ["np.clip(self.data.qvel.flatten(), -10, 10)"], ["noise", "healthy"], 10),
+        ("Hopper-v5", RESET_OBSERVATION, ["self.init_qpos + self.np_random", "def _get_obs"], ["healthy"], 30),
+        ("Hopper-v5", RESET_INFO, ["z_distance_from_origin"], ["noise"], 13),
+        ("LunarLander-v3", TERMINATED, ["lander.awake", "self.env.game_over = True"], ["shaping", "impulse"], 23),
+        ("LunarLander-v3", RESET_OBSERVATION, ["position=(initial_x", "pos = self.lander"], ["shaping"], 47),
+        ("FrozenLake-v1", TERMINATED, ['bytes(new_letter) in b"GH"'], ["reward = "], 35),
+        ("Taxi-v4", INFO, ["def action_mask"], ["reward = "], 25),
+        (MINIGRID, TERMINATED, ['fwd_cell.type == "goal"', 'fwd_cell.type == "lava"'], ["_reward", "max_steps"], 13),
+        (MINIGRID, TRUNCATED, ["self.step_count += 1", ">= self.max_steps"], ["lava"], 8),
+        (MINIGRID, RESET_OBSERVATION, ["def gen_obs", "self.agent_dir = self._rand_int"], ["self.actions"], 40),
+    ],
+)
+def test_any_other_result_is_followed_and_stays_short(env, result, shown, hidden, most_lines):
+    text = text_of(env, result)
+    assert [part for part in shown if part not in text] == []
+    assert [part for part in hidden if part in text] == []
+    assert len(text.splitlines()) <= most_lines
+
+
+def test_an_ending_comes_with_this_ids_values():
+    env = gym.make("Hopper-v5", healthy_z_range=(0.5, 2.0))
+    assert code_of(env, TERMINATED, ROOT).settings["self._healthy_z_range"] == "(0.5, 2.0)"
+    assert code_of(gym.make(MINIGRID), TRUNCATED, ROOT).settings == {"self.max_steps": "250"}
+
+
+def test_a_wrapper_is_shown_only_for_the_results_that_it_changes():
+    env = gym.wrappers.TransformObservation(gym.wrappers.TimeLimit(Timed(), 5), lambda seen: seen / 99, None)
+    results = [OBSERVATION, RESET_OBSERVATION, REWARD, TERMINATED, TRUNCATED, INFO, RESET_INFO]
+    assert [result for result in results if "seen / 99" in text_of(env, result)] == [OBSERVATION, RESET_OBSERVATION]
+    assert "normal()" in text_of(env, RESET_OBSERVATION)
+    assert text_of(env, RESET_INFO) == text_of(Timed(), RESET_INFO)
+
+
 def test_only_wrappers_that_change_the_reward_are_shown():
     env = gym.wrappers.TransformReward(gym.wrappers.TimeLimit(Walker(), 5), lambda reward: reward / 99)
     text = text_of(gym.wrappers.RecordEpisodeStatistics(gym.wrappers.FlattenObservation(env)))
@@ -201,20 +273,21 @@ def test_only_wrappers_that_change_the_reward_are_shown():
 
 
 def test_a_reward_from_native_code_is_said_to_be():
-    assert reward_code(gym.make("ale_py:ALE/Pong-v5"), ROOT).native == "self.ale.act"
-    assert reward_code(Arithmetic(), ROOT).native is None
+    assert code_of(gym.make("ale_py:ALE/Pong-v5"), REWARD, ROOT).native == "self.ale.act"
+    assert code_of(gym.make("ale_py:ALE/Pong-v5"), TERMINATED, ROOT).native == "self.ale.game_over"
+    assert code_of(Arithmetic(), REWARD, ROOT).native is None
 
 
 def test_a_long_slice_keeps_what_is_nearest_and_says_so(monkeypatch):
     monkeypatch.setattr(slicing, "MAX_LINES", 4)
-    assert reward_code(Walker(), ROOT).cut
+    assert code_of(Walker(), REWARD, ROOT).cut
     assert "reward += PRIZE" in text_of(Walker()) and "arrived = " not in text_of(Walker())
 
 
 def test_a_class_without_source_gives_nothing():
     names = {"Base": Base, "__name__": "cell"}
     exec("class Cell(Base):\n    def step(self, action):\n        return 0, 1, False, False, {}", names)
-    assert reward_code(names["Cell"](), ROOT) is None
+    assert code_of(names["Cell"](), REWARD, ROOT) is None
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\r"), ("latin-1", "\n")])
@@ -224,5 +297,5 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path,
     header = "# coding: latin-1" if encoding == "latin-1" else "#"
     (tmp_path / f"{name}.py").write_bytes(newline.join([header, *lines]).encode(encoding))
     monkeypatch.syspath_prepend(tmp_path)
-    (excerpt,) = reward_code(importlib.import_module(name).Env(), tmp_path).excerpts
+    (excerpt,) = code_of(importlib.import_module(name).Env(), REWARD, tmp_path).excerpts
     assert excerpt.lines == [(5, "    def step(self, a):"), (6, "        return 0, 5  # é")]
