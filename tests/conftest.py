@@ -11,6 +11,7 @@ from envdoc.collect import saved
 expect.set_options(timeout=30_000)  # the usual five seconds are too few on a busy machine
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 hypothesis.settings.load_profile("seeded")
+os.environ["ENVDOC_STRICT_READERS"] = "1"  # a bug in study/source raises, in workers too; a user would lose one answer
 
 
 @pytest.fixture
