@@ -13,7 +13,6 @@ from envdoc.model.code import Excerpt, RewardCode
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import syntax, writes
 from envdoc.study.source.functions import Function
-from envdoc.study.source.live import UNKNOWN
 from envdoc.study.source.slicing import Dependency, Result, Slice
 from envdoc.study.values import literal, number
 
@@ -100,7 +99,7 @@ def _shortened(line: str) -> str:
 def _values(read: Dependency, result: Result) -> Iterator[tuple[ast.expr, Any]]:
     """A setting with its value. Of a dict that is read by a computed key, the entries that may be meant."""
     expression = _with_keys(read.expression, read.path)
-    value = _setting(read.function, expression)
+    value = read.function.value(expression)
     yield expression, value
     if type(value) is dict:
         for key in value:
@@ -118,15 +117,6 @@ def _with_keys(expression: ast.expr, path: writes.AccessPath) -> ast.expr:
         else:
             expression = ast.Subscript(expression, ast.Constant(key))
     return expression
-
-
-def _setting(function: Function, expression: ast.expr) -> Any:
-    """The live value of an expression such as `self.config["speed"]`."""
-    match expression:
-        case ast.Subscript(holder, ast.Constant(key)):
-            table = _setting(function, holder)
-            return table.get(key, UNKNOWN) if type(table) is dict else UNKNOWN
-    return function.value(expression)
 
 
 def _is_plain(value: Any, function: Function, expression: ast.expr) -> bool:

@@ -92,7 +92,7 @@ class Function:
         return self.this is not UNKNOWN and isinstance(expression, ast.Name) and [expression.id] == self.parameters[:1]
 
     def value(self, expression: ast.AST) -> Any:
-        """The live object that a name, or a chain of attributes, stands for."""
+        """The live object that a name stands for, or a chain such as `self.config["speed"]`."""
         match expression:
             case ast.Name(name):
                 if self.is_this(expression):
@@ -103,6 +103,8 @@ class Function:
                 return live.inherited(self.this, after, name)
             case ast.Attribute(holder, name):
                 return live.member(self.value(holder), name)
+            case ast.Subscript(holder, ast.Constant(key)) if type(table := self.value(holder)) is dict:
+                return table.get(key, UNKNOWN)
         return UNKNOWN
 
     def callee(self, statement: ast.stmt, use: ast.AST) -> "Function | None":
@@ -130,8 +132,8 @@ class Function:
         return [found] if found else []
 
     def _nested(self, called: ast.expr) -> "Function | None":
-        """A function that is defined within this one."""
-        for node in self.node.body if isinstance(called, ast.Name) else []:
+        """The function of this name that is defined within this one."""
+        for node in self.node.body:
             if isinstance(node, ast.FunctionDef) and node.name == getattr(called, "id", None):
                 return Function(node, self.file, f"{self.name}.{node.name}", self.scope)
         return None

@@ -110,7 +110,6 @@ class Slice:
         self.cut = False
         self._result = result
         self._packages = stack.packages(env)
-        self._functions: dict[ast.FunctionDef, Function] = {}
         self._attributes: dict[int, Attributes] = {}
         self._not_variables: set[ast.AST] = set()
         self._lines = 0
@@ -192,7 +191,10 @@ class Slice:
             yield from (Dependency(site.function, site.statement, given, path, role) for given in function.given(name))
 
     def _attribute(self, wanted: Dependency, variable: str) -> Iterator[Dependency]:
-        """An attribute leads to its writes in this `step` or `reset`. One that holds the result leads to all."""
+        """An attribute leads to its writes in this `step` or `reset`.
+
+        It leads to all of its writes if it is a table of results, as `self.P` is, or stores the result or a term of it.
+        """
         result, path, role = self._result, wanted.path, wanted.role
         attributes = self._attributes_of(wanted.function)
         if is_setting := attributes.is_setting(variable, path):
@@ -201,9 +203,10 @@ class Slice:
             return
         found = attributes.written_in(result.method, variable)
         is_table = role.is_direct and bool(path) and not any(map(writes.is_attribute, path))
-        is_stored = not is_setting and not path and (role.is_direct or result.is_named_in(variable))
-        # What other methods did to the state is an earlier observation's matter.
-        if (is_table and not found) if result.is_observation else (is_table or is_stored):
+        stores_result = not is_setting and not path and (role.is_direct or result.is_named_in(variable))
+        # An observation's state is written by other methods too, but those writes explain other observations.
+        looks_elsewhere = (is_table and not found) if result.is_observation else (is_table or stores_result)
+        if looks_elsewhere:
             found += [pair for pair in attributes.written_anywhere(variable) if not _only_starts(*pair)]
         for function, write in found:
             if write.affects(path):
@@ -233,7 +236,7 @@ class Slice:
 
     def _add(self, function: Function, statement: ast.stmt) -> bool:
         """False if there is no room for the statement."""
-        function = self._functions.setdefault(function.node, function)
+        function = next((known for known in self.statements if known.node is function.node), function)
         if statement not in self.statements.get(function, ()):
             if self.statements and self._lines + len(syntax.own_lines(statement)) > MAX_LINES:
                 self.cut = True

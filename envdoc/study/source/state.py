@@ -41,7 +41,7 @@ class Attributes:
         for function in code:
             for write in writes.of_attribute(function, variable):
                 calls = [callee for caller in code for callee in caller.callees if callee.node is function.node]
-                is_helper = calls and function.node.name != method
+                is_helper = bool(calls) and function.node.name != method
                 found += [(call, write) for call in calls] if is_helper else [(function, write)]
         return found
 

@@ -156,6 +156,6 @@ def _evaluate(function: Function, statement: ast.stmt, expression: ast.expr) -> 
             return _FUNCTIONS[name](*map(evaluate, given))
         case ast.Name(name) if function.is_local(name):
             found = writes.assignments_to(function, statement, name)
-            is_earlier = len(found) == 1 and found[0].statement.lineno < statement.lineno  # so this comes to an end
+            is_earlier = len(found) == 1 and found[0].statement.lineno < statement.lineno  # a loop could go round
             return _evaluate(function, found[0].statement, found[0].value) if is_earlier else None
     return number(function.value(expression))

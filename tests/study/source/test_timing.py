@@ -22,6 +22,15 @@ class Substeps(Body):
             self.advance()
 
 
+class Configured(Body):
+    def __init__(self):
+        self.config = {"substeps": 3}
+
+    def step(self, action):
+        for _ in range(self.config["substeps"]):
+            self.advance()
+
+
 class Divides(Body):
     def step(self, action):
         for _ in range(4):
@@ -67,6 +76,7 @@ class WorksItOut(SkipsInASimulator):
     ("env", "dt"),
     [
         (Substeps(), 0.1),
+        (Configured(), 0.03),
         (Divides(), 0.01),
         (EachBody(), 0.01),
         (UntilAtRest(), None),
