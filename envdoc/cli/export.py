@@ -31,10 +31,10 @@ def export(
     """Write the features of an env (ID, ID@variant or FILE.py:Name) in a dataset format."""
     from envdoc.cli import targets
     from envdoc.cli.output import say
-    from envdoc.datasets.export import files, folder
+    from envdoc.datasets.export import folder
 
     env, _ = targets.one_env(target, options.project(flags), variant, kwargs, wrappers)
-    prepared = files.prepare(env, format, statistics)
+    prepared = folder.prepare(env, format, statistics)
     written = folder.write(prepared, output, overwrite)
     for line in [f"Wrote {', '.join(map(str, written))}.", *prepared.provenance]:
         say(line)

@@ -51,7 +51,7 @@ def serve(port: int, no_previews: bool, **flags: Any) -> None:
     """Serve the site on loopback, and rebuild it when a file is saved."""
     from envdoc.cli.output import say
     from envdoc.publish.build import for_mkdocs
-    from envdoc.publish.live.session import Session
+    from envdoc.publish.serve import Session
 
     def make(project: Project, accept: Accept) -> Built:
         return _reported(for_mkdocs, project, previews=not no_previews, accept=accept)

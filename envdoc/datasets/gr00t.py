@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from envdoc.datasets.part import Json, Part, Raw, Reader, is_statistics, one_by_one
+from envdoc.datasets.part import Json, JsonKind, Part, Raw, is_statistics, one_by_one
 from envdoc.model.datasets import Camera, Slice
 
 FORMAT = "GR00T"
@@ -58,4 +58,4 @@ def read_modality(found: Json) -> Iterator[Part]:
     yield Part("modality", FORMAT, fields=fields)
 
 
-READER = Reader(FORMAT, is_modality, one_by_one(read_modality))
+KIND = JsonKind(FORMAT, is_modality, one_by_one(read_modality))

@@ -1,18 +1,128 @@
-"""LeRobot's statistics, tasks and episodes, from v2.0 to v3.0."""
+"""LeRobot's JSON, from v2.0 to v3.0: `info.json` with its features and cameras, statistics, tasks and episodes."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+from pydantic import Field
+
 from envdoc.datasets.episode_stats import POOLED, EpisodeStats
 from envdoc.datasets.lengths import Lengths
-from envdoc.datasets.lerobot_info import FORMAT, is_info, read_info
-from envdoc.datasets.part import Count, Json, Part, Raw, Reader, add_statistics, is_statistics, numbers, one_by_one
-from envdoc.model.datasets import Episodes
-from envdoc.model.features import STATISTICS
+from envdoc.datasets.part import Count, Json, JsonKind, Part, Raw, add_statistics, is_statistics, numbers, one_by_one
+from envdoc.model.datasets import Camera, Episodes
+from envdoc.model.features import MAX_ROWS, STATISTICS, Feature, Label, channel_axis
+from envdoc.plumbing import wording
+
+FORMAT = "LeRobot"
+_CHANNEL_NAMES = ("channel", "channels", "rgb", "c")
 
 MAX_TASKS = 200  # kept in the record; all are counted
 BATCH = 128
+
+
+class _Column(Raw):
+    dtype: str
+    shape: list[Count] = Field(max_length=32)
+    names: Any = None
+    info: Json | None = None
+    video_info: Json | None = None
+
+
+class _Info(Raw):
+    codebase_version: str
+    fps: int | float = Field(ge=0, le=1e9)
+    features: dict[str, _Column]
+    robot_type: str | None = None
+    total_episodes: Count | None = None
+    total_frames: Count | None = None
+    total_tasks: Count | None = None
+    splits: dict[str, str] | None = None
+
+
+def is_info(found: Json) -> bool:
+    return "codebase_version" in found or {"fps", "features"} <= found.keys()
+
+
+def read_info(found: Json) -> Iterator[Part]:
+    info = _Info.model_validate(found)
+    features = [_feature(key, column) for key, column in info.features.items()]
+    images = [feature for feature in features if feature.layout == "channel"]
+    totals = {"episodes": info.total_episodes, "frames": info.total_frames, "total_tasks": info.total_tasks}
+    fields = totals | {
+        "stated_totals": [name for name, total in totals.items() if total is not None],
+        "robot": info.robot_type,
+        "fps": info.fps,
+        "splits": dict(sorted((info.splits or {}).items())),
+        "cameras": sorted((_camera(image.key, info.features[image.key]) for image in images), key=lambda c: c.key),
+        "declared_names": {
+            key: names for key, column in sorted(info.features.items()) if (names := _names(column.names))
+        },
+    }
+    yield Part("info", FORMAT, info.codebase_version, fields=fields, features=features)
+
+
+def _names(given: Any) -> list[str]:
+    """A feature's names as one list. Files give a list, nested lists, lists by group, or an index by name."""
+    if isinstance(given, dict):
+        is_indexed = all(isinstance(index, int) for index in given.values())
+        return sorted(given, key=given.__getitem__) if is_indexed else _names(list(given.values()))
+    if isinstance(given, list):
+        return [name for item in given for name in _names(item)]
+    return [] if given is None else [str(given)]
+
+
+def _feature(key: str, column: _Column) -> Feature:
+    names, size = _names(column.names), math.prod(column.shape)
+    common: Json = {
+        "key": key,
+        "dtype": column.dtype,
+        "shape": column.shape,
+        "text": f"{column.dtype} {wording.shape(column.shape)}",
+    }
+    if column.dtype in ("image", "video"):
+        return Feature(**common, kind=column.dtype, layout="channel", rows=min(_image_axes(column)[2] or 1, MAX_ROWS))
+    if column.dtype in ("string", "language"):
+        return Feature(**common, kind=column.dtype)
+    if column.dtype not in np.sctypeDict:
+        return Feature(**common, kind="unknown", rows=0)
+    if size > MAX_ROWS:
+        return Feature(**common, kind="numeric", layout="pooled")
+    labels = {row: Label(name=name, source="info") for row, name in enumerate(names)} if len(names) == size else {}
+    return Feature(**common, kind="numeric", rows=size, labels=labels)
+
+
+def _image_axes(column: _Column) -> tuple[int | None, int | None, int | None]:
+    """An image's height, width and channels. Some files label a HWC shape as CHW, so a label must fit the size."""
+    shape, names = column.shape, [name.lower() for name in _names(column.names)]
+    if len(shape) == 2:
+        return shape[0], shape[1], 1
+    if len(shape) != 3:
+        return None, None, None
+    by_size = channel_axis(tuple(shape))
+    axis = 0 if by_size == -3 else 2
+    labelled = next((at for at, name in enumerate(names[:3]) if name in _CHANNEL_NAMES), None)
+    if labelled is not None and (shape[labelled] <= 4 or by_size is None):
+        axis = labelled
+    height, width = (size for at, size in enumerate(shape) if at != axis)
+    if [name for name in names if name in ("height", "width")] == ["width", "height"]:
+        height, width = width, height
+    return height, width, shape[axis]
+
+
+def _camera(key: str, column: _Column) -> Camera:
+    details, (height, width, channels) = (column.video_info or {}) | (column.info or {}), _image_axes(column)
+    return Camera(
+        key=key,
+        height=height,
+        width=width,
+        channels=channels,
+        codec=details.get("video.codec"),
+        fps=details.get("video.fps"),
+        video_height=details.get("video.height"),
+        video_width=details.get("video.width"),
+    )
 
 
 class _Indexed(Raw):
@@ -57,7 +167,7 @@ def read_episode_stats(episodes: Iterator[Json]) -> Iterator[Part]:
         for keys, run in itertools.groupby(unseen.items(), lambda episode: episode[1].keys()):
             indices = [index for index, _ in run]
             whole.add(indices, {key: _arrays(key, [given[index][key] for index in indices]) for key in keys})
-    yield whole.part()
+    yield whole.part(FORMAT)
 
 
 def _arrays(key: str, episodes: list[Any]) -> dict[str, Any]:
@@ -91,10 +201,10 @@ def tasks_part(tasks: Iterable[object]) -> Part:
     return Part("tasks", FORMAT, fields={"tasks": kept, "total_tasks": len(kept) + sum(1 for _ in rest)})
 
 
-READERS = (
-    Reader(FORMAT, is_episode_stats, read_episode_stats),
-    Reader(FORMAT, is_episode, read_episodes),
-    Reader(FORMAT, is_task, read_tasks),
-    Reader(FORMAT, is_info, one_by_one(read_info)),
+KINDS = (
+    JsonKind(FORMAT, is_episode_stats, read_episode_stats),
+    JsonKind(FORMAT, is_episode, read_episodes),
+    JsonKind(FORMAT, is_task, read_tasks),
+    JsonKind(FORMAT, is_info, one_by_one(read_info)),
 )
-STATS_READER = Reader(FORMAT, is_stats, one_by_one(read_stats))
+STATS_KIND = JsonKind(FORMAT, is_stats, one_by_one(read_stats))

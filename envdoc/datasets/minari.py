@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from envdoc.datasets.part import Count, Json, Part, Raw, Reader, numbers, one_by_one
+from envdoc.datasets.part import Count, Json, JsonKind, Part, Raw, numbers, one_by_one
 from envdoc.model.features import MAX_ROWS, Feature, channel_axis
 from envdoc.plumbing import files, wording
 from envdoc.plumbing.secrets import Secrets
@@ -113,4 +113,4 @@ def _exact(value: float, dtype: np.dtype[Any]) -> float:
     return int(value) if math.isfinite(value) else float(value)
 
 
-READER = Reader("Minari", is_metadata, one_by_one(read_metadata))
+KIND = JsonKind("Minari", is_metadata, one_by_one(read_metadata))

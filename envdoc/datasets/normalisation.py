@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from envdoc.datasets.part import Count, Json, Part, Raw, Reader, add_statistics, is_statistics, one_by_one
+from envdoc.datasets.part import Count, Json, JsonKind, Part, Raw, add_statistics, is_statistics, one_by_one
 
 _TOTALS = {"num_transitions", "num_trajectories"}
 
@@ -69,8 +69,8 @@ def _part(entry: Json, format: str, name: str | None = None) -> Part:
     return part
 
 
-READERS = (
-    Reader("OpenVLA", is_openvla, one_by_one(read_openvla)),
-    Reader("Octo", is_octo, one_by_one(read_octo)),
-    Reader("openpi", is_openpi, one_by_one(read_openpi)),
+KINDS = (
+    JsonKind("OpenVLA", is_openvla, one_by_one(read_openvla)),
+    JsonKind("Octo", is_octo, one_by_one(read_octo)),
+    JsonKind("openpi", is_openpi, one_by_one(read_openpi)),
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from envdoc.datasets.pooling import Batch
+from envdoc.datasets.part import Batch
 from envdoc.model.datasets import MAX_UNUSUAL, Unusual
 
 MOVING = {"action": ("action",), "state": ("observation.state", "state")}  # groups of columns, by how their keys start

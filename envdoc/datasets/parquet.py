@@ -51,7 +51,7 @@ class Tables:
             for rows in table.iter_batches(BATCH_ROWS, columns=[*counters, *columns]):
                 self._add_episodes(rows, columns)
             listed = lerobot.episodes_part(self._lengths.summary())
-            return [listed, self._stats.part()] if columns else [listed]
+            return [listed, self._stats.part(lerobot.FORMAT)] if columns else [listed]
         if "task_index" in names and (column := next((name for name in _TASK_COLUMNS if name in names), None)):
             batches = table.iter_batches(BATCH_ROWS, columns=[column])
             return [lerobot.tasks_part(task for rows in batches for task in rows[column].to_pylist())]

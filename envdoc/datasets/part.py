@@ -11,6 +11,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.features import STATISTICS, Feature, Stats
 
 Json = dict[str, Any]
+Batch = dict[str, Any]  # by statistic, an array with a row per episode
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 ROLES = ("info", "stats", "episodes", "tasks", "episode stats", "modality")  # from the most authority down
 _SPELLINGS = {"q01": "p01", "q99": "p99"}  # Octo's
@@ -45,8 +46,8 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Reader:
-    """How to tell one kind of JSON object by its content, and how to read a run of such objects."""
+class JsonKind:
+    """One kind of object in a format's files: how to tell it by its content, and how to read a run of them."""
 
     format: str
     recognises: Callable[[Json], bool]
@@ -54,7 +55,7 @@ class Reader:
 
 
 def one_by_one(read: Callable[[Json], Iterator[Part]]) -> Callable[[Iterator[Json]], Iterator[Part]]:
-    """Adapts a function that reads a single object to `Reader.read`."""
+    """Adapts a function that reads a single object to `JsonKind.read`."""
     return lambda objects: (part for found in objects for part in read(found))
 
 

@@ -1,5 +1,6 @@
-"""Finds the files of each target, and sorts what they hold into datasets."""
+"""Finds the files of each target, reads each by its format, and sorts what they hold into datasets."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,10 +8,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from envdoc.config import DatasetSource
-from envdoc.datasets import formats
-from envdoc.datasets.grouping import Found, group, is_own
-from envdoc.datasets.merge import merge
-from envdoc.datasets.part import EmptyFile, Part, UnknownFormat
+from envdoc.datasets import gr00t, lerobot, minari, normalisation, stream
+from envdoc.datasets.merge import FilePart, group, is_own, merge
+from envdoc.datasets.part import EmptyFile, Json, JsonKind, Part, UnknownFormat
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.datasets import Dataset, Unreadable
@@ -21,6 +21,15 @@ _SUFFIXES = (".json", ".jsonl", ".txt")
 _SUBFOLDERS = ("meta", "data")
 _LOOKS_LIKE_STATS = "relative_stats"  # GR00T's, of actions relative to the state
 Targets = dict[Path, str | None]  # each with the env that it is paired with
+
+# The first kind that recognises an object reads it.
+KINDS = (
+    *lerobot.KINDS,
+    gr00t.KIND,
+    *normalisation.KINDS,
+    minari.KIND,
+    lerobot.STATS_KIND,  # last, since it takes any object that holds statistics
+)
 
 
 def read(sources: Iterable[DatasetSource], root: Path) -> list[Dataset]:
@@ -78,25 +87,25 @@ def _datasets(owner: Path, targets: Targets, root: Path) -> list[Dataset]:
         causes = [str(fault) for fault in faults.values()][:5]
         folder = files.shown(next(iter(targets)))
         raise EnvdocError(" ".join([f"{folder} holds no dataset metadata that can be read.", *causes]))
-    datasets = []
-    for name, members in groups.items():
-        parts = {one.part.role: (one.part, Location(path=files.portable(one.path, root))) for one in members}
-        datasets.append(merge(name, parts).model_copy(update={"env": _paired_env(members, targets)}))
+    datasets = [
+        merge(name, members, root).model_copy(update={"env": _paired_env(members, targets)})
+        for name, members in groups.items()
+    ]
     used = {one.path for members in groups.values() for one in members}
     unused = [one.path for one in everything if one.path not in used]
     return [_with_faults(datasets[0], faults, unused, root), *datasets[1:]]
 
 
-def _read_files(targets: Targets) -> tuple[list[Found], dict[Path, EnvdocError]]:
+def _read_files(targets: Targets) -> tuple[list[FilePart], dict[Path, EnvdocError]]:
     """What the files hold, and why the others could not be read. A file that is named itself must be readable."""
     paths = dict.fromkeys(path for target in targets for path in (_files_in(target) if target.is_dir() else [target]))
-    read_parquet = _parquet_reader() if any(path.suffix == ".parquet" for path in paths) else formats.read
-    everything: list[Found] = []
-    tables: dict[str, Found] = {}  # by role: the last file of episodes covers those before it
+    read_parquet = _parquet_reader() if any(path.suffix == ".parquet" for path in paths) else _read_json
+    everything: list[FilePart] = []
+    tables: dict[str, FilePart] = {}  # by role: the last file of episodes covers those before it
     faults = {}
     for path in paths:
         try:
-            parts = _read_file(path, read_parquet if path.suffix == ".parquet" else formats.read)
+            parts = _read_file(path, read_parquet if path.suffix == ".parquet" else _read_json)
         except EnvdocError as error:
             if path in targets:
                 raise
@@ -104,13 +113,13 @@ def _read_files(targets: Targets) -> tuple[list[Found], dict[Path, EnvdocError]]
             continue
         for part in parts:
             if path.suffix == ".parquet" and part.role != "tasks":
-                tables[part.role] = Found(part, path)
+                tables[part.role] = FilePart(part, path)
             else:
-                everything.append(Found(part, path))
+                everything.append(FilePart(part, path))
     return [*tables.values(), *everything], faults
 
 
-def _paired_env(members: list[Found], targets: Targets) -> str | None:
+def _paired_env(members: list[FilePart], targets: Targets) -> str | None:
     """The env that one of a dataset's files is paired with, or else their folder."""
     of_files = (targets.get(one.path) for one in members)
     of_folders = (env for target, env in targets.items() if target.is_dir())
@@ -147,3 +156,22 @@ def _read_file(path: Path, reader: Callable[[Path], list[Part]]) -> list[Part]:
         raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
     except (ValueError, TypeError, OverflowError, OSError) as error:
         raise EnvdocError(f"{files.shown(path)}: {error}.") from error
+
+
+def _read_json(path: Path) -> list[Part]:
+    """What a file of JSON objects says. Their content tells the format, and the file's name does not."""
+    parts: list[Part] = []
+    for kind, objects in itertools.groupby(stream.objects(path), _kind_of):
+        if kind is None:
+            *others, last = dict.fromkeys(known.format for known in KINDS)
+            fault = EnvdocError if parts else UnknownFormat  # after a known object, it is damage
+            raise fault(
+                f"{files.shown(path)} holds an object of no known format. "
+                f"envdoc reads {', '.join(others)} and {last} metadata."
+            )
+        parts += kind.read(objects)
+    return parts
+
+
+def _kind_of(found: Json) -> JsonKind | None:
+    return next((kind for kind in KINDS if kind.recognises(found)), None)

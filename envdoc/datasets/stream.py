@@ -26,10 +26,7 @@ _DECODER = json.JSONDecoder()
 def objects(path: Path) -> Iterator[dict[str, Any]]:
     """Each object of a file in turn, streamed so that memory does not grow with the file."""
     with files.open_text(path, MAX_FILE_BYTES) as file:
-        try:
-            yield from _decode(file, path)
-        except RecursionError as error:
-            raise EnvdocError(f"{files.shown(path)} {files.TOO_DEEP}.") from error
+        yield from _decode(file, path)
 
 
 def refuse_pointer(start: str, path: Path) -> None:

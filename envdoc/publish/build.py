@@ -1,7 +1,7 @@
 """A whole build: the catalog, its pages, and the HTML."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,13 +12,14 @@ from envdoc import config, paths
 from envdoc.check import gate
 from envdoc.collect import layout, summary
 from envdoc.collect.gather import Collection, collect
+from envdoc.collect.layout import Layout
 from envdoc.collect.measure import Progress
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files
-from envdoc.publish import mkdocs_runner, pages, site_dir
-from envdoc.publish.stamp import Stamp
+from envdoc.publish import mkdocs_runner, pages
+from envdoc.publish.mkdocs_runner import Stamp
 from envdoc.render import site, templating
 from envdoc.workers.runner import cache
 
@@ -52,15 +53,15 @@ def for_mkdocs(
 ) -> Built:
     """Build the project's own site. `accept` may raise, to stop before anything is written."""
     places = layout.find(project)
-    site_dir.require_apart(places)
+    _require_apart(places)
     if with_html:
         unchosen = layout.named_files(config.load(project.root))  # flags may have set the config's sources aside
-        site_dir.require_outside(places.site, [*layout.named_files(project), *unchosen, *places.theme_files])
+        _require_outside(places.site, [*layout.named_files(project), *unchosen, *places.theme_files])
 
     def accept_if_safe(catalog: Catalog) -> None:
         accept(catalog)
         if with_html:
-            site_dir.require_outside(places.site, _env_files(catalog, project.root))
+            _require_outside(places.site, _env_files(catalog, project.root))
 
     with _only_build(project.root):
         built = _write_docs(project, places, progress, previews, accept_if_safe)
@@ -72,7 +73,7 @@ def for_mkdocs(
     return replace(built, folder=places.site, warnings=built.warnings + warnings)
 
 
-def _write_docs(project: Project, places: layout.Layout, progress: Progress, previews: bool, accept: Accept) -> Built:
+def _write_docs(project: Project, places: Layout, progress: Progress, previews: bool, accept: Accept) -> Built:
     """Probe the envs, and write what MkDocs reads."""
     templates = _templates(project, "mkdocs")
     collection = collect(project, progress, details=True, previews=previews)
@@ -148,3 +149,32 @@ def _only_build(root: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _require_apart(places: Layout) -> None:
+    """Refuse a site_dir that is not a folder of its own. MkDocs cannot check it, since it is given another."""
+    site = places.site
+    if (
+        places.docs.is_relative_to(site)
+        or site.is_relative_to(places.docs)
+        or places.mkdocs_file.resolve().is_relative_to(site)
+    ):
+        raise EnvdocError(
+            f"{places.mkdocs_file.name}: site_dir is emptied by each build, so it cannot hold the project "
+            "or docs_dir, or lie inside docs_dir."
+        )
+    if not places.mkdocs_file.exists() and any(site.glob("*")) and not (site / "envs/catalog.json").exists():
+        raise EnvdocError(
+            f"{files.shown(site)} holds files that a build would remove. Move them, or write an mkdocs.yml."
+        )
+
+
+def _require_outside(site: Path, inputs: Iterable[Path]) -> None:
+    """Refuse where an input lies in `site`, which a build replaces whole, or is reached through a link that does."""
+    for path in inputs:
+        link_itself = path.parent.resolve() / path.name
+        if path.exists() and (path.resolve().is_relative_to(site) or link_itself.resolve().is_relative_to(site)):
+            raise EnvdocError(
+                f"{files.shown(path)} lies inside site_dir ({files.shown(site)}), which each build empties. "
+                "Move it out."
+            )

@@ -13,7 +13,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
 from envdoc.written.styles import as_markdown
-from envdoc.written.topics import topic_of
+from envdoc.written.styles.headings import topic_of
 
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
 _REGION = re.compile(r"\s*<!--\s*envdoc\s*:", re.IGNORECASE)
@@ -67,6 +67,10 @@ class Section:
     nested: bool = False  # its topic is that of the heading above it
     nodes: list[SyntaxTreeNode] = field(default_factory=list)
     blocks: list[Prose | Table] = field(default_factory=list)
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
 
     @property
     def has_content(self) -> bool:

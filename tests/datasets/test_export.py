@@ -10,7 +10,7 @@ from samples import findings, read
 
 from envdoc.datasets.export import FORMATS
 from envdoc.datasets.export import folder as export_folder
-from envdoc.datasets.export.files import prepare
+from envdoc.datasets.export.folder import prepare
 from envdoc.errors import EnvdocError
 from envdoc.model.features import STATISTICS, Feature, Label, Stats, channel_axis
 from envdoc.views.fit import fit

@@ -9,7 +9,7 @@ import psutil
 from helpers import wait_until
 from playwright.sync_api import expect
 
-from envdoc.publish.live.watcher import Inputs, Watcher
+from envdoc.publish.saves import SaveWatcher, SiteInputs
 
 PATIENCE = 120_000  # milliseconds
 
@@ -63,9 +63,9 @@ def test_only_inputs_start_a_build(folder):
     generated, counted = "site/docs/envs/a.md", ["lab/a.py", "site/docs/logo.png", "data/stats.json"]
     for name in (*ignored, generated, *counted, "env/pyvenv.cfg"):
         folder.write(name, "old")
-    inputs = Inputs({folder.path}, {folder / "site/docs", folder / "data/stats.json"}, folder / "site/html")
+    inputs = SiteInputs({folder.path}, {folder / "site/docs", folder / "data/stats.json"}, folder / "site/html")
 
-    with contextlib.closing(Watcher(inputs)) as watcher:
+    with contextlib.closing(SaveWatcher(inputs)) as watcher:
         watcher.watch(inputs)
         folder.write(generated, "new")
         saved = set()

@@ -5,7 +5,7 @@ import pytest
 from envdoc import config
 from envdoc.collect import layout
 from envdoc.publish import mkdocs_runner
-from envdoc.publish.stamp import Stamp
+from envdoc.publish.mkdocs_runner import Stamp
 
 SETTINGS = "site_name: Mine\nsite_dir: public\ntheme: {name: readthedocs, custom_dir: look}\n"
 

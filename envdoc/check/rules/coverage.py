@@ -9,7 +9,7 @@ from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.views import phrases
 from envdoc.written.docstring import sections, texts
-from envdoc.written.topics import TOPICS, topic_of
+from envdoc.written.styles.headings import TOPICS, topic_of
 
 
 def _undocumented(env: Env, _: Project) -> Iterator[Breach]:

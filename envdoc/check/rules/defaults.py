@@ -37,9 +37,8 @@ NAME_COLUMN = r"param(eter)?s?|arg(ument)?s?|kwargs?|name|option|key"
 
 def _read(markdown: str) -> Iterator[Claim]:
     for section in sections(markdown):
-        for block in section.blocks if section.topic != "history" else []:
-            if isinstance(block, Table):
-                yield from _from_table(block)
+        for table in section.tables if section.topic != "history" else []:
+            yield from _from_table(table)
     entry = None  # the argument that is being described
     for sentence in sentences(markdown):
         if sentence.section.topic != "arguments":

@@ -54,7 +54,7 @@ def _read_arguments(markdown: str) -> Iterator[Claim]:
         if _lists_arguments(sentence.section) and (name := _argument_of(sentence)):
             yield Claim("argument", "", name, sentence.line, scope=version_of([sentence.raw]))
     for section in filter(_lists_arguments, sections(markdown)):
-        for table in (block for block in section.blocks if isinstance(block, Table)):
+        for table in section.tables:
             yield from _from_table(table)
     yield from _read_kwargs(markdown)
     yield from _read_options(markdown)
@@ -168,14 +168,11 @@ def _read_info_keys(markdown: str) -> Iterator[Claim]:
             keys += [item[1] or item[2]] if lists_keys else []
         yield from (_info_claim(sentence.line_of(key), key, f"{sentence.text} {introduction}") for key in keys)
     for section in sections(markdown):
-        for block in section.blocks if section.topic == "info" else []:
-            if isinstance(block, Table) and (column := block.column(r"(info )?keys?|name|field")) is not None:
-                keys_by_line = ((line, plain(cells[column]).strip("\"'"), cells) for line, cells in block.rows)
-                yield from (
-                    _info_claim(line, key, " ".join(cells))
-                    for line, key, cells in keys_by_line
-                    if re.fullmatch(r"[\w./-]+", key)
-                )
+        for table in section.tables if section.topic == "info" else []:
+            if (column := table.column(r"(info )?keys?|name|field")) is not None:
+                for line, cells in table.rows:
+                    if re.fullmatch(r"[\w./-]+", key := plain(cells[column]).strip("\"'")):
+                        yield _info_claim(line, key, " ".join(cells))
 
 
 def _info_claim(line: int, key: str, context: str) -> Claim:

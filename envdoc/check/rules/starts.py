@@ -39,7 +39,7 @@ _IDLE_WORDS = {"the", "of", "a", "an", "s", "starting", "initial"}
 _DERIVED = {"cos", "sin", "cosine", "sine", "normalized", "normalised", "scaled", "relative", "distance"}
 
 
-class Start(NamedTuple):
+class StatedStart(NamedTuple):
     """The range of some dimensions at reset. With no row and no name, it is that of all."""
 
     interval: Interval
@@ -50,9 +50,8 @@ class Start(NamedTuple):
 
 def _read(markdown: str) -> Iterator[Claim]:
     for section in sections(markdown):
-        tables = [block for block in section.blocks if isinstance(block, Table)]
-        if section.topic == "start" and not section.nested and len(tables) == 1:
-            yield from _from_table(tables[0])
+        if section.topic == "start" and not section.nested and len(section.tables) == 1:
+            yield from _from_table(section.tables[0])
     for sentence in sentences(markdown):
         if sentence.section.topic == "start" and not sentence.section.nested:
             yield from _from_sentence(sentence) if not _NOT_THE_VALUE.search(sentence.text) else []
@@ -66,7 +65,7 @@ def _from_table(table: Table) -> Iterator[Claim]:
         first, ends = plain(cells[0]), [plain(cells[low]), plain(cells[high])]
         if all(ends) and (interval := as_interval(ends)):
             is_numbered = table.column(INDEX) == 0 and first.isdecimal()
-            start = Start(interval, row=int(first[:9])) if is_numbered else Start(interval, name=first)
+            start = StatedStart(interval, row=int(first[:9])) if is_numbered else StatedStart(interval, name=first)
             yield Claim("start", f"observation[{first}]" if is_numbered else first, f"[{', '.join(ends)}]", line, start)
 
 
@@ -76,7 +75,7 @@ def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
         values = re.split(", ?", point["stated"])
         for row, value in enumerate(values):
             if figure := as_figure(value):
-                start = Start(Interval(figure, figure), row=row, rows=len(values))
+                start = StatedStart(Interval(figure, figure), row=row, rows=len(values))
                 yield sentence.claim("start-value", f"observation[{row}]", value, start)
         return
     for found in (*_IN_RANGE.finditer(text), *_RANDOM_IN_RANGE.finditer(text)):
@@ -94,13 +93,13 @@ def _claim(sentence: Sentence, found: re.Match[str], about: str, stated: str, in
         return
     name, is_state = found["name"].lower(), bool(_STATE.fullmatch(found["name"]))  # a state may not be what is observed
     if is_state or _WHOLE.fullmatch(name):
-        yield sentence.claim(about, "observation", stated, Start(interval), at=found["stated"], hedged=is_state)
+        yield sentence.claim(about, "observation", stated, StatedStart(interval), at=found["stated"], hedged=is_state)
     else:
-        yield sentence.claim(about, name, stated, Start(interval, name=name), at=found["stated"], tentative=True)
+        yield sentence.claim(about, name, stated, StatedStart(interval, name=name), at=found["stated"], tentative=True)
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
-    start: Start = claim.value
+    start: StatedStart = claim.value
     leaves = env.leaves("observation")
     if not env.starts or len(leaves) != 1 or leaves[0].layout != "each":
         return None
@@ -114,7 +113,7 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     return None if claim.hedged and len(outside) < len(rows) else Verdict(False, outside[0])
 
 
-def _rows(start: Start, leaf: Feature) -> list[int]:
+def _rows(start: StatedStart, leaf: Feature) -> list[int]:
     """The dimensions that the statement is surely about."""
     if start.name:
         wanted = _words(start.name)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from envdoc.datasets.export import lerobot
-from envdoc.datasets.export.layout import Field, Layout
+from envdoc.datasets.export.schema import Field, Schema
 from envdoc.datasets.part import Json
 
 HOLDS_IMAGES = True
@@ -15,8 +15,8 @@ ON_STATISTICS = (
 )
 
 
-def documents(layout: Layout) -> dict[str, object]:
-    fps = lerobot.fps(layout.env)[0]
+def documents(schema: Schema) -> dict[str, object]:
+    fps = lerobot.fps(schema.env)[0]
     details = {
         "total_tasks": 1,
         "total_videos": 0,
@@ -24,21 +24,21 @@ def documents(layout: Layout) -> dict[str, object]:
         "data_path": "data/chunk-{episode_chunk:03d}/episode_{episode_index:06d}.parquet",
         "video_path": "videos/chunk-{episode_chunk:03d}/{video_key}/episode_{episode_index:06d}.mp4",
     }
-    features = {field.key: _video(field, fps) if field.image else lerobot.feature(field) for field in layout.fields}
-    stats = {field.key: field.statistics() for field in layout.fields}  # no count: the loader would slice it too
+    features = {field.key: _video(field, fps) if field.image else lerobot.feature(field) for field in schema.fields}
+    stats = {field.key: field.statistics() for field in schema.fields}  # no count: the loader would slice it too
     return {
-        "meta/info.json": lerobot.info(layout.env, "v2.1", details, features),
-        "meta/modality.json": _modality(layout.fields),
-        "meta/stats.json": stats | {"timestamp": _timestamps(layout.sample.steps, fps)},
+        "meta/info.json": lerobot.info(schema.env, "v2.1", details, features),
+        "meta/modality.json": _modality(schema.fields),
+        "meta/stats.json": stats | {"timestamp": _timestamps(schema.sample.steps, fps)},
         "meta/episodes.jsonl": [],
-        "meta/tasks.jsonl": [{"task_index": 0, "task": layout.env.name}],  # the older loader fails on an empty list
+        "meta/tasks.jsonl": [{"task_index": 0, "task": schema.env.name}],  # the older loader fails on an empty list
     }
 
 
-def remarks(layout: Layout) -> list[str]:
-    coded = [field.leaf.key for field in layout.fields if field.image and field.leaf.labels]
+def remarks(schema: Schema) -> list[str]:
+    coded = [field.leaf.key for field in schema.fields if field.image and field.leaf.labels]
     return [
-        *lerobot.remarks(layout),
+        *lerobot.remarks(schema),
         *(f"The channels of {key} are not colours: encode its video without loss." for key in coded),
         "Whether a slice is absolute or a rotation is not measured, so is left out.",
         "The one task is the env's name, as a stand-in.",

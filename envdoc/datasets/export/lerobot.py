@@ -1,6 +1,6 @@
 """An export as an empty LeRobot v3.0 dataset, which LeRobot can load and record into."""
 
-from envdoc.datasets.export.layout import Field, Layout
+from envdoc.datasets.export.schema import Field, Schema
 from envdoc.datasets.part import Json
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
@@ -13,24 +13,24 @@ _BOOKKEEPING = {
 }
 
 
-def documents(layout: Layout) -> dict[str, object]:
+def documents(schema: Schema) -> dict[str, object]:
     storage = {
         "data_files_size_in_mb": 100,
         "video_files_size_in_mb": 200,
         "data_path": "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
         "video_path": None,
     }
-    features = {field.key: feature(field) for field in layout.fields}
+    features = {field.key: feature(field) for field in schema.fields}
     stats = {
-        field.key: field.statistics() | {"count": [field.frames or layout.sample.steps]} for field in layout.fields
+        field.key: field.statistics() | {"count": [field.frames or schema.sample.steps]} for field in schema.fields
     }
-    return {"meta/info.json": info(layout.env, "v3.0", storage, features), "meta/stats.json": stats}
+    return {"meta/info.json": info(schema.env, "v3.0", storage, features), "meta/stats.json": stats}
 
 
-def remarks(layout: Layout) -> list[str]:
+def remarks(schema: Schema) -> list[str]:
     """They hold for GR00T too, whose format builds on this one."""
-    rate, reason = fps(layout.env)
-    renamed = [f"{field.leaf.key} is called {field.key}" for field in layout.fields if field.key != field.leaf.key]
+    rate, reason = fps(schema.env)
+    renamed = [f"{field.leaf.key} is called {field.key}" for field in schema.fields if field.key != field.leaf.key]
     lines = [f"In the files, {', and '.join(renamed)}."] if renamed else []
     return [*lines, f"fps is {rate}: {reason}.", "The files describe features only, and list no episode."]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from envdoc.datasets.export.layout import Field, Layout
+from envdoc.datasets.export.schema import Field, Schema
 from envdoc.datasets.part import Json
 from envdoc.plumbing import wording
 
@@ -11,19 +11,19 @@ TOKEN_VALUES = 255  # the centres of the tokenizer's bins
 _ROLES = {"action": "action", "proprio": "observation"}
 
 
-def documents(layout: Layout) -> dict[str, object]:
+def documents(schema: Schema) -> dict[str, object]:
     entry: Json = {}
-    for key, fields in _vectors(layout).items():
+    for key, fields in _vectors(schema).items():
         parts = [_action(field) if key == "action" else field.statistics() for field in fields]
         entry[key] = {name: [value for part in parts for value in part[name]] for name in parts[0]}
-    sample = layout.sample
+    sample = schema.sample
     episodes = sample.terminated + sample.truncated + bool(sample.unfinished_steps)
     totals = {"num_transitions": sample.steps, "num_trajectories": episodes}
-    return {"dataset_statistics.json": {layout.env.name: entry | totals}}
+    return {"dataset_statistics.json": {schema.env.name: entry | totals}}
 
 
-def remarks(layout: Layout) -> list[str]:
-    vectors = _vectors(layout)
+def remarks(schema: Schema) -> list[str]:
+    vectors = _vectors(schema)
     lines = ["The format holds no names."]
     for key, fields in vectors.items():
         parts = ", then ".join(f"{field.leaf.key} ({wording.count(field.leaf.rows, 'value')})" for field in fields)
@@ -40,9 +40,9 @@ def remarks(layout: Layout) -> list[str]:
     return lines
 
 
-def _vectors(layout: Layout) -> dict[str, list[Field]]:
+def _vectors(schema: Schema) -> dict[str, list[Field]]:
     """The fields that `action` and `proprio` join, in order. One with none is left out."""
-    joined = {key: [field for field in layout.fields if field.leaf.role == role] for key, role in _ROLES.items()}
+    joined = {key: [field for field in schema.fields if field.leaf.role == role] for key, role in _ROLES.items()}
     return {key: fields for key, fields in joined.items() if fields}
 
 

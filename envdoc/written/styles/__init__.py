@@ -6,20 +6,20 @@ never moves one, so every line of the result knows the line that it came from.
 
 from typing import NamedTuple
 
-from envdoc.written.styles import entries, fences, headings, rest, tables
+from envdoc.written.styles import entries, headings, markup, tables
 from envdoc.written.styles.lines import Lines
 
 STEPS = (
     headings.from_underlines,  # before a line of tildes is taken for a fence
-    fences.mend,
+    markup.mend_fences,
     tables.from_rest,
-    rest.convert_blocks,
+    markup.from_rest_blocks,
     headings.from_labels,
     entries.from_sections,
     entries.from_fields,
     tables.from_columns,
-    fences.around_doctests,
-    rest.convert_inline,
+    markup.fence_doctests,
+    markup.from_rest_inline,
 )
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from envdoc.written.styles.headings import topic_of
 from envdoc.written.styles.lines import Lines, indent
-from envdoc.written.topics import topic_of
 
 _NAME = r"\*{0,2}[A-Za-z_]\w*"
 _OPENS_ENTRY = {

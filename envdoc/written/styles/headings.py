@@ -1,9 +1,21 @@
-"""Makes Markdown headings of underlined titles and of labels such as `Rewards:`."""
+"""Headings: what each is about, and how underlined titles and labels such as `Rewards:` become Markdown's."""
 
 import re
 
 from envdoc.written.styles.lines import Lines
-from envdoc.written.topics import topic_of
+
+# The first pattern that fits a heading gives its topic.
+TOPICS = {
+    "history": r"versions?\b|change ?log|history",
+    "episode-end": r"episode.{0,3}end|terminat|truncat|end(ing)? (of|cond)|\bdone\b|time limit|^(the )?end(ing)?s?$",
+    "start": r"(?<!quick)(?<!quick[ -])(?<!getting )(?<!get )start|initial",  # not "Quick start" or "Getting started"
+    "arguments": r"argument|parameter|kwarg|\bargs\b|configuration|options",
+    "observation": r"observation|^states?( space)?$",
+    "action": r"\bactions?\b|^controls?$",
+    "rewards": r"reward",
+    "info": r"^info(rmation)?\b",
+    "description": r"descri|overview|about|summary|introduction|^task|^goal",
+}
 
 _UNDERLINE = re.compile(r"""([-=~^"*+#])\1{2,}\s*$""")
 _TITLE = re.compile(r"\w[^|]{0,80}$")
@@ -11,6 +23,10 @@ _HEADING = re.compile(r" {0,3}#+ ")
 _LABEL = re.compile(r"(?:\*\*)?([A-Z][A-Za-z]+(?: [A-Za-z]+){0,2})(?::\*\*|\*\*:?|:)\s*$")
 _GOOGLE_TITLES = {"args", "arguments", "parameters", "keyword args", "keyword arguments", "attributes"}
 _LEVELS = {"=": 1, "-": 2}  # as in Markdown; other marks come below them
+
+
+def topic_of(title: str) -> str | None:
+    return next((topic for topic, pattern in TOPICS.items() if re.search(pattern, title, re.IGNORECASE)), None)
 
 
 def from_underlines(lines: Lines) -> None:

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from envdoc.written.styles import rest
+from envdoc.written.styles import markup
 from envdoc.written.styles.lines import Lines, indent
 
 MAX_LINES = 1000  # docutils takes quadratic time; a longer table stays text
@@ -67,7 +67,7 @@ def _parse(lines: Lines, span: range) -> Rows | None:
         found = next((each for each in range(at + 1, span.stop) if _opens_row(lines.text[each], holds_it)), None)
         if found is None:
             return None
-        at, rows[found] = found, [rest.inline(" ".join(cell.split())) for cell in cells]
+        at, rows[found] = found, [markup.inline(" ".join(cell.split())) for cell in cells]
     is_a_drawing = not any(re.search(r"[A-Za-z]{2}", cell) for cells in rows.values() for cell in cells)
     return None if is_a_drawing else rows
 

@@ -1,11 +1,20 @@
-"""One run of `serve`: a build, and another after each save. A build that fails leaves the last good site up."""
+"""One run of `serve`: a build, and another after each save, served on loopback.
+
+Open pages reload after a rebuild. A build that fails leaves the last good site up, with the error shown on its pages.
+"""
 
 import ast
 import contextlib
-from collections.abc import Callable
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
+from urllib.parse import urlsplit
 
 from envdoc import paths
 from envdoc.collect import layout
@@ -14,8 +23,71 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.plumbing import files, wording
 from envdoc.publish.build import Accept, Built
-from envdoc.publish.live.server import Server
-from envdoc.publish.live.watcher import Inputs, Watcher
+from envdoc.publish.saves import SaveWatcher, SiteInputs
+from envdoc.render import templating
+
+STATUS_PATH = "/.envdoc-status"
+
+
+class Server(ThreadingHTTPServer):
+    """Takes its port at once, and answers within `running`."""
+
+    def __init__(self, port: int) -> None:
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except OSError as error:
+            raise EnvdocError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from error
+        self.folder = Path()
+        self.build = ""  # tells one build from the next, across restarts too
+        self.problem = ""
+
+    def show(self, folder: Path) -> None:
+        """Serve a new build."""
+        self.folder, self.build, self.problem = folder, str(time.time_ns()), ""
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        try:
+            yield
+        finally:
+            self.shutdown()
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    """Answers with the site's files, and adds to each page the script that follows the server's status."""
+
+    server: Server
+
+    def __init__(self, request: Any, address: Any, server: Server) -> None:
+        with contextlib.suppress(ConnectionError):  # a page that reloads drops its requests
+            super().__init__(request, address, server, directory=str(server.folder))
+
+    def do_GET(self) -> None:
+        path, build = urlsplit(self.path).path, self.server.build
+        file = Path(self.translate_path(self.path), "index.html" if path.endswith("/") else "")
+        if path == STATUS_PATH:
+            status = {"build": build, "problem": self.server.problem}
+            self._send("application/json", json.dumps(status).encode())
+        elif file.suffix == ".html" and file.is_file():
+            script = templating.project_file("reload.html", build=build, status_path=STATUS_PATH)
+            self._send("text/html; charset=utf-8", file.read_bytes() + script.encode())
+        else:
+            super().do_GET()
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
+    def log_message(self, *_: Any, **__: Any) -> None:
+        """The terminal is for the messages of builds."""
+
+    def _send(self, kind: str, content: bytes) -> None:
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
 
 
 class Session:
@@ -30,14 +102,14 @@ class Session:
 
     def run(self, port: int) -> NoReturn:
         # The port is taken before the first build, which may be long.
-        with Server(port) as server, contextlib.closing(Watcher(self._inputs(self._load()))) as watcher:
+        with Server(port) as server, contextlib.closing(SaveWatcher(self._inputs(self._load()))) as watcher:
             written = self._build(server, watcher)
             self._say(f"Serving at http://127.0.0.1:{server.server_port}/ until Ctrl-C. A save rebuilds the site.")
             with server.running():
                 while True:
                     written = self._rebuild(watcher.wait(written), server, watcher)
 
-    def _rebuild(self, saved: set[Path], server: Server, watcher: Watcher) -> set[Path]:
+    def _rebuild(self, saved: set[Path], server: Server, watcher: SaveWatcher) -> set[Path]:
         self._say(f"Changed: {wording.listed(sorted(map(files.shown, saved)), most=3)}.")
         self._edited |= saved
         try:
@@ -48,7 +120,7 @@ class Session:
             self._say(server.problem)
             return set()
 
-    def _build(self, server: Server, watcher: Watcher) -> set[Path]:
+    def _build(self, server: Server, watcher: SaveWatcher) -> set[Path]:
         """Build and show the site. Returns the files that this wrote."""
         project = self._load()
         self._watch(watcher, project)  # first, so that a save during the build is not missed
@@ -59,17 +131,17 @@ class Session:
         self._watch(watcher, project)
         return built.written
 
-    def _watch(self, watcher: Watcher, project: Project) -> None:
+    def _watch(self, watcher: SaveWatcher, project: Project) -> None:
         try:
             watcher.watch(self._inputs(project))
         except OSError as error:
             self._say(f"Warning: some folders cannot be watched, so a save may not rebuild the site: {error}.")
 
-    def _inputs(self, project: Project) -> Inputs:
+    def _inputs(self, project: Project) -> SiteInputs:
         places = layout.find(project)
         named = [*layout.named_files(project), *places.notes, places.docs, *places.theme_files]
         sources = {project.root.resolve(), *self._code_folders}
-        return Inputs(sources, {path.resolve() for path in named}, places.site)
+        return SiteInputs(sources, {path.resolve() for path in named}, places.site)
 
     def _refuse_syntax_errors(self, root: Path, catalog: Catalog) -> None:
         """Stop a build in which an env fails because a file that was just saved does not parse."""

@@ -25,7 +25,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 
 
 @dataclass(frozen=True)
-class Inputs:
+class SiteInputs:
     """The files that a site is built from. Paths are resolved."""
 
     sources: set[Path]  # folders in which source files count
@@ -55,17 +55,17 @@ class Inputs:
                 yield from self._cover(path)
 
 
-class Watcher(events.FileSystemEventHandler):
+class SaveWatcher(events.FileSystemEventHandler):
     """Collects the inputs that change, until it is closed."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: SiteInputs) -> None:
         self._inputs = inputs
         self._is_scheduled = False
         self._saved: queue.SimpleQueue[Path] = queue.SimpleQueue()
         self._observer = Observer()
         self._observer.start()
 
-    def watch(self, inputs: Inputs) -> None:
+    def watch(self, inputs: SiteInputs) -> None:
         """Watch these from now on. Raises OSError where the system has no watches left."""
         if self._is_scheduled and inputs == self._inputs:
             return

@@ -61,8 +61,8 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What a format's writer starts from."""
+class Schema:
+    """An env's spaces as the columns of a dataset. A format's writer starts from it."""
 
     env: Env
     sample: Sample
@@ -88,7 +88,7 @@ class Layout:
         return lines
 
 
-def lay_out(env: Env, sample: Sample, holds_images: bool) -> Layout:
+def lay_out(env: Env, sample: Sample, holds_images: bool) -> Schema:
     left_out = [leaf for leaf in env.leaves("observation") if _is_left_out(leaf, holds_images)]
     fields = [_field(leaf, env) for leaf in env.features if leaf not in left_out and leaf.size != 0]
     for key, times in Counter(field.key for field in fields).items():
@@ -96,7 +96,7 @@ def lay_out(env: Env, sample: Sample, holds_images: bool) -> Layout:
             raise CannotHold(key, "two parts of the spaces would both have that name")
     if not any(field.leaf.role == "action" for field in fields):
         raise CannotHold("the action", "it has no dimension")
-    return Layout(env, sample, fields, left_out)
+    return Schema(env, sample, fields, left_out)
 
 
 def _is_left_out(leaf: Feature, holds_images: bool) -> bool:

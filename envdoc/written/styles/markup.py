@@ -1,9 +1,15 @@
-"""Rewrites reST's directives, literal blocks, roles and links. Directives become the fences that MyST has for them."""
+"""Code and reST's markup: mends fences, fences what has none, and rewrites directives, roles and links.
+
+Directives become the fences that MyST has for them.
+"""
 
 import re
 
-from envdoc.written.styles import fences
+from envdoc.written.styles.headings import topic_of
 from envdoc.written.styles.lines import Lines, indent
+
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
+_QUOTES_FOR_FENCE = re.compile(r"(\s*)'''(python|py|bash|shell)\s*$")
 
 _DIRECTIVE = re.compile(r"( *)\.\. ([\w-]+)::(.*)$")
 _TARGET_OR_COMMENT = re.compile(r"\.\.( (?!\[)|$)")
@@ -13,7 +19,40 @@ _ROLE = re.compile(r"(?<![\w`]):(?:\w+:)?(\w+):`~?([^`]+)`")
 _LINK = re.compile(r"(?<!`)`([^`<>]+?) ?<(https?://[^`<> ]+)>`__?")
 
 
-def convert_blocks(lines: Lines) -> None:
+def mend_fences(lines: Lines) -> None:
+    """Open the fences that are typed as quotes, and close those that are left open."""
+    is_open = False
+    for at, line in lines.open():
+        if not is_open and (mistyped := _QUOTES_FOR_FENCE.match(line)):
+            lines.text[at], is_open = f"{mistyped[1]}```", True
+        elif fence := _FENCE.match(line):
+            names_language = bool(fence[2].strip())  # then it can't be a closing fence
+            is_open = not is_open or names_language
+        elif is_open and lines.is_blank(at - 1) and _is_section_heading(line):  # the open fence would swallow it
+            lines.text[at - 1], is_open = "```", False
+        elif not is_open:
+            continue
+        lines.finished.add(at)
+
+
+def fence_doctests(lines: Lines) -> None:
+    """Markdown would take `>>>` for three quotations."""
+    for at, line in lines.open():
+        if line.lstrip().startswith(">>> ") and indent(line) < 4:
+            _enclose(lines, lines.paragraph(at), "python", " " * indent(line))
+
+
+def _enclose(lines: Lines, span: range, kind: str, margin: str) -> None:
+    lines.text[span[0]] = f"{margin}```{kind}\n{lines.text[span[0]]}"
+    lines.text[span[-1]] += f"\n{margin}```"
+    lines.finished.update(span)
+
+
+def _is_section_heading(line: str) -> bool:
+    return bool(re.match(r"#{2,3} [A-Z]", line) and topic_of(line.lstrip("# ")))
+
+
+def from_rest_blocks(lines: Lines) -> None:
     for at, line in lines.open():
         if directive := _DIRECTIVE.match(line):
             _convert_directive(lines, at, directive[1], directive[2], directive[3].strip())
@@ -24,7 +63,7 @@ def convert_blocks(lines: Lines) -> None:
             _fence(lines, body[1:], "", " " * indent(line))
 
 
-def convert_inline(lines: Lines) -> None:
+def from_rest_inline(lines: Lines) -> None:
     for at, line in lines.open():
         lines.text[at] = inline(line)
 
@@ -53,7 +92,7 @@ def _convert_directive(lines: Lines, at: int, margin: str, name: str, argument: 
 
 def _fence(lines: Lines, body: range, kind: str, margin: str) -> None:
     _dedent_to(lines, body, margin)
-    fences.enclose(lines, body, kind, margin)
+    _enclose(lines, body, kind, margin)
 
 
 def _dedent_to(lines: Lines, body: range, margin: str) -> None:
