@@ -7,7 +7,7 @@ import sys
 import sysconfig
 
 import pytest
-from helpers import REPOSITORY
+from helpers import REPOSITORY, call_main
 
 from envdoc import cli, config
 from envdoc.check.rules import RULES
@@ -23,10 +23,23 @@ PAGES = {
 } | {"README.md": (REPOSITORY / "README.md").read_text("utf-8")}
 
 
+def in_a_shell(folder, command):
+    environment = folder.environment | {"PATH": f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(command, shell=True, cwd=folder.path, env=environment, capture_output=True, encoding="utf-8")
+
+
+def run_as_typed(folder, command):
+    """A plain call of envdoc runs in this process. A shell still splits it, so that a missing quote shows."""
+    if not re.fullmatch(r"envdoc [^|&;<>]*", command):
+        return in_a_shell(folder, command)
+    split = in_a_shell(folder, f"printf '%s\\n' {command}")
+    assert split.returncode == 0, split.stderr
+    return call_main(split.stdout.splitlines()[1:], folder.path, folder.environment)
+
+
 def assert_prints(folder, command, shown):
     """Each line that is shown is printed. Spacing is free, and an ellipsis stands for any text."""
-    environment = folder.environment | {"PATH": f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(command, shell=True, cwd=folder.path, env=environment, capture_output=True, encoding="utf-8")
+    done = run_as_typed(folder, command)
     printed = [" ".join(line.split()) for line in (done.stdout + done.stderr).splitlines()]
     assert done.returncode == (" diff " in command or any("error[" in line for line in shown)), printed
     for line in shown:
