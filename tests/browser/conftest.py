@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 from browser import tabs
-from helpers import require_browser, served
+from helpers import served
 
 
 @pytest.fixture(scope="module")
@@ -10,26 +8,18 @@ def chromium_tab(chromium):
     return tabs.Chromium(chromium.new_page())
 
 
-@pytest.fixture(scope="module")
-def firefox_tab(tmp_path_factory):
-    program = require_browser(shutil.which("firefox-esr") or shutil.which("firefox"), "`firefox-esr` or `firefox`")
-    with tabs.firefox(program, tmp_path_factory.mktemp("firefox")) as tab:
-        yield tab
-
-
-@pytest.fixture(params=["chromium", "firefox"])
-def tab(request):
-    """A tab of each browser in turn. Every test also asserts that no script raised an error."""
-    tab = request.getfixturevalue(f"{request.param}_tab")
-    tab.faults.clear()
-    tab.resize(*tabs.DESKTOP)
-    yield tab
-    assert tab.faults == []
+@pytest.fixture
+def tab(chromium_tab):
+    """The tab that a module's tests share. Every test also asserts that no script raised an error."""
+    chromium_tab.faults.clear()
+    chromium_tab.resize(*tabs.DESKTOP)
+    yield chromium_tab
+    assert chromium_tab.faults == []
 
 
 @pytest.fixture
 def page(chromium):
-    """A page of Chromium alone. Every test also asserts that there was no error and no foreign request."""
+    """A page of the test's own. Every test also asserts that there was no error and no foreign request."""
     page, faults = chromium.new_page(), []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error.message))

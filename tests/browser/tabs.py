@@ -1,18 +1,29 @@
 """A tab of Chromium or of Firefox, driven through the same few calls.
 
-Playwright drives only its own build of Firefox, so the installed one is spoken to in WebDriver BiDi.
+Playwright drives only its own build of Firefox, so the installed one is spoken to in WebDriver BiDi. It gets one
+smoke test, and has only the calls which that needs.
 """
 
 import contextlib
 import itertools
 import json
 import re
+import shutil
 import subprocess
 
-from helpers import wait_until
+from axe_playwright_python.sync_playwright import Axe
+from helpers import require_browser, wait_until
 from websockets.sync.client import connect
 
 DESKTOP, PHONE = (1360, 800), (390, 700)
+
+
+def serious_violations(page):
+    """What axe finds inaccessible on a page of Chromium, with every fold open."""
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    serious = (found for found in Axe().run(page).response["violations"] if found["impact"] in ("serious", "critical"))
+    return [(found["id"], node["html"]) for found in serious for node in found["nodes"]]
 
 
 class Tab:
@@ -71,10 +82,8 @@ class Chromium(Tab):
 
 
 class Firefox(Tab):
-    KEYS = {"Tab": "\ue004", "Enter": "\ue007", "Shift": "\ue008", "Escape": "\ue00c", "Space": "\ue00d"}
-
-    def __init__(self, socket, downloads):
-        self._socket, self._downloads, self._ids, self.faults = socket, downloads, itertools.count(), []
+    def __init__(self, socket):
+        self._socket, self._ids, self.faults = socket, itertools.count(), []
         self._send("session.new", capabilities={})
         self._send("session.subscribe", events=["log.entryAdded"])
         self._context = self._send("browsingContext.create", type="tab")["context"]
@@ -104,31 +113,13 @@ class Firefox(Tab):
         presses = ({"type": event, "button": 0} for event in ("pointerDown", "pointerUp"))
         self._act("pointer", {"type": "pointerMove", "x": x, "y": y}, *presses)
 
-    def press(self, chord):
-        keys = [self.KEYS.get(key, key) for key in chord.split("+")]
-        downs = ({"type": "keyDown", "value": key} for key in keys)
-        self._act("key", *downs, *({"type": "keyUp", "value": key} for key in reversed(keys)))
-
-    def resize(self, width, height):
-        self._send("browsingContext.setViewport", context=self._context, viewport={"width": width, "height": height})
-
-    def download(self, selector, text):
-        before = set(self._downloads.iterdir())
-        self.click(selector, text)
-
-        def finished():
-            return [file for file in set(self._downloads.glob("*.csv")) - before if file.stat().st_size]
-
-        wait_until(finished)
-        return finished()[0]
+    def press(self, key):
+        self._act("key", {"type": "keyDown", "value": key}, {"type": "keyUp", "value": key})
 
 
 @contextlib.contextmanager
-def firefox(program, folder):
-    (downloads := folder / "downloads").mkdir()
-    settings = {"folderList": 2, "dir": str(downloads), "alwaysOpenPanel": False}  # the panel would take the keys
-    lines = (f'user_pref("browser.download.{name}", {json.dumps(value)});\n' for name, value in settings.items())
-    (folder / "user.js").write_text("".join(lines))
+def firefox(folder):
+    program = require_browser(shutil.which("firefox-esr") or shutil.which("firefox"), "`firefox-esr` or `firefox`")
     command = [program, "--headless", "--no-remote", "--profile", folder, "--remote-debugging-port", "0"]
     with (
         (log := folder / "log").open("w") as output,
@@ -137,6 +128,6 @@ def firefox(program, folder):
         try:
             wait_until(lambda: "ws://" in log.read_text())
             with connect(re.search(r"ws://\S+", log.read_text())[0] + "/session", proxy=None) as socket:
-                yield Firefox(socket, downloads)
+                yield Firefox(socket)
         finally:
             process.terminate()

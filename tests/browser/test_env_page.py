@@ -1,7 +1,7 @@
 """An env's page, the search and the page for a wrong address, in a browser."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from browser.tabs import serious_violations
 from playwright.sync_api import expect
 
 from envdoc.render import templating
@@ -20,10 +20,7 @@ def test_axe_finds_nothing_serious_on_an_envs_page(page, site, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     page.goto(site + TANK)
-    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    found = Axe().run(page).response["violations"]
-    assert [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")] == []
+    assert serious_violations(page) == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -58,12 +55,8 @@ def test_search_leads_to_the_right_place(page, site):
 
 
 def test_the_page_for_a_wrong_address_has_its_style_and_finds_home(page, site):
-    address = f"{site}envs/gone/Gone-v0/"
-    page.route(address, lambda route: route.fulfill(status=404, content_type="text/html", body=_not_found()))
+    address, body = f"{site}envs/gone/Gone-v0/", templating.project_file("404.html")
+    page.route(address, lambda route: route.fulfill(status=404, content_type="text/html", body=body))
     page.goto(address)
     expect(page.locator("body")).to_have_css("border-top-style", "solid")
     expect(page.get_by_role("link", name="home page")).to_have_js_property("href", site)
-
-
-def _not_found():
-    return templating.project_file("404.html")

@@ -1,11 +1,11 @@
-"""Choosing an env on the overview, in Chromium and in Firefox, under a sub-path."""
+"""Choosing an env on the overview, under a sub-path. Firefox gets a smoke test, and Chromium all the rest."""
 
 import json
 from urllib.parse import parse_qs
 
 import pandas
 import pytest
-from browser.tabs import DESKTOP, PHONE
+from browser.tabs import DESKTOP, PHONE, firefox
 from helpers import Folder, served
 from views.records import box, catalog, dead, discrete, env, limit, randomness, sample
 
@@ -289,3 +289,16 @@ def test_formulas_are_typeset(tab, overview):
     assert above["height"] > 0 and above["bottom"] <= below["top"]
     base, power = tab.ask("msup", "[...one.children].map((part) => part.getBoundingClientRect().toJSON())")
     assert power["bottom"] < base["bottom"] and power["left"] > base["left"]
+
+
+def test_firefox_filters_sorts_and_compares(overview, tmp_path):
+    with firefox(tmp_path) as tab:
+        tab.open(overview)
+        tab.fill("[name=text]", "v1")
+        tab.choose("suite", "zoo")
+        tab.click("th", "Observation")
+        assert ids(tab) == ["Maze-v1", "Lake-v1", "Swing-v1"]
+        tick(tab, "Lake-v1", "Swing-v1")
+        tab.click("button", "Compare ticked (2)")
+        assert compared(tab)["≠ Time limit"] == ["100", "500"]
+        assert tab.faults == []

@@ -1,7 +1,7 @@
 """Drives the whole site of the test suites in Chromium, under a sub-path."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from browser.tabs import serious_violations
 from helpers import REPOSITORY, open_and_settle, shown_ids
 from playwright.sync_api import expect
 
@@ -51,18 +51,9 @@ def test_axe_finds_nothing_serious(page, site, catalog, theme):
     ticks = "tick=documented_envs:doc/Tank-v0&tick=behaviour_envs:walk/Slippery-v0"
     overviews = [f"envs/?text=walk/S&{ticks}", f"envs/?text=nothing&{ticks}&compare=1"]
     page.emulate_media(color_scheme=theme)
-    serious = []
     for path in (*overviews, paths.envs[catalog.find("doc/Tank-v0").key], *paths.datasets.values()):
         open_and_settle(page, site + path)
-        page.evaluate("document.querySelectorAll('article details').forEach((panel) => panel.open = true)")
-        violations = Axe().run(page).response["violations"]
-        serious += [
-            (path, found["id"], node["html"])
-            for found in violations
-            if found["impact"] in ("serious", "critical")
-            for node in found["nodes"]
-        ]
-    assert serious == []
+        assert serious_violations(page) == [], path
 
 
 def test_text_stays_text_and_no_page_overflows_a_phone(page, site, catalog):
