@@ -1,9 +1,8 @@
-"""Listing, config, mistakes in a call, and the Python API."""
+"""What all commands share: their start, their answer to a mistake, and what they print."""
 
 import csv
 import subprocess
 import sys
-import urllib.request
 
 import pytest
 
@@ -51,18 +50,9 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
 
-def test_ids_start_in_natural_order_and_numbers_sort_as_numbers(folder, catalog_file):
-    counters = ("--catalog", catalog_file, "--include", "sub/Counter*", "--include", "sub/Endless*")
-    assert list(folder.rows(*counters))[:3] == ["sub/Counter-v0", "sub/Counter-v2", "sub/Counter-v10"]
-    assert [row["max_steps"] for row in folder.json("list", *counters, "--sort", "-max_steps")] == [30, 10, 9, None]
-
-
-def test_can_and_pivot(folder, catalog_file):
-    walks = ("--catalog", catalog_file, "--include", "walk/*")
-    left_out = folder.rows(*walks).keys() - folder.rows(*walks, "--can", "1b,2A,3A,4A,8,9").keys()
-    assert left_out == {"walk/Slippery-v0", "walk/OwnGenerator-v0", "walk/TwoRewards-v0"}
-    groups = folder.json("list", *walks, "--pivot", "random_step")
-    assert [(group["random_step"], group["count"]) for group in groups] == [(False, 8), (True, 2), (None, 1)]
+def test_as_a_process_it_writes_utf_8_in_any_terminal_and_gives_its_status(folder):
+    folder.environment["PYTHONIOENCODING"] = "ascii"
+    assert "Étang does not exist" in folder.run_in_subprocess("list", "--catalog", "Étang", status=2).stderr
 
 
 def test_text_stays_text_in_a_spreadsheet_and_a_terminal(tank):
@@ -76,15 +66,3 @@ def test_the_summary_groups_failures_and_says_what_to_install(built):
     assert "(awk/NeedsPackage-v0): Install: the package that provides a_simulator_that_is_not_installed" in built.read(
         ".build.log"
     )
-
-
-def test_serve_answers_on_loopback(tank):
-    server = tank.start("serve", "--port", 0)
-    try:
-        address = next(line.split()[2] for line in server.stderr if line.startswith("Serving"))
-        page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{address}envs/").read()
-    finally:
-        server.terminate()
-        server.communicate()
-    assert address.startswith("http://127.0.0.1:")
-    assert b"doc/Tank-v0" in page

@@ -5,11 +5,7 @@ import json
 
 import pandas
 import pytest
-from click.testing import CliRunner
 from views.records import box, catalog, dead, discrete, env, limit, randomness, sample
-
-from envdoc import cli
-from envdoc.errors import EnvdocError
 
 FIRM = env("Lake-v1", discrete(16), made_with={"slippery": "False"}, randomness=randomness(), variant="firm")
 ENVS = [
@@ -23,15 +19,10 @@ ENVS = [
 
 
 @pytest.fixture
-def run(folder, monkeypatch):
-    monkeypatch.chdir(folder.path)
+def run(folder):
+    """Gives what a command prints of the catalog `zoo.json`."""
     folder.write("zoo.json", catalog(*ENVS).to_json())
-
-    def run(command):
-        result = CliRunner().invoke(cli.envdoc, [*command.split(), "--catalog", "zoo.json"], catch_exceptions=False)
-        return result.stdout
-
-    return run
+    return lambda command, status=0: folder.run(*command.split(), "--catalog", "zoo.json", status=status).stdout
 
 
 def test_columns_come_alone_in_their_order_whatever_sorts_them(run):
@@ -51,9 +42,9 @@ def test_columns_come_alone_in_their_order_whatever_sorts_them(run):
         ("--pivot status --columns id", "'id' is not a column"),
     ],
 )
-def test_a_wrong_column_is_named(run, flags, message):
-    with pytest.raises(EnvdocError, match=message):
-        run(f"list {flags}")
+@pytest.mark.usefixtures("run")
+def test_a_wrong_column_is_named(folder, flags, message):
+    assert message in folder.refuse("list", *flags.split(), "--catalog", "zoo.json")
 
 
 def test_a_table_for_a_paper(run):
@@ -98,19 +89,33 @@ def test_groups_by_a_list_include_variants(run):
 
 
 def test_diff_names_variants(run, folder):
-    (line,) = (
-        line for line in json.loads(run("diff Lake-v1 Lake-v1@firm --format json")) if "slippery" in line["fact"]
-    )
+    lines = json.loads(run("diff Lake-v1 Lake-v1@firm --format json", status=1))
+    (line,) = (line for line in lines if "slippery" in line["fact"])
     assert (line["subject"], line["a"], line["b"]) == ("Lake-v1 → Lake-v1@firm", "True", "False")
 
     changed = ENVS[2].model_copy(update={"variants": {"firm": FIRM.model_copy(update={"dt": 2})}})
     folder.write("new.json", catalog(*ENVS[:2], changed).to_json())
-    assert run("diff zoo.json new.json").splitlines()[1].split() == ["Lake-v1@firm", "dt", "absent", "2"]
+    _, row = run("diff zoo.json new.json", status=1).splitlines()
+    assert row.split() == ["Lake-v1@firm", "dt", "absent", "2"]
 
 
 def test_a_setting_has_one_name_where_only_one_side_takes_it_as_an_argument(run, folder):
     settings = {"weight": "1.0", "noise": "0.1"}
     own = env("Own-v0", defaults=settings, simulator=settings)
     folder.write("zoo.json", catalog(own, env("Heir-v0", simulator=settings | {"noise": "0.2"})).to_json())
-    lines = json.loads(run("diff Own-v0 Heir-v0 --format json"))
+    lines = json.loads(run("diff Own-v0 Heir-v0 --format json", status=1))
     assert [(line["fact"], line["a"], line["b"]) for line in lines] == [("argument noise", "0.1", "0.2")]
+
+
+def test_ids_start_in_natural_order_and_numbers_sort_as_numbers(folder, catalog_file):
+    counters = ("--catalog", catalog_file, "--include", "sub/Counter*", "--include", "sub/Endless*")
+    assert list(folder.rows(*counters))[:3] == ["sub/Counter-v0", "sub/Counter-v2", "sub/Counter-v10"]
+    assert [row["max_steps"] for row in folder.json("list", *counters, "--sort", "-max_steps")] == [30, 10, 9, None]
+
+
+def test_can_and_pivot(folder, catalog_file):
+    walks = ("--catalog", catalog_file, "--include", "walk/*")
+    left_out = folder.rows(*walks).keys() - folder.rows(*walks, "--can", "1b,2A,3A,4A,8,9").keys()
+    assert left_out == {"walk/Slippery-v0", "walk/OwnGenerator-v0", "walk/TwoRewards-v0"}
+    groups = folder.json("list", *walks, "--pivot", "random_step")
+    assert [(group["random_step"], group["count"]) for group in groups] == [(False, 8), (True, 2), (None, 1)]

@@ -1,16 +1,15 @@
 """`sync`, and the gate's `stale-region`."""
 
 import codecs
+import re
 
 import pytest
-from click.testing import CliRunner
 from helpers import LITTLE_PLAY, TANK
 
 from envdoc import config
 from envdoc.cli import sync
 from envdoc.collect import saved
 from envdoc.collect.gather import Collection
-from envdoc.errors import EnvdocError
 
 LIMITS = "list --include doc/Tank-v0 --columns id,max_steps"
 ROW = "| doc/Tank-v0 | 40 |"
@@ -24,13 +23,8 @@ def region(command, body=""):
 def project(folder, catalog_file, catalog, monkeypatch):
     """A project whose envs come from a catalog that is already read."""
     folder.write("envdoc.toml", f"catalogs = '{catalog_file}'\ndocuments = ['README.md']")
-    monkeypatch.chdir(folder.path)
     monkeypatch.setattr(saved, "read", lambda *_: catalog)
     return folder
-
-
-def run_sync():
-    return CliRunner().invoke(sync.sync, catch_exceptions=False).stderr
 
 
 @pytest.mark.parametrize(
@@ -45,10 +39,10 @@ def run_sync():
 )
 def test_a_region_gets_what_its_command_prints(project, command, printed):
     project.write("README.md", region(command, "Old.\n"))
-    assert "Wrote 1 region of README.md" in run_sync()
+    assert "Wrote 1 region of README.md" in project.run("sync").stderr
     assert printed in project.read("README.md").partition("\n")[2]
     assert "Old." not in project.read("README.md")
-    assert "up to date" in run_sync()
+    assert "up to date" in project.run("sync").stderr
 
 
 @pytest.mark.parametrize(
@@ -64,7 +58,7 @@ def test_every_other_byte_stays(project, mark, encoding, ending):
     head = mark + f"Mixed\nendings, é  \r\n<!-- envdoc: {LIMITS} -->{ending}".encode(encoding)
     tail = f"<!-- /envdoc -->{ending}No last newline.".encode(encoding)
     (project / "README.md").write_bytes(head + tail)
-    run_sync()
+    project.run("sync")
     content = (project / "README.md").read_bytes()
     assert content.startswith(head)
     assert content.endswith(f"{ROW}{ending}{ending}".encode(encoding) + tail)
@@ -92,8 +86,7 @@ def test_a_bad_command_is_named_with_its_line_and_changes_nothing(project, comma
     project.write("draft.py", f"open({str(project / 'ran')!r}, 'w')")
     project.write("README.md", region(LIMITS) + region(command))
     before = project.tree(".")
-    with pytest.raises(EnvdocError, match=f"^README.md:3: .*{cause}"):
-        run_sync()
+    assert re.match(f"Error: README.md:3: .*{cause}", project.refuse("sync"))
     assert project.tree(".") == before
 
 

@@ -15,8 +15,8 @@ PATIENCE = 120_000  # milliseconds
 
 
 @contextlib.contextmanager
-def serving(folder):
-    with folder.start("serve", "--port", 0, "--depth", "spec", "--no-previews") as process:
+def serving(folder, *flags):
+    with folder.start("serve", "--port", 0, *flags) as process:
         try:
             address = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line)))
             listening = [one for one in psutil.Process(process.pid).net_connections() if one.status == "LISTEN"]
@@ -32,11 +32,17 @@ def fetch(address):
         return answer.read().decode()
 
 
+def test_it_answers_on_loopback(tank):
+    with serving(tank) as address:
+        assert address.startswith("http://127.0.0.1:")
+        assert "doc/Tank-v0" in fetch(f"{address}envs/")
+
+
 def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tank, chromium):
     tank.write("suite.py", 'import gymnasium as gym\ngym.register("Lazy-v0", "tank:Tank")')
     tank.edit("envdoc.toml", '"tank"', '"suite"')
     config = tank.read("envdoc.toml")
-    with serving(tank) as address:
+    with serving(tank, "--depth", "spec", "--no-previews") as address:
         page = chromium.new_page()
         page.goto(f"{address}envs/suite/Lazy-v0/")
         body, alert = expect(page.locator("body")), expect(page.locator("body > [role=alert]"))
