@@ -37,7 +37,8 @@ TANK = (SUITES / "documented_envs.py").read_text("utf-8").partition("def registe
     'gym.register("doc/Tank-v0", Tank, max_episode_steps=40, reward_threshold=-5)\n'
 )
 # For tests that are not about the sample or the search. At their usual sizes, those would take most of a test's time.
-LITTLE_PLAY = "steps = 100\nsearch = 100\n"
+# Each further job starts two more interpreters, which takes longer than such a study.
+LITTLE_PLAY = "steps = 100\nsearch = 100\njobs = 1\n"
 NO_PLAY = 'depth = "spec"\n'
 
 

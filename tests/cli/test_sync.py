@@ -130,14 +130,19 @@ REGIONS = {
 
 
 @pytest.fixture
-def synced(folder):
-    """Two envs, and a document for each of the regions, all up to date."""
+def unsynced(folder):
+    """Two envs, and a document for each of the regions, which are still empty."""
     folder.write("tank.py", TANK + OTHER)
     folder.write("envdoc.toml", f"suites = ['tank']\ndocuments = {[f'{name}.md' for name in REGIONS]}\n{LITTLE_PLAY}")
     for name, command in REGIONS.items():
         folder.write(f"{name}.md", region(command))
-    folder.run("sync")
     return folder
+
+
+@pytest.fixture
+def synced(unsynced):
+    unsynced.run("sync")
+    return unsynced
 
 
 def kept_by(folder, *flags):
@@ -157,15 +162,13 @@ def test_a_missing_dependency_keeps_just_the_regions_that_it_would_spoil(synced)
     assert "stale-region" not in [rule for rule, _ in synced.findings()]
 
 
-def test_an_env_that_never_worked_does_not_stop_a_sync(synced):
-    synced.environment["LACKS_A_PACKAGE"] = "1"
-    for name, command in REGIONS.items():
-        synced.write(f"{name}.md", region(command))
-    synced.run("sync")
-    synced.run("lock")
-    synced.write("tank.py", TANK + OTHER + "gym.register('doc/New-v0', Tank)")
-    synced.run("sync")
-    assert "doc/New-v0" in synced.read("all.md")
+def test_an_env_that_never_worked_does_not_stop_a_sync(unsynced):
+    unsynced.environment["LACKS_A_PACKAGE"] = "1"
+    unsynced.run("sync")
+    unsynced.run("lock")
+    unsynced.write("tank.py", TANK + OTHER + "gym.register('doc/New-v0', Tank)")
+    unsynced.run("sync")
+    assert "doc/New-v0" in unsynced.read("all.md")
 
 
 def test_flags_that_measure_less_keep_the_regions(synced):
