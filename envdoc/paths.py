@@ -1,4 +1,7 @@
-"""Turns this machine's paths into ones that mean the same on any machine."""
+"""Tells the user's files from libraries', and turns this machine's paths into ones that mean the same on any machine.
+
+What envdoc publishes holds no folder of this machine. A path there starts at the project, at a package, or at `~`.
+"""
 
 import os
 import re

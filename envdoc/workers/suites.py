@@ -1,4 +1,8 @@
-"""Which suites to read when none is named, and where their source lives."""
+"""Finds the installed suites and where their source lives, and tells the kinds of target apart.
+
+A target is what a server imports: a suite as `MODULE` or `MODULE:function`, or what makes one env, as `MODULE:Name`,
+`FILE.py:Name`, or a pickled file and an id.
+"""
 
 from importlib import util
 

@@ -22,6 +22,7 @@ from envdoc.workers.inside.outside import Contact, Outside
 from envdoc.workers.runner.messages import IMPORT
 
 LOOK_SECONDS = 0.25  # between two looks at all of the worker's processes
+_EARLY_LOOKS = {1, 2, 4, 8, 16, 32, 64}  # these calls get one too, since most envs connect early
 _SENDS = ("socket.connect", "socket.sendto", "socket.sendmsg")
 _STARTS_A_PROGRAM = ("subprocess.Popen", "os.system")
 _ONLY_READ = (".py", ".jar", ".xml", ".urdf", ".sdf", ".world", ".cfg", ".ini", ".toml", ".yaml")  # by a simulator
@@ -75,9 +76,9 @@ class Guard:
     def _is_time_to_look(self) -> bool:
         """A look takes milliseconds, and a step may take microseconds. A new descriptor shows at little cost."""
         self._calls += 1
-        os.close(free := os.dup(2))
-        is_early = self._calls & (self._calls - 1) == 0 and self._calls <= 64  # calls 1, 2, 4, ...
-        is_due = is_early or time.monotonic() > self._next_look
+        free = os.dup(2)  # the lowest free number, which moves when the env opens something
+        os.close(free)
+        is_due = self._calls in _EARLY_LOOKS or time.monotonic() > self._next_look
         if is_due or free != self._free_descriptor:
             inodes = {status.st_ino for status in outside.descriptors().values()}
             is_due |= not inodes <= self._seen
@@ -107,12 +108,12 @@ class Guard:
         if event == "open" and (path := _real(arguments[0])):
             if path.startswith("/sys/") and arguments[2] & _WRITING:  # as pins and motors are set
                 return Contact("device", f"the device {path}")
-            return Outside(self._server).device(path) if outside.is_device(path) else None
+            return Outside(self._server).device(path)
         if event in _SENDS and arguments[1] and (key := (arguments[0].type, repr(arguments[1]))) not in self._allowed:
             self._allowed.add(key)
             return Outside(self._server).destination(arguments[0].family, arguments[0].type, arguments[1])
-        if event in _STARTS_A_PROGRAM and outside.may_reach(line := _command_line(event, arguments)):
-            return Outside(self._server).command(line)
+        if event in _STARTS_A_PROGRAM:
+            return Outside(self._server).command(_command_line(event, arguments))
         return None
 
     def _change_of_a_file(self, event: str, arguments: tuple[Any, ...]) -> Contact | None:

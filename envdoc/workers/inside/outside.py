@@ -11,6 +11,7 @@ import select
 import socket
 import stat
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,27 +60,37 @@ def descriptors() -> dict[int, os.stat_result]:
 
 
 class Outside:
-    """A view of one moment: make a new one for each question."""
+    """A view of one moment: make a new one for each question. It lists processes, which is slow, only if it must."""
 
     def __init__(self, server: int) -> None:
-        top = psutil.Process(server)
-        by_pid = {process.pid: _connections(process) for process in [top, *top.children(recursive=True)]}
-        self._connections = [one for found in by_pid.values() for one in found]
-        self._of_others = [one for pid, found in by_pid.items() if pid != os.getpid() for one in found]
-        self._files = dict(found for pid in by_pid for found in _open_files(pid))
+        self._server = server
+
+    @cached_property
+    def _by_process(self) -> dict[int, list[Any]]:
+        top = psutil.Process(self._server)
+        return {process.pid: _connections(process) for process in [top, *top.children(recursive=True)]}
+
+    @property
+    def _connections(self) -> list[Any]:
+        return [one for found in self._by_process.values() for one in found]
+
+    @cached_property
+    def _files(self) -> dict[Path, str]:
+        return dict(found for pid in self._by_process for found in _open_files(pid))
 
     def held(self, watched: Collection[int]) -> Contact | None:
         """Something outside that is open now. The `watched` sockets are Python's, whose every send is audited."""
+        of_others = [one for pid, found in self._by_process.items() if pid != os.getpid() for one in found]
         contacts = [
             *(self.device(name) for name in self._files.values()),
-            *(Contact("network", "a UDP socket in a child process") for one in self._of_others if _is_udp_client(one)),
+            *(Contact("network", "a UDP socket in a child process") for one in of_others if _is_udp_client(one)),
             *(self._peer(one.family, one.type, one.raddr) for one in self._connections if _is_connected(one)),
             *(self._held_here(number, status, number in watched) for number, status in descriptors().items()),
         ]
         return next(filter(None, contacts), None)
 
     def device(self, path: str) -> Contact | None:
-        if not is_device(path):
+        if not path.startswith("/dev/") or _HARMLESS_DEVICE.fullmatch(path.removesuffix(" (deleted)")):
             return None
         own_terminals = (_other_end(link) for link, name in self._files.items() if name.endswith("/ptmx"))
         return None if path.removesuffix(" (deleted)") in own_terminals else Contact("device", f"the device {path}")
@@ -136,17 +147,6 @@ class Outside:
             is_own = not path or SCRATCH_PREFIX in path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
             return None if is_own else Contact("network", f"a connection to {path}")
         return None if name in _OF_THE_KERNEL else Contact("device", f"a {name.removeprefix('AF_')} socket")
-
-
-def is_device(path: str) -> bool:
-    return path.startswith("/dev/") and not _HARMLESS_DEVICE.fullmatch(path.removesuffix(" (deleted)"))
-
-
-def may_reach(command: str) -> bool:
-    """A quick test, since an env may start a program at each step."""
-    return any(map(is_device, re.findall(r"/dev/\S+", command))) or any(
-        one.search(command) for one in (_ADDRESS, _CLIENT)
-    )
 
 
 def _connections(process: psutil.Process) -> list[Any]:

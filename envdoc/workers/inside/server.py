@@ -7,6 +7,7 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from typing import TextIO
 
 import psutil
 
@@ -17,10 +18,7 @@ from envdoc.workers.runner.messages import CRASH_FILE, Launch, Request
 
 
 def main(scratch: Path, launch: Launch) -> None:
-    # Envs print, from native code too, so the channel moves off the standard streams.
-    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
-    for stream in (0, 1, 2):
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    requests, replies = _take_the_pipes()
     faulthandler.enable((scratch / CRASH_FILE).open("a"), all_threads=False)
     warnings.simplefilter("ignore")
     keeper.adopt_orphans()
@@ -33,7 +31,7 @@ def main(scratch: Path, launch: Launch) -> None:
     worker = Worker(scratch, launch)
     if not worker.import_suite():
         os._exit(0)
-    helpers = {child.pid for child in psutil.Process().children(recursive=True)}
+    started_by_import = {child.pid for child in psutil.Process().children(recursive=True)}
     replies.write("ready 0\n")
 
     for number, line in enumerate(requests):
@@ -53,13 +51,21 @@ def main(scratch: Path, launch: Launch) -> None:
                 os._exit(0)  # an env's threads and exit handlers must not hold the worker up
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         if _has_children():
-            keeper.kill_descendants(spared=helpers)
+            keeper.kill_descendants(spared=started_by_import)
         shutil.rmtree(folder, ignore_errors=True)
         # The copy serves the next task too, unless this one wrote there. One that the import used goes with the server.
         is_spoilt = before is not None and project_copy.state(copy) != before
         if is_spoilt:
             shutil.rmtree(copy, ignore_errors=True)
         replies.write(f"{'last' if is_spoilt and launch.in_project else 'done'} {status}\n")
+
+
+def _take_the_pipes() -> tuple[TextIO, TextIO]:
+    """Moves requests and replies off the standard streams, where envs print, from native code too."""
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w", buffering=1)
+    for stream in (0, 1, 2):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    return requests, replies
 
 
 def _move_to(folder: Path, copy: Path | None) -> None:

@@ -1,6 +1,15 @@
-"""Keeps each outcome for as long as nothing that it may have been made from has changed."""
+"""Keeps each outcome for as long as nothing that it may have been made from has changed.
+
+An entry is a file named after its order. It holds a seal, and then the outcome with the list of its inputs. The seal
+is a hash of the outcome, of the state of those inputs, and of a context: the state of what the task builds on. For
+the listing of a suite that is the machine, and for an env it is the listing's inputs too. An entry is used only if the
+same seal comes out now, so a stale one and a damaged one are the same case.
+
+Inputs are looked at after the worker has read them. So if one changed while envdoc ran, the outcome is not kept.
+"""
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
@@ -47,17 +56,14 @@ def turn(root: Path, name: str, waits: bool = True) -> "filelock.BaseFileLock":
 
 
 class Cache:
-    """An outcome is sealed with the state of its inputs, and with a context: the state of what it builds on.
-
-    `ignored` are the project's files and folders that no env reads, such as envdoc's own output.
-    """
+    """The cache for one run. `ignored` are the project's files and folders that no env reads, such as the site."""
 
     def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
         self._folder = project.root / FOLDER
         self._ignored = {os.path.normpath(project.root / path) for path in ignored}
         self._variables = {name: _compared(name, value) for name, value in worker_environment(project.root).items()}
         self._started = time.time()
-        self._states: dict[str, str] = {}
+        self._state_of = functools.cache(_path_state)  # most envs of a suite read the same files
         self._trees: dict[str, trees.Tree] = {}
         self._unsteady: set[str] = set()  # trees that changed after this run began
         self._written: set[str] = set()
@@ -117,16 +123,14 @@ class Cache:
         return f"v{VERSION} {_digest(context, self._state(inputs), body)}".encode()
 
     def _state(self, inputs: Inputs) -> str:
-        for path in inputs.paths:
-            if path not in self._states:
-                self._states[path] = _path_state(os.path.expanduser(path))  # noqa: PTH111
+        states = [self._state_of(path) for path in inputs.paths]
         names = inputs.variables
         if inputs.all_variables:
             names = sorted(name for name in self._variables if not _OF_THE_SESSION.fullmatch(name))
         values = [(name, self._variables.get(name)) for name in names]
         generations = [self._tree(folder).generation(with_python=inputs.has_children) for folder in inputs.folders]
         exist = [os.access(os.path.expanduser(path), os.F_OK) for path in inputs.named]  # noqa: PTH111
-        return _digest(inputs.paths, [self._states[path] for path in inputs.paths], exist, values, generations)
+        return _digest(inputs.paths, states, exist, values, generations)
 
     def _tree(self, folder: str) -> trees.Tree:
         if folder not in self._trees:
@@ -161,6 +165,7 @@ def _compared(name: str, value: str) -> str:
 
 def _path_state(path: str) -> str:
     """A word that changes when the file does, or the names in the folder."""
+    path = os.path.expanduser(path)  # noqa: PTH111
     try:
         status = os.stat(path)  # noqa: PTH116  (thousands of paths; pathlib doubles the time)
         if stat.S_ISDIR(status.st_mode):

@@ -1,4 +1,16 @@
-"""What the runner and its servers tell each other, on a pipe and through files in a scratch folder."""
+"""What the runner and its servers tell each other.
+
+A server gets its `Launch` as an argument, and then one `Request` a line. Each reply is a word and an exit status:
+
+| Word | Meaning |
+|---|---|
+| `ready` | The suite is imported |
+| `done` | A worker has ended, well or not |
+| `last` | The same, and this server can take no other task |
+| `gone` | The server has ended. The keeper says this |
+
+What must survive a crash goes through the scratch folder: the `Outcome` so far, the `Heartbeat`, and a traceback.
+"""
 
 import mmap
 import struct
@@ -10,6 +22,8 @@ from envdoc.model.failures import Failure, Status
 
 OUTCOME_FILE = "outcome.json"
 CRASH_FILE = "crash.txt"
+
+# What a heartbeat may hold, besides the name of a call into the env.
 IMPORT = "import"
 IDLE = "envdoc"  # between calls into the env
 FINISHED = "finished"

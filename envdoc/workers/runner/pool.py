@@ -70,6 +70,8 @@ def usable_cores() -> int:
 
 
 class Host:
+    """Sends one server its tasks, and watches its worker's time and memory."""
+
     def __init__(self, launch: Launch, settings: Settings) -> None:
         self.launch, self._settings = launch, settings
         self.alive, self._ready = True, False
@@ -120,32 +122,31 @@ class Host:
                 if word == "ready":
                     self._ready = True
                     return Outcome()
-                return self._collect("crashed", _exit_cause(int(code)), keep=word == "done")
+                return self._collect("crashed", _exit_cause(int(code)), is_reusable=word == "done")
             if (beat := self._heartbeat.read()) != last_beat:
                 last_beat, since = beat, time.monotonic()
             allowed = seconds_for(beat[1], self._settings)
             if time.monotonic() - since > allowed:
-                return self._collect("timeout", f"No answer within {allowed:g} s", keep=False)
+                return self._collect("timeout", f"No answer within {allowed:g} s")
             if self._largest_process() > self._settings.memory * MB:
-                return self._collect(
-                    "crashed", f"Stopped at the memory limit of {self._settings.memory} MB", keep=False
-                )
+                return self._collect("crashed", f"Stopped at the memory limit of {self._settings.memory} MB")
 
-    def _collect(self, status: Status, cause: str, keep: bool) -> Outcome:
+    def _collect(self, status: Status, cause: str, is_reusable: bool = False) -> Outcome:
         """What the worker saved last. If it had not finished, `status` and `cause` say why."""
         call, file = self._heartbeat.read()[1], self._scratch / OUTCOME_FILE
         try:
             outcome = Outcome.model_validate_json(file.read_bytes()) if file.exists() else Outcome()
             file.unlink(missing_ok=True)
-            if call.startswith("errno "):
-                raise EnvdocError(f"The temporary folder cannot be written: {os.strerror(int(call[6:]))}.")
+            if call.startswith("errno "):  # the worker could not save, and this is its only way to say so
+                reason = os.strerror(int(call.removeprefix("errno ")))
+                raise EnvdocError(f"The temporary folder cannot be written: {reason}.")
             if call != FINISHED:
                 failure = Failure(cause=cause, during=call if self._ready else IMPORT, place=self._crash_place())
                 outcome = outcome.model_copy(update={"status": status, "failure": failure})
             self._heartbeat.beat(IDLE)
             return outcome
         finally:
-            if not keep:
+            if not is_reusable:
                 self.close()
 
     def _crash_place(self) -> Location | None:
@@ -174,6 +175,8 @@ def _exit_cause(code: int) -> str:
 
 
 class Pool:
+    """Runs orders, as many at once as the project has jobs."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._size = project.jobs or usable_cores()

@@ -6,6 +6,7 @@ of the tree around its code.
 
 import contextlib
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -13,6 +14,7 @@ import time
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from envdoc.paths import SCRATCH_PREFIX
 from envdoc.plumbing import files
@@ -35,7 +37,10 @@ _NO_INPUT = re.compile(
     re.VERBOSE,
 )
 
-Seen = dict[str, list[str]]  # by relative path: the file's size and times, then the hash of its content, if taken
+
+class FileState(NamedTuple):
+    stamp: str  # its size and times
+    hash: str | None = None  # of its content, within the limits above
 
 
 def walk(top: str, skips: Callable[[os.DirEntry[str]], bool] = lambda _: False) -> Iterator[os.DirEntry[str]]:
@@ -88,30 +93,22 @@ class Tree:
 
     def look(self, written: set[str]) -> float:
         """Brings the generations up to date. Returns the time of the latest change, or 0."""
-        before, self._seen = self._seen, {}
-        changed: dict[str, float] = {}
-        edited_python = set()
-        for path, status in self._files():
-            if len(self._seen) == MAX_FILES:
-                self.is_too_big = True
-                return 0
-            name, stamp = path[len(self._top) :], f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            old = before.pop(name, [""])
-            self._seen[name] = new = old if old[0] == stamp else [stamp, *self._hash(path, status.st_size)]
-            if new is not old:
-                self._is_saved = False
-                if len(new) == 1 or new[1:] != old[1:]:
-                    changed[path] = status.st_ctime
-                    if old[0] and path.endswith(".py"):
-                        edited_python.add(path)
-        changed |= {self._top + name: 0 for name in before}  # removed
-        self._is_saved &= not before
-        by_others = changed.keys() - written
-        if by_others:
+        found = dict(itertools.islice(self._files(), MAX_FILES + 1))
+        if len(found) > MAX_FILES:
+            self.is_too_big = True
+            return 0
+        before = self._seen
+        self._seen = {name: self._state(name, status, before.get(name)) for name, status in found.items()}
+        self._is_saved &= self._seen == before
+
+        came_or_went = before.keys() ^ found.keys()
+        edited = {name for name in before.keys() & found.keys() if not _is_same(before[name], self._seen[name])}
+        changed = {name for name in came_or_went | edited if self._top + name not in written}
+        if changed:
             self._generations["all"] = uuid.uuid4().hex
-        if by_others - edited_python:
+        if any(name in came_or_went or not name.endswith(".py") for name in changed):
             self._generations["but_python"] = uuid.uuid4().hex
-        return min(max((changed[path] for path in by_others), default=0), time.time())
+        return min(max((found[name].st_ctime for name in changed & found.keys()), default=0), time.time())
 
     def save(self) -> None:
         if not self._is_saved and not self.is_too_big:
@@ -123,27 +120,38 @@ class Tree:
         for entry in walk(self._top, skips=self._is_no_input):
             with contextlib.suppress(OSError):  # it has just gone
                 if entry.is_file():
-                    yield entry.path, entry.stat()
+                    yield entry.path.removeprefix(self._top), entry.stat()
 
     def _is_no_input(self, entry: os.DirEntry[str]) -> bool:
         return bool(_NO_INPUT.fullmatch(entry.name)) or entry.path in self._ignored
 
-    def _hash(self, path: str, size: int) -> list[str]:
+    def _state(self, name: str, status: os.stat_result, before: FileState | None) -> FileState:
+        """A file is read only if its stamp is new."""
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        if before and before.stamp == stamp:
+            return before
+        return FileState(stamp, self._hash(self._top + name, status.st_size))
+
+    def _hash(self, path: str, size: int) -> str | None:
         if size > MAX_HASHED_FILE or self._hashed_bytes > MAX_HASHED_BYTES or self._hashed_files > MAX_HASHED_FILES:
-            return []
+            return None
         self._hashed_bytes += size
         self._hashed_files += 1
         try:
-            return [hashlib.sha256(Path(path).read_bytes()).hexdigest()[:24]]
+            return hashlib.sha256(Path(path).read_bytes()).hexdigest()[:24]
         except OSError:
-            return []
+            return None
 
 
-def _read(stored: Path) -> tuple[dict[str, str], Seen]:
+def _is_same(old: FileState, new: FileState) -> bool:
+    return old.stamp == new.stamp or (old.hash is not None and old.hash == new.hash)
+
+
+def _read(stored: Path) -> tuple[dict[str, str], dict[str, FileState]]:
     """The generations and the files as the last run left them; new generations if that is absent or damaged."""
     with contextlib.suppress(OSError, ValueError):
         seal, _, body = stored.read_bytes().partition(b"\n")
         if seal.decode() == hashlib.sha256(body).hexdigest():
             generations, seen = json.loads(body)
-            return generations, seen
+            return generations, {name: FileState(*state) for name, state in seen.items()}
     return dict.fromkeys(("all", "but_python"), uuid.uuid4().hex), {}
