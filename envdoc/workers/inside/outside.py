@@ -106,16 +106,8 @@ class Outside:
 
     def destination(self, family: int, kind: int, address: Any) -> Contact | None:
         """What a socket is about to reach. Where nothing listens yet, the env may be waiting for its own simulator."""
-        contact = self._peer(family, kind, address)
-        if contact and family in _INTERNET and _is_this_machine(address[0]):
-            with contextlib.suppress(psutil.Error):
-                bound = (
-                    one for one in psutil.net_connections() if one.status in (psutil.CONN_LISTEN, psutil.CONN_NONE)
-                )
-                return contact if any(_port(one.laddr) == address[1] for one in bound) else None
-        elif contact and family == getattr(socket, "AF_UNIX", None) and isinstance(address, str):
-            return contact if address.startswith("\0") or os.access(address, os.F_OK) else None
-        return contact
+        # In the other order, a simulator that began to listen between the two looks would pass for a stranger.
+        return None if _leads_nowhere(family, address) else self._peer(family, kind, address)
 
     def _held_here(self, number: int, status: os.stat_result, is_watched: bool) -> Contact | None:
         """What psutil does not list: a device off Linux, a Unix socket's peer, a bus, and UDP from native code."""
@@ -147,6 +139,17 @@ class Outside:
             is_own = not path or SCRATCH_PREFIX in path or Path(path).name in own or bool(_OF_THE_DESKTOP.search(path))
             return None if is_own else Contact("network", f"a connection to {path}")
         return None if name in _OF_THE_KERNEL else Contact("device", f"a {name.removeprefix('AF_')} socket")
+
+
+def _leads_nowhere(family: int, address: Any) -> bool:
+    """Whether an address is on this machine, and nothing listens there."""
+    if family in _INTERNET and _is_this_machine(address[0]):
+        with contextlib.suppress(psutil.Error):
+            bound = (one for one in psutil.net_connections() if one.status in (psutil.CONN_LISTEN, psutil.CONN_NONE))
+            return all(_port(one.laddr) != address[1] for one in bound)
+    elif family == getattr(socket, "AF_UNIX", None) and isinstance(address, str):
+        return not (address.startswith("\0") or os.access(address, os.F_OK))
+    return False
 
 
 def _connections(process: psutil.Process) -> list[Any]:
