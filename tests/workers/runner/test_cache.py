@@ -3,29 +3,21 @@
 import os
 import py_compile
 
-import pytest
 from helpers import NO_PLAY, TANK, probes
 from workers.cases import answers, write_cases
 
 STEP = "-abs(self.level - 1.25)"
 
 
-@pytest.fixture
-def tank(tank):
-    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 60\nsearch = 0')
-    return tank
-
-
-def reward(folder):
-    return folder.rows()["doc/Tank-v0"]["reward_max"]
-
-
-def test_nothing_is_probed_twice(tank):
-    first, second = tank.run("list"), tank.run("list")
+def test_nothing_is_probed_twice_until_a_setting_changes(played_tank):
+    first, second = played_tank.run("list"), played_tank.run("list")
     assert (probes(first), probes(second), second.stdout) == ((1, 0), (0, 1), first.stdout)
+    played_tank.edit("envdoc.toml", "steps = 100", "steps = 50")
+    assert played_tank.rows()["doc/Tank-v0"]["steps_sampled"] == 50
 
 
-def test_documents_notes_and_envdocs_own_output_are_no_change(tank):
+def test_documents_notes_and_envdocs_own_output_are_no_change(played_tank):
+    tank = played_tank
     tank.run("build", "--no-html")
     for name in ("README.md", "site/notes/doc/Tank-v0.md", "site/html/index.html", ".git/index", ".venv/x.py"):
         tank.write(name, "More words.")
@@ -98,13 +90,14 @@ def test_a_simulator_that_was_not_found_is_looked_for_again(folder, tmp_path_fac
 
 
 def test_a_new_variable_is_seen_by_an_env_that_goes_through_them(tank):
-    tank.edit("tank.py", STEP, "sum(name.startswith('TANK_') for name in NAMES)")
-    tank.edit("tank.py", "class Tank", "NAMES = list(__import__('os').environ)\nclass Tank")
-    assert reward(tank) == 0
+    tank.edit(
+        "tank.py", "    dt = 0.05", "    dt = 1 + sum(name.startswith('TANK_') for name in __import__('os').environ)"
+    )
+    assert answers(tank) == {"doc/Tank-v0": 1}
     tank.environment["OLDPWD"] = "/elsewhere"
     assert probes(tank.run("list")) == (0, 1)
     tank.environment["TANK_NEW"] = ""
-    assert reward(tank) == 1
+    assert answers(tank) == {"doc/Tank-v0": 2}
 
 
 def test_what_an_env_writes_into_the_project_is_no_change(tank):
@@ -124,31 +117,29 @@ def test_a_warm_run_imports_no_suite(tank, tmp_path_factory):
     assert marks.read_text() == cold
 
 
-def test_the_registration_and_the_settings_are_part_of_the_key(tank):
+def test_the_registration_is_part_of_the_key(tank):
     tank.run("list")
     tank.edit("tank.py", "max_episode_steps=40", "max_episode_steps=41")
     assert tank.rows()["doc/Tank-v0"]["max_steps"] == 41
-    tank.write("envdoc.toml", 'suites = ["tank"]\nsteps = 50\nsearch = 0')
-    assert tank.rows()["doc/Tank-v0"]["steps_sampled"] == 50
 
 
 def test_only_the_envs_of_a_changed_file_are_probed_again(folder):
     folder.write("two/__init__.py", 'import gymnasium\nfor n in "ab": gymnasium.register(f"{n}-v0", f"two.{n}:Tank")')
     for name in "ab":
         folder.write(f"two/{name}.py", TANK.partition("gym.register")[0])
-    folder.write("envdoc.toml", f'suites = ["two"]\n{NO_PLAY}')
+    folder.write("envdoc.toml", f'suites = ["two"]\n{NO_PLAY}jobs = 1')
     folder.run("list")
     folder.edit("two/b.py", STEP, "1.0")
     assert probes(folder.run("list")) == (1, 1)
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:200], lambda data: data.replace(b":40", b":41")])
-def test_a_damaged_cache_is_rebuilt(tank, damage):
+def test_a_damaged_cache_is_rebuilt(tank):
     clean = tank.run("list").stdout
-    for entry in (tank / ".envdoc-cache").glob("[0-9a-f]*"):
-        entry.write_bytes(damage(entry.read_bytes()))
-    again = tank.run("list")
-    assert (again.stdout, probes(again)) == (clean, (1, 0))
+    for damage in (lambda data: data[:200], lambda data: data.replace(b":40", b":41")):
+        for entry in (tank / ".envdoc-cache").glob("[0-9a-f]*"):
+            entry.write_bytes(damage(entry.read_bytes()))
+        again = tank.run("list")
+        assert (again.stdout, probes(again)) == (clean, (1, 0))
 
 
 def test_no_cache_writes_nothing(tank):
