@@ -1,8 +1,8 @@
 """Runs envdoc as its users do, in a folder of its own.
 
 `Folder.run` calls the command in the test's process, which saves starting Python and importing envdoc each time.
-Workers are real processes either way. Where the command's own process is the subject, as with signals, limits or what
-Python reads as it starts, use `Folder.run_in_subprocess` or `Folder.start`.
+Workers are real processes either way. Use `Folder.run_in_subprocess` or `Folder.start` where the command's own process
+is the subject: its signals, its limits, what it imports, or a variable that is read once, such as PYTHONHASHSEED.
 """
 
 import contextlib

@@ -33,7 +33,7 @@ def test_the_catalog_is_strict_json_that_fits_its_schema(built):
 
 def test_pages_render_from_the_catalog_alone(built, folder, catalog_file):
     del folder.environment["PYTHONPATH"]
-    folder.run("build", "--no-html", "--catalog", catalog_file)
+    folder.run_in_subprocess("build", "--no-html", "--catalog", catalog_file)
     assert folder.tree("site/docs") == built.tree("site/docs")
 
 
