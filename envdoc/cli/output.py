@@ -13,7 +13,7 @@ from rich.cells import cell_len
 
 from envdoc.plumbing import escaping
 from envdoc.views.cells import Row, plain_text, strict
-from envdoc.views.columns import Column, Subject, row_of
+from envdoc.views.fact import Fact, Subject, row_of
 
 PARAGRAPH_WIDTH = 18  # a column that is this wide on the site holds sentences, which LaTeX must be told to wrap
 
@@ -22,7 +22,7 @@ def say(message: str) -> None:
     click.echo(escaping.terminal(message), err=True)
 
 
-def print_values(subjects: Sequence[Subject], columns: Sequence[Column[Subject]], format: str) -> None:
+def print_values(subjects: Sequence[Subject], columns: Sequence[Fact[Subject]], format: str) -> None:
     """Print a table for programs: values, under the columns' keys."""
     rows = [row_of(subject, columns) for subject in subjects]
     keys = [column.key for column in columns]
@@ -32,7 +32,7 @@ def print_values(subjects: Sequence[Subject], columns: Sequence[Column[Subject]]
     print_rows(rows, keys, format)
 
 
-def print_words(subjects: Sequence[Subject], columns: Sequence[Column[Subject]], format: str) -> None:
+def print_words(subjects: Sequence[Subject], columns: Sequence[Fact[Subject]], format: str) -> None:
     """Print a table for readers. A terminal's has the keys over it, since its reader types them."""
     header = [column.key if format == "table" else column.heading for column in columns]
     cells = [header, *([column.text(subject) for column in columns] for subject in subjects)]
@@ -59,7 +59,7 @@ def markdown_table(cells: Sequence[Sequence[str]]) -> str:
     return "\n".join([header, "|---" * len(cells[0]) + "|", *body])
 
 
-def latex_table(cells: Sequence[Sequence[str]], columns: Sequence[Column[Any]]) -> str:
+def latex_table(cells: Sequence[Sequence[str]], columns: Sequence[Fact[Any]]) -> str:
     header, *body = (" & ".join(map(_latex_cell, line, columns)) + r" \\" for line in cells)
     layout = "".join(map(_latex_layout, columns))
     opening = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule"]
@@ -76,19 +76,19 @@ def aligned(cells: list[list[str]]) -> str:
     return "\n".join("  ".join(line).rstrip() for line in padded)
 
 
-def _latex_layout(column: Column[Any]) -> str:
+def _latex_layout(column: Fact[Any]) -> str:
     if column.width >= PARAGRAPH_WIDTH:
         return r"p{0.4\linewidth}"
     return "r" if column.kind == "number" else "l"
 
 
-def _latex_cell(text: str, column: Column[Any]) -> str:
+def _latex_cell(text: str, column: Fact[Any]) -> str:
     escaped = escaping.latex(text)
     has_numbers = column.kind in ("number", "range")
     return re.sub(r"(?<!\S)-(?=\w)", "$-$", escaped) if has_numbers else escaped  # a minus, not a hyphen
 
 
-def _with_ends(row: Row, columns: Sequence[Column[Any]]) -> Row:
+def _with_ends(row: Row, columns: Sequence[Fact[Any]]) -> Row:
     ranges = (column for column in columns if column.kind == "range" and row[column.key])
     return row | {key: end for column in ranges for key, end in zip(column.csv_keys, row[column.key], strict=True)}
 

@@ -81,7 +81,7 @@ def say_faults(env: Env) -> None:
 
 
 def print_datasets(datasets: list[Dataset], format: str, dims: bool) -> None:
-    from envdoc.views.datasets import dataset_dimension_rows, dataset_entries, dataset_row
+    from envdoc.views.datasets import dataset_dimension_rows, dataset_lines, dataset_row
 
     if dims:
         _print_dimensions([row for dataset in datasets for row in dataset_dimension_rows(dataset)], format)
@@ -91,7 +91,7 @@ def print_datasets(datasets: list[Dataset], format: str, dims: bool) -> None:
         for index, dataset in enumerate(datasets):
             if index:
                 click.echo()
-            output.print_rows([entry._asdict() for entry in dataset_entries(dataset)], ("fact", "value"), format)
+            output.print_rows(dataset_lines(dataset), ("fact", "value"), format)
     for file in (file for dataset in datasets for file in dataset.unreadable):
         output.say(f"Warning: {file.cause}")
 
@@ -148,7 +148,7 @@ def compare(a: Target, b: Target) -> list[Line]:
 def print_lines(lines: list[Line], a: str, b: str, format: str, always_name: bool = False) -> None:
     """`always_name` says what each line is about, even where all are about one thing."""
     if format == "json":
-        output.print_rows(list(map(dataclasses.asdict, lines)), [], format)
+        output.print_rows([line.row for line in lines], [], format)
     elif lines:
         cells = _cells(lines, a, b, always_name)
         click.echo(output.markdown_table(cells) if format == "markdown" else output.aligned(cells))
@@ -160,8 +160,8 @@ def _cells(lines: list[Line], a: str, b: str, always_name: bool) -> list[list[st
     """The header and the rows. The subject and the verdict have a column only where they tell something."""
     columns = [
         ["fact", *(line.fact for line in lines)],
-        [a, *(line.a or "absent" for line in lines)],
-        [b, *(line.b or "absent" for line in lines)],
+        [a, *(line.sides[0] for line in lines)],
+        [b, *(line.sides[1] for line in lines)],
     ]
     subjects = [line.subject for line in lines]
     if len(set(subjects)) > 1 or always_name:

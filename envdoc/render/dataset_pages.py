@@ -72,7 +72,7 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
     return {
         "dataset": dataset,
         "findings": [finding for finding in findings if not _is_said_anyway(finding, dataset)],
-        "words": datasets,
+        "episode_lengths": dataset.listed and datasets.episode_lengths(dataset.listed),
         "leading": leading_facts(dataset),
         "sections": [section for section in sections if section.key not in BOOKKEEPING],
         "bookkeeping": [section for section in sections if section.key in BOOKKEEPING],

@@ -7,18 +7,22 @@ from typing import Any
 
 from envdoc.check.rule import ClaimRule
 from envdoc.check.rules import RULES
+from envdoc.model.behaviour import Answer
 from envdoc.model.catalog import Catalog
 from envdoc.model.code import RewardCode
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
+from envdoc.model.tags import TAGS
 from envdoc.plumbing import escaping
 from envdoc.render import author_text, placement, snippets
 from envdoc.render.relatives import Relatives, short_name
-from envdoc.views import diff
+from envdoc.views import diff, env_facts
+from envdoc.views.cells import Grid, Verbatim, grid
 from envdoc.views.fit import env_of
 from envdoc.written import docstring
 
+QUESTIONS = ("reproducible", "history_dependent", "random_start", "random_step")  # under "Randomness"
 MAX_RELATIVES = 40  # or a large family would make its pages grow with its square
 
 
@@ -50,6 +54,9 @@ class EnvPages:
             "env": env,
             **self._written(env),
             **self._related(env),
+            **_questions(env),
+            "undecided_tags": [tag for tag in TAGS if tag in env.tags and env.tags[tag].value is None],
+            "arguments": _arguments(env),
             "variants": [(variant, self._findings[variant.key]) for variant in env.with_variants[1:]],
             "datasets": self._datasets[env.key],
             "can_be_made": snippets.can_be_made(env),
@@ -102,8 +109,44 @@ class EnvPages:
             "is_current": self.relatives.is_current(env),
             "search_name": short_name(env) if self.relatives.leads_search(env) else None,
             "own_family": family,
-            "family": family.members[:MAX_RELATIVES] if family and env.family else [],  # the ids of its game
         }
+
+
+def _questions(env: Env) -> dict[str, Any]:
+    """The questions about chance: each that is answered with its answer, and the others by why they are open."""
+    answered, unanswered = [], defaultdict(list)
+    for fact in env_facts.named(*QUESTIONS):
+        answer: Answer = fact.getter(env)
+        if answer.value is None:
+            unanswered[answer.reason].append(fact.title)
+        else:
+            answered.append((fact, answer))
+    return {"answered": answered, "unanswered": unanswered}
+
+
+def _arguments(env: Env) -> Grid:
+    """What the id is made with, and who says so."""
+    rows = []
+    own_first = sorted(env.arguments.items(), key=lambda argument: argument[0] not in env.defaults)
+    for name, value in own_first:
+        default = env.defaults.get(name, env.code.passed_on.get(name))
+        rows.append(
+            {
+                "Argument": Verbatim(name),
+                "Value": Verbatim(value) if value else "required",
+                "From": _set_by(env, name),
+                "Default": Verbatim(default) if default and default != value else None,
+            }
+        )
+    return grid(rows)
+
+
+def _set_by(env: Env, name: str) -> str:
+    if name in env.made_with:
+        return "a note or a flag"
+    if name in env.spec.kwargs:
+        return "the registration"
+    return "its class" if name in env.defaults else "a base class"
 
 
 def _listing(code: RewardCode) -> str:

@@ -10,13 +10,12 @@ from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.render import author_text, placement
 from envdoc.render.relatives import Family, Relatives, short_name
-from envdoc.views import phrases, table
+from envdoc.views import env_facts, table
 from envdoc.views.cells import Verbatim
-from envdoc.views.columns import row_of
-from envdoc.views.env_columns import ENV_COLUMNS
 from envdoc.views.summary import summary
 from envdoc.written import docstring
 
+FAMILY_FACTS = ("observation_space", "action_space", "max_steps", "reward_threshold", "reward_range", "determinism")
 MAX_PREVIEWS = 12
 MAX_FEATURED = 12
 PIVOT = ("obs_continuous", "act_continuous", "random_start", "random_step")
@@ -53,12 +52,9 @@ def _traits(env: Env) -> dict[str, str]:
     }
     if not env.observation_space or not env.action_space:
         return found
-    found |= {"Observation": Verbatim(env.observation_space.text), "Action": Verbatim(env.action_space.text)}
-    found |= {"Time limit": phrases.time_limit(env), "Reward threshold": phrases.threshold(env)}
-    if phrases.reward_range(env):
-        found["Reward per step"] = phrases.reward_range_text(env)
-    if chance := phrases.determinism(env):
-        found["Randomness"] = chance
+    for fact in env_facts.named(*FAMILY_FACTS):
+        if text := fact.known(env):
+            found[fact.title] = Verbatim(text) if fact.key in ("observation_space", "action_space") else text
     return found
 
 
@@ -161,13 +157,14 @@ def summary_page(envs: list[Env]) -> dict[str, Any]:
     """How many working envs there are of each kind, and with each set of tags."""
     working = [env for env in envs if env.status == "ok"]
     tag_sets = [set(env.tag_list) for env in working]
-    by = table.choose(PIVOT, ENV_COLUMNS)
+    by = env_facts.named(*PIVOT)
     grid = []
     for spaces in (f"{observation} {action}" for observation, action in itertools.product(("1A", "1B"), _ACTION_TAGS)):
         fitting = [tags for tags in tag_sets if tags - set(_CHALLENGES) == set(spaces.split())]
         grid.append((spaces, len(fitting), [sum(tag in tags for tags in fitting) for tag in _CHALLENGES]))
     return {
-        "groups": [row_of(group, table.pivot_columns(by).values()) for group in table.grouped(working, by)],
+        "groups": table.grouped(working, by),
+        "columns": table.pivot_columns(by),
         "grid": grid,
         "challenges": _CHALLENGES,
         "working": len(working),

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
+from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.model.tags import TAGS
 from envdoc.render.explorer import Explorer, Menu, Sections
 from envdoc.render.folders import Folders
 from envdoc.views import comparable
-from envdoc.views.columns import Column
-from envdoc.views.env_columns import ENV_COLUMNS
+from envdoc.views.env_facts import ENV_COLUMNS, ENV_FACTS
 from envdoc.views.spaces import kinds
 
 USUAL = (
@@ -19,7 +20,7 @@ USUAL = (
 COMPARED = (
     "suite", "status", "observation_space", "action_space", "obs_size", "act_size", "reward_range", "max_steps",
     "terminates", "reward_threshold", "random_return", "best_return", "dt", "reproducible", "random_start",
-    "random_step", "history_dependent", "tags",
+    "random_step", "history_dependent", "tags", "render_modes",
 )  # fmt: skip
 TAG_LABELS = {name: f"{name} {tag.title}" for name, tag in TAGS.items()}
 _KIND_LABELS = {"vector": "Vectors", "image": "Images", "text": "Text", "other": "Other (graphs, custom)"}
@@ -44,12 +45,13 @@ _HARDSHIP_LABELS = {
 }
 
 
-def _named_tags(env: Env) -> str:
-    return "; ".join(TAG_LABELS.get(tag, tag) for tag in env.tag_list) or "?"
+def _named_tags(env: Env) -> str | None:
+    return "; ".join(TAG_LABELS.get(tag, tag) for tag in env.tag_list) or None
 
 
 # A page has room for the tags' names, which a terminal lacks.
 COLUMNS = ENV_COLUMNS | {"tags": replace(ENV_COLUMNS["tags"], words=_named_tags, width=24)}
+FACTS = ENV_FACTS | COLUMNS
 
 
 def scripts(envs: list[Env], folders: Folders) -> dict[str, str]:
@@ -72,12 +74,13 @@ def scripts(envs: list[Env], folders: Folders) -> dict[str, str]:
     return explorer.files(envs)
 
 
-def plain_columns(envs: list[Env]) -> list[Column[Env]]:
-    """The columns after the id, in the table that a reader with no JavaScript gets."""
+def page(envs: list[Env], suite: Suite | None) -> dict[str, Any]:
+    """The values for its template. `columns` follow the id, in the table that a reader with no JavaScript gets."""
     needless = {"id"}
     if len({env.suite for env in envs}) < 2:
         needless.add("suite")
-    return [COLUMNS[key] for key in (*USUAL, "status") if key not in needless]
+    columns = [COLUMNS[key] for key in (*USUAL, "status") if key not in needless]
+    return {"envs": envs, "suite": suite, "columns": columns}
 
 
 def _search_text(env: Env) -> str:
@@ -88,12 +91,9 @@ def _search_text(env: Env) -> str:
 
 
 def _compared(env: Env) -> Sections:
-    known = {COLUMNS[key].heading: COLUMNS[key].text(env) for key in COMPARED}
-    if env.observation_space:
-        known["Render modes"] = ", ".join(env.render_modes) or "none"
     parts = comparable.spaces(env)
     return {
-        "Facts": {name: None if text == "?" else text for name, text in known.items()},
+        "Facts": {FACTS[key].heading: FACTS[key].known(env) for key in COMPARED},
         "Parts of the spaces": {name: text for name, text in parts.items() if name not in ("observation", "action")},
         "Arguments and settings": dict(comparable.settings(env)),
     }

@@ -41,7 +41,7 @@ def render(
     }
     galleries = {name: group_pages.gallery(envs, env_pages.relatives) for name, envs in suites.items()}
     templates.globals |= {"catalog": catalog, "folders": folders, "suites": suites, "galleries": galleries}
-    templates.globals |= {"overview": overview, "has_attr_list": has_attr_list}
+    templates.globals["has_attr_list"] = has_attr_list
 
     def pages() -> Iterator[Page]:
         yield "", "home.md", {}
@@ -49,7 +49,7 @@ def render(
         if catalog.envs:
             yield from _across_envs(catalog.envs, findings)
         for suite in (suite for suite in catalog.suites if suite.name in suites):
-            yield folders.suites[suite.name], "overview.md", {"envs": suites[suite.name], "suite": suite}
+            yield folders.suites[suite.name], "overview.md", overview.page(suites[suite.name], suite)
         for family in env_pages.relatives.families:
             statements = env_pages.false_statements(*family.members)
             yield folders.families[family.key], "family.md", group_pages.family_page(family, statements)
@@ -82,7 +82,7 @@ def _beside_the_pages(catalog: Catalog, folders: Folders, env_pages: EnvPages) -
 
 def _across_envs(envs: list[Env], findings: list[Finding]) -> Iterator[Page]:
     """The pages that are about all envs at once."""
-    yield "envs/", "overview.md", {"envs": envs, "suite": None}
+    yield "envs/", "overview.md", overview.page(envs, None)
     yield "envs/gallery/", "gallery.md", {}
     yield "envs/summary/", "summary.md", group_pages.summary_page(envs)
     yield "envs/coverage/", "coverage.md", group_pages.coverage_page(envs, findings)

@@ -1,21 +1,21 @@
-"""Jinja environments: one for pages, where every value is escaped, and one for plain files."""
+"""Loads and fills Jinja templates: those of pages, where every value is escaped, and those of plain files."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import ModuleType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any, Literal
 
 import jinja2
 from markupsafe import Markup
 
 from envdoc.errors import EnvdocError
-from envdoc.model.datasets import BOOKKEEPING
 from envdoc.model.tags import TAGS
 from envdoc.plumbing import files, wording
 from envdoc.render import author_text, filters, sanitising
 from envdoc.render.folders import RULES_PAGE
-from envdoc.views import datasets, episodes, key_facts, phrases, profile, spaces
+from envdoc.views import datasets, env_facts, episodes, rewards, runs, spaces
 
 Flavour = Literal["mkdocs", "sphinx", "plain"]  # plain Markdown stands alone, with no site around it
 Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
@@ -33,6 +33,47 @@ _LAYOUT: dict[str, Any] = {
 }
 
 
+def _by_name(*functions: Callable[..., object]) -> SimpleNamespace:
+    return SimpleNamespace(**{function.__name__: function for function in functions})
+
+
+# All that a template may use, besides the values of its own page and those that `site.render` gives every page.
+GLOBALS: dict[str, object] = {
+    "FACTS": env_facts.ENV_FACTS,
+    "HEADINGS": author_text.HEADINGS,
+    "MAX_OPEN_ROWS": MAX_OPEN_ROWS,
+    "PLOT": "Plot",  # the heading of a column that does not sort
+    "RULES_PAGE": RULES_PAGE,
+    "TAGS": TAGS,
+    "section": None,  # the one that is shown alone
+    "facts": _by_name(env_facts.named, env_facts.stated),
+    "episodes": _by_name(episodes.can_terminate, episodes.endings, episodes.previewed, episodes.steps_played),
+    "rewards": _by_name(rewards.best_range, rewards.components, rewards.spread, rewards.statistics, rewards.values),
+    "runs": _by_name(runs.listing, runs.place_of),
+    "spaces": _by_name(
+        spaces.at_reset,
+        spaces.dimensions,
+        spaces.has_dimensions,
+        spaces.in_words,
+        spaces.meanings,
+        spaces.parts,
+        spaces.whole_range,
+    ),
+    "wording": _by_name(wording.count, wording.id_parts, wording.interval, wording.shorten, wording.yes_no),
+}
+FILTERS: dict[str, Callable[..., object]] = {
+    "fenced": sanitising.fenced,
+    "figure": datasets.figure,
+    "html_cells": filters.html_cells,
+    "number": wording.number,
+    "page_title": filters.page_title,
+    "positions": filters.positions,
+    "preformatted": author_text.preformatted,
+    "range_positions": filters.range_positions,
+    "web_address": filters.web_address,
+}
+
+
 def create(overrides: Path | None, flavour: Flavour = "mkdocs") -> jinja2.Environment:
     """The templates of pages, for one flavour of Markdown.
 
@@ -46,32 +87,8 @@ def create(overrides: Path | None, flavour: Flavour = "mkdocs") -> jinja2.Enviro
     loader = jinja2.ChoiceLoader([*own, jinja2.PrefixLoader({"default": built_in}), built_in])
     as_text = filters.as_markdown if flavour == "plain" else filters.as_html
     pages = jinja2.Environment(loader=loader, autoescape=True, finalize=as_text, auto_reload=False, **_LAYOUT)
-    pages.globals |= {
-        "flavour": flavour,
-        "wording": _joined(wording, phrases),
-        "profile": _joined(datasets, profile),
-        "episodes": episodes,
-        "key_facts": key_facts,
-        "spaces": spaces,
-        "HEADINGS": author_text.HEADINGS,
-        "MAX_OPEN_ROWS": MAX_OPEN_ROWS,
-        "PLOT": "Plot",  # the heading of a column that does not sort
-        "RULES_PAGE": RULES_PAGE,
-        "section": None,  # the one that is shown alone
-        "TAGS": TAGS,
-        "BOOKKEEPING": BOOKKEEPING,
-    }
-    pages.filters |= {
-        "code": filters.in_backticks if flavour == "plain" else filters.in_code_tags,
-        "fenced": sanitising.fenced,
-        "html_cells": filters.html_cells,
-        "number": wording.number,
-        "page_title": filters.page_title,
-        "positions": filters.positions,
-        "range_positions": filters.range_positions,
-        "preformatted": author_text.preformatted,
-        "web_address": filters.web_address,
-    }
+    pages.globals |= GLOBALS | {"flavour": flavour}
+    pages.filters |= FILTERS | {"code": filters.in_backticks if flavour == "plain" else filters.in_code_tags}
     return pages
 
 
@@ -101,8 +118,3 @@ def snippet(name: str, **values: Any) -> Markup:
 @cache
 def _plain() -> jinja2.Environment:
     return jinja2.Environment(loader=jinja2.FileSystemLoader(BUILT_IN), auto_reload=False, **_LAYOUT)
-
-
-def _joined(*modules: ModuleType) -> SimpleNamespace:
-    """Several modules under the one name that users' templates call them by."""
-    return SimpleNamespace(**{name: value for module in modules for name, value in vars(module).items()})

@@ -1,13 +1,12 @@
 """An env or a dataset as flat text by name, so that two can be compared key by key."""
 
 import hashlib
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 from envdoc.plumbing import wording
-from envdoc.views import phrases
 
 MAX_BOUNDS_TEXT = 200
 KWARG = "kwarg "  # before its name, in a specification
@@ -34,24 +33,6 @@ def _declared_numbers(env: Env) -> dict[str, str]:
     found = {name: _numbers([value]) for name, value in optional.items() if value is not None}
     if env.reward_range:
         found["declared reward range"] = "; ".join(f"{_numbers([a])} to {_numbers([b])}" for a, b in env.reward_range)
-    return found
-
-
-def of_env(env: Env, measured: bool, arguments: Container[str]) -> dict[str, str]:
-    """All that `diff` compares of an env. Sampled statistics are left out, since they differ by chance.
-
-    `arguments` are those of either side, so that a setting has one name where only one side takes it as an argument.
-    """
-    found = {"status": env.status} | spaces(env) | _declared_numbers(env)
-    found |= {"time limit": phrases.time_limit(env), "render modes": ", ".join(env.render_modes) or "none"}
-    found |= {f"argument {name}" if name in arguments else name: value for name, value in settings(env).items()}
-    if env.wrapped_with:
-        found["wrapped with"] = ", ".join(env.wrapped_with)
-    if measured:
-        found |= {name.replace("_", " "): wording.yes_no(fact.value) for name, fact in env.randomness}
-        found["tags"] = " ".join(env.tag_list)
-        if env.sample:
-            found["info keys"] = ", ".join(env.sample.info_keys) or "none"
     return found
 
 

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
+from envdoc.model.base import Number
 from envdoc.model.datasets import Dataset, Episodes, Unusual, without_misfits
 from envdoc.plumbing import wording
 from envdoc.views.cells import Row
-from envdoc.views.columns import Column, by_key, row_of
+from envdoc.views.fact import Fact, by_key, row_of
 from envdoc.views.fit import ACTION_KEYS, STATE_KEYS
-from envdoc.views.profile import Entry
 from envdoc.views.spaces import dimension_rows
+
+LEADING = ("robot", "format", "fps", "episodes", "frames", "duration", "splits", "tasks")
 
 
 def figure(value: float | None) -> str:
@@ -19,9 +21,9 @@ def figure(value: float | None) -> str:
     return f"{int(text):,}" if text.removeprefix("-").isdigit() else text
 
 
-def duration(seconds: float | None) -> str:
+def _duration(seconds: float | None) -> str | None:
     if seconds is None or seconds >= 1e15:
-        return wording.UNKNOWN
+        return None
     whole = round(seconds)
     return f"{whole // 3600:,}:{whole // 60 % 60:02}:{whole % 60:02}"
 
@@ -86,35 +88,47 @@ def _camera_count(dataset: Dataset) -> int | None:
 
 
 def _counted(
-    key: str, heading: str, meaning: str, get: Callable[[Dataset], Any], listed: bool = True
-) -> Column[Dataset]:
-    return Column(key, heading, meaning, "number", get, lambda dataset: figure(get(dataset)), width=6.5, listed=listed)
+    key: str, heading: str, meaning: str, get: Callable[[Dataset], Number | None], listed: bool = True
+) -> Fact[Dataset]:
+    def words(dataset: Dataset) -> str | None:
+        return None if (value := get(dataset)) is None else figure(value)
+
+    return Fact(key, heading, meaning, "number", get, words, width=6.5, listed=listed)
 
 
-DATASET_COLUMNS: dict[str, Column[Dataset]] = by_key(
-    Column("name", "Dataset", "The name in its file, else its folder's, else the file's", "text",
-           lambda dataset: dataset.name, width=16),
-    Column("format", "Format", "The formats of its files", "text",
-           lambda dataset: ", ".join(dataset.formats), width=11.5),
-    Column("robot", "Robot", "The kind of robot that its files name", "text", lambda dataset: dataset.robot, width=11),
-    _counted("fps", "fps", "Frames per second", lambda dataset: dataset.fps),
+# fmt: off
+DATASET_COLUMNS: dict[str, Fact[Dataset]] = by_key(
+    Fact("name", "Dataset", "The name in its file, else its folder's, else the file's", "text",
+         lambda dataset: dataset.name, width=16),
+    Fact("format", "Format", "The formats of its files", "text",
+         lambda dataset: ", ".join(dataset.formats), width=11.5),
+    Fact("robot", "Robot", "The kind of robot that its files name", "text", lambda dataset: dataset.robot, width=11),
+    replace(_counted("fps", "fps", "Frames per second", lambda dataset: dataset.fps), page_heading="Frames per second"),
     _counted("episodes", "Episodes", "As stated, or else as listed", lambda dataset: dataset.episodes),
     _counted("frames", "Frames", "As stated, or else as listed", lambda dataset: dataset.frames),
-    Column("duration", "Duration", "Frames over fps, in seconds", "number",
-           lambda dataset: dataset.duration, lambda dataset: duration(dataset.duration)),
+    Fact("duration", "Duration", "Frames over fps, in seconds", "number",
+         lambda dataset: dataset.duration, words=lambda dataset: _duration(dataset.duration)),
     _counted("tasks", "Tasks", "How many tasks it has", lambda dataset: dataset.total_tasks),
-    Column("cameras", "Cameras", "The keys of its cameras", "list",
-           lambda dataset: [camera.key for camera in dataset.cameras], width=16),
-    Column("features", "Features", "The keys of its features", "list",
-           lambda dataset: [feature.key for feature in dataset.features], width=24),
-    Column("env", "Env", "The env that it is paired with, or that its files name", "text",
-           _env_id, lambda dataset: _env_id(dataset) or "", width=9),
+    Fact("cameras", "Cameras", "The keys of its cameras", "list",
+         lambda dataset: [camera.key for camera in dataset.cameras], width=16),
+    Fact("features", "Features", "The keys of its features", "list",
+         lambda dataset: [feature.key for feature in dataset.features], width=24),
+    Fact("env", "Env", "The env that it is paired with, or that its files name", "text",
+         _env_id, words=lambda dataset: _env_id(dataset) or "", width=9),
     _counted("camera_count", "Camera count", "How many cameras its files name", _camera_count, listed=False),
     _counted("state_size", "State", "How many numbers a state has; with slices alone, the least that they need",
              lambda dataset: _size(dataset, STATE_KEYS), listed=False),
     _counted("act_size", "Action", "How many numbers an action has; with slices alone, the least that they need",
              lambda dataset: _size(dataset, ACTION_KEYS), listed=False),
-)  # fmt: skip
+)
+
+# With those that are no column.
+DATASET_FACTS: dict[str, Fact[Dataset]] = DATASET_COLUMNS | by_key(
+    Fact("splits", "Splits", "The episodes of each split", "text", lambda dataset: dataset.splits,
+         words=lambda dataset: ", ".join(map(" ".join, dataset.splits.items())) or None),
+    Fact("recorded_in", "Recorded in", "The env that its files name", "text", lambda dataset: dataset.recorded_in),
+)
+# fmt: on
 
 
 def dataset_row(dataset: Dataset) -> Row:
@@ -139,30 +153,17 @@ def dataset_dimension_rows(dataset: Dataset) -> list[Row]:
 
 def leading_facts(dataset: Dataset) -> dict[str, str | None]:
     """What a page and `show` say first, by heading. None is what the files lack."""
-    values = {
-        "Robot": dataset.robot,
-        "Format": ", ".join(dataset.formats),
-        "Frames per second": dataset.fps,
-        "Episodes": dataset.episodes,
-        "Frames": dataset.frames,
-        "Duration": None if dataset.duration is None else duration(dataset.duration),
-        "Splits": ", ".join(f"{name} {span}" for name, span in dataset.splits.items()) or None,
-        "Tasks": dataset.total_tasks,
-    }
-    if dataset.recorded_in:
-        values["Recorded in"] = dataset.recorded_in
-    return {heading: figure(value) if isinstance(value, int | float) else value for heading, value in values.items()}
+    keys = [*LEADING, "recorded_in"] if dataset.recorded_in else LEADING  # only some formats can name an env
+    return {DATASET_FACTS[key].title: DATASET_FACTS[key].known(dataset) for key in keys}
 
 
-def of_dataset(dataset: Dataset) -> list[Entry]:
-    return [Entry(heading, value or "unknown") for heading, value in leading_facts(dataset).items()]
-
-
-def dataset_entries(dataset: Dataset) -> list[Entry]:
+def dataset_lines(dataset: Dataset) -> list[Row]:
     """All that `show` prints of a dataset."""
-    entries = [Entry("Dataset", dataset.name), *of_dataset(dataset)]
+    lines = [("Dataset", dataset.name)]
+    lines += [(heading, text or "unknown") for heading, text in leading_facts(dataset).items()]
     if dataset.listed:
-        entries.append(Entry("Episode length", episode_lengths(dataset.listed)))
-    entries += [Entry(f"Episode {index}", reasons) for index, reasons in unusual_episodes(dataset).items()]
-    entries += [Entry(feature.key, feature.text) for feature in dataset.features]
-    return entries + [Entry("Remark", text) for text in dataset.remarks]
+        lines.append(("Episode length", episode_lengths(dataset.listed)))
+    lines += [(f"Episode {index}", reasons) for index, reasons in unusual_episodes(dataset).items()]
+    lines += [(feature.key, feature.text) for feature in dataset.features]
+    lines += [("Remark", text) for text in dataset.remarks]
+    return [{"fact": fact, "value": value} for fact, value in lines]

@@ -1,17 +1,23 @@
 """Compares two envs, two datasets or two catalogs."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from typing import TypeVar
 
 from envdoc.model.behaviour import Rollout
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
-from envdoc.views import comparable
+from envdoc.plumbing import wording
+from envdoc.views import comparable, env_facts
+from envdoc.views.cells import Row
 
 Side = TypeVar("Side", Env, Dataset)
+# The facts that are compared. Sampled statistics are not among them, since they differ by chance.
+DECLARED = ("reward_threshold", "dt", "declared_reward", "max_steps", "render_modes", "wrapped_with")
+MEASURED = ("reproducible", "random_start", "random_step", "history_dependent", "tags", "info_keys")
+_NAMES = {"max_steps": "time limit", "declared_reward": "declared reward range"}  # other lines go by the fact's key
 TOLERANCE = 1e-4  # far above float32 rounding over 20 steps, and far below a changed constant
 
 
@@ -24,6 +30,17 @@ class Line:
     a: str | None
     b: str | None
     differs: bool = True
+    words: tuple[str, str] | None = None  # for readers, where `a` and `b` are a bare yes or no
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """Both sides, as a reader sees them."""
+        return self.words or (self.a or "absent", self.b or "absent")
+
+    @property
+    def row(self) -> Row:
+        """The line, as a program gets it."""
+        return {name: value for name, value in asdict(self).items() if name != "words"}
 
 
 def changed_facts(subject: str, a: dict[str, str], b: dict[str, str]) -> list[Line]:
@@ -34,12 +51,37 @@ def envs(a: Env, b: Env) -> list[Line]:
     subject = _subject(a.name, b.name)
     if a.status != "ok" or b.status != "ok":  # one side was not fully seen
         return changed_facts(subject, comparable.registration(a), comparable.registration(b))
-    measured = a.depth == b.depth == "full"
     arguments = a.arguments.keys() | b.arguments.keys()
-    lines = changed_facts(subject, *(comparable.of_env(env, measured, arguments) for env in (a, b)))
-    if comparable.spaces(a) == comparable.spaces(b):  # or the rollouts differ anyway
+    spaces = comparable.spaces(a), comparable.spaces(b)
+    lines = [
+        *changed_facts(subject, *spaces),
+        *_of_facts(subject, DECLARED, a, b),
+        *changed_facts(subject, _settings(a, arguments), _settings(b, arguments)),
+        *_of_facts(subject, MEASURED if a.depth == b.depth == "full" else (), a, b),
+    ]
+    lines.sort(key=lambda line: line.a is None)  # what is new comes last
+    if spaces[0] == spaces[1]:  # or the rollouts differ anyway
         lines += behaviour(subject, a.rollouts, b.rollouts)
     return lines
+
+
+def _of_facts(subject: str, keys: Sequence[str], a: Env, b: Env) -> Iterator[Line]:
+    """A line for each of these facts that differs. A measured "not seen" does not differ from a declared "no"."""
+    for fact in env_facts.named(*keys):
+        name = _NAMES.get(fact.key, fact.key.replace("_", " "))
+        if fact.kind == "yes-no":
+            old, new = wording.yes_no(fact.get(a)), wording.yes_no(fact.get(b))
+            line = Line(subject, name, old, new, words=(fact.text(a), fact.text(b)))
+        else:
+            line = Line(subject, name, fact.in_comparison(a), fact.in_comparison(b))
+        if line.a != line.b:
+            yield line
+
+
+def _settings(env: Env, arguments: Container[str]) -> dict[str, str]:
+    """`arguments` are those of either side, so that a setting has one name where only one side takes it as one."""
+    settings = comparable.settings(env)
+    return {f"argument {name}" if name in arguments else name: value for name, value in settings.items()}
 
 
 def behaviour(subject: str, a: list[Rollout], b: list[Rollout]) -> list[Line]:

@@ -1,18 +1,73 @@
-"""An env's kept runs as rows: one for each run and each thing that it shows."""
+"""An env's kept runs: as a page numbers and cites them, and as the rows of `show --runs`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from envdoc.model.base import Number
 from envdoc.model.envs import Env
-from envdoc.model.runs import Run
+from envdoc.model.runs import Fault, Run
 from envdoc.plumbing import wording
-from envdoc.views.cells import Row
+from envdoc.views.cells import Grid, Row, grid
 
 KEYS = ("subject", "shows", "seed", "steps", "reward", "return", "terminated", "truncated", "actions")
 MIN_ACTIONS_WIDTH = 20
+SHOWS = {
+    "reward-min": "least reward",
+    "reward-max": "greatest reward",
+    "best-return": "best return",
+    "termination": "a termination",
+    "truncation": "a truncation",
+    "reward-value": "another reward",
+    "observation-extreme": "an extreme observation",
+    "fault": "a fault",
+    "policy": "the note's policy",
+}
+
+
+def numbered(env: Env) -> dict[int, Run]:
+    """The kept runs that take a step, by the number that a page cites."""
+    return {number: run for number, run in enumerate(env.reached.runs if env.reached else [], 1) if run.steps}
+
+
+def cited(index: int | None) -> str | None:
+    """The number by which a page cites the run at this index."""
+    return None if index is None else str(index + 1)
+
+
+def listing(env: Env) -> Grid:
+    """What each kept run shows."""
+    return grid(
+        {
+            "Run": str(number),
+            "Shows": shown_by(run),
+            "Seed": str(run.seed),
+            "Steps": f"{run.steps:,}",
+            "Last reward": reward_text(run.reward),
+            "Return": reward_text(run.total),
+        }
+        for number, run in numbered(env).items()
+    )
+
+
+def shown_by(run: Run) -> str:
+    """What a run was kept for. That it shows some reward goes without saying, where it shows more."""
+    notable = [what for what in run.shows if what != "reward-value"]
+    return ", ".join(SHOWS.get(what, what) for what in notable or run.shows)
+
+
+def place_of(fault: Fault) -> str:
+    """The run or episode in which a fault was seen."""
+    if fault.run is not None:
+        return f"run {cited(fault.run)}"
+    return "an episode" if fault.seed is None else f"an episode with seed {fault.seed}"
+
+
+def reward_text(reward: Sequence[Number]) -> str:
+    numbers = ", ".join(map(wording.number, reward))
+    return f"({numbers})" if len(reward) > 1 else numbers
 
 
 def rows(env: Env) -> list[Row]:
-    """For programs: `actions` holds a JSON value for each step, and `reward` is the last step's."""
+    """A row for each run and each thing that it shows. `actions` are JSON values, and `reward` is the last step's."""
     found = []
     for shows, run in _shown(env):
         reward, total = (values[0] if len(values) == 1 else values for values in (run.reward, run.total))

@@ -1,5 +1,6 @@
 """An env's spaces: what each is in plain words, its kinds of value, and tables of its parts and dimensions."""
 
+import math
 from collections.abc import Iterable
 
 from envdoc.model.envs import Env
@@ -34,9 +35,9 @@ def brief(env: Env, role: str) -> str:
         return Verbatim(space.text)
     if len(leaves) == 1 and leaves[0].shape and not leaves[0].within:
         return Verbatim(f"{leaves[0].kind} {wording.shape(leaves[0].shape)} {leaves[0].dtype or ''}".strip())
-    names = [leaf.key.partition(".")[2] for leaf in leaves]
-    is_named = any(name and not name[0].isdigit() for name in names)
-    return wording.shorten(wording.listed(names if is_named else [leaf.kind for leaf in leaves], 4), 2 * MAX_BRIEF)
+    keys = [leaf.key.partition(".")[2] for leaf in leaves]
+    is_named = any(key and not key[0].isdigit() for key in keys)
+    return wording.shorten(wording.listed(keys if is_named else [leaf.kind for leaf in leaves], 4), 2 * MAX_BRIEF)
 
 
 def parts(env: Env, role: str) -> Grid:
@@ -159,3 +160,19 @@ def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
             values = [f"{value}: {meaning.name}" for value, meaning in sorted(feature.meanings.items())]
             rows.append(place | named | (feature.stats or Stats()).at(index) | extra | {"values": values})
     return rows
+
+
+def names(env: Env, role: str) -> list[str]:
+    """What the dimensions, or the values, of a space are called."""
+    leaves = env.leaves(role)
+    if len(leaves) == 1 and leaves[0].meanings:
+        return [f"{value} {label.name}" for value, label in sorted(leaves[0].meanings.items())]
+    return [label.name for leaf in leaves for _, label in sorted(leaf.labels.items())]
+
+
+def size_order(env: Env, role: str) -> tuple[float, float] | None:
+    """Orders spaces by their scalars, then a Discrete by its values. A size that varies comes after all others."""
+    if not (space := env.space(role)):
+        return None
+    choices = sum(part.high[0] - part.low[0] for part in env.leaves(role) if part.kind == "Discrete" and part.low)
+    return math.inf if space.size is None else space.size, choices

@@ -16,9 +16,9 @@ from envdoc.model.tags import TAGS
 from envdoc.plumbing import wording
 from envdoc.plumbing.ids import split_variant
 from envdoc.views.cells import Row
-from envdoc.views.columns import Column, Subject, by_key, row_of
 from envdoc.views.datasets import DATASET_COLUMNS
-from envdoc.views.env_columns import ENV_COLUMNS
+from envdoc.views.env_facts import ENV_COLUMNS
+from envdoc.views.fact import Fact, Subject, by_key, row_of
 
 Group = list[Env]
 COLUMNS = {key: column for key, column in ENV_COLUMNS.items() if column.listed}
@@ -51,7 +51,7 @@ def parse_abilities(given: str | Sequence[str]) -> set[str]:
     return {word.upper() for word in words}
 
 
-def choose(names: Iterable[str], known: Mapping[str, Column[Subject]]) -> list[Column[Subject]]:
+def choose(names: Iterable[str], known: Mapping[str, Fact[Subject]]) -> list[Fact[Subject]]:
     """The columns of these keys, each once."""
     keys = list(dict.fromkeys(names))
     if unknown := [key for key in keys if key not in known]:
@@ -60,20 +60,20 @@ def choose(names: Iterable[str], known: Mapping[str, Column[Subject]]) -> list[C
     return [known[key] for key in keys]
 
 
-def sort(subjects: Sequence[Subject], by: Column[Subject], downwards: bool = False) -> list[Subject]:
+def sort(subjects: Sequence[Subject], by: Fact[Subject], downwards: bool = False) -> list[Subject]:
     """The subjects in a column's order. Unknown values come last either way."""
     keyed = [(by.sort_key(subject), subject) for subject in subjects]
     known = sorted((pair for pair in keyed if pair[0] is not None), key=itemgetter(0), reverse=downwards)
     return [subject for _, subject in known] + [subject for key, subject in keyed if key is None]
 
 
-def pivot_columns(by: Sequence[Column[Env]]) -> dict[str, Column[Group]]:
+def pivot_columns(by: Sequence[Fact[Env]]) -> dict[str, Fact[Group]]:
     """The columns of a table of groups: what its envs share, their count and their mean sizes."""
-    count: Column[Group] = Column("count", "Envs", "How many envs the group has", "number", len)
+    count: Fact[Group] = Fact("count", "Envs", "How many envs the group has", "number", len)
     return by_key(*map(_shared, by), count, *(_mean(ENV_COLUMNS[key]) for key in PIVOT_MEANS))
 
 
-def grouped(envs: Iterable[Env], by: Sequence[Column[Env]]) -> list[Group]:
+def grouped(envs: Iterable[Env], by: Sequence[Fact[Env]]) -> list[Group]:
     """The envs in groups that agree on these columns, in the columns' order."""
     groups = defaultdict(list)
     for env in envs:
@@ -88,38 +88,38 @@ def _hashable(value: Any) -> Any:
     return repr(value) if isinstance(value, list | dict) else value
 
 
-def _shared(column: Column[Env]) -> Column[Group]:
+def _shared(column: Fact[Env]) -> Fact[Group]:
     def words(group: Group) -> str:
         return " or ".join(dict.fromkeys(map(column.text, group)))
 
-    return Column(column.key, column.heading, column.meaning, column.kind, lambda group: column.get(group[0]), words)
+    return Fact(column.key, column.heading, column.meaning, column.kind, lambda group: column.get(group[0]), words)
 
 
-def _mean(column: Column[Env]) -> Column[Group]:
+def _mean(column: Fact[Env]) -> Fact[Group]:
     def mean(group: Group) -> float | None:
         known = [value for value in map(column.get, group) if value is not None]
         return round(fmean(known), 2) if known else None
 
-    return Column(f"mean_{column.key}", f"Mean {column.heading.lower()}", "Where it is known", "number", mean)
+    return Fact(f"mean_{column.key}", f"Mean {column.heading.lower()}", "Where it is known", "number", mean)
 
 
 @dataclass(frozen=True)
 class Listing:
     """A table of envs, of groups of envs or of datasets, before there is a catalog to fill it."""
 
-    known: dict[str, Column[Any]]
+    known: dict[str, Fact[Any]]
     select: Callable[[Catalog], Sequence[Any]]
     brief_keys: Sequence[str]
-    chosen: Sequence[Column[Any]] = ()
-    sort_by: Column[Any] | None = None
+    chosen: Sequence[Fact[Any]] = ()
+    sort_by: Fact[Any] | None = None
     downwards: bool = False
 
     @property
-    def listed(self) -> list[Column[Any]]:
+    def listed(self) -> list[Fact[Any]]:
         """The columns that a program gets, unless it chooses."""
         return [column for column in self.known.values() if column.listed]
 
-    def brief(self, catalog: Catalog) -> list[Column[Any]]:
+    def brief(self, catalog: Catalog) -> list[Fact[Any]]:
         """The columns that fit a terminal or a sheet of paper, and the one that the rows are sorted by."""
         keys = list(self.brief_keys)
         if self.known is ENV_COLUMNS and len(catalog.suites) < 2:
@@ -174,5 +174,5 @@ def _with_variants(envs: list[Env], project: Project) -> list[Env]:
     return [one for env in envs for one in env.with_variants if project.selects(one.name, one.suite)]
 
 
-def _shortened(column: Column[Any]) -> Column[Any]:
+def _shortened(column: Fact[Any]) -> Fact[Any]:
     return replace(column, words=lambda subject: wording.shorten(column.text(subject), BRIEF_CELL_LENGTH))

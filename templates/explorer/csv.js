@@ -5,7 +5,7 @@ const BYTE_ORDER_MARK = "\ufeff"; // without it, Excel does not read UTF-8
 
 // Text that starts like a formula gets a leading quote, so that a spreadsheet does not run it.
 function textField(text) {
-  return text === "?" ? "" : `"${text.replace(/^(?=\s*[=+@-])/, "'").replaceAll('"', '""')}"`;
+  return `"${text.replace(/^(?=\s*[=+@-])/, "'").replaceAll('"', '""')}"`;
 }
 
 function numberField(number) {
@@ -16,7 +16,8 @@ function numberField(number) {
 function fieldsOf(column) {
   const field = (at) => (row) => {
     const { text, numbers } = column.cell(row);
-    return column.isNumeric ? numberField(numbers[at]) : textField(text);
+    if (column.isNumeric) return numberField(numbers[at]);
+    return column.unknown.includes(text) ? "" : textField(text);
   };
   return column.csvKeys.map((header, at) => [header, field(at)]);
 }

@@ -37,7 +37,20 @@ def test_a_note_speaks_where_the_docstring_does_not():
     assert summary(env("A-v0", notes=notes, about="From the author.")) == "From the author."
 
 
-@given(st.text(min_size=1), st.integers(1, 300))
-def test_a_summary_is_one_short_line(text, times):
-    found = summary(env("A-v0", about=text * times))
-    assert found is None or (0 < len(found) <= 200 and "\n" not in found)
+@pytest.mark.parametrize(
+    ("docstring", "expected"),
+    [
+        ("A duck swims" + " far" * 99, "A duck swims" + " far" * 46 + "…"),
+        ("鸭" * 300, "鸭" * 199 + "…"),
+    ],
+)
+def test_a_long_sentence_is_cut_after_a_word_where_it_has_spaces(docstring, expected):
+    assert summary(env("A-v0", about=docstring)) == expected
+
+
+# These signs could make a heading or a table of the opening words, and then there would rightly be no summary.
+@given(st.text(st.characters(codec="utf-8", exclude_characters="=-|"), min_size=1), st.integers(1, 300))
+def test_whatever_follows_the_opening_words_there_is_a_summary_of_one_short_line(text, times):
+    found = summary(env("A-v0", about="A duck swims " + text * times))
+    assert 0 < len(found) <= 200
+    assert "\n" not in found

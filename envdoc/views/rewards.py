@@ -1,0 +1,161 @@
+"""What an env pays: the range of one step's reward, its terms, the returns of episodes, and a page's tables of them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from envdoc.model.base import Number
+from envdoc.model.behaviour import Sample
+from envdoc.model.envs import Env
+from envdoc.model.features import Stats
+from envdoc.plumbing import wording
+from envdoc.views import runs
+from envdoc.views.cells import Grid, Verbatim, grid
+
+Ends = tuple[Number, Number]
+ROUNDING = 1e-6  # a float32 reward may pass a bound by this share of it
+
+
+class RewardRange(NamedTuple):
+    """The least and greatest reward of one step, per component, and how they are known."""
+
+    ends: list[Ends]
+    basis: Literal["exact", "declared", "reached"]  # a reached range is no bound
+
+    @property
+    def text(self) -> str:
+        return intervals(self.ends)
+
+
+def best_range(env: Env) -> RewardRange | None:
+    """The best range that is known. One that is infinite, or that a run has left, says nothing."""
+    seen = seen_ranges(env)
+    tabled = env.transitions.rewards if env.transitions else []
+    if tabled and _holds(exact := [(min(tabled), max(tabled))], seen):
+        return RewardRange(exact, "exact")
+    if env.reward_range and _holds(env.reward_range, seen):
+        return RewardRange(env.reward_range, "declared")
+    return RewardRange(seen, "reached") if seen else None
+
+
+def seen_ranges(env: Env) -> list[Ends]:
+    """The least and greatest reward of one step that any run gave, per component."""
+    if env.reached and env.reached.reward_min:
+        return list(zip(env.reached.reward_min, env.reached.reward_max, strict=False))
+    if not env.sample:
+        return []
+    stats = env.sample.rewards.stats
+    pairs = zip(stats.min, stats.max, strict=False)
+    return [(math.nan if low is None else low, math.nan if high is None else high) for low, high in pairs]
+
+
+def _holds(bounds: Sequence[Ends], seen: Sequence[Ends]) -> bool:
+    """Whether the bounds are finite, and every reward that was seen lies within them."""
+    if not all(math.isfinite(end) for ends in bounds for end in ends):
+        return False
+    if seen and len(seen) != len(bounds):
+        return False
+    for (low, high), (least, most) in zip(bounds, seen, strict=False):
+        slack = ROUNDING * max(abs(low), abs(high))
+        if least < low - slack or most > high + slack:
+            return False
+    return True
+
+
+def intervals(ends: Sequence[Ends]) -> str:
+    """The range of each component, such as `0 to 1; -1`."""
+    return "; ".join(wording.interval(low, high) for low, high in ends)
+
+
+def span(ranges: Iterable[Ends]) -> list[Number] | None:
+    """The least and greatest end among the ranges of a reward's components."""
+    ends = [end for pair in ranges for end in pair if not math.isnan(end)]
+    return [min(ends), max(ends)] if ends else None
+
+
+def random_return(env: Env) -> Number | None:
+    """The mean return of random play. A vector reward has no single one."""
+    returns = env.sample.returns if env.sample else None
+    return returns.mean[0] if returns and len(returns.mean) == 1 else None
+
+
+def best_return(env: Env) -> Number | None:
+    if env.reached:
+        return env.reached.best_return
+    returns = env.sample.returns if env.sample else None
+    return returns.max[0] if returns and len(returns.max) == 1 else None
+
+
+def spread(stats: Stats | None) -> str | None:
+    """The mean and standard deviation of each component."""
+    if not stats or not stats.mean:
+        return None
+    return "; ".join(_spread_at(stats, row) for row in range(len(stats.mean)))
+
+
+def _spread_at(stats: Stats, row: int) -> str:
+    at = stats.at(row)
+    mean, std = wording.number(at["mean"]), wording.number(at["std"], 3)
+    return mean if stats.count == 1 else f"{mean} ± {std}"
+
+
+def weighted_sum(env: Env) -> str | None:
+    """The reward as Python, in terms of `info`, where that held on every step."""
+    if not env.reached or not env.reached.terms:
+        return None
+    text = ""
+    for key, weight in sorted(env.reached.terms.items(), key=lambda term: term[1] < 0):
+        factor = "" if math.isclose(abs(weight), 1) else f"{wording.number(abs(weight), 6)} * "
+        text += f' {"-" if weight < 0 else "+"} {factor}info["{key}"]'
+    return "reward =" + text.removeprefix(" +")
+
+
+def components(env: Env) -> Grid:
+    """A row for each component of a vector reward, which is hard to read on one line. A plain reward has none."""
+    seen = seen_ranges(env)
+    stated = env.reward_range if len(seen) in (0, len(env.reward_range)) else []  # a wrapper may have summed them
+    returns = env.sample.returns if env.sample else None
+    rows = [
+        {
+            "Component": str(row),
+            "Reached in one step": reached and wording.interval(*reached),
+            "Declared": declared and wording.interval(*declared),
+            "Random return": _spread_at(returns, row) if returns and row < len(returns.mean) else None,
+        }
+        for row, (reached, declared) in enumerate(zip_longest(seen, stated))
+    ]
+    return grid(rows if len(rows) > 1 else [])
+
+
+def values(env: Env, cites_runs: bool) -> Grid:
+    """Each of an env's few rewards, and whether it came with an ending."""
+    rows = []
+    for seen in env.reached.values if env.reached else []:
+        kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
+        then = " or ".join(kind for kind, happened in kinds.items() if happened)
+        rows.append(
+            {
+                "Reward seen": runs.reward_text(seen.value),
+                "Then the episode": then,
+                "Shown by run": runs.cited(seen.run) if cites_runs else None,
+            }
+        )
+    return grid(rows)
+
+
+def statistics(sample: Sample) -> Grid:
+    """Each component and `info` term of the reward, under one policy."""
+    rewards = sample.rewards
+    names = ["Reward"] if rewards.components == 1 else [f"Component {row}" for row in range(rewards.components)]
+    statistics = [(name, rewards.stats.at(row)) for row, name in enumerate(names)]
+    statistics += [(Verbatim(f'info["{key}"]'), term.at(0)) for key, term in rewards.terms.items()]
+    return grid(
+        {
+            "Per step": name,
+            "Seen": wording.interval(at["min"], at["max"]),
+            "Mean": wording.number(at["mean"]),
+            "Std": wording.number(at["std"]),
+        }
+        for name, at in statistics
+    )
