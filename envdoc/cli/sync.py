@@ -58,7 +58,7 @@ def sync(**flags: Any) -> None:
     if not marked:
         say(f"No document has a region. Mark one with the lines `{OPENER}` and `{CLOSER}`.")
         return
-    # Gathered as `check` does, with the effort that the lock records, so that both see the same figures.
+    # Gathered as `check` does, stopping each stage where the lock did, so that both see the same figures.
     collection = progress.gather(project, details=True, gate="check")
     printer = _printer(project, collection)
     for file in marked:

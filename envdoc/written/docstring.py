@@ -17,7 +17,7 @@ from envdoc.written.styles.headings import topic_of
 
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
 _REGION = re.compile(r"\s*<!--\s*envdoc\s*:", re.IGNORECASE)
-_MARKS = re.compile(r"[`*_\[<&\\$]")
+_MARKUP = re.compile(r"[`*_\[<&\\$]")
 _UNSEEN_TAG = re.compile(r"</?(su[bp]|a|b|i|em|strong|code|span)\b")
 
 
@@ -130,8 +130,8 @@ def _page_title(nodes: list[SyntaxTreeNode]) -> SyntaxTreeNode | None:
 
 @lru_cache(maxsize=4096)  # cells such as `-Inf` come up again and again
 def plain(markdown: str) -> str:
-    """The words of inline Markdown, without its marks. A formula keeps its dollar signs."""
-    if _MARKS.search(markdown):
+    """The words of inline Markdown, without its markup. A formula keeps its dollar signs."""
+    if _MARKUP.search(markdown):
         markdown = "".join(map(_words, _PARSER.parseInline(markdown)[0].children or []))
     return " ".join(markdown.split())
 

@@ -321,11 +321,25 @@ def test_an_env_that_only_a_datasets_files_name_is_not_gated(tmp_path):
     assert gate.run(catalog, Project(root=tmp_path, sections=[], datasets=["data"], suites=["mine"])).errors == 1
 
 
-ODD_VALUES = st.sampled_from(["0", "-0", "1e999", "9" * 400, "1,000", "inf", "-", "²", "٣", "0.0.1", "()", "'", "\\"])
+ODD_NUMBERS = ["0", "-0", "1e999", "9" * 400, "1,000", "٣"]
+ODD_VALUES = [*ODD_NUMBERS, "inf", "-", "²", "0.0.1", "()", "'", "\\"]
 
 
-@given(st.lists(st.tuples(st.sampled_from(STATEMENTS), ODD_VALUES), min_size=5, max_size=20))
-def test_no_value_breaks_a_reader(chosen):
-    markdown = "\n\n".join(row[2].format(value) for row, value in chosen)
-    for judged in claims(documented(OVEN, markdown)) + claims(documented(ARM, markdown)):
-        assert 0 <= judged.claim.line <= markdown.count("\n") and judged.says
+@pytest.mark.parametrize("number", ODD_NUMBERS, ids=lambda number: number[:5])
+def test_an_odd_number_is_read_and_judged(number):
+    found = [
+        judged for env, _, markdown, *_ in STATEMENTS for judged in claims(documented(env, markdown.format(number)))
+    ]
+    refuted = {judged.rule.name for judged in found if judged.claim.stated == number and judged.outcome == "false"}
+    assert {"wrong-limit", "wrong-reward"} <= refuted
+
+
+@given(st.lists(st.tuples(st.sampled_from(STATEMENTS), st.sampled_from(ODD_VALUES)), min_size=5, max_size=20))
+def test_no_value_breaks_a_reader_or_hides_a_later_statement(chosen):
+    odd = [row[2].format(value) for row, value in chosen]
+    markdown = "\n\n".join([*odd, END + "The time limit is 5."])
+    last_line = markdown.count("\n")
+    for env in (OVEN, ARM):
+        found = [(judged.claim.line, judged.says, judged.outcome) for judged in claims(documented(env, markdown))]
+        assert (last_line, "the time limit is 5 steps", "false") in found
+        assert all(0 <= line <= last_line and says for line, says, _ in found)

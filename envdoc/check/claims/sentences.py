@@ -50,7 +50,7 @@ class Sentence:
     section: Section
     line: int
     raw: str
-    text: str  # without Markdown's marks, and without the clause that gives its `setting`
+    text: str  # without its markup, and without the clause that gives its `setting`
     opens_block: bool
     depth: int  # how many lists it stands in
     label: str | None = None  # the name that opens its block, as in "`size`: the width"

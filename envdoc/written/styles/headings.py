@@ -22,7 +22,7 @@ _TITLE = re.compile(r"\w[^|]{0,80}$")
 _HEADING = re.compile(r" {0,3}#+ ")
 _LABEL = re.compile(r"(?:\*\*)?([A-Z][A-Za-z]+(?: [A-Za-z]+){0,2})(?::\*\*|\*\*:?|:)\s*$")
 _GOOGLE_TITLES = {"args", "arguments", "parameters", "keyword args", "keyword arguments", "attributes"}
-_LEVELS = {"=": 1, "-": 2}  # as in Markdown; other marks come below them
+_LEVELS = {"=": 1, "-": 2}  # as in Markdown; other underlines come below them
 
 
 def topic_of(title: str) -> str | None:
