@@ -1,15 +1,14 @@
 """Applies every rule, then the project's severities, ignores and baseline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from envdoc.check import baseline, lock, statements
 from envdoc.check.baseline import FindingId
-from envdoc.check.rule import Breach, DatasetRule, EnvRule, ProjectRule, Rule
+from envdoc.check.rule import DatasetRule, EnvRule, ProjectRule
 from envdoc.check.rules import RULES, coverage, upkeep
 from envdoc.check.statements import Judged
 from envdoc.config import Project
-from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
 from envdoc.model.findings import Finding
 from envdoc.plumbing.ids import matches, natural
@@ -88,11 +87,13 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     accepted = dict.fromkeys(baseline.read(project.root / project.baseline))
     new = [finding for finding in kept if FindingId.of(finding) not in accepted]
     fired = set(map(FindingId.of, found))
-    stale = [_stale(entry, project) for entry in accepted if entry not in fired and scope.was_checked(entry)]
+    stale = [
+        upkeep.stale_entry(entry, project) for entry in accepted if entry not in fired and scope.was_checked(entry)
+    ]
     documented = [env for env in catalog.envs if texts(env)]
     judged = {env.key for each in claims for env in each.envs if each.verdicts[env.name]}
     return Report(
-        findings=new + _configured([*_unused_ignores(found, scope, project), *stale], project),
+        findings=new + _configured([*upkeep.unused_ignores(found, project, scope.covers), *stale], project),
         claims=claims,
         documented=len(documented),
         unread=[env.name for env in documented if env.status == "ok" and env.key not in judged],
@@ -118,7 +119,7 @@ def _apply_env_rules(catalog: Catalog, project: Project, claims: list[Judged]) -
     for rule in RULES.values():
         if isinstance(rule, EnvRule):
             for env in variants if rule.needs == "run" else catalog.envs:
-                found += [_finding(rule, breach, env.name, env.suite, env.source) for breach in rule.find(env, project)]
+                found += [rule.finding(breach, env.name, env.suite, env.source) for breach in rule.find(env, project)]
     return list(dict.fromkeys([*found, *catalog.unmatched_notes, *documents.unmatched(project, catalog.suites)]))
 
 
@@ -128,15 +129,8 @@ def _apply_dataset_rules(catalog: Catalog) -> list[Finding]:
         if isinstance(rule, DatasetRule):
             for dataset in catalog.datasets:
                 place = next(iter(dataset.files.values()), None)
-                found += [_finding(rule, breach, dataset.name, None, place) for breach in rule.find(dataset, catalog)]
+                found += [rule.finding(breach, dataset.name, None, place) for breach in rule.find(dataset, catalog)]
     return list(dict.fromkeys(found))
-
-
-def _finding(rule: Rule, breach: Breach, subject: str, suite: str | None, place: Location | None) -> Finding:
-    location = breach.location or place
-    return Finding(
-        rule=rule.name, subject=subject, suite=suite, message=breach.message, key=breach.key, location=location
-    )
 
 
 def _configured(findings: list[Finding], project: Project) -> list[Finding]:
@@ -145,29 +139,7 @@ def _configured(findings: list[Finding], project: Project) -> list[Finding]:
     for finding in findings:
         usual = RULES[finding.rule].severity if finding.rule in RULES else "warning"
         severity = project.rules.get(finding.rule, usual)
-        globs = [glob for ignore in project.ignore if ignore.rule == finding.rule for glob in ignore.ids]
-        if severity != "off" and not _is_matched(finding, globs):
+        is_ignored = any(upkeep.ignores(ignore.rule, ignore.ids, finding) for ignore in project.ignore)
+        if severity != "off" and not is_ignored:
             kept.append(finding.model_copy(update={"severity": severity}))
     return sorted(kept, key=lambda finding: (natural(finding.subject), finding.rule))
-
-
-def _is_matched(finding: Finding, globs: list[str]) -> bool:
-    """Whether a glob covers the finding's subject. One that covers an id covers its variants."""
-    id = finding.subject.partition("@")[0] if finding.suite else finding.subject
-    return matches(globs, finding.subject, finding.suite) or matches(globs, id, finding.suite)
-
-
-def _unused_ignores(found: list[Finding], scope: Scope, project: Project) -> Iterator[Finding]:
-    for ignore in project.ignore:
-        for glob in ignore.ids:
-            is_used = any(finding.rule == ignore.rule and _is_matched(finding, [glob]) for finding in found)
-            if not is_used and scope.covers(ignore.rule, glob):
-                breach = Breach(f"The ignore of {ignore.rule} for '{glob}' matches nothing. Remove it.")
-                yield _finding(upkeep.UNUSED_IGNORE, breach, glob, None, Location(path=str(project.config_file)))
-
-
-def _stale(entry: FindingId, project: Project) -> Finding:
-    what = f"{entry.rule} ({entry.key})" if entry.key else entry.rule
-    breach = Breach(f"The baseline lists {what}, which no longer fires. Run `envdoc check --write-baseline`.")
-    place = Location(path=project.baseline.as_posix())
-    return _finding(upkeep.STALE_BASELINE, breach, entry.subject, entry.suite, place)

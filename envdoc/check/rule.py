@@ -13,7 +13,7 @@ from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
-from envdoc.model.findings import Severity
+from envdoc.model.findings import Finding, Severity
 from envdoc.model.runs import Run
 
 MAX_ACTIONS_TEXT = 80  # characters
@@ -50,12 +50,19 @@ class Ids:
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """A rule. One with no function is applied elsewhere: by the lock, the regions or the gate itself."""
+    """A rule. A new one is of a subclass, and is then applied by the gate. The others have their own callers."""
 
     name: str
     explanation: str  # Markdown that completes "Fires when", without a full stop
     severity: Severity = "error"
     needs: Literal["spec", "run"] = "spec"  # without a run, the silence of a rule that needs one means nothing
+
+    def finding(self, breach: Breach, subject: str, suite: str | None, place: Location | None) -> Finding:
+        """A breach of this rule by a subject, which is defined at `place`."""
+        location = breach.location or place
+        return Finding(
+            rule=self.name, subject=subject, suite=suite, message=breach.message, key=breach.key, location=location
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

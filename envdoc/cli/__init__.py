@@ -1,4 +1,9 @@
-"""The `envdoc` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
+"""The `envdoc` command: arguments in, results out.
+
+Results go to stdout, and all else to stderr. A fault that a user can mend is an `EnvdocError`, which `main` turns into
+one line and status 2. A module that defines a command imports what it needs only when the command runs, so that
+`--help` answers at once.
+"""
 
 import atexit
 import gc

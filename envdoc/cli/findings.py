@@ -35,9 +35,8 @@ def print_report(report: Report, format: str, root: Path, with_claims: bool = Fa
 
 
 def _row(finding: Finding, root: Path) -> Row:
-    return finding.model_dump(include={"rule", "subject", "suite", "severity", "message"}) | _place(
-        finding.location, root
-    )
+    shown = finding.model_dump(include={"rule", "subject", "suite", "severity", "message"})
+    return shown | _place(finding.location, root)
 
 
 def _claim_rows(report: Report, root: Path) -> Iterator[Row]:
@@ -91,27 +90,14 @@ def _summary(report: Report) -> list[str]:
         found.append(f"No claim was read in the docs of {wording.count(len(report.unread), 'env')}: {names}.")
     if report.datasets:
         found.append(f"{wording.count(report.datasets, 'dataset')} checked.")
-    counts = (
-        f"{wording.count(report.errors, 'error')}, {wording.count(len(report.findings) - report.errors, 'warning')}"
-    )
-    excused = [
-        f"; {amount:,} {why}"
-        for amount, why in ((report.ignored, "ignored"), (report.baselined, "in the baseline"))
-        if amount
-    ]
-    return [*found, *report.advice, f"{counts}{''.join(excused)}."]
+    counts = wording.count(report.errors, "error"), wording.count(len(report.findings) - report.errors, "warning")
+    ignored = f"; {report.ignored:,} ignored" if report.ignored else ""
+    baselined = f"; {report.baselined:,} in the baseline" if report.baselined else ""
+    return [*found, *report.advice, f"{', '.join(counts)}{ignored}{baselined}."]
 
 
 def _job_summary(report: Report) -> str:
     counts = Counter((finding.rule, finding.severity) for finding in report.findings)
     rows = [["Rule", "Severity", "Findings"], *([*key, str(count)] for key, count in counts.most_common())]
-    return (
-        "\n\n".join(
-            [
-                "## envdoc check",
-                *map(escaping.markdown, _summary(report)),
-                *([output.markdown_table(rows)] if counts else []),
-            ]
-        )
-        + "\n"
-    )
+    table = [output.markdown_table(rows)] if counts else []
+    return "\n\n".join(["## envdoc check", *map(escaping.markdown, _summary(report)), *table]) + "\n"

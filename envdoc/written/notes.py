@@ -177,6 +177,10 @@ def _load_yaml(source: str, path: Path) -> Any:
     try:
         _refuse_deep_nesting(source, path)
         data = yaml.load(source, _Loader) or {}
+    except yaml.reader.ReaderError as error:  # it has a position, and no line
+        line = source.count("\n", 0, error.position) + 1
+        cause = f"the front matter holds the control character U+{error.character:04X}"
+        raise EnvdocError(f"{files.shown(path)}:{line}: {cause}. Remove it.") from error
     except (yaml.YAMLError, ValueError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         hint = " A glob that starts with * needs quotes." if "alias" in str(getattr(error, "context", "")) else ""

@@ -74,6 +74,7 @@ def test_the_gate_reads_notes_too(tank):
         ("ids: *-v4", "a.md:2: .*needs quotes"),
         ("names:\n  action: [on, off]", "a.md:3: .*in quotes"),
         ("research: [{title: A, url: 'javascript:x'}]", "a.md:2: research.0.url"),
+        ("ids: A\nsuite: \x1b[32mgreen", r"a.md:3: .*control character U\+001B"),
         ("version: 2", "from a newer envdoc"),
         ("kwargs: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("kwargs: " + "[" * 500, "nested deeper"),
