@@ -12,7 +12,7 @@ import sys
 
 import click
 
-from envdoc.cli import adopt, check, export, lock, site, sync, viewing
+from envdoc.cli import adopt, export, gate, site, sync, viewing
 from envdoc.errors import EnvdocError
 
 COMMANDS = (
@@ -22,8 +22,8 @@ COMMANDS = (
     viewing.show,
     viewing.diff,
     export.export,
-    check.check,
-    lock.lock,
+    gate.check,
+    gate.lock,
     sync.sync,
     adopt.init,
     adopt.note,

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from envdoc.cli import options
-from envdoc.cli.lock import write_lock
+from envdoc.cli.gate import write_lock
 from envdoc.errors import EnvdocError
 
 _NO_SOURCE = (

@@ -1,7 +1,9 @@
-"""The `lock` command."""
+"""`check` and `lock`."""
 
 from __future__ import annotations
 
+import contextlib
+import sys
 from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,34 @@ from envdoc.errors import EnvdocError
 
 if TYPE_CHECKING:
     from envdoc.model.envs import Env
+
+
+@click.command()
+@options.formats("text", "json", "github")
+@click.option("--write-baseline", is_flag=True, help="Accept today's findings, so that only new ones fail.")
+@click.option("--claims", is_flag=True, help="List each statement that was read in the docs, with its verdict.")
+@options.sources
+def check(format: str, write_baseline: bool, claims: bool, **flags: Any) -> None:
+    """Fail on undocumented envs, false docs and silent changes."""
+    from envdoc.check import baseline, gate
+    from envdoc.check import lock as locks
+    from envdoc.cli import findings, output, progress, sync
+    from envdoc.collect import layout
+    from envdoc.workers.runner import cache
+
+    project = options.project(flags)
+    locks.read(project.root / project.lock)  # a damaged file is reported before the long work
+    baseline.read(project.root / project.baseline)
+    collection = progress.gather(project, details=True, gate="check")
+    if warning := layout.ignored_notes(project, collection.catalog.envs):
+        output.say(f"Warning: {warning}")
+    stale = sync.stale_regions(project, collection)
+    with cache.turn(project.root, "write") if write_baseline else contextlib.nullcontext():
+        report = gate.run(collection.catalog, project, write_baseline, extra=stale)
+    findings.print_report(report, format, project.root, with_claims=claims)
+    if write_baseline:
+        output.say(f"Wrote {project.baseline}.")
+    sys.exit(int(report.errors > 0 and not write_baseline))
 
 
 @click.command()
