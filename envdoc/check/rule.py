@@ -50,7 +50,7 @@ class Ids:
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """A rule. A new one is of a subclass, and is then applied by the gate. The others have their own callers."""
+    """What every rule has. The gate applies each `EnvRule`, `DatasetRule` and `ClaimRule`; others need a caller."""
 
     name: str
     explanation: str  # Markdown that completes "Fires when", without a full stop

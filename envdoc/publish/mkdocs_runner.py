@@ -23,6 +23,7 @@ from envdoc.render import templating
 if TYPE_CHECKING:
     from mkdocs.config.defaults import MkDocsConfig
 
+# What a stamp covers, and what would let a site depend on more.
 _TOOLS = ("mkdocs", "mkdocs-material", "markdown", "pymdown-extensions", "pygments", "jinja2")
 _OWN_THEMES = ("material", "mkdocs", "readthedocs")
 _OWN_PLUGINS = {"search", "material/search"}

@@ -28,6 +28,7 @@ _ABOUT_THE_ENV = any_case(
 )
 _CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per|for (the|each|v\d))\b")
 
+# The arguments of a printed space.
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^[(]*[])])")
 _KEYWORD = re.compile(r"(\w+) ?= ?(.*)")
 _ARRAY = re.compile(r"(?:[\w.]+\()?\[([^][]*)\]\)?")

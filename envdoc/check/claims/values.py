@@ -34,6 +34,7 @@ def any_case(*phrases: str) -> re.Pattern[str]:
     return re.compile(either(*phrases), re.IGNORECASE)
 
 
+# Patterns, which the readers build theirs from.
 _DIGITS = either(r"\d{1,3}(?:[,_]\d{3})+", r"\d+\.\d+", r"\.\d+", r"\d+")
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _ENDS_THERE = r"(?![\w%]|\.\d)"

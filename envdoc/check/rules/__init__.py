@@ -1,7 +1,8 @@
 """Every rule, by family.
 
-To add a rule, write its function in the module of its subject, and a `Rule` after it. Nothing lists it: each `Rule` at
-the top level of a module below is applied, may be named in the config, and gets a row in the reference.
+To add a rule, write its function in the module of its subject, and an `EnvRule`, `DatasetRule` or `ClaimRule` after it.
+That is all: the gate applies it, the config may name it, and `pytest --snapshot-update` adds it to the reference. Only
+a new module has to be listed here.
 """
 
 from envdoc.check.rule import Rule

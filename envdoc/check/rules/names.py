@@ -14,11 +14,13 @@ from envdoc.model.envs import Env
 from envdoc.plumbing import wording
 from envdoc.written.docstring import Section, Table, plain, section_at, sections
 
+# Lists of arguments.
 _WHOSE = r"(?:(?:keyword|other|optional|constructor|init|env|environment|reset) )?"
 _HEADING = any_case(rf"{_WHOSE}(arguments?|args|kwargs|parameters)", "reset options")
 _LISTS_VALUES = any_case(r"\b(values|one of|modes|types|keys|can be|choose|either)\b[^.]*:$")
 _IDENTIFIER = re.compile(r"[a-z_]\w*")
 
+# Calls in examples.
 MAX_CALL = 2000  # characters
 _MAKE = re.compile(r"""\b\w*gym\w*\.make(_vec)?\(\s*(?:id ?= ?)?["']([\w/.-]+)["'](?=\s*[,)])""")
 _RESET = re.compile(r"\.reset\([^()]*?\boptions ?= ?(?:\{|dict\()")
@@ -26,6 +28,7 @@ _TOKEN = re.compile(r"""#.*|(?P<key>"[^"\n]*"|'[^'\n]*')(?P<colon>\s*:)?|(?P<nam
 
 _OF_GYMNASIUM = {"id", "max_episode_steps", "disable_env_checker", "render_mode", "seed", "options"}
 
+# Keys of `info`.
 _SUBSCRIPT = re.compile(r"""\binfo\[["']([\w./-]+)["']\]""")
 _MARKED_ITEM = r"""[`*]+["']?([\w./-]+)["']?:?[`*]+(?::| [-–—(]|$|(?<=:\*\*))"""
 _BARE_ITEM = r"""["']?([a-z]\w*)["']?(?::| [-–—]) """

@@ -25,6 +25,7 @@ from envdoc.model.envs import Env
 from envdoc.model.runs import Reached, Run
 from envdoc.plumbing import wording
 
+# The range.
 _OF_A_STEP = r"(?: (?:per|for each|at each|on each|in one|of a) (?:time ?)?step)?"
 # No other word may come before it: "the forward reward" is one term of the reward.
 _THE_REWARD = r"(?:^|, |\b(?:the|an?|each|every|all) )(?:(?:per-)?step |returned |scalar )?rewards?"
@@ -45,6 +46,7 @@ _OF_AN_EPISODE = any_case(r"\b(total|cumulative|returns?|episod\w+|sum|score|thr
 _A_CASE = any_case(r"\b(if|when|unless|except|until|for (?!each (time ?)?step))\b")
 _ON_TOP = any_case(r"\b(in addition|additional\w*|extra|on top|bonus|plus|added)\b")
 
+# The number of components.
 _DIMENSIONS = any_case(
     rf"{_THE_REWARD}(?: space)? is (?:an? )?({COUNT})(?:[- ]dimensional|-?D vector|-element vector)",
     rf"{_THE_REWARD}(?: space)? is a vector (?:of|with) (?:length |size )?({COUNT})\b",
@@ -55,6 +57,7 @@ _PARTS = any_case(  # the terms of a scalar reward are counted in the same words
     rf"\b(?:there are|has) ({COUNT}) objectives",
 )
 
+# For judging amounts.
 MAX_ADDED = 3  # stated amounts that one step may pay at once
 LIKE_WITHIN = 5  # a factor
 MAX_AMOUNTS = 24  # the sums of more would explain anything

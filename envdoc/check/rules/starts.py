@@ -35,6 +35,7 @@ _OTHER_UNIT = re.compile(r" ?(°|%|deg|cm\b|mm\b|km)")
 _WHOLE = any_case(r"observations?( values?| elements?)?", r"(elements?|values?|components?) of the observation")
 _STATE = any_case(r"states?( variables?| values?)?")
 
+# For telling which dimension a name means.
 _IDLE_WORDS = {"the", "of", "a", "an", "s", "starting", "initial"}
 _DERIVED = {"cos", "sin", "cosine", "sine", "normalized", "normalised", "scaled", "relative", "distance"}
 

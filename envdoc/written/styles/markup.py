@@ -11,6 +11,7 @@ from envdoc.written.styles.lines import Lines, indent
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
 _QUOTES_FOR_FENCE = re.compile(r"(\s*)'''(python|py|bash|shell)\s*$")
 
+# reST's markup.
 _DIRECTIVE = re.compile(r"( *)\.\. ([\w-]+)::(.*)$")
 _TARGET_OR_COMMENT = re.compile(r"\.\.( (?!\[)|$)")
 _CODE = ("code", "code-block", "sourcecode", "doctest", "testcode")
