@@ -39,7 +39,7 @@ def print_words(subjects: Sequence[Subject], columns: Sequence[Fact[Subject]], f
     if format == "latex":
         click.echo(latex_table(cells, columns))
     else:
-        click.echo(markdown_table(cells) if format == "markdown" else aligned(cells))
+        print_cells(cells, format)
 
 
 def print_rows(rows: list[Row], columns: Sequence[str], format: str) -> None:
@@ -51,7 +51,12 @@ def print_rows(rows: list[Row], columns: Sequence[str], format: str) -> None:
         csv.writer(sys.stdout, lineterminator="\n").writerows(lines)
     else:
         cells = [list(columns), *([plain_text(row.get(name)) for name in columns] for row in rows)]
-        click.echo(markdown_table(cells) if format == "markdown" else aligned(cells))
+        print_cells(cells, format)
+
+
+def print_cells(cells: list[list[str]], format: str) -> None:
+    """Print a header and rows of text, as Markdown or for a terminal."""
+    click.echo(markdown_table(cells) if format == "markdown" else aligned(cells))
 
 
 def markdown_table(cells: Sequence[Sequence[str]]) -> str:

@@ -66,8 +66,7 @@ def print_runs(env: Env, format: str) -> None:
     elif format == "csv":
         output.print_rows([row | {"actions": json.dumps(row["actions"])} for row in rows], runs.KEYS, format)
     elif rows:
-        cells = runs.cells(env, _width())
-        click.echo(output.markdown_table(cells) if format == "markdown" else output.aligned(cells))
+        output.print_cells(runs.cells(env, _width()), format)
         output.say(f"Runs of {env.name}. 3*1 is action 1 for three steps; --format json gives every action.")
     if not rows:
         output.say(f"No run of {env.name} was kept: {_why_no_runs(env)}.")
@@ -150,8 +149,7 @@ def print_lines(lines: list[Line], a: str, b: str, format: str, always_name: boo
     if format == "json":
         output.print_rows([line.row for line in lines], [], format)
     elif lines:
-        cells = _cells(lines, a, b, always_name)
-        click.echo(output.markdown_table(cells) if format == "markdown" else output.aligned(cells))
+        output.print_cells(_cells(lines, a, b, always_name), format)
     differences = sum(line.differs for line in lines)
     output.say(f"{wording.count(differences, 'difference')}." if differences else "No difference found.")
 
@@ -167,7 +165,7 @@ def _cells(lines: list[Line], a: str, b: str, always_name: bool) -> list[list[st
     if len(set(subjects)) > 1 or always_name:
         columns.insert(0, ["subject", *subjects])
     if not all(line.differs for line in lines):
-        columns.append(["fit", *map(_verdict, lines)])
+        columns.append(["fit", *(line.verdict for line in lines)])
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -175,9 +173,3 @@ def _fit(datasets: list[Dataset], env: Env) -> list[Line]:
     if not env.features:
         raise EnvdocError(f"{env.name} has no spaces to compare with: {env.failure}.")
     return [line for dataset in datasets for line in fit(dataset, env)]
-
-
-def _verdict(line: Line) -> str:
-    if line.differs:
-        return "MISFIT"
-    return "fits" if line.a and line.b else "one side only"

@@ -13,8 +13,8 @@ from envdoc.plumbing import wording
 from envdoc.render.explorer import Explorer, Menu
 from envdoc.render.folders import Folders
 from envdoc.render.templating import MAX_OPEN_ROWS, Page
-from envdoc.views import datasets
-from envdoc.views.datasets import DATASET_COLUMNS, figure, leading_facts
+from envdoc.views.cells import grid
+from envdoc.views.datasets import DATASET_COLUMNS, episode_lengths, figure, leading_facts, unusual_episodes
 from envdoc.views.fit import env_of, fit, why_unchecked
 
 USUAL_COLUMNS = (
@@ -72,13 +72,13 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
     return {
         "dataset": dataset,
         "findings": [finding for finding in findings if not _is_said_anyway(finding, dataset)],
-        "episode_lengths": dataset.listed and datasets.episode_lengths(dataset.listed),
+        "episode_lengths": dataset.listed and episode_lengths(dataset.listed),
         "leading": leading_facts(dataset),
         "sections": [section for section in sections if section.key not in BOOKKEEPING],
         "bookkeeping": [section for section in sections if section.key in BOOKKEEPING],
-        "cameras": _camera_columns(dataset),
+        "cameras": grid(_camera_cells(camera, dataset) for camera in dataset.cameras),
         "camera_words": _camera_words(dataset),
-        "unusual": datasets.unusual_episodes(dataset),
+        "unusual": unusual_episodes(dataset),
         "may_be_more_unusual": _has_full_list(dataset),
         "env": env,
         "unchecked": unchecked,
@@ -104,13 +104,6 @@ def _camera_words(dataset: Dataset) -> str:
     return " ".join(dict.fromkeys(word for part in parts for word in (part, *part.split("_"))))
 
 
-def _camera_columns(dataset: Dataset) -> dict[str, list[str | None]]:
-    """The table of cameras by heading, without the columns that no camera fills."""
-    rows = [_camera_cells(camera, dataset) for camera in dataset.cameras]
-    columns = {heading: [row[heading] for row in rows] for heading in (rows[0] if rows else ())}
-    return {heading: cells for heading, cells in columns.items() if any(cells)}
-
-
 def _camera_cells(camera: Camera, dataset: Dataset) -> dict[str, str | None]:
     modalities = [name.removeprefix("video.") for name, column in dataset.references.items() if column == camera.key]
     return {
@@ -119,7 +112,7 @@ def _camera_cells(camera: Camera, dataset: Dataset) -> dict[str, str | None]:
         "Width × height": f"{camera.width} × {camera.height}" if camera.width and camera.height else None,
         "Channels": str(camera.channels) if camera.channels else None,
         "Codec": camera.codec,
-        "fps": datasets.figure(camera.fps) if camera.fps else None,
+        "fps": figure(camera.fps) if camera.fps else None,
     }
 
 

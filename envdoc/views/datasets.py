@@ -22,8 +22,10 @@ def figure(value: float | None) -> str:
 
 
 def _duration(seconds: float | None) -> str | None:
-    if seconds is None or seconds >= 1e15:
+    if seconds is None:
         return None
+    if seconds >= 1e15:  # the files give one, but it can't be true
+        return wording.UNKNOWN
     whole = round(seconds)
     return f"{whole // 3600:,}:{whole // 60 % 60:02}:{whole % 60:02}"
 

@@ -38,6 +38,13 @@ class Line:
         return self.words or (self.a or "absent", self.b or "absent")
 
     @property
+    def verdict(self) -> str:
+        """Whether a dataset's feature fits an env's."""
+        if self.differs:
+            return "MISFIT"
+        return "fits" if self.a and self.b else "one side only"
+
+    @property
     def row(self) -> Row:
         """The line, as a program gets it."""
         return {name: value for name, value in asdict(self).items() if name != "words"}

@@ -45,12 +45,10 @@ def terminated(env: Env) -> bool | None:
 
 
 def can_terminate(env: Env) -> bool:
-    """Whether a termination was seen, or lies within reach in the env's transition table."""
-    return bool(
-        (env.reached and env.reached.terminates)
-        or any(sample.terminated for sample in (env.sample, env.policy_sample) if sample)
-        or (env.transitions and env.transitions.fewest_steps_to_end)
-    )
+    """Whether any run terminated, a note's policy too, or the transition table has an end within reach."""
+    by_policy = env.policy_sample and env.policy_sample.terminated
+    by_table = env.transitions and env.transitions.fewest_steps_to_end
+    return bool(terminated(env) or by_policy or by_table)
 
 
 def endings(env: Env, cites_runs: bool) -> Grid:
