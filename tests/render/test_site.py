@@ -5,10 +5,27 @@ import re
 from urllib.parse import unquote, urlsplit
 
 import jsonschema
+import pytest
 from helpers import REPOSITORY, Folder, not_strict
+from page_records import SEEN, catalog_of, text, working
 from PIL import Image
 
+from envdoc.model.envs import Link, Note
 from envdoc.render.folders import Folders
+
+
+def saved_pond(id):
+    links = [Link(title="Ducks", url="https://example.org/ducks")]
+    env = working(id, tags={"6": SEEN}, notes=[Note(ids=[id], text=text("A duck swims."), research=links)])
+    return catalog_of(env).to_json()
+
+
+@pytest.fixture
+def pond(folder):
+    """A project with one env in a saved catalog, so that a build starts no worker."""
+    folder.write("pond.json", saved_pond("doc/Pond-v0"))
+    folder.write("envdoc.toml", 'catalogs = ["pond.json"]\n')
+    return folder
 
 
 def page(built, catalog, id):
@@ -23,12 +40,12 @@ def test_every_id_has_a_row_and_a_page_of_its_own(built, catalog):
 
 
 def test_the_catalog_is_strict_json_that_fits_its_schema(built):
-    text = built.read("site/docs/envs/catalog.json")
+    written = built.read("site/docs/envs/catalog.json")
     jsonschema.validate(
-        json.loads(text, parse_constant=not_strict), json.loads(built.read("site/docs/envs/catalog.schema.json"))
+        json.loads(written, parse_constant=not_strict), json.loads(built.read("site/docs/envs/catalog.schema.json"))
     )
-    assert str(built.path) not in text
-    assert str(REPOSITORY) not in text
+    assert str(built.path) not in written
+    assert str(REPOSITORY) not in written
 
 
 def test_pages_render_from_the_catalog_alone(built, folder, catalog_file):
@@ -83,43 +100,42 @@ def test_a_name_never_becomes_a_path_outside_the_output(built):
     ]
 
 
-def test_a_rebuild_removes_only_its_own_stale_pages(tank):
-    tank.run("build", "--no-html")
-    tank.write("site/docs/envs/tank/mine.md", "Mine.")
-    tank.write("site/docs/index.md", "My home.")
-    tank.edit("tank.py", 'register("doc/Tank-v0"', 'register("doc/Tank-v1"')
-    tank.run("build", "--no-html")
-    assert sorted(tank.tree("site/docs/envs/tank")) == ["doc-Tank-v1/index.md", "index.md", "mine.md"]
-    assert tank.read("site/docs/index.md") == "My home."
+def test_a_rebuild_removes_only_its_own_stale_pages(pond):
+    pond.run("build", "--no-html")
+    pond.write("site/docs/envs/pond/mine.md", "Mine.")
+    pond.write("site/docs/index.md", "My home.")
+    pond.write("pond.json", saved_pond("doc/Pond-v1"))
+    pond.run("build", "--no-html")
+    assert sorted(pond.tree("site/docs/envs/pond")) == ["doc-Pond-v1/index.md", "index.md", "mine.md"]
+    assert pond.read("site/docs/index.md") == "My home."
 
 
-def test_a_users_file_in_the_way_stops_the_build(tank):
-    tank.write("site/docs/envs/index.md", "Mine.")
-    assert "was not written by envdoc" in tank.refuse("build")
-    assert tank.read("site/docs/envs/index.md") == "Mine."
+def test_a_users_file_in_the_way_stops_the_build(pond):
+    pond.write("site/docs/envs/index.md", "Mine.")
+    assert "was not written by envdoc" in pond.refuse("build")
+    assert pond.read("site/docs/envs/index.md") == "Mine."
 
 
-def test_an_existing_mkdocs_site_is_kept(tank):
+def test_an_existing_mkdocs_site_is_kept(pond):
     settings = "site_name: Mine\ndocs_dir: manual\nsite_dir: public\nnav: [index.md]\n"
-    tank.write("mkdocs.yml", settings)
-    tank.write("manual/index.md", "# My home")
-    assert "Add `- Environments: envs/index.md`" in tank.run("build").stderr
-    assert tank.read("mkdocs.yml") == settings
-    assert "My home" in tank.read("public/index.html")
-    assert "doc/Tank-v0" in tank.read("public/envs/index.html")
+    pond.write("mkdocs.yml", settings)
+    pond.write("manual/index.md", "# My home")
+    assert "Add `- Environments: envs/index.md`" in pond.run("build").stderr
+    assert pond.read("mkdocs.yml") == settings
+    assert "My home" in pond.read("public/index.html")
+    assert "doc/Pond-v0" in pond.read("public/envs/index.html")
 
 
-def test_one_template_block_can_be_overridden(tank):
-    tank.write("envdoc.toml", tank.read("envdoc.toml") + 'templates = "look"')
-    tank.write("look/env.md", '{% extends "default/env.md" %}{% block research %}Cite {{ env.id }}.{% endblock %}')
-    tank.run("build", "--no-html")
-    text = tank.read("site/docs/envs/tank/doc-Tank-v0/index.md")
-    assert ("Cite doc/Tank-v0." in text, "## Challenges" in text, "## Research" in text) == (True, True, False)
+def test_one_template_block_can_be_overridden(pond):
+    pond.write("envdoc.toml", pond.read("envdoc.toml") + 'templates = "look"')
+    pond.write("look/env.md", '{% extends "default/env.md" %}{% block research %}Cite {{ env.id }}.{% endblock %}')
+    pond.run("build", "--no-html")
+    written = pond.read("site/docs/envs/pond/doc-Pond-v0/index.md")
+    assert ("Cite doc/Pond-v0." in written, "## Challenges" in written, "## Research" in written) == (True, True, False)
 
 
-def test_catalogs_merge_with_their_previews(tank, catalog_file):
-    tank.run("build", "--no-html")
-    tank.write("own.json", tank.read("site/docs/envs/catalog.json"))
-    tank.run("build", "--no-html", "--catalog", "own.json", "--catalog", catalog_file)
-    assert tank.read("site/docs/envs/index.md").count("[doc/Tank-v0]") == 2
-    assert tank.tree("site/docs/envs/previews")
+def test_catalogs_merge_with_their_previews(folder, catalog_file):
+    folder.write("own.json", saved_pond("doc/Tank-v0"))
+    folder.run("build", "--no-html", "--catalog", "own.json", "--catalog", catalog_file)
+    assert folder.read("site/docs/envs/index.md").count("[doc/Tank-v0]") == 2
+    assert folder.tree("site/docs/envs/previews")
