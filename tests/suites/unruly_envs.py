@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -58,7 +57,7 @@ class FailsLate(Calm):
 
 class Daemonises(Calm):
     def __init__(self):
-        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"], start_new_session=True)
+        subprocess.Popen(["sleep", "300"], start_new_session=True)
 
 
 class ZzWaits(Daemonises):

@@ -214,7 +214,7 @@ def lab(tmp_path_factory):
             folder.write(f"lab/{case}.py", source(robots[case], **code))
         register = "gymnasium.register(f'{case}-v0', f'lab.{case}:Arm', max_episode_steps=10)"
         folder.write("lab/__init__.py", f"import gymnasium\nfor case in {list(cases)}: {register}")
-        folder.write("envdoc.toml", f"suites = ['lab']\n{LITTLE_PLAY}")
+        folder.write("envdoc.toml", "suites = ['lab']\nsteps = 100\nsearch = 20\njobs = 1")
         said = folder.run("build", "--no-html").stderr
         catalog = saved.read(folder / "site/docs/envs/catalog.json")
         yield SimpleNamespace(folder=folder, robots=robots, said=said, catalog=catalog)
@@ -234,6 +234,10 @@ def test_an_env_that_reaches_outside_is_sent_no_command(lab, case):
     assert robot.named in warning
     assert "--depth full" in warning
     assert "127.0.0.1" not in env.model_dump_json()
+
+
+def test_nothing_else_is_warned_of(lab):
+    assert lab.said.count("Warning") == len(REACHES_OUTSIDE)
 
 
 def test_an_env_that_is_held_back_is_still_closed(lab):

@@ -3,29 +3,40 @@
 import math
 
 import pytest
-from helpers import LITTLE_PLAY
+from helpers import LITTLE_PLAY, NO_PLAY
 
 
-@pytest.mark.parametrize("start_method", ["auto", "spawn"])
-def test_a_failing_env_costs_only_its_own_row(folder, start_method):
-    folder.write("envdoc.toml", f'start_method = "{start_method}"\nsteps = 20\nsearch = 20\nexclude = ["awk/Huge*"]')
-    rows = folder.rows("--suite", "awkward_envs", "--timeout", 3)
+# Without a fork, playing an env starts Python twice. `test_both_start_methods_give_the_same_rows` plays some so.
+@pytest.mark.parametrize(
+    "settings", ["steps = 20\nsearch = 20", f'{NO_PLAY}start_method = "spawn"'], ids=["fork", "spawn"]
+)
+def test_a_failing_env_costs_only_its_own_row(folder, settings):
+    folder.write("envdoc.toml", f"jobs = 1\n{settings}")
+    rows = folder.rows("--suite", "awkward_envs", "--exclude", "awk/Huge*", "--exclude", "awk/Hangs*")
 
     failed = {id: row["status"] for id, row in rows.items() if row["status"] != "ok"}
     assert failed == {
         "awk/EmptyAssert-v0": "error",
         "awk/Exits-v0": "error",
-        "awk/HangsInMake-v0": "timeout",
-        "awk/HangsInStep-v0": "timeout",
         "awk/NeedsArgument-v0": "error",
         "awk/NeedsPackage-v0": "missing-dependency",
         "awk/Segfault-v0": "crashed",
     }
-    assert len(rows) == 15
+    assert len(rows) == 13
     assert "AssertionError (in make, at awkward_envs.py:" in rows["awk/EmptyAssert-v0"]["error"]
     assert "SIGSEGV" in rows["awk/Segfault-v0"]["error"]
-    assert rows["awk/HangsInStep-v0"]["action_space"] == "Discrete(2)"
     assert [path.name for path in folder.path.iterdir() if path.name[0] != "."] == ["envdoc.toml"]
+    assert not folder.processes()
+
+
+@pytest.mark.parametrize("start_method", ["auto", "spawn"])
+def test_an_env_that_hangs_costs_only_its_own_row(folder, start_method):
+    folder.write("envdoc.toml", f'start_method = "{start_method}"\nsteps = 20\nsearch = 0\njobs = 2\ntimeout = 1')
+    rows = folder.rows("--suite", "awkward_envs", "--include", "awk/Hangs*", "--include", "awk/Noisy-v0")
+
+    statuses = {id: row["status"] for id, row in rows.items()}
+    assert statuses == {"awk/HangsInMake-v0": "timeout", "awk/HangsInStep-v0": "timeout", "awk/Noisy-v0": "ok"}
+    assert rows["awk/HangsInStep-v0"]["action_space"] == "Discrete(2)"
     assert not folder.processes()
 
 

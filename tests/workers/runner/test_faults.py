@@ -6,7 +6,7 @@ import resource
 import signal
 
 import pytest
-from helpers import LITTLE_PLAY, probes, wait_until
+from helpers import LITTLE_PLAY, NO_PLAY, probes, wait_until
 
 from envdoc.config import Settings
 from envdoc.workers.runner import pool
@@ -22,6 +22,7 @@ def interrupt(folder, process, number):
     assert "Traceback" not in stderr
     assert process.returncode in (128 + number, -number)
     wait_until(lambda: not folder.processes())
+    (folder / "waiting").unlink()
 
 
 def small_disk():
@@ -34,38 +35,40 @@ def obey_permissions():
         ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
 
 
-@pytest.mark.parametrize("number", SIGNALS)
-def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folder, number):
+def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folder):
     folder.write("envdoc.toml", LITTLE_PLAY)
     folder.environment["TMPDIR"] = str(folder.write("tmp/kept", "").parent)
-    process = folder.start("lock", *WAITING)
-    wait_until(lambda: (folder / "waiting").exists() and len(list(folder.path.glob(".envdoc-cache/[0-9a-f]*"))) > 1)
-    interrupt(folder, process, number)
+    for number in SIGNALS:
+        process = folder.start("lock", *WAITING)
+        wait_until(lambda: (folder / "waiting").exists() and len(list(folder.path.glob(".envdoc-cache/[0-9a-f]*"))) > 1)
+        interrupt(folder, process, number)
+        assert not (folder / "envdoc.lock").exists()
+        assert os.listdir(folder / "tmp") == ["kept"]  # noqa: PTH208
 
-    assert not (folder / "envdoc.lock").exists()
-    assert os.listdir(folder / "tmp") == ["kept"]  # noqa: PTH208
     folder.write("go", "")
     assert probes(folder.run("lock", *WAITING)) == (3, 1)  # one study was kept; the other, and both replays, are run
 
 
-@pytest.mark.parametrize("number", SIGNALS)
-def test_a_signal_while_building_html_leaves_the_last_site_whole(tank, number):
+def test_a_signal_while_building_html_leaves_the_last_site_whole(tank):
     tank.run("build")
     good = tank.tree("site/html")
     tank.write("hook.py", "import time\ndef on_post_page(*_, **__): open('waiting', 'w'); time.sleep(300)")
     tank.edit("mkdocs.yml", "theme:", "hooks: [hook.py]\ntheme:")
-    process = tank.start("build")
-    wait_until((tank / "waiting").exists)
-    interrupt(tank, process, number)
+    for number in SIGNALS:
+        process = tank.start("build")
+        wait_until((tank / "waiting").exists)
+        interrupt(tank, process, number)
+        assert tank.tree("site/html") == good
+        if number != signal.SIGKILL:  # which leaves the half-built site for the next build to remove
+            assert sorted(os.listdir(tank / "site")) == [".gitignore", "docs", "html"]  # noqa: PTH208
 
-    assert tank.tree("site/html") == good
     tank.write("hook.py", "")
     tank.run("build")
     assert sorted(path.name for path in (tank / "site").iterdir()) == [".gitignore", "docs", "html"]
 
 
 def test_a_second_build_in_one_folder_is_refused(folder):
-    folder.write("envdoc.toml", LITTLE_PLAY)
+    folder.write("envdoc.toml", NO_PLAY)
     first = folder.start("build", "--no-html", *WAITING)
     wait_until((folder / "waiting").exists)
     message = folder.refuse("build", *WAITING)
@@ -113,7 +116,7 @@ def test_unruly_envs_cost_only_their_own_rows(folder):
     assert "the tank burst (in step" in rows["un/FailsLate-v0"]["error"]
     assert rows["un/FailsLate-v0"]["action_space"] == "Discrete(2)"
     assert rows["un/Calm-v0"]["reward_max"] == 1
-    assert folder.rows("--jobs", 3) == rows
+    assert folder.rows("--jobs", 2) == rows
     assert not folder.processes()
 
 
