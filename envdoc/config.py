@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeI
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Depth
-from envdoc.model.options import SEARCH_STEPS
+from envdoc.model.jobs import SEARCH_STEPS
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import matches
 

@@ -10,29 +10,32 @@ import numpy as np
 from helpers import SUITES
 
 from envdoc.collect.annotate import annotate
-from envdoc.model.envs import Env, Registration
-from envdoc.model.options import Extras, Options
-from envdoc.study import generators
-from envdoc.study.jobs import study
-from envdoc.study.subject import Setting
+from envdoc.model.envs import Registration
+from envdoc.model.jobs import Study
+from envdoc.study import jobs
+from envdoc.study.draft import Draft
+from envdoc.study.experiments import generators
+from envdoc.study.play.subject import Setting
 
-QUICK = {"steps": 300, "search": 3000, "effort": {}}  # with no clock, so that a busy machine changes nothing
+QUICK = {"steps": 300, "search": 3000, "cutoffs": {}}  # with no clock, so that a busy machine changes nothing
 SUITE_OF = {"walk": "behaviour_envs", "sub": "subtle_envs", "doc": "documented_envs", "far": "distant_envs"}
 
 
-def found_by(make, job="study", **options):
-    """All the fields that a job yields."""
-    fields = {}
+def draft_of(make, job, id="Mine-v0", suite="mine", **setting):
+    """All that a job finds."""
+    draft = Draft(suite=suite, spec=Registration(id=id, name=id), depth="full")
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        setting = Setting(on_made=lambda _: generators.settle())
-        for found in study(make, Options(**QUICK | options), setting, job):
-            fields |= found
-    return fields
+        jobs.run(job, make, draft, Setting(on_made=lambda _: generators.settle(), **setting))
+    return draft
 
 
 def record_of(make, id="Mine-v0", suite="mine", **options):
-    fields = {name: value for name, value in found_by(make, **options).items() if name not in Extras.model_fields}
-    return annotate(Env(suite=suite, spec=Registration(id=id, name=id), depth="full", **fields), [])
+    """The record after a quick study. The options are those of `Study`."""
+    return annotate(draft_of(make, Study(**QUICK | options), id, suite).record(), [])
+
+
+def declared_by(env, creator=None):
+    return draft_of(lambda: env, Study(depth="spec"), creator=creator).record()
 
 
 def maker(id):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from math import inf
 
 import pytest
 from helpers import REPOSITORY, as_people_save
@@ -10,6 +11,7 @@ from envdoc import config
 from envdoc.check import baseline, lock
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog
+from envdoc.model.fingerprints import Fingerprint
 from envdoc.plumbing import files
 from envdoc.publish import pages
 from envdoc.written import notes
@@ -35,7 +37,7 @@ def stored(folder):
 
 
 VERSIONS = [(name, version) for name, (*_, newest) in STORED.items() for version in range(1, newest + 1)]
-UNRELEASED = [("catalog.json", 3)]  # it may still gain keys; its sample is frozen before it is released
+UNRELEASED = [("catalog.json", 3), ("envdoc.lock", 3)]  # they may still change; a sample is frozen before a release
 
 
 @pytest.mark.parametrize(("name", "version"), [pair for pair in VERSIONS if pair not in UNRELEASED])
@@ -43,7 +45,94 @@ def test_each_version_has_a_sample_and_nothing_of_it_is_lost(name, version):
     sample = FORMATS / f"v{version}" / name
     written = json.loads(sample.read_bytes())
     assert written["version"] == version
-    assert json.loads(read(sample).model_dump_json(exclude_unset=True)) == written
+    opened = json.loads(read(sample).model_dump_json(exclude_unset=True))
+    if name == "catalog.json":
+        opened["envs"] = [env_as_written(env, version) for env in opened["envs"]]
+    if name == "envdoc.lock":
+        entries = read(sample).suites["corridor"].items()
+        opened |= {"version": version, "suites": {"corridor": {id: entry_as_written(entry) for id, entry in entries}}}
+    assert opened == written
+
+
+def env_as_written(env, version):
+    """Undoes the conversion of a catalog's env."""
+    if runs := env.pop("fingerprints", None):
+        env["rollouts"] = [rollout_as_written(Fingerprint.model_validate(run)) for run in runs]
+    if version == 1:
+        env.pop("variant", None)
+    for variant in env.get("variants", {}).values():
+        env_as_written(variant, version)
+    return env
+
+
+def entry_as_written(entry):
+    """Undoes the conversion of a lock's entry."""
+    written = {
+        "spec": {key: space.type for key, space in entry.spec.spaces.items()},
+        "limit": str(*entry.limit),
+        "packages": entry.packages,
+        "rollouts": list(map(rollout_as_written, entry.random_runs)),
+    }
+    if entry.unrecorded:
+        return written
+    later = {"status": entry.status, "effort": entry.cutoffs, "traces": list(map(trace_as_written, entry.kept_runs))}
+    return written | later | ({"info_keys": entry.info_keys} if entry.info_keys else {})
+
+
+def column(run, field):
+    return [getattr(checkpoint, field) for checkpoint in run.checkpoints]
+
+
+def rollout_as_written(run):
+    fields = {"steps": "step", "reward": "total", "observation": "signature", "episodes": "endings"}
+    return {"seed": run.seed} | {key: column(run, field) for key, field in fields.items()}
+
+
+def trace_as_written(run):
+    fields = {"steps": "step", "returns": "total", "signatures": "signature"}
+    end = run.checkpoints[-1].end
+    return {
+        "seed": run.seed,
+        "moves": run.moves,
+        **{key: column(run, field) for key, field in fields.items()},
+        "rewards": [reward for rewards in column(run, "rewards") for reward in rewards],
+        "observations": {str(one.step): list(one.values) for one in run.checkpoints if one.values},
+        **({end: True} if end else {}),
+    }
+
+
+def test_the_words_of_an_older_lock_become_values(folder):
+    long = "[0, 1, 2… (digest 0a1b2c3d)"
+    spec = {
+        "observation.a": "Box (2,) float32",
+        "observation.a bounds": "[-inf, -0.418879] to 1e+20",
+        "observation.b": "Box (99,) int64",
+        "observation.b bounds": f"0 to {long}",
+        "action": "Discrete(2)",
+        "reward threshold": "-110",
+        "dt": "0.02",
+        "declared reward range": "-1 to 1; 0 to inf",
+        "kwarg size": "3",
+    }
+    entry = {"spec": spec, "limit": "5 to 9", "status": "ok", "effort": {"sample 1": 130, "randomness 2": 2}}
+    path = folder.write("envdoc.lock", {"format": lock.FORMAT, "version": 2, "suites": {"mine": {"Mine-v0": entry}}})
+    opened = lock.read(path).suites["mine"]["Mine-v0"]
+
+    assert [space.bounds for space in opened.spec.spaces.values()] == [([-inf, -0.418879], [1e20]), ([0], long), None]
+    assert (opened.spec.reward_threshold, opened.spec.dt, opened.spec.kwargs) == (-110, 0.02, {"size": "3"})
+    assert (opened.spec.reward_range, opened.limit) == ([(-1, 1), (0, inf)], [5, 9])
+    assert opened.cutoffs == {"sample": 130, "fresh replays": 2}
+    assert lock.read(folder.write("again.lock", lock.to_json(lock.read(path)))) == lock.read(path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [('"steps": [0, 1, ', '"steps": [', "a value for each checkpoint"), ('"30"', '"30 or so"', "30 or so")],
+)
+def test_a_damaged_older_lock_is_named_with_the_cause(stored, old, new, cause):
+    stored.edit("envdoc.lock", old, new)
+    with pytest.raises(EnvdocError, match=f"envdoc.lock.*{cause}"):
+        lock.read(stored / "envdoc.lock")
 
 
 def test_config_and_note():

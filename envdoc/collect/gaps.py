@@ -77,7 +77,7 @@ class Gaps:
             return False  # the region does not show this variant
         if not (entry := self._lock.entry(env.recipe) if self._lock else None):
             return True
-        return entry.status in (None, "ok") if env.failure else entry.effort is not None
+        return entry.status in (None, "ok") if env.failure else entry.cutoffs is not None
 
 
 def _rows(table: str) -> int:

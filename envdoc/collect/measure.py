@@ -14,7 +14,8 @@ from envdoc.model.base import Depth, Text
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, HeldBack, Preview
 from envdoc.model.findings import Remark
-from envdoc.model.options import Options
+from envdoc.model.fingerprints import Replays
+from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Study
 from envdoc.model.recipe import Recipe
 from envdoc.plumbing import wording
 from envdoc.views import phrases
@@ -32,10 +33,15 @@ class _Case:
     """One recipe on its way through the jobs."""
 
     asked: Recipe  # with the kwargs and wrappers of flags, which override the notes'
-    task: Task
+    recipe: Recipe
+    study: Study
+    may_reach_outside: bool
     notes: list[NoteFile]
-    locked: lock.Entry | None
+    locked: lock.LockedEnv | None
     env: Env = dataclasses.field(init=False)
+
+    def task(self, job: Job) -> Task:
+        return Task(job=job, recipe=self.recipe, may_reach_outside=self.may_reach_outside)
 
     def update(self, **fields: Any) -> None:
         self.env = self.env.model_copy(update=fields)
@@ -51,7 +57,6 @@ class Measurer:
         self._project, self._prober, self._notes, self._progress = project, prober, notes, progress
         self._gate, self._documents = gate, Documents(project)
         self._lock = lock.read(project.root / project.lock) if gate == "check" else None
-        self._options = Options(steps=project.steps, search=project.search, budget=project.budget)
         self.pictures: dict[str, bytes] = {}
         self._contacts: dict[tuple[HeldBack, str | None], dict[str, None]] = defaultdict(dict)  # with the envs' names
 
@@ -87,13 +92,18 @@ class Measurer:
             noted |= _noted_variants(notes)[variant].kwargs
         kwargs = {name: repr(value) for name, value in noted.items()} | asked.kwargs
         recipe = asked.model_copy(update={"variant": variant, "kwargs": kwargs})
-        depth = _chosen_depth(self._project, notes)
-        task = Task(job="study", recipe=recipe, options=self._options).as_job(
-            "study", depth=depth or "full", may_reach_outside=bool(depth), reads_code=details or depth != "spec"
+        project, depth = self._project, _chosen_depth(self._project, notes)
+        locked = self._lock.entry(recipe) if self._lock else None
+        study = Study(
+            depth=depth or "full",
+            steps=project.steps,
+            search=project.search,
+            budget=project.budget,
+            cutoffs=(locked.cutoffs or None) if locked else None,  # with none, a build may have cached the study
+            reads_code=details or depth != "spec",
+            policy=None if variant else _noted_policy(notes),
         )
-        for note in (note for note in notes if note.front.policy and not variant):
-            task = task.as_job("study", policy=note.front.policy, policy_folder=posixpath.dirname(note.location.path))
-        return _Case(asked, task, notes, self._lock.entry(recipe) if self._lock else None)
+        return _Case(asked, recipe, study, bool(depth), notes, locked)
 
     def _variants_of(self, case: _Case) -> Iterator[_Case]:
         return (self._case(case.asked, True, name) for name in _noted_variants(case.notes))
@@ -106,46 +116,45 @@ class Measurer:
         return zip(tasks, answers, strict=True)
 
     def _study(self, stage: str, cases: list[_Case]) -> None:
-        """Studies each case with the effort that the lock records, and holds it against a second interpreter."""
-        for case in cases:
-            if case.locked and case.locked.effort:
-                case.task = case.task.as_job("study", effort=case.locked.effort)
-        echoes = self._study_as_asked(stage, cases)
+        """Studies each case as far as the lock did, and holds it against a second interpreter."""
+        repeats = self._study_as_asked(stage, cases)
 
-        # With no cut to repeat, the plain study is tried first: a build may have cached it.
-        late = [case for case in cases if case.locked and case.locked.effort == {} and case.env.cut_short]
-        for case in late:
-            case.task = case.task.as_job("study", effort={})
-        echoes |= self._study_as_asked(stage, late)
+        cut_only_here = [case for case in cases if case.locked and case.locked.cutoffs == {} and case.env.cut_short]
+        for case in cut_only_here:
+            case.study = case.study.model_copy(update={"cutoffs": {}})
+        repeats |= self._study_as_asked(stage, cut_only_here)
 
         differing = []
-        for case, answer in self._ask("Comparing with a second interpreter", echoes):
-            if (reproducible := answer.env.randomness.reproducible).value is False:
-                case.task = case.task.as_job("study", not_reproducible=reproducible)
+        for case, reply in self._ask("Comparing with a second interpreter", repeats):
+            if (reproducible := reply.env.randomness.reproducible).value is False:
+                case.study = case.study.model_copy(update={"not_reproducible": reproducible})
                 differing.append(case)
         self._study_as_asked(stage, differing)
 
     def _study_as_asked(self, stage: str, cases: list[_Case]) -> dict[_Case, Task]:
-        """Gives the tasks that would repeat the start of each study in a second interpreter."""
-        echoes = {}
-        for case, (env, extras) in self._ask(stage, {case: case.task for case in cases}):
+        """Gives the tasks that would repeat the start of each sample in a second interpreter."""
+        repeats = {}
+        for case, (env, extras) in self._ask(stage, {case: case.task(case.study) for case in cases}):
             case.env = env
-            if extras.echo and case.env.status == "ok" and case.env.randomness.reproducible.value is not False:
-                echo = case.task.as_job("echo", echo=extras.echo)
-                echoes[case] = echo.model_copy(update={"second_interpreter": True})
-        return echoes
+            if extras.repeat and env.status == "ok" and env.randomness.reproducible.value is not False:
+                repeats[case] = case.task(extras.repeat)
+        return repeats
 
     def _add_policies(self, cases: list[_Case]) -> None:
-        tasks = {case: case.task.as_job("policy") for case in cases if case.task.options.policy}
-        for case, (answer, _) in self._ask("Running policies", tasks):
-            case.update(policy_sample=answer.sample)
-            if answer.failure:
-                case.remark("policy", f"policy {case.task.options.policy}: it failed: {answer.failure}.")
+        jobs = {
+            case: SamplePolicy(policy=study.policy, steps=study.steps, budget=study.budget, cutoffs=study.cutoffs)
+            for case in cases
+            if (study := case.study).policy
+        }
+        for case, (env, _) in self._ask("Running policies", {case: case.task(job) for case, job in jobs.items()}):
+            case.update(policy_sample=env.sample)
+            if env.failure:
+                case.remark("policy", f"policy {jobs[case].policy.name}: it failed: {env.failure}.")
 
     def _add_previews(self, cases: list[_Case], one_frame: bool) -> None:
         tasks = {}
         for case in cases:
-            plan = previews.task_for(case.env, case.task, one_frame)
+            plan = previews.task_for(case.env, case.task(case.study), one_frame)
             if isinstance(plan, Task):
                 tasks[case] = plan
             elif isinstance(plan, Preview):
@@ -154,15 +163,15 @@ class Measurer:
             case.update(preview=previews.from_answer(answer.env, answer.extras.pictures, self.pictures))
 
     def _add_replays(self, cases: list[_Case]) -> None:
-        """Traces the runs that a new lock should hold, or those that the lock does."""
+        """Fingerprints the runs that a new lock should hold, or those that the lock does."""
         tasks = {}
         for case in cases:
             if self._gate == "lock" and case.env.reached and case.env.reached.runs:
-                tasks[case] = case.task.as_job("lock", runs=case.env.reached.runs)
-            elif case.locked and case.locked.traces and lock.can_replay(case.locked, case.env):
-                tasks[case] = case.task.as_job("check", runs=[trace.run for trace in case.locked.traces])
-        for case, answer in self._ask("Replaying runs", tasks):
-            case.update(replays=answer.extras.replays or lock.failed_replays(answer.env))
+                tasks[case] = case.task(LockRuns(runs=case.env.reached.runs))
+            elif case.locked and (locked := lock.runs_to_check(case.locked, case.env)):
+                tasks[case] = case.task(CheckRuns(locked=locked))
+        for case, (env, _) in self._ask("Replaying runs", tasks):
+            case.update(replays=env.replays or Replays(failure=str(env.failure)))
 
 
 def _working(cases: list[_Case]) -> list[_Case]:
@@ -181,13 +190,21 @@ def _chosen_depth(project: Project, notes: list[NoteFile]) -> Depth | None:
     return None if project.depth_from == "default" else project.depth
 
 
+def _noted_policy(notes: list[NoteFile]) -> NotedPolicy | None:
+    """The policy of the last note that names one."""
+    for note in reversed(notes):
+        if note.front.policy:
+            return NotedPolicy(name=note.front.policy, folder=posixpath.dirname(note.location.path))
+    return None
+
+
 def _noted_variants(notes: list[NoteFile]) -> dict[str, Variant]:
     return {name: variant for note in notes for name, variant in note.front.variants.items()}
 
 
 def _attach(variant: _Case, base: _Case) -> None:
     """Puts a variant in its env's record. The notes' tags hold for it too; their names don't, as spaces may differ."""
-    name, notes = variant.task.recipe.variant or "", []
+    name, notes = variant.recipe.variant or "", []
     for note in variant.notes:
         front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names})
         notes.append(dataclasses.replace(note, front=front, body=Text(markdown="")))

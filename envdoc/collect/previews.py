@@ -9,6 +9,7 @@ import sys
 from functools import cache
 
 from envdoc.model.envs import Env, Preview
+from envdoc.model.jobs import Render
 from envdoc.model.runs import Run
 from envdoc.workers.protocol import Task
 
@@ -27,9 +28,9 @@ def task_for(env: Env, base: Task, one_frame: bool) -> Task | Preview | None:
     if is_headless and "mujoco" in env.packages and not _headless_gl():
         return Preview(problem=GL_ADVICE)
     variables = {"MUJOCO_GL": _headless_gl()} if is_headless and _headless_gl() else {}  # MuJoCo reads it on import
-    runs = [] if one_frame else _better_than_random(env)
-    task = base.as_job("preview", render_mode=mode, one_frame=one_frame, runs=runs, effort=None)
-    return task.model_copy(update={"variables": variables})
+    run = None if one_frame else _better_than_random(env)
+    job = Render(budget=base.job.budget, mode=mode, run=run, one_frame=one_frame)
+    return base.model_copy(update={"job": job, "variables": variables})
 
 
 def from_answer(answer: Env, encoded: dict[str, str], pictures: dict[str, bytes]) -> Preview:
@@ -43,16 +44,16 @@ def from_answer(answer: Env, encoded: dict[str, str], pictures: dict[str, bytes]
     return Preview(problem=cause, broken=is_its_own and not _NEEDS_A_SCREEN.search(cause))
 
 
-def _better_than_random(env: Env) -> list[Run]:
+def _better_than_random(env: Env) -> Run | None:
     """The run with the best return, if that beats random play."""
     best = env.reached.run_that_shows("best-return") if env.reached else None
     if not best or not env.sample:
-        return []
+        return None
     returns = env.sample.returns
     random_return = returns.mean[0] if returns else None
     if random_return is None:  # no random episode ended
-        return [best] if best.terminated else []
-    return [best] if sum(best.total) > random_return + 1e-6 * (1 + abs(random_return)) else []
+        return best if best.terminated else None
+    return best if sum(best.total) > random_return + 1e-6 * (1 + abs(random_return)) else None
 
 
 def filed(preview: Preview, found: dict[str, bytes], pictures: dict[str, bytes]) -> Preview:

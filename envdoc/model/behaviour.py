@@ -93,13 +93,3 @@ class Transitions(Record):
     rewards: list[Number]
     fewest_steps_to_end: int | None = None
     flat_opening: bool
-
-
-class Rollout(Record):
-    """Numbers for the lock. Each list has a value for the steps since the checkpoint before."""
-
-    seed: int
-    steps: list[int]
-    reward: list[Number]
-    observation: list[Number]
-    episodes: list[int]

@@ -1,7 +1,10 @@
 """The catalog: all that is known of a project's envs and datasets."""
 
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
+from pydantic import model_validator
+
+from envdoc.model import older
 from envdoc.model.base import Record
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
@@ -23,11 +26,16 @@ class Suite(Record):
 
 class Catalog(Record):
     format: Literal["envdoc-catalog"]
-    version: Literal[1, 2, 3]  # each only adds keys, so an older one opens as it is
+    version: Literal[1, 2, 3]
     suites: list[Suite] = []
     envs: list[Env] = []
     datasets: list[Dataset] = []
     unmatched_notes: list[Finding] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_older(cls, stored: Any) -> Any:
+        return older.catalog(stored)
 
     def by_name(self) -> dict[str, Env]:
         """The envs by name. A bare id means the first suite that has it; `suite:id` names the suite."""

@@ -11,19 +11,19 @@ class Excerpt(Record):
     lines: list[tuple[int, str]]  # each with its number in the file
 
 
-class RewardCode(Record):
-    """The lines that the returned reward depends on."""
+class ResultCode(Record):
+    """The lines that one result of a step or reset, such as the reward, depends on."""
 
     excerpts: list[Excerpt] = []
     settings: dict[str, str] = {}  # the values, for this id, of the constants that the lines read
-    native: str | None = None  # the call into native code that the reward comes from
+    native: str | None = None  # the call into native code that the result comes from
     cut: bool = False  # the most distant lines are left out, for length
 
 
 class Code(Record):
     """What reading an env's code shows."""
 
-    reward: RewardCode | None = None
+    reward: ResultCode | None = None
     passed_on: dict[str, str | None] = {}  # arguments that reach a base class through **kwargs, with their defaults
     takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed
     reset_options: list[str] | None = None  # the keys that reset reads; null where they can't all be told

@@ -3,14 +3,13 @@
 from typing import Literal
 
 from envdoc.model.base import Depth, Location, Number, Record, Text
-from envdoc.model.behaviour import Answer, Limit, Randomness, Rollout, Sample, Transitions
+from envdoc.model.behaviour import Answer, Limit, Randomness, Sample, Transitions
 from envdoc.model.code import Code
-from envdoc.model.failures import Failure as Failure
-from envdoc.model.failures import Status as Status
+from envdoc.model.failures import Failure, Status
 from envdoc.model.features import Feature, Space
 from envdoc.model.findings import Remark
+from envdoc.model.fingerprints import Fingerprint, Replays
 from envdoc.model.recipe import Recipe
-from envdoc.model.replays import Replays
 from envdoc.model.runs import Reached, Starts
 from envdoc.model.wrapping import Inner
 
@@ -105,14 +104,14 @@ class Env(Record):
     reached: Reached | None = None
     starts: Starts | None = None
     cut_short: bool = False
-    effort: dict[str, int] = {}  # by timer, the test at which the clock cut a stage short
+    cutoffs: dict[str, int] = {}  # for each timer that ran out, how often its stage had asked it by then
     rounding: Number | None = None  # the largest difference between replays, where all were mere rounding
     randomness: Randomness = Randomness()
     goal_varies: Answer = Answer()
     hidden_state: Answer = Answer()
     flat_opening: Answer = Answer()
     transitions: Transitions | None = None
-    rollouts: list[Rollout] = []
+    fingerprints: list[Fingerprint] = []  # of a few random runs, for `diff` and the lock
     replays: Replays | None = None  # only while locking or checking
 
     notes: list[Note] = []
@@ -145,8 +144,7 @@ class Env(Record):
 
     @property
     def with_variants(self) -> list["Env"]:
-        """The env, then its variants. Version 1 catalogs name a variant only in its key."""
-        return [self, *(variant.model_copy(update={"variant": name}) for name, variant in self.variants.items())]
+        return [self, *self.variants.values()]
 
     @property
     def arguments(self) -> dict[str, str | None]:

@@ -1,10 +1,7 @@
 """What a check of the catalog reports."""
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import model_validator
-
-from envdoc.model import findings_v1
 from envdoc.model.base import Location, Record
 
 Severity = Literal["error", "warning"]
@@ -28,14 +25,6 @@ class Remark(Record):
 
     key: str  # as a finding's: `names:observation[7]`, `variant` or `policy`
     text: str
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_version_1(cls, given: Any) -> Any:
-        """Version 1 catalogs hold the text alone, and version 1 baselines know it by what follows its place."""
-        if not isinstance(given, str):
-            return given
-        return {"key": findings_v1.key_of("unfit-note", given.partition(": ")[2]), "text": given}
 
     def __str__(self) -> str:
         return self.text

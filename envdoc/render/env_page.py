@@ -9,7 +9,7 @@ from envdoc.check.rule import ClaimRule
 from envdoc.check.rules import RULES
 from envdoc.model.behaviour import Answer
 from envdoc.model.catalog import Catalog
-from envdoc.model.code import RewardCode
+from envdoc.model.code import ResultCode
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
@@ -149,7 +149,7 @@ def _set_by(env: Env, name: str) -> str:
     return "its class" if name in env.defaults else "a base class"
 
 
-def _listing(code: RewardCode) -> str:
+def _listing(code: ResultCode) -> str:
     """The source lines of the reward with their numbers, under a comment that names each function and its file."""
     parts = []
     for excerpt in code.excerpts:

@@ -1,44 +1,48 @@
-"""Keeps each stage of a study within its share of the time budget."""
+"""Keeps each stage of a study within its share of the time budget.
+
+A stage takes a named timer, and asks it from time to time whether to stop. The count of the question that first got a
+yes is the timer's cutoff. Given those cutoffs, a later study stops at the same places on any machine. Locks store
+them, so a timer keeps its name, and a stage keeps asking at the same places.
+"""
 
 import contextlib
 import itertools
 import time
 from collections.abc import Callable, Iterator
 
+from envdoc.model.behaviour import Answer
+
 MIN_STEPS = 5
+ENOUGH_STEPS = 50  # to say that something was not seen
 STAGE_SHARE = 0.5  # of the budget, for a stage after the sample
 OVERTIME = 3  # times the budget, for work that can finish in it; what the clock cuts differs from run to run
-FULL_EFFORT_PACE = 0.25  # an env that got through this share of its sample gets all the steps of later stages
+FULL_PACE = 0.25  # an env that got through this share of its sample gets all the steps of later stages
 
 
 class Clock:
-    def __init__(self, budget: float, effort: dict[str, int] | None = None) -> None:
-        """With the `effort` that an earlier study recorded, it cuts where that one did, and never reads the time."""
-        self._budget, self._recorded = budget, effort
-        self.effort: dict[str, int] = {}  # by timer, the test at which it first said that time was up
+    def __init__(self, budget: float, cutoffs: dict[str, int] | None = None) -> None:
+        """With the `cutoffs` of an earlier study, it cuts where that one did, and never reads the time."""
+        self._budget, self._recorded = budget, cutoffs
+        self.cutoffs: dict[str, int] = {}
         self.pace = 1.0  # the share of its steps that the sample had time for
-        self._stage, self._timers = "sample", 0
         self._paused_seconds = 0.0
 
     @property
     def cut_short(self) -> bool:
-        return bool(self.effort)
+        return bool(self.cutoffs)
 
-    def begin(self, stage: str) -> None:
-        """Names the timers that follow."""
-        self._stage, self._timers = stage, 0
-
-    def timer(self, share: float = STAGE_SHARE) -> Callable[[], bool]:
-        """A test of whether a stage has used its share of the budget. A yes marks the study as cut short."""
-        self._timers += 1
-        name, tests = f"{self._stage} {self._timers}", itertools.count(1)
+    def timer(self, name: str, share: float = STAGE_SHARE) -> Callable[[], bool]:
+        """A function that says whether a stage has used its share of the budget. A yes cuts the study short."""
+        questions = itertools.count(1)
         is_late = _stopwatch(self._budget * share, lambda: time.process_time() - self._paused_seconds)
 
         def spent() -> bool:
-            test = next(tests)
-            if name not in self.effort and (is_late() if self._recorded is None else test == self._recorded.get(name)):
-                self.effort[name] = test
-            return name in self.effort
+            asked = next(questions)
+            if name not in self.cutoffs and (
+                is_late() if self._recorded is None else asked == self._recorded.get(name)
+            ):
+                self.cutoffs[name] = asked
+            return name in self.cutoffs
 
         return spent
 
@@ -49,9 +53,9 @@ class Clock:
         yield
         self._paused_seconds += time.perf_counter() - start
 
-    def rounds(self, count: int, least: int = 1) -> Iterator[int]:
+    def rounds(self, name: str, count: int, least: int = 1) -> Iterator[int]:
         """Counts up to `count`, and stops after `least` rounds if the stage's time is spent."""
-        spent = self.timer(STAGE_SHARE * (OVERTIME if self.pace == 1 else 1))
+        spent = self.timer(name, STAGE_SHARE * (OVERTIME if self.pace == 1 else 1))
         for index in range(count):
             if index >= least and spent():
                 return
@@ -59,8 +63,18 @@ class Clock:
 
     def scaled(self, steps: int) -> int:
         """As many of `steps` as an env of this pace has time for."""
-        affordable = round(steps * self.pace / FULL_EFFORT_PACE)
+        affordable = round(steps * self.pace / FULL_PACE)
         return max(MIN_STEPS, min(steps, affordable))
+
+    def not_seen(self, steps: int, extent: str) -> Answer:
+        """A measured no, unless the budget left too few steps to say that. `extent` has the steps in words."""
+        return self.too_few(steps, extent) or Answer.measured(False, f"not seen in {extent}")
+
+    def too_few(self, steps: int, extent: str) -> Answer | None:
+        if steps >= ENOUGH_STEPS or not self.cut_short:
+            return None
+        advice = "raise `budget` in the config for a larger one"
+        return Answer(reason=f"the sample of {extent} was too small to say; {advice}")
 
 
 def _stopwatch(seconds: float, processor_time: Callable[[], float]) -> Callable[[], bool]:

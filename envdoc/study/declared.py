@@ -1,7 +1,6 @@
-"""Reads what an env declares once it is made: its spaces, wrappers, rates and reward range."""
+"""Reads what an env declares once it is made: its class, spaces, wrappers, rates and reward range."""
 
 import enum
-import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,109 +10,87 @@ import gymnasium as gym
 from envdoc.model.code import Code
 from envdoc.model.features import MAX_ROWS, Feature, Label
 from envdoc.model.wrapping import Inner
-from envdoc.study import spaces
-from envdoc.study.adapters.base import Adapter, AnyEnv
+from envdoc.study.adapters.base import AnyEnv
+from envdoc.study.draft import Draft
+from envdoc.study.play import spaces
+from envdoc.study.play.subject import Subject
 from envdoc.study.source import arguments, classes, excerpts, mentions, reset_options, slicing, stack, timing
 from envdoc.study.source.functions import attempt
-from envdoc.study.source.stack import layers
-from envdoc.study.source.stack import simulations as simulations
-from envdoc.study.values import number
+from envdoc.study.values import number, optional, positive
 
 
-def all_leaves(env: AnyEnv) -> list[spaces.Leaf]:
-    """The simple parts of the observation space, then those of the action space."""
-    return spaces.leaves(env.observation_space, "observation") + spaces.leaves(env.action_space, "action")
+def describe(subject: Subject, reads_code: bool) -> None:
+    """Writes down all that needs no reset or step.
 
-
-def describe(
-    env: AnyEnv, adapter: Adapter, root: Path, leaves: list[spaces.Leaf], creator: Any = None, reads_code: bool = True
-) -> dict[str, Any]:
-    """The fields of an env's record that can be read without a reset or a step.
-
-    `creator` is the class or factory that made the env, if that is known better than its spec knows it. Without
-    `reads_code`, what only pages and the gate use is left out, since it takes longer than making most envs.
+    Without `reads_code`, what only pages and the gate use is left out, since it takes longer than making most envs.
     """
-    inner = env.unwrapped
-    features = features_of(inner, leaves)
-    env_class: type = type(inner)
-    code = _how_it_is_made(creator or attempt(arguments.creator_of, inner) or env_class, inner)
-    metadata = env.metadata if isinstance(env.metadata, dict) else {}
-    return {
-        **classes.class_facts(env_class, root),
-        "code": code,
-        **(_from_source(env, root, code) if reads_code else {}),
-        "wrappers": [type(layer).__name__ for layer in layers(env)][:-1],
-        "own_wrappers": [type(layer).__name__ for layer in stack.own_layers(env)][:-1],
-        "render_modes": [str(mode) for mode in metadata.get("render_modes") or [] if mode],
-        "render_fps": positive(metadata.get("render_fps")),
-        "observation_space": spaces.summary(env.observation_space, [f for f in features if f.role == "observation"]),
-        "action_space": spaces.summary(env.action_space, [f for f in features if f.role == "action"]),
-        "features": features,
-        "inner": attempt(_inner, env),
-        "reward_range": reward_range(env),
-        **adapter.facts(inner),
-        **step_size(env, adapter),
-    }
+    env, draft, adapter = subject.env, subject.draft, subject.adapter
+    inner, metadata = env.unwrapped, env.metadata if isinstance(env.metadata, dict) else {}
+    describe_class(draft, type(inner), subject.setting.root)
+    _describe_code(subject, reads_code)
+    draft.wrappers = [type(layer).__name__ for layer in stack.layers(env)][:-1]
+    draft.own_wrappers = [type(layer).__name__ for layer in stack.own_layers(env)][:-1]
+    draft.render_modes = [str(mode) for mode in metadata.get("render_modes") or [] if mode]
+    draft.render_fps = positive(metadata.get("render_fps"))
+    draft.features = features_of(inner, subject.leaves)
+    draft.observation_space = spaces.summary(env.observation_space, draft.leaves("observation"))
+    draft.action_space = spaces.summary(env.action_space, draft.leaves("action"))
+    draft.inner = attempt(_inner, env)
+    draft.reward_range = _reward_range(env)
+    draft.family, draft.simulator = adapter.family(inner), adapter.simulator(inner)
+    describe_step(subject)
+    if random_step := adapter.random_step(inner):
+        draft.randomness.random_step = random_step
+
+
+def describe_class(draft: Draft, env_class: type, root: Path) -> None:
+    """What the class alone says, which is known even if the env can't be made."""
+    draft.env_class = f"{env_class.__module__}.{env_class.__qualname__}"
+    draft.source, draft.docstring = classes.place_and_docstring(env_class, root)
+
+
+def describe_step(subject: Subject) -> None:
+    """How much one of the agent's steps covers: in steps of the env inside, and in seconds."""
+    env, draft = subject.env, subject.draft
+    repeats = subject.repeats or timing.declared_repeats(env)
+    fewest, most = repeats[-1] or (0, 1)
+    dt = subject.adapter.dt(env.unwrapped)
+    if not dt and (stated := positive(optional(env.unwrapped, "dt"))):
+        substeps = attempt(timing.substeps, env.unwrapped)
+        dt = stated * substeps if substeps else None
+    draft.action_repeat, draft.repeated_by = most, timing.repeaters(env, repeats)
+    draft.dt = positive(dt * most) if dt and fewest == most else None
 
 
 def features_of(inner: AnyEnv, leaves: list[spaces.Leaf]) -> list[Feature]:
     return [_with_meanings(leaf.feature, inner) for leaf in leaves]
 
 
-def step_size(env: AnyEnv, adapter: Adapter, measured: timing.Repeats | None = None) -> dict[str, Any]:
-    """How much one of the agent's steps covers: in steps of the env inside, and in seconds."""
-    inner = env.unwrapped
-    repeats = measured or timing.declared_repeats(env)
-    fewest, most = repeats[-1] or (0, 1)
-    dt = adapter.facts(inner).get("dt")
-    if not dt and (stated := positive(optional(inner, "dt"))):
-        substeps = attempt(timing.substeps, inner)
-        dt = stated * substeps if substeps else None
-    return {
-        "action_repeat": most,
-        "repeated_by": timing.repeaters(env, repeats),
-        "dt": positive(dt * most) if dt and fewest == most else None,
-    }
-
-
-def optional(holder: object, name: str) -> Any:
-    """Reads an attribute that an env need not have. None if it is missing, or raises as it may before a reset."""
-    try:
-        return getattr(holder, name)
-    except Exception:
-        return None
-
-
-def positive(value: object) -> float | None:
-    """A rate or a length of time, without the noise in its last digits. None for anything else."""
-    found = number(value)
-    return float(f"{found:.12g}") if found and 0 < found < math.inf else None
-
-
-def _how_it_is_made(creator: Any, inner: AnyEnv) -> Code:
+def _describe_code(subject: Subject, reads_code: bool) -> None:
+    env, inner = subject.env, subject.env.unwrapped
+    creator = subject.setting.creator or attempt(arguments.creator_of, inner) or type(inner)
     accepted = attempt(arguments.passed_on, creator, inner) or arguments.Accepted(any_other=True)
-    make = attempt(arguments.suite_make, creator)
-    return Code(passed_on=accepted.named, takes_any_kwarg=accepted.any_other, make=make)
-
-
-def _from_source(env: AnyEnv, root: Path, code: Code) -> dict[str, Any]:
-    read = {
-        "reward": attempt(excerpts.code_of, env, slicing.REWARD, root),
-        "reset_options": attempt(reset_options.keys_read, env),
-        "names": attempt(mentions.member_names, env) or [],
-    }
-    return {"code": code.model_copy(update=read), "code_strings": attempt(mentions.quoted_names, env) or []}
+    subject.draft.code = Code(
+        passed_on=accepted.named,
+        takes_any_kwarg=accepted.any_other,
+        make=attempt(arguments.suite_make, creator),
+        reward=attempt(excerpts.code_of, env, slicing.REWARD, subject.setting.root) if reads_code else None,
+        reset_options=attempt(reset_options.keys_read, env) if reads_code else None,
+        names=attempt(mentions.member_names, env) or [] if reads_code else [],
+    )
+    if reads_code:
+        subject.draft.code_strings = attempt(mentions.quoted_names, env) or []
 
 
 def _inner(env: AnyEnv) -> Inner | None:
     """The env inside wrappers that change its spaces. No dimension keeps its name until a study follows it."""
     changed, inner = stack.roles_changed(env), env.unwrapped
-    return Inner(features=features_of(inner, all_leaves(inner)), changed=changed) if changed else None
+    return Inner(features=features_of(inner, spaces.all_leaves(inner)), changed=changed) if changed else None
 
 
-def reward_range(env: AnyEnv) -> list[tuple[float, float]]:
+def _reward_range(env: AnyEnv) -> list[tuple[float, float]]:
     """The bounds of each part of the reward, from the outermost layer that declares them."""
-    for layer in layers(env):
+    for layer in stack.layers(env):
         space, declared = optional(layer, "reward_space"), optional(layer, "reward_range")
         if isinstance(space, gym.spaces.Box):
             pairs = list(zip(space.low.flat, space.high.flat, strict=True))

@@ -1,39 +1,40 @@
-"""What can be asked of an env. Each job needs only a way to make the env, and so runs in a plain test too."""
+"""Does a job on an env. It needs only a way to make the env, and so runs in a plain test too."""
 
-from collections.abc import Callable, Iterator
+from typing import assert_never
 
-from envdoc.model.options import Options
-from envdoc.study import preview, replays, sampling, stages
-from envdoc.study.subject import Found, Interrupted, MakeEnv, Setting, Subject
-from envdoc.study.watchers import echo
-from envdoc.study.watchers.tally import Tally
-
-
-def _policy_sample(subject: Subject) -> Iterator[Found]:
-    """Samples the policy that a note names."""
-    tally = Tally(subject)
-    for event in sampling.play_sample(subject, sampling.noted_policy(subject)):
-        tally.add(event)
-    yield {"sample": tally.sample(subject.options.policy or "")}
+from envdoc.model.jobs import CheckRuns, Job, LockRuns, Render, RepeatSample, SamplePolicy, Study
+from envdoc.study import preview, stages
+from envdoc.study.clock import Clock
+from envdoc.study.draft import Draft
+from envdoc.study.experiments import lock, randomness
+from envdoc.study.play.subject import Interrupted, MakeEnv, Setting, Subject
 
 
-JOBS: dict[str, Callable[[Subject], Iterator[Found]]] = {
-    "study": stages.all_stages,
-    "policy": _policy_sample,
-    "echo": echo.compare,
-    "lock": replays.for_lock,
-    "check": replays.for_check,
-    "preview": preview.render,
-}
-
-
-def study(make_env: MakeEnv, options: Options, setting: Setting | None = None, job: str = "study") -> Iterator[Found]:
-    """Yields fields of the env's record, stage by stage. A later value of a field replaces an earlier one."""
-    subject = Subject(make_env, options, setting or Setting())
+def run(job: Job, make_env: MakeEnv, draft: Draft, setting: Setting | None = None) -> None:
+    """Writes what the job finds into the draft."""
+    subject = Subject(make_env, draft, Clock(job.budget, job.cutoffs), setting or Setting())
     try:
-        for found in JOBS[job](subject):
-            yield found | {"cut_short": subject.clock.cut_short, "effort": dict(subject.clock.effort)}
+        _do(job, subject)
         subject.close()
     except Interrupted:
         subject.close()  # the env is in good order, and may have hardware to release
         raise
+
+
+def _do(job: Job, subject: Subject) -> None:
+    match job:
+        case Study():
+            stages.study(subject, job)
+        case SamplePolicy():
+            stages.sample_policy(subject, job)
+        case RepeatSample():
+            randomness.repeat_sample(subject, job)
+        case LockRuns():
+            subject.draft.replays = lock.lock_runs(subject, job.runs)
+        case CheckRuns():
+            subject.draft.replays = lock.check_runs(subject, job.locked)
+        case Render():
+            subject.draft.preview = preview.render(subject, job)
+        case _:
+            assert_never(job)
+    subject.save()

@@ -25,11 +25,10 @@ class Reach:
         self._root = root
         # By file and function, each line of the statements not reached yet, with its statement's first line.
         self._pending: dict[tuple[str, str], dict[int, int]] = {}
-        with contextlib.suppress(Exception):  # odd code gives no result
-            for function in watched_code(env):
-                pending = self._pending.setdefault((function.file.path, function.node.name), {})
-                for statement in behaviour(function.node.body):
-                    pending |= dict.fromkeys(syntax.own_lines(statement), statement.lineno)
+        for function in functions.attempt(watched_code, env) or []:
+            pending = self._pending.setdefault((function.file.path, function.node.name), {})
+            for statement in behaviour(function.node.body):
+                pending |= dict.fromkeys(syntax.own_lines(statement), statement.lineno)
 
     @contextlib.contextmanager
     def tracing(self) -> Iterator[None]:

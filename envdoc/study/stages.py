@@ -1,83 +1,104 @@
-"""The stages of one env's study. Each yields all that is known so far, so that a later failure loses little."""
+"""The stages of one env's study, in order. The draft is saved between them, so that a later failure loses little."""
 
 from collections.abc import Iterator
 
-from envdoc.model.behaviour import OPENING_STEPS, SAMPLE_SEED, Randomness
-from envdoc.model.runs import Reached
-from envdoc.study import declared, randomness, rollouts
-from envdoc.study.policies import random_policy
-from envdoc.study.sampling import play_sample
+from envdoc.model.behaviour import OPENING_STEPS, SAMPLE_SEED
+from envdoc.model.jobs import SamplePolicy, Study
+from envdoc.plumbing.files import MB
+from envdoc.study import declared
+from envdoc.study.best_runs import NOT_FLAT
+from envdoc.study.clock import MIN_STEPS, OVERTIME
+from envdoc.study.experiments import lock, randomness, wrappers
+from envdoc.study.experiments.experiment import Recording
+from envdoc.study.play.events import Event
+from envdoc.study.play.subject import Policy, Subject
 from envdoc.study.search import plan
-from envdoc.study.subject import Found, Subject
-from envdoc.study.watchers.first_trace import FirstTrace
+from envdoc.study.watchers import SAMPLE_WATCHERS, WATCHERS
+from envdoc.study.watchers.base import Watchers
+from envdoc.study.watchers.dimensions import Dimensions
 from envdoc.study.watchers.limits import LimitWatch
-from envdoc.study.watchers.openings import OpeningWatch
-from envdoc.study.watchers.team import Team
-from envdoc.study.watchers.transitions import from_table
-from envdoc.study.wrapping.stage import look_inside
+from envdoc.study.watchers.sample_stats import SampleStats
+from envdoc.study.watchers.transitions import TransitionTable
 
+OBSERVED_BYTES_PER_STEP = MB // 20  # larger observations get fewer steps
 OPENINGS = 16
 OPENING_SEEDS = 100_000
 
 
-def all_stages(subject: Subject) -> Iterator[Found]:
-    declared = _declared(subject)
-    yield declared
-    if subject.options.depth == "spec":
+def study(subject: Subject, job: Study) -> None:
+    draft = subject.draft
+    declared.describe(subject, job.reads_code)
+    draft.limit = LimitWatch(subject).declared()
+    if job.depth == "spec":
         return
-    declared |= look_inside(subject)
-    team = Team(subject)
-    team.known |= declared
+    subject.save()
+    wrappers.look_inside(subject)
+
+    # Later stages build on what these four hold.
+    dimensions, table, limits = Dimensions(subject), TransitionTable(subject), LimitWatch(subject)
+    start = Recording(SAMPLE_SEED)
+    of_sample = Watchers([dimensions, table, *(kind(subject) for kind in SAMPLE_WATCHERS)])
+    watchers = Watchers([limits, *(kind(subject) for kind in WATCHERS)])
+
+    def report() -> None:
+        watchers.report(draft)
+        subject.save()
+
     try:
-        team.watch("sample", play_sample(subject, random_policy(subject.env.action_space, SAMPLE_SEED)))
+        for event in play_sample(subject, job.steps, subject.random_policy(SAMPLE_SEED)):
+            if event.seed is not None and event.step <= randomness.LONG_STEPS:
+                start.add(event)
+            of_sample.show("sample", event)
+            watchers.show("sample", event)
     finally:  # the steps before a failure still count
-        yield team.report()
-    subject.clock.begin("randomness")
-    yield team.report(_randomness(subject, team))
-    subject.clock.begin("openings")
-    _play_openings(subject, team)
-    subject.clock.begin("search")
-    searched = plan.search(subject, team)
-    plan.confirm(subject, team)
-    yield team.report({"reached": Reached(steps=searched, runs=subject.highlights.runs(subject.env.action_space))})
-    subject.clock.begin("limit")
-    yield {"limit": team[LimitWatch].measured()}
-    measured: Randomness = team.known["randomness"]
-    if measured.reproducible.value is not False:
-        subject.clock.begin("rollouts")
-        yield {"rollouts": rollouts.record(subject, bool(measured.history_dependent.value))}
+        of_sample.report(draft)
+        report()
+    randomness.measure(subject, start, job.not_reproducible)
+    report()
+    _play_openings(subject, job, watchers)
+    searched = plan.search(subject, job, watchers, dimensions.sampled(), table.best_actions)
+    plan.confirm(subject, job, watchers)
+    draft.reached.steps, draft.reached.runs = searched, subject.best_runs.runs(subject.env.action_space)
+    report()
+    draft.limit = limits.measured()
+    subject.save()
+    if draft.randomness.reproducible.value is not False:
+        draft.fingerprints = lock.random_runs(subject)
 
 
-def _declared(subject: Subject) -> Found:
-    env = subject.env
-    random_step = subject.adapter.random_step(env.unwrapped)
-    setting = subject.setting
-    described = declared.describe(
-        env, subject.adapter, setting.root, subject.leaves, setting.creator, reads_code=subject.options.reads_code
-    )
-    return described | {
-        "limit": LimitWatch(subject).declared(),
-        "randomness": Randomness(random_step=random_step) if random_step else Randomness(),
-    }
+def sample_policy(subject: Subject, job: SamplePolicy) -> None:
+    stats = SampleStats(subject, job.policy.name)
+    for event in play_sample(subject, job.steps, subject.noted_policy(job.policy)):
+        stats.add(event)
+    stats.report(subject.draft)
 
 
-def _randomness(subject: Subject, team: Team) -> Found:
-    table, declared_step = team.known["transitions"], team.known["randomness"].random_step
-    if table and table.stochastic:
-        declared_step = from_table(True, "an action can have several outcomes")
-    return randomness.measure(subject, team[FirstTrace].trace, declared_step)
+def play_sample(subject: Subject, wanted: int, policy: Policy) -> Iterator[Event]:
+    """As many of the wanted steps as the time budget allows. It sets the pace of later stages."""
+    size = sum(leaf.feature.bytes or 0 for leaf in subject.leaves)
+    affordable = wanted * OBSERVED_BYTES_PER_STEP // max(size, 1)
+    steps = min(wanted, max(4 * MIN_STEPS, affordable))
+    budget_spent = subject.clock.timer("sample", share=1)
+    overtime_spent = subject.clock.timer("sample overtime", share=OVERTIME)
+    for event in subject.play(SAMPLE_SEED, steps, policy):
+        with subject.clock.paused():  # the watchers' time must not make a quick env count as slow
+            yield event
+        can_finish = event.step * OVERTIME >= steps
+        spent = overtime_spent if can_finish else budget_spent
+        if MIN_STEPS <= event.step < steps and spent():
+            break
+    subject.clock.pace = event.step / wanted
 
 
-def _play_openings(subject: Subject, team: Team) -> None:
+def _play_openings(subject: Subject, job: Study, watchers: Watchers) -> None:
     """Starts more episodes than the sample had, and plays their first steps for as long as the reward looks flat."""
-    needs_fresh_envs = team.known["randomness"].history_dependent.value
     steps = OPENING_STEPS * subject.clock.scaled(randomness.ROUND_STEPS) // randomness.ROUND_STEPS
     count = OPENINGS
     if subject.adapter.costly_seeding:
-        count = 0 if subject.options.search else 1  # the search starts from another seed too
-    for index in subject.clock.rounds(count):
-        if needs_fresh_envs:
+        count = 0 if job.search else 1  # the search starts from another seed too
+    for index in subject.clock.rounds("openings", count):
+        if subject.needs_fresh_envs:
             subject.fresh()
-        seed = OPENING_SEEDS + index
-        policy = random_policy(subject.env.action_space, seed)
-        team.watch("openings", subject.episode(seed, 0 if team[OpeningWatch].has_lead else steps, policy))
+        seed, looks_flat = OPENING_SEEDS + index, NOT_FLAT not in subject.best_runs
+        for event in subject.episode(seed, steps if looks_flat else 0, subject.random_policy(seed)):
+            watchers.show("openings", event)

@@ -26,6 +26,20 @@ def number(value: Any) -> int | float | None:
     return None
 
 
+def optional(holder: object, name: str) -> Any:
+    """Reads an attribute that an env need not have. None if it is missing, or raises as it may before a reset."""
+    try:
+        return getattr(holder, name)
+    except Exception:
+        return None
+
+
+def positive(value: object) -> float | None:
+    """A rate or a length of time, without the noise in its last digits. None for anything else."""
+    found = number(value)
+    return float(f"{found:.12g}") if found and 0 < found < math.inf else None
+
+
 def literal(value: Any, depth: int = 0) -> str:
     """Source text for a value. It may hold a secret, and so belongs only in a field that `redaction` covers."""
     if depth > MAX_DEPTH:
@@ -52,14 +66,14 @@ def literal(value: Any, depth: int = 0) -> str:
 
 
 def digest(value: object) -> bytes:
-    """A fingerprint that is equal for equal observations, actions and rewards."""
+    """A hash that is equal for equal observations, actions and rewards."""
     total = xxhash.xxh3_128()
     _feed(total, value, 0)
     return total.digest()
 
 
 def _stored_digest(value: object) -> str:
-    """A fingerprint for a literal. Locks hold these, so it must never change."""
+    """A hash for a literal. Locks hold these, so it must never change."""
     total = hashlib.sha1(usedforsecurity=False)
     _feed(total, value, 0)
     return total.hexdigest()[:8]

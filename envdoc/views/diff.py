@@ -1,14 +1,13 @@
 """Compares two envs, two datasets or two catalogs."""
 
-import math
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeVar
 
-from envdoc.model.behaviour import Rollout
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
+from envdoc.model.fingerprints import earliest_in_each_part
 from envdoc.plumbing import wording
 from envdoc.views import comparable, env_facts
 from envdoc.views.cells import Row
@@ -18,7 +17,11 @@ Side = TypeVar("Side", Env, Dataset)
 DECLARED = ("reward_threshold", "dt", "declared_reward", "max_steps", "render_modes", "wrapped_with")
 MEASURED = ("reproducible", "random_start", "random_step", "history_dependent", "tags", "info_keys")
 _NAMES = {"max_steps": "time limit", "declared_reward": "declared reward range"}  # other lines go by the fact's key
-TOLERANCE = 1e-4  # far above float32 rounding over 20 steps, and far below a changed constant
+_PARTS = {
+    "observation": ("dynamics", "observation signature"),
+    "reward": ("reward", "sum"),
+    "ending": ("episode ends", "count"),
+}
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,8 @@ def envs(a: Env, b: Env) -> list[Line]:
         *_of_facts(subject, MEASURED if a.depth == b.depth == "full" else (), a, b),
     ]
     lines.sort(key=lambda line: line.a is None)  # what is new comes last
-    if spaces[0] == spaces[1]:  # or the rollouts differ anyway
-        lines += behaviour(subject, a.rollouts, b.rollouts)
+    if spaces[0] == spaces[1]:  # or the runs differ anyway
+        lines += _of_random_runs(subject, a, b)
     return lines
 
 
@@ -91,22 +94,12 @@ def _settings(env: Env, arguments: Container[str]) -> dict[str, str]:
     return {f"argument {name}" if name in arguments else name: value for name, value in settings.items()}
 
 
-def behaviour(subject: str, a: list[Rollout], b: list[Rollout]) -> list[Line]:
-    """The first difference in each of reward, dynamics and endings, as far as both sides ran."""
-    found: dict[str, Line] = {}
-    for old, new in zip(a, b, strict=False):
-        series: dict[str, tuple[str, Sequence[float], Sequence[float]]] = {
-            "dynamics": ("observation signature", old.observation, new.observation),
-            "reward": ("sum", old.reward, new.reward),
-            "episode ends": ("count", old.episodes, new.episodes),
-        }
-        for fact, (noun, before, after) in series.items():
-            for step, x, y in zip(old.steps, before, after, strict=False):
-                if fact not in found and not math.isclose(x, y, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-                    found[fact] = Line(
-                        subject, f"{fact} ({noun} at step {step} of seed {old.seed})", f"{x:g}", f"{y:g}"
-                    )
-    return list(found.values())
+def _of_random_runs(subject: str, a: Env, b: Env) -> Iterator[Line]:
+    """The earliest difference in each of dynamics, reward and endings, as far as both sides ran."""
+    for run, found in earliest_in_each_part(a.fingerprints, b.fingerprints):
+        name, noun = _PARTS[found.part]
+        where = f"{noun} at step {found.step} of seed {run.seed}"
+        yield Line(subject, f"{name} ({where})", f"{found.was:g}", f"{found.now:g}")
 
 
 def datasets(a: Dataset, b: Dataset) -> list[Line]:

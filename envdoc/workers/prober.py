@@ -12,7 +12,7 @@ from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
 from envdoc.model.failures import Failure
-from envdoc.model.options import Extras
+from envdoc.model.jobs import Extras
 from envdoc.plumbing import files
 from envdoc.workers import installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Result, Start, Task

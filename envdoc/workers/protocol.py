@@ -1,11 +1,11 @@
 """What envdoc asks of the workers that run envs, and what they answer. The runner carries both as JSON."""
 
-from typing import Any, Self
+from pydantic import Field
 
 from envdoc.model.base import Record
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
-from envdoc.model.options import Extras, Options
+from envdoc.model.jobs import Extras, Job, RepeatSample
 from envdoc.model.recipe import Recipe
 
 SERVER = "envdoc.workers.inside.server"
@@ -32,19 +32,19 @@ class Start(Record):
 class Task(Record):
     """One job on one env."""
 
-    job: str  # a key of `study.jobs.JOBS`
+    job: Job
     recipe: Recipe
-    options: Options
-    second_interpreter: bool = False  # one with another hash seed, and other seeds for the global generators
+    may_reach_outside: bool = False  # to a device or a service; a depth that someone chose allows it
     variables: dict[str, str] = {}  # of the environment, set before the suite is imported
 
-    def as_job(self, job: str, **options: Any) -> Self:
-        """Another job on the same env, with some options changed."""
-        return self.model_copy(update={"job": job, "options": self.options.model_copy(update=options)})
+    @property
+    def second_interpreter(self) -> bool:
+        """Whether it runs with another hash seed, and other seeds for the global generators."""
+        return isinstance(self.job, RepeatSample)
 
 
 class Result(Record):
     suite: Suite | None = None
     env: Env | None = None
-    extras: Extras = Extras()
+    extras: Extras = Field(default_factory=Extras)
     modules: list[str] = []  # the top-level modules that the env is built on

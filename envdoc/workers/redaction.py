@@ -6,6 +6,7 @@ opened, since an older envdoc may have written it. Ids, names and an author's pr
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +17,7 @@ from envdoc.model.code import Code, Excerpt
 from envdoc.model.envs import Env, Preview, Registration
 from envdoc.model.failures import Failure
 from envdoc.model.findings import Remark
-from envdoc.model.options import Extras
+from envdoc.model.fingerprints import Checkpoint, Replays
 from envdoc.model.runs import Reached
 from envdoc.plumbing import harmless, literals, wording
 from envdoc.plumbing.secrets import MASK, Secrets
@@ -56,16 +57,11 @@ class Redaction:
             code_strings=self._names(env.code_strings),
             failure=env.failure and self.failure(env.failure),
             reached=env.reached and self._reached(env.reached),
+            replays=env.replays and self._replays(env.replays),
             preview=env.preview and self._preview(env.preview),
             remarks=list(map(self._remark, env.remarks)),
             variants={name: self.env(variant) for name, variant in env.variants.items()},
         )
-
-    def extras(self, extras: Extras) -> Extras:
-        if not extras.replays:
-            return extras
-        errors = {index: self._error(text, MAX_STEP_ERROR) for index, text in extras.replays.errors.items()}
-        return _with(extras, replays=_with(extras.replays, errors=errors))
 
     def failure(self, failure: Failure) -> Failure:
         install = failure.install and self.secrets.hide_text(failure.install)
@@ -105,6 +101,13 @@ class Redaction:
             for fault in reached.faults
         ]
         return _with(reached, faults=faults)
+
+    def _replays(self, replays: Replays) -> Replays:
+        def hidden(checkpoint: Checkpoint) -> Checkpoint:
+            return replace(checkpoint, error=checkpoint.error and self._error(checkpoint.error, MAX_STEP_ERROR))
+
+        runs = [_with(run, checkpoints=list(map(hidden, run.checkpoints))) for run in replays.fingerprints]
+        return _with(replays, fingerprints=runs)
 
     def _values(self, by_name: Mapping[str, str | None]) -> dict[str, Any]:
         shown = {name: source and self._whole_value(name, source) for name, source in by_name.items()}

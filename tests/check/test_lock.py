@@ -69,7 +69,7 @@ def test_lock_names_the_lines_that_no_run_reached(folder):
     assert f"Vault-v0: no run reached vault.py:{line}." in folder.run("lock").stderr
 
 
-def test_check_repeats_the_locked_effort_whatever_the_budget(tank):
+def test_check_repeats_the_locked_cutoffs_whatever_the_budget(tank):
     tank.write("envdoc.toml", 'suites = ["tank"]\nsearch = 100\n')
     tank.run("lock")
     tank.write("envdoc.toml", tank.read("envdoc.toml") + "budget = 0.000001")
@@ -95,7 +95,7 @@ def test_a_finding_names_the_packages_that_differ(locked):
 def test_an_env_that_is_not_reproducible_locks_its_spec_alone(folder, catalog_file):
     folder.run("lock", "--catalog", catalog_file)
     entries = json.loads(folder.read("envdoc.lock"))["suites"]["behaviour_envs"]
-    assert ["rollouts" in entries[f"walk/{name}-v0"] for name in ("IgnoresSeed", "Slippery")] == [False, True]
+    assert ["fingerprints" in entries[f"walk/{name}-v0"] for name in ("IgnoresSeed", "Slippery")] == [False, True]
 
 
 def test_diff_of_two_ids_and_of_two_catalogs(played_tank, catalog_file):

@@ -8,7 +8,7 @@ from page_records import NOT_SEEN, SEEN, catalog_of, failing, page_of, section, 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
 from envdoc.model.behaviour import Answer, Randomness, Transitions
-from envdoc.model.code import Code, Excerpt, RewardCode
+from envdoc.model.code import Code, Excerpt, ResultCode
 from envdoc.model.envs import Note, Preview
 from envdoc.model.features import Label
 from envdoc.model.findings import Finding
@@ -168,7 +168,7 @@ def test_what_the_search_found():
 def test_the_rewards_source_has_its_file_and_lines_and_cannot_close_its_fence():
     lines = [(41, "        crumbs = self.eat()"), (44, "        return crumbs  # ```\n<script>")]
     excerpt = Excerpt(function="Pond.step", location=Location(path="pond.py", line=40), lines=lines)
-    page = page_of(working(code=Code(reward=RewardCode(excerpts=[excerpt], native="self.lib.eat"))))
+    page = page_of(working(code=Code(reward=ResultCode(excerpts=[excerpt], native="self.lib.eat"))))
     assert "# Pond.step, in pond.py\n41  crumbs = self.eat()\n44  return crumbs  # ``` &lt;script&gt;" in page
     assert "native code, through self.lib.eat" in section(page, "Rewards")
 

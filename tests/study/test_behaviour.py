@@ -4,13 +4,14 @@ import runpy
 from contextlib import nullcontext
 from types import SimpleNamespace
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import SUITES
-from studies import studied
+from studies import maker, record_of, studied
 
 from envdoc.render import snippets
-from envdoc.study import clock, sampling
+from envdoc.study import clock, stages
 from envdoc.study.watchers import statistics
 
 
@@ -106,11 +107,24 @@ def test_an_image_gets_statistics_per_channel():
     assert studied("sub/Camera-v0").features[0].stats.mean == [10, 20, 30]
 
 
-def test_a_slow_env_gets_fewer_steps_and_says_so(folder):
-    folder.write("envdoc.toml", "budget = 0.2")
-    row = folder.rows("--suite", "subtle_envs", "--include", "sub/Slow-v0")["sub/Slow-v0"]
-    assert (row["status"], row["cut_short"], row["reproducible"]) == ("ok", True, None)
-    assert row["steps_sampled"] < 100
+@pytest.fixture
+def now(monkeypatch):
+    """The time that a study's clock reads. It moves only when a test moves it."""
+    now = SimpleNamespace(seconds=0)
+    readings = dict.fromkeys(("process_time", "monotonic", "perf_counter"), lambda: now.seconds)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(**readings))
+    return now
+
+
+def test_a_slow_env_gets_fewer_steps_and_says_so(now):
+    def slowly(reward):
+        now.seconds += 0.05
+        return reward
+
+    env = record_of(
+        lambda: gym.wrappers.TransformReward(maker("walk/Clockwork-v0")(), slowly), budget=0.2, cutoffs=None
+    )
+    assert (env.cut_short, env.sample.steps, env.randomness.reproducible.value) == (True, clock.MIN_STEPS, None)
 
 
 @pytest.mark.parametrize(("steps_per_budget", "played"), [(100, 100), (299, 299), (300, 900), (899, 900)])
@@ -121,18 +135,15 @@ def test_a_sample_that_is_a_third_through_in_its_budget_finishes(steps_per_budge
         for event.step in range(steps + 1):
             yield event
 
-    timed = SimpleNamespace(timer=lambda share: lambda: event.step >= share * steps_per_budget, paused=nullcontext)
-    subject = SimpleNamespace(options=SimpleNamespace(steps=900), play=play, clock=timed, leaves=[])
-    assert max(event.step for event in sampling.play_sample(subject, None)) == played
+    timed = SimpleNamespace(timer=lambda _, share: lambda: event.step >= share * steps_per_budget, paused=nullcontext)
+    subject = SimpleNamespace(play=play, clock=timed, leaves=[])
+    assert max(event.step for event in stages.play_sample(subject, 900, None)) == played
 
 
 @pytest.mark.parametrize(("in_the_env", "watching", "is_spent"), [(5, 0, True), (1, 10, False), (1, 12, True)])
-def test_watching_counts_only_towards_the_limit_on_wall_time(monkeypatch, in_the_env, watching, is_spent):
-    now = SimpleNamespace(seconds=0)
-    readings = dict.fromkeys(("process_time", "monotonic", "perf_counter"), lambda: now.seconds)
-    monkeypatch.setattr(clock, "time", SimpleNamespace(**readings))
+def test_watching_counts_only_towards_the_limit_on_wall_time(now, in_the_env, watching, is_spent):
     timed = clock.Clock(budget=4)
-    spent = timed.timer(share=1)
+    spent = timed.timer("sample", share=1)
     now.seconds += in_the_env
     with timed.paused():
         now.seconds += watching

@@ -1,4 +1,4 @@
-"""The traces that a lock keeps: they see a change, and hold on another processor."""
+"""The fingerprints that a lock keeps: they see a change, and hold on another processor."""
 
 import runpy
 
@@ -7,9 +7,13 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 from helpers import SUITES
-from studies import found_by, record_of
+from studies import draft_of, record_of
 
-from envdoc.check.lock import traces
+from envdoc.check import lock
+from envdoc.config import Project
+from envdoc.model.catalog import FORMAT, VERSION, Catalog
+from envdoc.model.fingerprints import earliest_in_each_part
+from envdoc.model.jobs import CheckRuns, LockRuns
 from envdoc.model.runs import Run
 
 VAULT = (SUITES / "vault_env.py").read_text("utf-8").partition("gym.register")[0]
@@ -26,14 +30,17 @@ def vault(tmp_path, old="", new=""):
 def locked(tmp_path_factory):
     make = vault(tmp_path_factory.mktemp("vault"))
     env = record_of(make)
-    return env, found_by(make, "lock", runs=env.reached.runs)["replays"]
+    return env.model_copy(update={"replays": draft_of(make, LockRuns(runs=env.reached.runs)).replays})
 
 
-def changes(locked, make):
-    env, old = locked
-    replays = found_by(make, "check", runs=[trace.run for trace in old.traces])["replays"]
-    found = traces.changes(old.traces, old.info_keys, env.model_copy(update={"replays": replays}))
-    return "; ".join(change.words for change in found)
+def changes(env, make):
+    """What the lock of an env says, once its kept runs are played on what `make` gives."""
+    project = Project(root=SUITES)
+    catalog = Catalog(format=FORMAT, version=VERSION, envs=[env])
+    locked = lock.updated(None, catalog, project)
+    replays = draft_of(make, CheckRuns(locked=lock.runs_to_check(locked.entry(env.recipe), env))).replays
+    now = catalog.model_copy(update={"envs": [env.model_copy(update={"replays": replays})]})
+    return " ".join(finding.message for finding in lock.check(locked, now, project))
 
 
 @pytest.mark.parametrize(
@@ -92,10 +99,11 @@ class Logistic(gym.Env):
 
 def test_a_run_is_kept_only_as_far_as_it_survives_a_perturbation():
     def kept(rate):
-        return found_by(lambda: Logistic(rate), "lock", runs=[Run(seed=1, moves="300*0")])["replays"].traces[0]
+        return draft_of(lambda: Logistic(rate), LockRuns(runs=[Run(seed=1, moves="300*0")])).replays.fingerprints[0]
 
     chaotic = kept(3.9)
-    assert 20 < chaotic.steps[-1] == chaotic.run.steps < 70
-    assert kept(2.9).steps[-1] == 300
-    elsewhere = found_by(lambda: Logistic(np.nextafter(3.9, 4)), "check", runs=[chaotic.run])["replays"].traces[0]
-    assert elsewhere.rewards == pytest.approx(chaotic.rewards, abs=traces.TOLERANCE)
+    assert 20 < chaotic.checkpoints[-1].step == chaotic.run.steps < 70
+    assert kept(2.9).checkpoints[-1].step == 300
+    for rate, differs in [(np.nextafter(3.9, 4), False), (3.9001, True)]:
+        elsewhere = draft_of(lambda rate=rate: Logistic(rate), CheckRuns(locked=[chaotic])).replays.fingerprints
+        assert bool(earliest_in_each_part([chaotic], elsewhere)) == differs

@@ -1,4 +1,4 @@
-"""What counts as a difference between two replays, and that a recorded effort is repeated."""
+"""What counts as a difference between two replays, and that recorded cutoffs are repeated."""
 
 import itertools
 import time
@@ -7,8 +7,9 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
-from studies import found_by, record_of, studied
+from studies import draft_of, record_of, studied
 
+from envdoc.model.jobs import Study
 from envdoc.study import clock
 
 CALLS = itertools.count()
@@ -56,10 +57,16 @@ def test_a_random_part_deep_in_a_dict():
 
 
 @pytest.mark.parametrize(("elsewhere", "differs"), [(0, False), (1e-16, False), (1e-3, True)])
-def test_the_echo_of_another_interpreter(elsewhere, differs):
-    echo = found_by(Drift, search=0)["echo"]
-    shifted = found_by(lambda: gym.wrappers.TransformReward(Drift(), lambda _: elsewhere), "echo", echo=echo)
-    assert ("randomness" in shifted) == differs
+def test_a_second_interpreter(elsewhere, differs):
+    job = draft_of(Drift, Study(steps=300, search=0, cutoffs={})).extras.repeat
+    shifted = draft_of(lambda: gym.wrappers.TransformReward(Drift(), lambda _: elsewhere), job)
+    assert (shifted.randomness.reproducible.value is False) == differs
+
+
+def test_a_space_that_draws_otherwise_in_a_second_interpreter_is_no_fault(monkeypatch):
+    job = draft_of(Drift, Study(steps=300, search=0, cutoffs={})).extras.repeat
+    monkeypatch.setattr(spaces.Discrete, "sample", lambda _: 1)
+    assert draft_of(Drift, job).randomness.reproducible.value is None
 
 
 def test_a_hash_or_a_draw_at_import_is_not_reproducible(folder):
@@ -72,18 +79,20 @@ def test_a_hash_or_a_draw_at_import_is_not_reproducible(folder):
     }
 
 
-def test_a_recorded_effort_gives_the_same_record_without_the_clock(monkeypatch):
+def test_recorded_cutoffs_give_the_same_record_without_the_clock(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(clock.time, "monotonic", lambda: next(ticks) / 100)
-    cut = record_of(Drift, effort=None, budget=0.2)
+    cut = record_of(Drift, cutoffs=None, budget=0.2)
     monkeypatch.setattr(clock.time, "monotonic", time.perf_counter)
     assert cut.cut_short and cut.sample.steps < 300
-    assert record_of(Drift, effort=cut.effort, budget=1000) == cut
+    assert record_of(Drift, cutoffs=cut.cutoffs, budget=1000) == cut
 
 
 def test_too_small_a_sample_says_so_in_place_of_not_seen():
     env = studied("walk/Clockwork-v0")
-    tiny = record_of(Drift, steps=2000, effort={"sample 1": 2, "randomness 1": 1, "randomness 2": 1, "randomness 3": 1})
+    tiny = record_of(
+        Drift, steps=2000, cutoffs={"sample": 2, "recordings": 1, "fresh replays": 1, "reseeded replays": 1}
+    )
     assert env.randomness.random_step.value is False
     for fact in (tiny.randomness.random_step, tiny.randomness.history_dependent, tiny.sample.outside):
         assert fact.value is None and "too small" in fact.reason and "budget" in fact.reason

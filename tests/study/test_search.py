@@ -8,11 +8,11 @@ import pytest
 from gymnasium import spaces
 from hypothesis import given
 from hypothesis import strategies as st
-from studies import found_by, maker, record_of, replay, studied
+from studies import maker, record_of, replay, studied
 
 from envdoc.model.runs import Run, as_moves
 from envdoc.study.adapters.base import Adapter
-from envdoc.study.search import snapshots
+from envdoc.study.play import snapshots
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -219,8 +219,8 @@ def test_a_sound_env_has_no_fault():
 
 def test_a_notes_policy_guides_it(tmp_path):
     (tmp_path / "climber.py").write_text("def climb(rung):\n    return rung % 2\n")
-    found = found_by(limited(Ladder), search=200, policy="climber:climb", policy_folder=str(tmp_path))
-    assert found["reached"].run_that_shows("policy").total == [7]
+    env = record_of(limited(Ladder), search=200, policy={"name": "climber:climb", "folder": str(tmp_path)})
+    assert env.reached.run_that_shows("policy").total == [7]
 
 
 def test_a_snapshot_keeps_the_references_among_objects():

@@ -6,12 +6,10 @@ import pytest
 from gymnasium import spaces
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from studies import found_by
+from studies import record_of
 
 from envdoc.model.catalog import FORMAT, VERSION, Catalog, Suite
-from envdoc.model.envs import Env, Registration
-from envdoc.model.options import Extras
-from envdoc.study import actions
+from envdoc.study.play import actions
 
 SHAPES = st.lists(st.integers(1, 3), max_size=3).map(tuple)
 ARRAYS = st.one_of(
@@ -47,20 +45,19 @@ class Draws(gym.Env):
         return self.observation_space.sample(), 0.5, False, False, {}
 
 
-def fields_for(space):
-    effort = {"randomness 1": 1, "randomness 2": 1, "randomness 3": 1, "openings 1": 1, "limit 1": 1, "rollouts 1": 1}
-    return found_by(lambda: Draws(space), steps=12, search=0, effort=effort, reads_code=False)
+def record_for(space):
+    timers = ("recordings", "fresh replays", "reseeded replays", "openings", "long episode", "random runs")
+    return record_of(lambda: Draws(space), steps=12, search=0, cutoffs=dict.fromkeys(timers, 1), reads_code=False)
 
 
 def observed(space):
-    return [feature for feature in fields_for(space)["features"] if feature.role == "observation"]
+    return record_for(space).leaves("observation")
 
 
 @settings(max_examples=20)
 @given(NESTED)
 def test_sizes_bounds_and_statistics_agree_and_survive_the_catalog(space):
-    fields = {name: value for name, value in fields_for(space).items() if name not in Extras.model_fields}
-    env = Env(suite="mine", spec=Registration(id="Mine-v0", name="Mine"), **fields)
+    env = record_for(space)
     leaves = env.leaves("observation")
 
     assert env.observation_space.size == sum(leaf.size for leaf in leaves) == count_scalars(space.sample())

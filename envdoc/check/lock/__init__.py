@@ -1,9 +1,11 @@
-"""The lock: what each id did when it was locked, and `changed`, the finding that it no longer does."""
+"""The lock: what each id did when it was locked, and `changed`, the finding that it no longer does.
 
-from envdoc.check.lock.changes import advice, can_replay, check, failed_replays
-from envdoc.check.lock.file import FORMAT, VERSION, Entry, Lock, read, to_json, updated
+For each id it holds a specification, and the fingerprints of some runs. It stores values, and words them only in a
+finding. It must give the same verdict on every machine, so it also holds where the clock cut the study.
+"""
 
-__all__ = [
-    "FORMAT", "VERSION", "Entry", "Lock", "advice", "can_replay", "check", "failed_replays", "read", "to_json",
-    "updated",
-]  # fmt: skip
+from envdoc.check.lock.changes import advice, check, runs_to_check
+from envdoc.check.lock.file import FORMAT, VERSION, Lock, read, to_json, updated
+from envdoc.check.lock.records import LockedEnv
+
+__all__ = ["FORMAT", "VERSION", "Lock", "LockedEnv", "advice", "check", "read", "runs_to_check", "to_json", "updated"]

@@ -5,6 +5,7 @@ from typing import Any
 
 from envdoc.model.behaviour import Answer, Limit
 from envdoc.study.adapters.base import Adapter
+from envdoc.study.values import positive
 
 FRAMES_PER_SECOND = 60
 
@@ -19,17 +20,22 @@ class Atari(Adapter):
     def fits(cls, env: object) -> bool:
         return super().fits(env) and hasattr(env, "_frameskip")
 
-    def facts(self, env: Any) -> dict[str, Any]:
+    def family(self, env: Any) -> str:
+        return str(env._game)
+
+    def simulator(self, env: Any) -> dict[str, str]:
         fewest, most = _frames_per_step(env)
-        simulator = {
+        return {
             "Sticky actions": f"{_stickiness(env):g}",
             "Frame skip": str(most) if fewest == most else f"{fewest} to {most}, at random",
             "Frame limit": str(_frame_limit(env) or "none"),
             "Modes": ", ".join(map(str, env.ale.getAvailableModes())),
             "Difficulties": ", ".join(map(str, env.ale.getAvailableDifficulties())),
         }
-        dt = float(f"{most / FRAMES_PER_SECOND:.12g}") if fewest == most else None
-        return {"family": env._game, "simulator": simulator, "dt": dt}
+
+    def dt(self, env: Any) -> float | None:
+        fewest, most = _frames_per_step(env)
+        return positive(most / FRAMES_PER_SECOND) if fewest == most else None
 
     def limit(self, env: Any) -> Limit | None:
         if not (frames := _frame_limit(env)):

@@ -22,9 +22,17 @@ class Adapter:
     def fits(cls, env: object) -> bool:
         return any(base.__module__.partition(".")[0] == cls.package for base in type(env).__mro__)
 
-    def facts(self, env: Any) -> dict[str, Any]:
-        """Fields of the env's record."""
+    def family(self, env: Any) -> str | None:
+        """The name of the ids that share a page, where the id's own name does not give it."""
+        return None
+
+    def simulator(self, env: Any) -> dict[str, str]:
+        """The simulator's settings, as a page lists them."""
         return {}
+
+    def dt(self, env: Any) -> float | None:
+        """The seconds that one of the env's own steps lasts."""
+        return None
 
     def limit(self, env: Any) -> Limit | None:
         return None

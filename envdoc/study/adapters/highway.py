@@ -5,19 +5,21 @@ from typing import Any
 from envdoc.model.behaviour import Limit
 from envdoc.model.features import Feature, Label
 from envdoc.study.adapters.base import Adapter
+from envdoc.study.values import positive
 
 
 class Highway(Adapter):
     package = "highway_env"
     search_share = 0.005
 
-    def facts(self, env: Any) -> dict[str, Any]:
-        frequency = env.config["policy_frequency"]
-        simulator = {
-            "Policy frequency": f"{frequency:g} Hz",
+    def simulator(self, env: Any) -> dict[str, str]:
+        return {
+            "Policy frequency": f"{env.config['policy_frequency']:g} Hz",
             "Simulation frequency": f"{env.config['simulation_frequency']:g} Hz",
         }
-        return {"dt": float(f"{1 / frequency:.12g}"), "simulator": simulator}
+
+    def dt(self, env: Any) -> float | None:
+        return positive(1 / env.config["policy_frequency"])
 
     def limit(self, env: Any) -> Limit | None:
         """The step at which the env's own test says that time is up. Some ignore `duration`, and floats add a step."""

@@ -31,14 +31,14 @@ class Mujoco(Adapter):
             type(vars(env).get(name)).__name__ == kind for name, kind in (("model", "MjModel"), ("data", "MjData"))
         )
 
-    def facts(self, env: Any) -> dict[str, Any]:
+    def simulator(self, env: Any) -> dict[str, str]:
         simulator = {"Timestep": f"{env.model.opt.timestep:g} s"}
         if skip := getattr(env, "frame_skip", None) or getattr(env, "n_substeps", None):
             simulator["Frame skip"] = str(skip)
         for name, value in sorted(vars(env).items(), key=lambda item: item[0].strip("_")):
             if any(word in name for word in SETTINGS) and isinstance(value, int | float | tuple):
                 simulator[name.strip("_")] = literal(value)
-        return {"simulator": simulator}
+        return simulator
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         if action is None or len(self._controls) >= WATCHED_STEPS:

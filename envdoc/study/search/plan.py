@@ -3,22 +3,21 @@
 import functools
 from collections.abc import Callable, Iterator
 
-from envdoc.model.behaviour import OPENING_STEPS, Randomness
-from envdoc.study import actions
+import numpy as np
+from numpy.typing import NDArray
+
+from envdoc.model.behaviour import OPENING_STEPS
+from envdoc.model.jobs import Study
+from envdoc.study.best_runs import BEST_RETURN, ESSENTIAL, GREATEST_REWARD, NOT_FLAT
 from envdoc.study.clock import OVERTIME, STAGE_SHARE
-from envdoc.study.events import Event, Path
-from envdoc.study.highlights import ESSENTIAL
-from envdoc.study.search import climb, guides, held
-from envdoc.study.search.archive import Archive
-from envdoc.study.search.cells import Cells
+from envdoc.study.play import actions
+from envdoc.study.play.events import Event, Trajectory
+from envdoc.study.play.subject import Subject
+from envdoc.study.search import tactics
+from envdoc.study.search.archive import Archive, Cells
 from envdoc.study.search.player import SEED, Player
-from envdoc.study.subject import Subject
-from envdoc.study.watchers.dimensions import Dimensions
+from envdoc.study.watchers.base import Watchers
 from envdoc.study.watchers.faults import note_error
-from envdoc.study.watchers.openings import OpeningWatch
-from envdoc.study.watchers.rewards import BEST_RETURN, RewardWatch
-from envdoc.study.watchers.team import Team
-from envdoc.study.watchers.transitions import TransitionTable
 
 # Shares of the search's steps. What one part leaves goes to the archive.
 GUIDED, HELD, OPENINGS, CLIMB = 0.25, 0.4, 0.1, 0.15
@@ -28,99 +27,106 @@ MANY_STARTS = 3  # seeds to explore from, where the seed matters
 COSTLY_REPLAYS = 1
 
 
-def search(subject: Subject, team: Team) -> int:
-    """Shows the team what a search meets. Gives the number of steps that it played."""
-    randomness: Randomness = team.known["randomness"]
-    if not subject.options.search or not actions.is_plain(subject.env.action_space):
+def search(
+    subject: Subject,
+    job: Study,
+    watchers: Watchers,
+    sampled: dict[str, NDArray[np.float64]],
+    best_actions: Callable[[], dict[int, int]],
+) -> int:
+    """Shows the watchers what a search meets, and gives the number of steps that it played.
+
+    `sampled` has the values that the sample met. `best_actions` is asked where the env has a transition table.
+    """
+    draft, best_runs, pays_only_at_the_goal = subject.draft, subject.best_runs, subject.adapter.pays_only_at_the_goal
+    if not job.search or not actions.is_plain(subject.env.action_space):
         return 0
-    player = Player(subject, team.viewer("search"), needs_fresh_envs=bool(randomness.history_dependent.value))
-    can_replay = randomness.reproducible.value is not False
+    player = Player(subject, watchers)
+    can_replay = draft.randomness.reproducible.value is not False
     if can_replay:
         player.try_restoring()
-    steps = _affordable_steps(subject, player, team)
-    part = functools.partial(player.part, out_of_time=_timer(subject))
-    archive = Archive(player, cells := Cells(subject, team[Dimensions].sampled()))
+    steps = _affordable_steps(subject, job, player)
+    part = functools.partial(player.part, out_of_time=_timer(subject, "search"))
+    archive = Archive(player, cells := Cells(subject, sampled))
 
-    with part(round((HELD_BEFORE_A_GOAL if subject.adapter.pays_only_at_the_goal else HELD) * steps)):
-        held.hold_each_action(player, archive)
+    with part(round((HELD_BEFORE_A_GOAL if pays_only_at_the_goal else HELD) * steps)):
+        tactics.hold_each_action(player, archive)
     if not can_replay or (subject.adapter.costly_seeding and not player.can_restore):
         return player.steps
-    if subject.options.policy:
+    if job.policy:
         with part(round(GUIDED * steps)):
-            guides.follow_note(player)
-    if team.known["transitions"]:
+            tactics.follow_note(player, job.policy)
+    if draft.transitions:
         with part(round(GUIDED * steps)):
-            guides.follow_table(player, team[TransitionTable].best_actions())
+            tactics.follow_table(player, best_actions())
 
-    openings, rewards = team[OpeningWatch], team[RewardWatch]
+    before = player.steps
     with part(round(OPENINGS * steps)):
-        before = player.steps
-        archive.explore(SEED, is_done=lambda: openings.has_lead, horizon=OPENING_STEPS)
-    openings.searched_steps = player.steps - before
+        archive.explore(SEED, is_done=lambda: NOT_FLAT in best_runs, horizon=OPENING_STEPS)
+    draft.opening_search_steps = player.steps - before
 
     def is_solved() -> bool:
-        return subject.adapter.pays_only_at_the_goal and rewards.has_paid
+        return pays_only_at_the_goal and best_runs.score(GREATEST_REWARD) > 0
 
-    seed_matters = randomness.random_start.value or randomness.random_step.value
-    climbing = 0 if subject.adapter.pays_only_at_the_goal else round(CLIMB * steps)
+    seed_matters = draft.randomness.random_start.value or draft.randomness.random_step.value
+    climbing = 0 if pays_only_at_the_goal else round(CLIMB * steps)
     with part(steps - climbing - player.steps):
         archive.explore(SEED, is_solved)
         for seed in range(SEED + 1, SEED + MANY_STARTS) if seed_matters else []:
             Archive(player, cells).explore(seed, is_solved)
-    if (best := subject.highlights.best(BEST_RETURN)) and climbing:
+    if (best := best_runs.best(BEST_RETURN)) and climbing:
         with part(climbing):
-            climb.climb(player, best.path)
+            tactics.climb(player, best.trajectory)
     return player.steps
 
 
-def confirm(subject: Subject, team: Team) -> None:
+def confirm(subject: Subject, job: Study, watchers: Watchers) -> None:
     """Replays the best moments, each on a fresh env, so that a reader gets only runs that work."""
-    if team.known["randomness"].reproducible.value is False or not actions.is_plain(subject.env.action_space):
+    if subject.draft.randomness.reproducible.value is False or not actions.is_plain(subject.env.action_space):
         return
-    highlights, out_of_time, show = subject.highlights, _timer(subject), team.viewer("replay")
-    replayed: set[Path] = set()
-    further_steps = subject.clock.scaled(subject.options.steps) // 2
-    for aim in highlights.aims():
-        moment = highlights.best(aim)
-        if not moment or moment.is_confirmed or (moment.path in replayed and aim != guides.NOTED_POLICY):
+    best_runs, out_of_time = subject.best_runs, _timer(subject, "confirming")
+    replayed: set[Trajectory] = set()
+    further_steps = subject.clock.scaled(job.steps) // 2
+    for aim in best_runs.aims():
+        moment = best_runs.best(aim)
+        if not moment or moment.is_confirmed or (moment.trajectory in replayed and aim != tactics.NOTED_POLICY):
             continue
         if aim.shows and aim.shows not in ESSENTIAL:
-            if moment.path.age > further_steps:
+            if moment.trajectory.age > further_steps:
                 continue
-            further_steps -= moment.path.age
+            further_steps -= moment.trajectory.age
         if subject.adapter.costly_seeding and len(replayed) == COSTLY_REPLAYS:
             return
-        replayed.add(moment.path)
-        for event in _replay(subject, moment.path, out_of_time):
-            show(event)
-            if aim == guides.NOTED_POLICY:  # no watcher can tell a policy's run by its steps
-                highlights.offer(aim, event.age, event)
+        replayed.add(moment.trajectory)
+        for event in _replay(subject, moment.trajectory, out_of_time):
+            watchers.show("replay", event)
+            if aim == tactics.NOTED_POLICY:  # no watcher can tell a policy's run by its steps
+                best_runs.offer(aim, event.age, event)
 
 
-def _affordable_steps(subject: Subject, player: Player, team: Team) -> int:
-    """The options' steps, cut down as the sample's were, and for an env whose steps are known to be slow."""
+def _affordable_steps(subject: Subject, job: Study, player: Player) -> int:
+    """The job's steps, cut down as the sample's were, and for an env whose steps are known to be slow."""
     share = subject.adapter.search_share or (1 if player.can_restore else NATIVE_SHARE)
-    steps = round(subject.options.search * share * subject.clock.pace)
-    return min(steps, team.known["sample"].steps // 2) if subject.clock.cut_short else steps
+    steps, sample = round(job.search * share * subject.clock.pace), subject.draft.sample
+    return min(steps, sample.steps // 2) if sample and subject.clock.cut_short else steps
 
 
-def _timer(subject: Subject) -> Callable[[], bool]:
-    return subject.clock.timer(STAGE_SHARE if subject.clock.cut_short else OVERTIME)
+def _timer(subject: Subject, name: str) -> Callable[[], bool]:
+    return subject.clock.timer(name, STAGE_SHARE if subject.clock.cut_short else OVERTIME)
 
 
-def _replay(subject: Subject, path: Path, out_of_time: Callable[[], bool]) -> Iterator[Event]:
+def _replay(subject: Subject, trajectory: Trajectory, out_of_time: Callable[[], bool]) -> Iterator[Event]:
     if out_of_time():
         return
     subject.fresh()
-    event = subject.reset(path.seed)
+    event = subject.reset(trajectory.seed)
     event.is_confirmed = True
     yield event
-    for step in path.steps():
+    for action in trajectory.actions():
         if event.ended or out_of_time():
             return
-        try:
-            event = subject.step(event, step.action)
-        except Exception as error:
-            note_error(subject, event, step.action, error)
+        event = subject.try_step(event, action)
+        if event.error:
+            note_error(subject, event)
             return
         yield event

@@ -5,10 +5,13 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from envdoc.study.actions import Repertoire
-from envdoc.study.events import Event
-from envdoc.study.search import snapshots
-from envdoc.study.subject import Subject
+from envdoc.model.fingerprints import Checkpoint
+from envdoc.study.play import snapshots
+from envdoc.study.play.actions import Repertoire
+from envdoc.study.play.events import Event
+from envdoc.study.play.fingerprints import Exact
+from envdoc.study.play.subject import Subject
+from envdoc.study.watchers.base import Watchers
 from envdoc.study.watchers.faults import note_error
 
 SEED = 2
@@ -21,13 +24,15 @@ class OutOfSteps(Exception):
 
 
 class Place(NamedTuple):
+    """A state to return to: by its snapshot, or else by replaying its trajectory."""
+
     event: Event
     snapshot: snapshots.Snapshot | None
 
 
 class Player:
-    def __init__(self, subject: Subject, show: Callable[[Event], None], needs_fresh_envs: bool) -> None:
-        self.subject, self._show, self._needs_fresh_envs = subject, show, needs_fresh_envs
+    def __init__(self, subject: Subject, watchers: Watchers) -> None:
+        self.subject, self._watchers = subject, watchers
         self.repertoire = Repertoire(subject.env.action_space, SEED)
         self.steps = 0
         self.can_restore = False
@@ -61,14 +66,14 @@ class Player:
         if seed in self._starts and self.can_restore:
             return self.return_to(self._starts[seed])
         event = self._reset(seed)
-        self._show(event)
+        self._watchers.show("search", event)
         self._starts[seed] = Place(event, self.bookmark(event).snapshot)  # a policy needs its observation
         return event
 
     def step(self, last: Event, action: Any) -> Event:
         event = self._step(last, action)
-        if not event.has_raised:
-            self._show(event)
+        if not event.error:
+            self._watchers.show("search", event)
         return event
 
     def bookmark(self, event: Event) -> Place:
@@ -87,23 +92,23 @@ class Player:
             return dataclasses.replace(place.event, is_restored=True)
         assert place.event.seed is not None
         event = self._reset(place.event.seed)
-        for step in place.event.path.steps():
+        for action in place.event.trajectory.actions():
             if event.ended:
                 break
-            event = self._step(event, step.action)
+            event = self._step(event, action)
         return event
 
-    def _trial(self, event: Event) -> list[tuple[bytes, list[float]]]:
-        repertoire = Repertoire(event.env.action_space, SEED)
-        seen: list[tuple[bytes, list[float]]] = []
+    def _trial(self, event: Event) -> list[Checkpoint]:
+        repertoire, exact = Repertoire(event.env.action_space, SEED), Exact()
+        seen: list[Checkpoint] = []
         while len(seen) < TRIAL_STEPS and not event.ended:
             event = self.subject.step(event, repertoire.draw(event.mask))
-            seen.append((event.observation_digest, event.rewards))
+            seen.append(exact.checkpoint(event))
         return seen
 
     def _reset(self, seed: int) -> Event:
         self.steps += STEPS_PER_RESET
-        if self._is_broken or (self._needs_fresh_envs and not self.can_restore):
+        if self._is_broken or (self.subject.needs_fresh_envs and not self.can_restore):
             self.subject.fresh()
             self._is_broken = False
         is_too_slow = self.subject.adapter.costly_seeding and bool(self._starts)
@@ -113,8 +118,8 @@ class Player:
         if self.steps >= self._last_step or self._out_of_time():
             raise OutOfSteps
         self.steps += 1
-        try:
-            return self.subject.step(last, action)
-        except Exception as error:
+        event = self.subject.try_step(last, action)
+        if event.error:
             self._is_broken, self.can_restore = True, False
-            return note_error(self.subject, last, action, error)
+            note_error(self.subject, event)
+        return event

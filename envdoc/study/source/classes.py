@@ -22,17 +22,12 @@ _QUOTES = re.compile("^r?(\"{3}|'{3})|(\"{3}|'{3})$")
 
 
 @cache  # asked before and after the make
-def class_facts(cls: type, root: Path) -> dict[str, Any]:
-    """The fields of an env's record that its class alone gives: its name, place and docstring."""
+def place_and_docstring(cls: type, root: Path) -> tuple[Location | None, Text | None]:
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
     lines = linecache.getlines(file) if file else []
     line = _class_line(cls, lines)
     location = paths.locate(file, line, root) if file else None
-    return {
-        "env_class": f"{cls.__module__}.{cls.__qualname__}",
-        "source": location,
-        "docstring": _docstring(cls, location, lines),
-    }
+    return location, _docstring(cls, location, lines)
 
 
 def defaults(creator: Any) -> dict[str, str | None]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from envdoc import paths
-from envdoc.model.code import Excerpt, RewardCode
+from envdoc.model.code import Excerpt, ResultCode
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import syntax, writes
 from envdoc.study.source.functions import Function
@@ -24,7 +24,7 @@ _CLAUSE = re.compile(r"\s*(else|except|finally|case)\b")
 _MODE = re.compile(r"[a-z_]{1,16}")
 
 
-def code_of(env: AnyEnv, result: Result, root: Path) -> RewardCode | None:
+def code_of(env: AnyEnv, result: Result, root: Path) -> ResultCode | None:
     """The lines of an env's source that compute a result, such as `slicing.REWARD`. None if it has no source."""
     found = Slice(env, result)
     shown = {function: kept for function, kept in found.statements.items() if not _hands_on(function, kept, result)}
@@ -37,7 +37,7 @@ def code_of(env: AnyEnv, result: Result, root: Path) -> RewardCode | None:
         for expression, value in _values(read, result)
         if _is_plain(value, read.function, expression)
     }
-    return RewardCode(
+    return ResultCode(
         excerpts=[_excerpt(function, kept, root) for function, kept in shown.items()],
         settings=dict(sorted(settings.items())[:MAX_SETTINGS]),
         native=found.native,

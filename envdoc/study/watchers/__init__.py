@@ -1,1 +1,30 @@
-"""Small observers. Each looks at the steps that a study plays, and gives one kind of fact."""
+"""What is learned by looking at each reset and step that a study plays.
+
+A watcher sees the events of the stages that it names, and then reports: it writes its own fields of the draft. It may
+read what an earlier stage wrote, but never what another watcher of its list writes, so their order does not matter. A
+watcher that wants a run to show its finding offers the event to `subject.best_runs`.
+"""
+
+from envdoc.study.watchers.base import Watcher
+from envdoc.study.watchers.endings import EndingWatch
+from envdoc.study.watchers.faults import FaultWatch
+from envdoc.study.watchers.observations import ExtremeWatch, StartWatch
+from envdoc.study.watchers.rewards import RewardWatch
+from envdoc.study.watchers.sample_stats import SampleStats, StepLength
+from envdoc.study.watchers.tags import GoalWatch, HiddenState, OpeningWatch
+from envdoc.study.watchers.terms import TermWatch
+
+# These see the sample alone, and report once, before the others.
+SAMPLE_WATCHERS: tuple[type[Watcher], ...] = (SampleStats, StepLength)
+# These report after the sample, after the experiments on randomness, and after the search.
+WATCHERS: tuple[type[Watcher], ...] = (
+    StartWatch,
+    GoalWatch,
+    OpeningWatch,
+    HiddenState,
+    RewardWatch,
+    EndingWatch,
+    TermWatch,
+    FaultWatch,
+    ExtremeWatch,
+)

@@ -2,8 +2,9 @@
 
 from typing import ClassVar, Literal, get_args
 
-from envdoc.study.events import Event
-from envdoc.study.subject import Found, Subject
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event
+from envdoc.study.play.subject import Subject
 
 Stage = Literal["sample", "openings", "search", "replay"]
 EVERY_STAGE: tuple[Stage, ...] = get_args(Stage)
@@ -20,6 +21,21 @@ class Watcher:
         """Looks at one reset or step."""
         raise NotImplementedError
 
-    def found(self, known: Found) -> Found:
-        """What it has learned so far. It is asked after each stage, and `known` has all that was found before."""
-        return {}
+    def report(self, draft: Draft) -> None:
+        """Writes down what it has learned so far."""
+
+
+class Watchers:
+    """Several watchers, as one."""
+
+    def __init__(self, watchers: list[Watcher]) -> None:
+        self._all = watchers
+        self._by_stage = {stage: [one.add for one in watchers if stage in one.stages] for stage in EVERY_STAGE}
+
+    def show(self, stage: Stage, event: Event) -> None:
+        for add in self._by_stage[stage]:
+            add(event)
+
+    def report(self, draft: Draft) -> None:
+        for watcher in self._all:
+            watcher.report(draft)

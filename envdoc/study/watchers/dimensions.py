@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from envdoc.model.features import Feature
-from envdoc.study.events import Event
-from envdoc.study.spaces import MISSHAPEN, Leaf
-from envdoc.study.subject import Found, Subject
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event
+from envdoc.study.play.spaces import MISSHAPEN, Leaf
+from envdoc.study.play.subject import Subject
 from envdoc.study.watchers.base import Watcher
 from envdoc.study.watchers.statistics import Moments, PixelCounts
 
@@ -21,20 +22,18 @@ class Dimensions(Watcher):
         self._columns = {leaf.feature.key: _accumulator(leaf.feature) for leaf in numeric}
         self._observed = [leaf for leaf in numeric if leaf.feature.role == "observation"]
         self._acted = [leaf for leaf in numeric if leaf.feature.role == "action"]
-        self._has_news = False
+        self._was_reset = False
 
     def add(self, event: Event) -> None:
-        self._has_news = True
+        self._was_reset = True
         self._measure(self._observed, event.observation)
         if not event.is_reset:
             self._measure(self._acted, event.action)
         self.subject.adapter.watch(event.env.unwrapped, event.observation, event.action)
 
-    def found(self, known: Found) -> Found:
-        if not self._has_news:
-            return {}
-        self._has_news = False
-        return {"features": [self._described(feature) for feature in known["features"]]}
+    def report(self, draft: Draft) -> None:
+        if self._was_reset:  # an adapter can name nothing before that
+            draft.features = list(map(self._described, draft.features))
 
     def sampled(self) -> dict[str, NDArray[np.float64]]:
         """The values that were observed, for each feature that has a row for each scalar."""

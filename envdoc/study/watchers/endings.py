@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from envdoc.model.runs import Ending
-from envdoc.study.events import Event, info_items
-from envdoc.study.highlights import Aim
-from envdoc.study.subject import Found, Subject
+from envdoc.study.best_runs import Aim
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event, info_items
+from envdoc.study.play.subject import Subject
 from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 
 MAX_KINDS = 8
 
 
-class Kind(NamedTuple):
+class EndingKind(NamedTuple):
     terminated: bool
     truncated: bool
     info_flags: tuple[str, ...]
@@ -30,8 +31,8 @@ class EndingWatch(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._kinds: set[Kind] = set()
-        self._endings: dict[Kind, Ending] = {}
+        self._kinds: set[EndingKind] = set()
+        self._endings: dict[EndingKind, Ending] = {}
 
     def add(self, event: Event) -> None:
         if not event.ended:
@@ -40,24 +41,23 @@ class EndingWatch(Watcher):
         if kind not in self._kinds and len(self._kinds) >= MAX_KINDS:
             kind = kind._replace(info_flags=())
         self._kinds.add(kind)
-        self.subject.highlights.offer(kind.aim, 0, event)
+        self.subject.best_runs.offer(kind.aim, 0, event)
         if not event.is_restored:
             self._endings[kind] = _widened(self._endings.get(kind), kind, event)
 
-    def found(self, known: Found) -> Found:
-        index = self.subject.highlights.run_index
+    def report(self, draft: Draft) -> None:
+        index = self.subject.best_runs.run_index
         kinds = sorted(self._endings, key=lambda kind: (not kind.terminated, -kind.reward_sign, kind))
-        endings = [self._endings[kind].model_copy(update={"run": index.get(kind.aim)}) for kind in kinds]
-        return {"reached": known["reached"].model_copy(update={"endings": endings})}
+        draft.reached.endings = [self._endings[kind].model_copy(update={"run": index.get(kind.aim)}) for kind in kinds]
 
 
-def _kind_of(event: Event) -> Kind:
+def _kind_of(event: Event) -> EndingKind:
     flags = sorted(key for key, value in info_items(event.info) if isinstance(value, bool | np.bool_) and value)
     paid = sum(event.rewards) if event.terminated else 0
-    return Kind(event.terminated, event.truncated, tuple(flags), (paid > 0) - (paid < 0))
+    return EndingKind(event.terminated, event.truncated, tuple(flags), (paid > 0) - (paid < 0))
 
 
-def _widened(ending: Ending | None, kind: Kind, event: Event) -> Ending:
+def _widened(ending: Ending | None, kind: EndingKind, event: Event) -> Ending:
     """The record of a kind of ending, with one more of them taken in."""
     rewards = event.rewards if math.isfinite(sum(event.rewards)) else []
     least = list(map(min, ending.reward_min, rewards)) if ending else []

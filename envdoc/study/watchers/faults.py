@@ -7,10 +7,10 @@ import numpy as np
 
 from envdoc.model.runs import Fault, FaultKind
 from envdoc.plumbing import wording
-from envdoc.study.declared import reward_range
-from envdoc.study.events import Event, info_items
-from envdoc.study.highlights import Aim
-from envdoc.study.subject import Found, Subject
+from envdoc.study.best_runs import Aim
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event, info_items
+from envdoc.study.play.subject import Subject
 from envdoc.study.values import digest
 from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 
@@ -18,12 +18,9 @@ REWARD_SLACK = 1e-6  # a declared range is often float32
 WATCHED_FOR_ALIASING = 500  # steps; an env that shares a buffer does so from the start
 
 
-def note_error(subject: Subject, last: Event, action: Any, error: Exception) -> Event:
-    """Notes that a legal action made `step` raise. Gives an event that ends the episode."""
-    event = last.after_error(action)
-    cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
-    subject.highlights.offer(Aim("fault", "raises"), 0, event, f"step raised {cause}")
-    return event
+def note_error(subject: Subject, event: Event) -> None:
+    """Notes that a legal action made `step` raise. No watcher sees such an event."""
+    subject.best_runs.offer(Aim("fault", "raises"), 0, event, f"step raised {event.error}")
 
 
 class FaultWatch(Watcher):
@@ -31,7 +28,7 @@ class FaultWatch(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._declared_rewards = reward_range(subject.env)
+        self._declared_rewards = subject.draft.reward_range
         self._returned: list[tuple[str, Any, bytes]] = []  # by the last event: a name, the object and its digest
         self._watched = 0
 
@@ -45,18 +42,22 @@ class FaultWatch(Watcher):
         if event.is_confirmed or (self._watched <= WATCHED_FOR_ALIASING and not event.is_restored):
             self._note("aliased-output", self._overwritten(event), event)
 
-    def found(self, known: Found) -> Found:
-        highlights, faults = self.subject.highlights, []
-        for aim, moment in highlights.seen.items():
+    def report(self, draft: Draft) -> None:
+        best_runs, faults = self.subject.best_runs, []
+        for aim, moment in best_runs.seen.items():
             is_believed = moment.is_confirmed or aim.detail != "raises"  # the search may have broken the env itself
             if aim.shows == "fault" and is_believed:
-                place = {"seed": moment.path.seed, "step": moment.path.age, "run": highlights.run_index.get(aim)}
+                place = {
+                    "seed": moment.trajectory.seed,
+                    "step": moment.trajectory.age,
+                    "run": best_runs.run_index.get(aim),
+                }
                 faults.append(Fault.model_validate({"kind": aim.detail, "reason": moment.note} | place))
-        return {"reached": known["reached"].model_copy(update={"faults": faults})}
+        draft.reached.faults = faults
 
     def _note(self, kind: FaultKind, reason: str | None, event: Event) -> None:
         if reason:
-            self.subject.highlights.offer(Aim("fault", kind), event.seed is not None, event, reason)
+            self.subject.best_runs.offer(Aim("fault", kind), event.seed is not None, event, reason)
 
     def _why_reward_is_outside(self, rewards: list[float]) -> str | None:
         declared = self._declared_rewards

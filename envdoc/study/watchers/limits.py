@@ -8,13 +8,12 @@ import gymnasium as gym
 
 from envdoc.model.behaviour import Limit
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.declared import optional
-from envdoc.study.events import Event
-from envdoc.study.policies import random_policy
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event
+from envdoc.study.play.subject import Subject
 from envdoc.study.source import timing
 from envdoc.study.source.stack import layers
-from envdoc.study.subject import Found, Subject
-from envdoc.study.values import number
+from envdoc.study.values import number, optional
 from envdoc.study.watchers.base import Watcher
 
 ATTRIBUTES = (
@@ -61,8 +60,8 @@ class LimitWatch(Watcher):
         if event.truncated and not event.terminated and (self._outlasted or event.age not in declared):
             self._truncations.setdefault(event.age, event.seed or SEARCH_SEED)
 
-    def found(self, known: Found) -> Found:
-        return {"limit": self.declared()}
+    def report(self, draft: Draft) -> None:
+        draft.limit = self.declared()
 
     def declared(self) -> Limit | None:
         """The tightest of the limits that the wrappers, the adapter and the env's attribute state."""
@@ -85,7 +84,7 @@ class LimitWatch(Watcher):
         return min(filter(None, (self._outer, inner)), key=lambda limit: limit.steps, default=None)
 
     def measured(self) -> Limit | None:
-        """The declared limit, unless the env truncates sooner whatever the actions."""
+        """The declared limit, unless the env truncates sooner whatever the actions. It may play more episodes."""
         declared = self.declared()
         if not declared and not self._endings:
             self._search()
@@ -97,9 +96,9 @@ class LimitWatch(Watcher):
         if not lengths:
             return declared
         shortest, longest = min(lengths), max(lengths)
-        if (declared and self._longest >= declared.steps) or not self._is_timed(longest):
+        if (declared and self._longest >= declared.steps) or not self._is_timed(longest, "longest truncation"):
             return declared
-        if shortest < longest and self._is_timed(shortest):
+        if shortest < longest and self._is_timed(shortest, "shortest truncation"):
             return Limit(
                 steps=max(longest, self._longest),
                 shortest=shortest,
@@ -117,17 +116,18 @@ class LimitWatch(Watcher):
 
     def _search(self) -> None:
         """Plays one long episode, for an env that has not ended one yet."""
-        spent = self.subject.clock.timer()
-        policy = random_policy(self.subject.fresh().action_space, SEARCH_SEED)
-        for event in self.subject.episode(SEARCH_SEED, SEARCH_STEPS, policy):
+        spent = self.subject.clock.timer("long episode")
+        self.subject.fresh()
+        for event in self.subject.episode(SEARCH_SEED, SEARCH_STEPS, self.subject.random_policy(SEARCH_SEED)):
             self.add(event)
             if not event.ended and spent():
                 return
 
-    def _is_timed(self, length: int) -> bool:
+    def _is_timed(self, length: int, timer: str) -> bool:
         """Whether truncation falls on this step under other actions too. Envs also truncate for leaving an area."""
-        for attempt in self.subject.clock.rounds(3):
-            policy = random_policy(self.subject.fresh().action_space, OTHER_ACTIONS + attempt)
+        for attempt in self.subject.clock.rounds(timer, 3):
+            self.subject.fresh()
+            policy = self.subject.random_policy(OTHER_ACTIONS + attempt)
             (last,) = deque(self.subject.episode(self._truncations[length], length, policy), maxlen=1)
             if not last.terminated and not (last.truncated and last.age == length):
                 return False

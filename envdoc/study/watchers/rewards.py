@@ -2,15 +2,15 @@
 
 import math
 
-from envdoc.model.runs import Reached, RewardValue
-from envdoc.study.events import Event
-from envdoc.study.highlights import Aim, rounded
-from envdoc.study.subject import Found, Subject
+from envdoc.model.runs import RewardValue
+from envdoc.study.best_runs import BEST_RETURN, GREATEST_REWARD, LEAST_REWARD, Aim, rounded
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event
+from envdoc.study.play.subject import Subject
 from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 
 FEW_VALUES = 12
-BEST_RETURN = Aim("best-return")
-_LEAST, _GREATEST = Aim("reward-min"), Aim("reward-max")
+_KINDS_OF_STEP = ("ongoing", "terminated", "truncated")
 
 
 class RewardWatch(Watcher):
@@ -18,23 +18,21 @@ class RewardWatch(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self.has_paid = False  # a positive reward
         self._components = 0
         self._earliest: dict[tuple[float, ...], int] = {}
         self._values: set[tuple[float, ...]] = set()
 
     def add(self, event: Event) -> None:
-        rewards, offer = event.rewards, self.subject.highlights.offer
+        rewards, offer = event.rewards, self.subject.best_runs.offer
         if not rewards or not math.isfinite(sum(rewards)):
             return
-        if event.ended and len(rewards) == 1 and math.isfinite(event.path.total):
-            offer(BEST_RETURN, event.path.total, event)
+        if event.ended and len(rewards) == 1 and math.isfinite(event.trajectory.total):
+            offer(BEST_RETURN, event.trajectory.total, event)
         if self._is_old_news(event):
             return
         self._components = len(rewards)
-        self.has_paid |= max(rewards) > 0
-        offer(_LEAST, -min(rewards), event)
-        offer(_GREATEST, max(rewards), event)
+        offer(LEAST_REWARD, -min(rewards), event)
+        offer(GREATEST_REWARD, max(rewards), event)
         for component, reward in enumerate(rewards):
             offer(Aim("reward-value", ("least", component, event.terminated)), -reward, event)
             offer(Aim("reward-value", ("greatest", component, event.terminated)), reward, event)
@@ -44,18 +42,14 @@ class RewardWatch(Watcher):
             if len(self._values) > FEW_VALUES:
                 self._forget_values()
 
-    def found(self, known: Found) -> Found:
-        best = self.subject.highlights.seen.get(BEST_RETURN)
-        reached: Reached = known["reached"]
-        update = {
-            "reward_min": self._extremes("least", (False, True)),
-            "reward_max": self._extremes("greatest", (False, True)),
-            "ongoing_min": self._extremes("least", (False,)),
-            "ongoing_max": self._extremes("greatest", (False,)),
-            "best_return": rounded(best.score) if best else None,
-            "values": self._few_values(),
-        }
-        return {"reached": reached.model_copy(update=update)}
+    def report(self, draft: Draft) -> None:
+        best, reached = self.subject.best_runs.seen.get(BEST_RETURN), draft.reached
+        reached.reward_min = self._extremes("least", (False, True))
+        reached.reward_max = self._extremes("greatest", (False, True))
+        reached.ongoing_min = self._extremes("least", (False,))
+        reached.ongoing_max = self._extremes("greatest", (False,))
+        reached.best_return = rounded(best.score) if best else None
+        reached.values = self._few_values()
 
     def _is_old_news(self, event: Event) -> bool:
         """Whether a step like this was offered before, and no later. Most steps are, and offers take time."""
@@ -75,7 +69,7 @@ class RewardWatch(Watcher):
 
     def _extremes(self, side: str, terminated: tuple[bool, ...]) -> list[float]:
         """One side of the range of each component, over the steps with these values of `terminated`."""
-        seen, found = self.subject.highlights.seen, []
+        seen, found = self.subject.best_runs.seen, []
         for component in range(self._components):
             aims = [Aim("reward-value", (side, component, flag)) for flag in terminated]
             if scores := [seen[aim].score for aim in aims if aim in seen]:
@@ -83,10 +77,10 @@ class RewardWatch(Watcher):
         return found
 
     def _few_values(self) -> list[RewardValue]:
-        highlights, found = self.subject.highlights, []
+        best_runs, found = self.subject.best_runs, []
         for value in sorted(self._values) if len(self._values) <= FEW_VALUES else []:
-            aims = {kind: aim for kind in _KINDS_OF_STEP if (aim := _value_aim(value, kind)) in highlights.seen}
-            runs = [highlights.run_index[aim] for aim in aims.values() if aim in highlights.run_index]
+            aims = {kind: aim for kind in _KINDS_OF_STEP if (aim := _value_aim(value, kind)) in best_runs.seen}
+            runs = [best_runs.run_index[aim] for aim in aims.values() if aim in best_runs.run_index]
             if aims:
                 flags = dict.fromkeys(aims, True)
                 found.append(RewardValue(value=list(value), run=next(iter(runs), None), **flags))
@@ -95,10 +89,7 @@ class RewardWatch(Watcher):
     def _forget_values(self) -> None:
         for value in self._values:
             for kind in _KINDS_OF_STEP:
-                self.subject.highlights.forget(_value_aim(value, kind))
-
-
-_KINDS_OF_STEP = ("ongoing", "terminated", "truncated")
+                self.subject.best_runs.forget(_value_aim(value, kind))
 
 
 def _kind_of_step(event: Event) -> str:

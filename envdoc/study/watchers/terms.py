@@ -6,8 +6,9 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from envdoc.study.events import Event, info_items
-from envdoc.study.subject import Found, Subject
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event, info_items
+from envdoc.study.play.subject import Subject
 from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 
 MAX_KEYS = 200
@@ -40,9 +41,8 @@ class TermWatch(Watcher):
             self._rows.append(row)
             self._rewards.append(event.rewards[0])
 
-    def found(self, known: Found) -> Found:
-        update = {"info_keys": sorted(self._keys), "terms": self._weights()}
-        return {"reached": known["reached"].model_copy(update=update)}
+    def report(self, draft: Draft) -> None:
+        draft.reached.info_keys, draft.reached.terms = sorted(self._keys), self._weights()
 
     def _weights(self) -> dict[str, float] | None:
         rewards = np.array(self._rewards)

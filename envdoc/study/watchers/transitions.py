@@ -8,16 +8,17 @@ from gymnasium import spaces
 
 from envdoc.model.behaviour import OPENING_STEPS, Answer, Transitions
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.declared import optional
-from envdoc.study.events import Event
-from envdoc.study.subject import Found, Subject
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event
+from envdoc.study.play.subject import Subject
+from envdoc.study.values import optional
 from envdoc.study.watchers.base import Watcher
 
 MAX_ENTRIES = 500_000
 DISCOUNT = 0.98
 MAX_SWEEPS = 60
 MAX_UPDATES = 10_000
-Result = tuple[int, float, bool]
+Transition = tuple[int, float, bool]  # the next state, the reward, and whether it terminates
 
 
 def from_table(value: bool, reason: str) -> Answer:
@@ -49,14 +50,14 @@ class TransitionTable(Watcher):
         except (TypeError, ValueError, KeyError):
             self._results = {}
 
-    def found(self, known: Found) -> Found:
-        return {} if "transitions" in known else {"transitions": self._walk()}
+    def report(self, draft: Draft) -> None:
+        draft.transitions = self._walk()
 
     def best_actions(self) -> dict[int, int]:
         """The action with the best discounted return in each state, taking its outcomes as equally likely."""
         worth, best = dict.fromkeys(self._results, 0.0), {}
 
-        def expected(results: set[Result]) -> float:
+        def expected(results: set[Transition]) -> float:
             return fmean(reward + (0 if ends else DISCOUNT * worth[to]) for to, reward, ends in sorted(results))
 
         for _ in range(min(MAX_SWEEPS, MAX_UPDATES // len(worth))):
@@ -77,7 +78,7 @@ class TransitionTable(Watcher):
             step += 1
             choices = [results for state in frontier for results in self._results[state].values()]
             stochastic |= any(len(results) > 1 for results in choices)
-            results = set[Result]().union(*choices)
+            results = set[Transition]().union(*choices)
             rewards |= {reward for _, reward, _ in results}
             early_rewards = set(rewards) if step <= OPENING_STEPS else early_rewards
             terminal |= {state for state, _, ends in results if ends}
@@ -96,7 +97,7 @@ class TransitionTable(Watcher):
         )
 
 
-def _read(env: AnyEnv) -> dict[int, dict[int, set[Result]]]:
+def _read(env: AnyEnv) -> dict[int, dict[int, set[Transition]]]:
     states, actions = env.observation_space, env.action_space
     table: Any = optional(env.unwrapped, "P")
     if table is None or not (isinstance(states, spaces.Discrete) and isinstance(actions, spaces.Discrete)):

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from envdoc import paths
-from envdoc.study.subject import Interrupted
+from envdoc.study.play.subject import Interrupted
 from envdoc.workers.inside import outside
 from envdoc.workers.inside.outside import Contact, Outside
 from envdoc.workers.runner.messages import IMPORT

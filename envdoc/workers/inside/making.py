@@ -13,7 +13,7 @@ from envdoc.errors import EnvdocError, suggest
 from envdoc.model.recipe import Recipe
 from envdoc.plumbing import literals
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.vector import FirstCopy
+from envdoc.study.play import apis
 from envdoc.workers import foreign
 from envdoc.workers.inside import loading
 
@@ -23,7 +23,7 @@ class Maker:
 
     def __init__(self, recipe: Recipe, spec: EnvSpec, root: Path) -> None:
         self._recipe, self.spec, self._root = recipe, spec, root
-        self.in_registry = gym.registry.get(spec.id) is spec
+        self.in_registry = apis.registered().get(spec.id) is spec
         self._wrappers: list[Callable[[AnyEnv], AnyEnv]] = []
         self.wrapper_calls: list[tuple[str, list[str]]] = []  # each with its class's parameters, after the env
 
@@ -50,17 +50,14 @@ class Maker:
 
     def __call__(self, **extra: Any) -> AnyEnv:
         kwargs = self.kwargs() | extra
-        if self.spec.entry_point is None:
-            env: AnyEnv = FirstCopy(gym.make_vec(self.spec.id, **kwargs))
-        else:
-            env = self._registered(kwargs) if self.in_registry else self._unregistered(kwargs)
+        env = self._registered(kwargs) if self.in_registry else self._unregistered(kwargs)
         for wrap in self._wrappers:
             env = wrap(env)
         return env
 
     def _registered(self, kwargs: dict[str, Any]) -> AnyEnv:
         try:
-            return gym.make(self.spec.id, **kwargs)
+            return apis.api_of(apis.api_that_makes(self.spec).make(self.spec, kwargs)).env
         except (TypeError, AssertionError) as error:
             if "gymnasium.Env" in str(error):  # a factory made something else, and Gymnasium doesn't say what
                 foreign.refuse_other_apis(type(self.creator(**self.spec.kwargs | self.kwargs())))
@@ -71,7 +68,7 @@ class Maker:
         limit = None if "max_episode_steps" in _parameters(self.creator) else kwargs.pop("max_episode_steps", None)
         made = self.creator(**kwargs)
         foreign.require_gymnasium(made)
-        env: AnyEnv = FirstCopy(made) if isinstance(made, gym.vector.VectorEnv) else made
+        env = apis.api_of(made).env
         return gym.wrappers.TimeLimit(env, limit) if limit else env
 
 

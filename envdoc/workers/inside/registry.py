@@ -13,6 +13,7 @@ from envdoc import paths
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.envs import Registration
 from envdoc.study.adapters.base import AnyEnv
+from envdoc.study.play import apis
 from envdoc.study.values import literal, number
 from envdoc.workers import foreign
 from envdoc.workers.inside import loading
@@ -22,7 +23,7 @@ from envdoc.workers.protocol import PICKLE_SUFFIX, UNNAMED
 def import_suite(target: str) -> list[EnvSpec]:
     """Imports a suite. Returns its own specs: not Gymnasium's, nor those of an installed suite that it builds on."""
     module, _, function = target.partition(":")
-    before = {} if module == "gymnasium" else dict(gym.registry)
+    before = {} if module == "gymnasium" else dict(apis.registered())
     borrowed: dict[str, bool] = {}
     real_init = EnvSpec.__post_init__
 
@@ -41,7 +42,7 @@ def import_suite(target: str) -> list[EnvSpec]:
             functools.reduce(getattr, function.split("."), imported)()  # type: ignore[operator]
     finally:
         EnvSpec.__post_init__ = real_init  # type: ignore[method-assign]
-    added = [spec for id, spec in gym.registry.items() if before.get(id) is not spec]
+    added = [spec for id, spec in apis.registered().items() if before.get(id) is not spec]
     if not added:
         foreign.refuse_other_suites()
     return [spec for spec in added if not borrowed.get(spec.id)] or added
@@ -53,10 +54,10 @@ def import_creator(target: str, root: Path) -> EnvSpec:
     if place.endswith(PICKLE_SUFFIX):
         return loading.unpickled_spec(root / place, name)
     module = loading.module_at(place, root)
-    if not hasattr(module, name) and name in gym.registry:
-        return gym.registry[name]
+    if not hasattr(module, name) and name in apis.registered():
+        return apis.registered()[name]
     if not name.replace(".", "_").isidentifier():
-        raise EnvdocError(f"{place} registers no id '{name}'.{suggest(name, gym.registry)}")
+        raise EnvdocError(f"{place} registers no id '{name}'.{suggest(name, apis.registered())}")
     try:
         creator = loading.attribute(module, name, place, lambda kind: issubclass(kind, gym.Env))
         if not callable(creator):
@@ -74,7 +75,7 @@ def registration(spec: EnvSpec) -> Registration:
     if entry is not None and not isinstance(entry, str):
         named = getattr(entry, "func", entry)  # a partial
         entry = f"{named.__module__}:{getattr(named, '__qualname__', type(named).__name__)}"
-    in_registry = gym.registry.get(spec.id) is spec
+    in_registry = apis.registered().get(spec.id) is spec
     if not in_registry and entry and ("<" in entry or entry.startswith("__main__:")):
         entry = None  # no import leads to a lambda, a live env or a notebook's cell
     limit = number(spec.max_episode_steps)

@@ -1,12 +1,12 @@
 """Runs one task, and saves what is known after each stage so that a crash loses little."""
 
+import functools
 import os
 import random
 import threading
 from pathlib import Path
 from typing import Any, NoReturn
 
-import gymnasium as gym
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
@@ -14,13 +14,15 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import CONTACTS, Env
 from envdoc.model.failures import Failure, Status
-from envdoc.model.options import Extras
+from envdoc.model.jobs import Extras, Study
 from envdoc.plumbing.secrets import MASK
-from envdoc.study import declared, generators
+from envdoc.study import declared, jobs
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.jobs import study
-from envdoc.study.source import classes, live
-from envdoc.study.subject import Found, Setting
+from envdoc.study.draft import Draft
+from envdoc.study.experiments import generators
+from envdoc.study.play import apis
+from envdoc.study.play.subject import Setting
+from envdoc.study.source import classes, live, stack
 from envdoc.workers import installed
 from envdoc.workers.inside import failures, registry
 from envdoc.workers.inside.guard import Guard, HoldsContact
@@ -47,8 +49,8 @@ class Worker:
         self._during = IDLE
         self._is_importing = True  # or listing what the import registered
         self._specs: dict[str, EnvSpec] = {}
-        self._fields: Found = {}
-        self._declared: Found | None = None  # what a study knew before its first reset
+        self._draft: Draft | None = None
+        self._declared: Env | None = None  # what a study knew before its first reset
         self._result: dict[str, Any] = {}
         self._outcome: dict[str, Any] = {}
 
@@ -76,12 +78,12 @@ class Worker:
         if task == LISTING:
             self._list()
         else:
-            self._study(Task.model_validate_json(task))
+            self._do(Task.model_validate_json(task))
         self._finish()
 
     def _list(self) -> None:
         registered = [registry.registration(spec) for spec in self._specs.values()]
-        others = sorted(gym.registry.keys() - self._specs.keys())
+        others = sorted(apis.registered().keys() - self._specs.keys())
         suite = Suite(name=self._start.suite, target=self._start.imports, registered=registered, other_ids=others)
         suite = self._redaction.suite(suite)
         is_a_file = self._start.target.rpartition(":")[0].endswith(".py")  # whose name a package may have too
@@ -89,53 +91,56 @@ class Worker:
             suite if is_a_file else suite.model_copy(update=installed.about(top_module(suite.target)))
         )
 
-    def _study(self, task: Task) -> None:
+    def _do(self, task: Task) -> None:
         self._is_importing = False
         self._recorder.forget()
-        self._guard.begin_task(task.options.may_reach_outside)
+        self._guard.begin_task(task.may_reach_outside)
         _seed_global_generators(self._start.seed)
         maker = Maker(task.recipe, self._specs[task.recipe.id], self._root)
-        spec = registry.registration(maker.spec)
-        self._fields = {"suite": self._start.suite, "spec": spec, "depth": task.options.depth}
+        spec, job = registry.registration(maker.spec), task.job
+        depth = job.depth if isinstance(job, Study) else "full"
+        self._draft = draft = Draft(suite=self._start.suite, spec=spec, depth=depth, made_with=task.recipe.kwargs)
+
+        def on_save() -> None:
+            self._keep(record := draft.record(), draft.extras)
+            if isinstance(job, Study):
+                self._declared = self._declared or record
+
         try:
-            self._keep({"made_with": task.recipe.kwargs})
+            self._keep(draft.record(), draft.extras)
             with np.errstate(all="ignore"):
-                self._keep(self._before_making(maker))
+                self._before_making(maker, draft)
+                self._keep(draft.record(), draft.extras)
                 # A factory's or a live env's own spec, and the class in it, say more than a lambda does.
                 registered = spec if maker.in_registry else None
                 creator = maker.creator if spec.entry_point or isinstance(maker.creator, type) else None
-                setting = Setting(self._root, registered, self._on_call, self._on_made, creator)
-                for found in study(maker, task.options, setting, task.job):
-                    self._keep(found)
-                    if task.job == "study" and not self._declared:
-                        self._declared = dict(self._fields)
+                on_made = functools.partial(self._on_made, draft)
+                jobs.run(job, maker, draft, Setting(self._root, registered, creator, self._on_call, on_made, on_save))
         except HoldsContact as stopped:
             self._hold_back(stopped.contact)
         except BaseException as error:
             self._fail(error, "make" if self._during == IMPORT else self._during)
 
-    def _before_making(self, maker: Maker) -> Found:
-        """What the env's class says, which is kept even if it can't be made."""
+    def _before_making(self, maker: Maker, draft: Draft) -> None:
+        """Writes down what the env's class says, which is kept even if it can't be made."""
         kwargs = maker.spec.kwargs | maker.kwargs()
         self._recorder.watch_named(kwargs.values(), with_folders=True)
         self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
         maker.load()
         creator = maker.creator
         self._on_call(None)
-        of_class: Found = classes.class_facts(creator, self._root) if isinstance(creator, type) else {}
-        wrappers = [self._redaction.wrapper(text, parameters) for text, parameters in maker.wrapper_calls]
-        return of_class | {"defaults": classes.defaults(creator), "wrapped_with": wrappers}
+        if isinstance(creator, type):
+            declared.describe_class(draft, creator, self._root)
+        draft.defaults = classes.defaults(creator)
+        draft.wrapped_with = [self._redaction.wrapper(text, parameters) for text, parameters in maker.wrapper_calls]
 
-    def _keep(self, found: Found) -> None:
-        """Saves what the job has found so far. Each field belongs to the extras, or else to the env's record."""
-        self._fields |= found
+    def _keep(self, record: Env, extras: Extras) -> None:
+        """Saves what the job has found so far."""
         self._secrets.learn(self._recorder.variables_at_hand().items())
-        extras = {name: value for name, value in self._fields.items() if name in Extras.model_fields}
-        of_env = {name: value for name, value in self._fields.items() if name not in extras}
-        env = self._redaction.env(Env.model_validate(of_env))
+        env = self._redaction.env(record)
         if any(MASK in text for text in [*env.made_with.values(), *env.wrapped_with]):
             self._recorder.can_be_cached = False  # its key in the cache would be a hash of the secret
-        self._result |= {"env": env, "extras": self._redaction.extras(Extras.model_validate(extras))}
+        self._result |= {"env": env, "extras": extras}
         self._save()
 
     def _on_call(self, name: str | None) -> None:
@@ -143,12 +148,12 @@ class Worker:
         self._heartbeat.beat(self._during)
         self._guard.on_call(name)
 
-    def _on_made(self, env: AnyEnv) -> None:
+    def _on_made(self, draft: Draft, env: AnyEnv) -> None:
         self._secrets.learn(item for item in live.attributes(env.unwrapped).items() if type(item[1]) is str)
         self._recorder.watch_named(list(vars(env.unwrapped).values()))
-        if not self._fields["spec"].in_registry:
-            self._fields["spec"] = registry.with_inner_spec(self._fields["spec"], env)
-        self._result["modules"] = classes.modules_used(declared.simulations(env))
+        if not draft.spec.in_registry:
+            draft.spec = registry.with_inner_spec(draft.spec, env)
+        self._result["modules"] = classes.modules_used(stack.simulations(env))
         generators.settle()
 
     def _stop(self, contact: Contact) -> NoReturn:
@@ -162,13 +167,12 @@ class Worker:
     def _hold_back(self, contact: Contact) -> None:
         """Goes back to what the env declares. Any other job, or an env that was not yet made, has failed."""
         self._recorder.can_be_cached = False  # the robot may be gone by the next run, or the download done
-        if self._declared:
-            self._fields = self._declared | {"depth": "spec"}
-        else:
+        if not self._declared:
             opened = contact.what if contact.kind == "file" else CONTACTS[contact.kind]
             self._set_failure(Failure(cause=f"It was stopped as it opened {opened}", during=self._during))
-        if self._fields:
-            self._keep({"held_back": contact.kind, "contact": contact.what})
+        if self._draft:
+            record = self._declared.model_copy(update={"depth": "spec"}) if self._declared else self._draft.record()
+            self._keep(record.model_copy(update={"held_back": contact.kind}), Extras(contact=contact.what))
 
     def _fail(self, error: BaseException, during: str) -> None:
         self._secrets.learn([*self._recorder.variables_at_hand().items(), *failures.strings_at_hand(error)])

@@ -1,13 +1,11 @@
 import dataclasses
 import importlib
-from pathlib import Path
 from typing import TypedDict
 
 import gymnasium as gym
 import pytest
+from studies import declared_by
 
-from envdoc.study import declared
-from envdoc.study.adapters.base import Adapter
 from envdoc.study.source import arguments, functions, mentions, reset_options
 
 DEFAULTS = {"gravity": 9.8, "wind": {"gusts": 0}}
@@ -77,7 +75,7 @@ def make_pendulum(**kwargs):
 
 
 def describe(env, creator=None):
-    return declared.describe(env, Adapter(), Path(), declared.all_leaves(env), creator)
+    return declared_by(env, creator)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +92,7 @@ def describe(env, creator=None):
     ],
 )
 def test_kwargs_are_followed_and_each_that_is_listed_is_taken(creator, passed_on, takes_any):
-    code = describe(creator(), creator)["code"]
+    code = describe(creator(), creator).code
     assert (code.passed_on, code.takes_any_kwarg) == (passed_on, takes_any)
     creator(**dict.fromkeys(passed_on, 1))
 
@@ -114,7 +112,7 @@ def test_a_branch_that_makes_an_env_which_cannot_be_imported_costs_nothing(monke
 
 
 def test_a_real_suite_passes_on_what_it_does_not_fix():
-    passed_on = describe(gym.make("minigrid:MiniGrid-Empty-5x5-v0"))["code"].passed_on
+    passed_on = describe(gym.make("minigrid:MiniGrid-Empty-5x5-v0")).code.passed_on
     assert passed_on["agent_view_size"] == "7"
     assert not {"grid_size", "mission_space", "see_through_walls"} & passed_on.keys()
 
@@ -137,16 +135,16 @@ def test_a_suites_make_counts_only_if_it_gives_the_env_that_was_studied(package,
 
 
 def test_own_wrappers_are_those_that_make_does_not_add():
-    assert describe(gym.make("Pendulum-v1"))["own_wrappers"] == []
-    assert describe(gym.wrappers.ClipAction(gym.make("Pendulum-v1")))["own_wrappers"] == ["ClipAction"]
+    assert describe(gym.make("Pendulum-v1")).own_wrappers == []
+    assert describe(gym.wrappers.ClipAction(gym.make("Pendulum-v1"))).own_wrappers == ["ClipAction"]
 
 
 def test_a_bug_in_a_reader_never_fails_a_users_env(monkeypatch):
     monkeypatch.delenv(functions.STRICT)
     monkeypatch.setattr("envdoc.study.source.functions.read", lambda _: 1 / 0)
     found = describe(Hall())
-    assert (found["code"].reward, found["code"].takes_any_kwarg, found["code"].reset_options) == (None, True, None)
-    assert found["features"]
+    assert (found.code.reward, found.code.takes_any_kwarg, found.code.reset_options) == (None, True, None)
+    assert found.features
 
 
 def test_a_bug_in_a_reader_fails_a_test(monkeypatch):

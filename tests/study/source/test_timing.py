@@ -1,10 +1,6 @@
-from pathlib import Path
-
 import gymnasium as gym
 import pytest
-
-from envdoc.study import declared
-from envdoc.study.adapters.base import Adapter
+from studies import declared_by
 
 
 class Body(gym.Env):
@@ -91,4 +87,4 @@ class WorksItOut(SkipsInASimulator):
 )
 def test_dt_is_the_agents_step_or_unknown(env, dt):
     env = gym.make(env) if isinstance(env, str) else env
-    assert declared.describe(env, Adapter(), Path(), declared.all_leaves(env))["dt"] == dt
+    assert declared_by(env).dt == dt

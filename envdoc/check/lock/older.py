@@ -1,0 +1,118 @@
+"""Converts a lock of version 1 or 2, as it is opened. No other code knows of them."""
+
+from typing import Any, Self
+
+from pydantic import TypeAdapter, model_validator
+
+from envdoc.check.lock.records import Bound, LockedEnv, LockedSpace, Specification, TimeLimit, Unrecorded, number_in
+from envdoc.model import older
+from envdoc.model.base import Number, Record
+from envdoc.model.failures import Status
+from envdoc.model.fingerprints import ENDS, Checkpoint, Fingerprint
+from envdoc.plumbing.secrets import Secrets
+
+
+class _Trace(Record):
+    """A kept run's fingerprint. Each list has a value for each checkpoint."""
+
+    seed: int
+    moves: str = ""
+    steps: list[int]
+    rewards: list[Number] = []  # a value for each component; the reset has none
+    returns: list[Number]
+    signatures: list[Number]
+    observations: dict[int, list[Number]] = {}  # by step
+    terminated: bool = False  # at the last checkpoint
+    truncated: bool = False
+
+    @model_validator(mode="after")
+    def _lists_fit(self) -> Self:
+        if not len(self.steps) == len(self.returns) == len(self.signatures):
+            raise ValueError("steps, returns and signatures need a value for each checkpoint")
+        return self
+
+    def converted(self) -> Fingerprint:
+        components, checkpoints = len(self.rewards) // max(len(self.steps) - 1, 1), []
+        for at, step in enumerate(self.steps):
+            end = ENDS.get((self.terminated, self.truncated)) if step == self.steps[-1] else None
+            checkpoints.append(
+                Checkpoint(
+                    step,
+                    values=tuple(self.observations.get(step, [])),
+                    rewards=tuple(self.rewards[(at - 1) * components : at * components] if at else []),
+                    end=end,
+                    signature=self.signatures[at],
+                    total=self.returns[at],
+                    endings=int(end is not None),
+                )
+            )
+        return Fingerprint(seed=self.seed, moves=self.moves, checkpoints=checkpoints)
+
+
+class _Entry(Record):
+    """Version 1 has the first four keys alone, and none of them for an id that failed."""
+
+    spec: dict[str, str] = {}  # in words
+    limit: str | None = None
+    packages: dict[str, str] = {}
+    rollouts: list[older.Rollout] = []
+    status: Status | None = None
+    effort: dict[str, int] | None = None
+    info_keys: list[str] = []
+    traces: list[_Trace] = []
+
+    def converted(self) -> LockedEnv:
+        if not self.spec:
+            return LockedEnv(status=self.status)
+        unrecorded_by_version_1: list[Unrecorded] = ["kept runs", "variants"]
+        if "dt" not in self.spec:  # it found one in fewer envs
+            unrecorded_by_version_1.append("dt")
+        return LockedEnv(
+            status="ok",
+            spec=_specification(self.spec),
+            limit=_limit(self.limit) if self.limit else None,
+            packages=self.packages,
+            cutoffs=None if self.effort is None else older.cutoffs(self.effort),
+            info_keys=self.info_keys,
+            fingerprints=[*(run.converted() for run in self.rollouts), *(run.converted() for run in self.traces)],
+            unrecorded=[] if self.status else unrecorded_by_version_1,
+        )
+
+
+_SUITES = TypeAdapter(dict[str, dict[str, _Entry]])
+
+
+def suites(stored: Any) -> dict[str, dict[str, LockedEnv]]:
+    found = _SUITES.validate_python(stored)
+    return {suite: {name: entry.converted() for name, entry in entries.items()} for suite, entries in found.items()}
+
+
+def _specification(words: dict[str, str]) -> Specification:
+    spaces, kwargs = {}, {}
+    for name, text in words.items():
+        if (kwarg := name.removeprefix("kwarg ")) != name:
+            kwargs[kwarg] = Secrets().hide_value(kwarg, text)  # these versions hid fewer
+        elif name.startswith(("observation", "action")) and name.removesuffix(" bounds") not in spaces:
+            bounds = words.get(f"{name} bounds")
+            spaces[name] = LockedSpace(type=text, bounds=_bounds(bounds) if bounds else None)
+    ranges = [pair.split(" to ") for pair in words.get("declared reward range", "").split("; ") if pair]
+    return Specification(
+        spaces=spaces,
+        reward_threshold=number_in(words["reward threshold"]) if "reward threshold" in words else None,
+        dt=number_in(words["dt"]) if "dt" in words else None,
+        reward_range=[(number_in(low), number_in(high)) for low, high in ranges],
+        kwargs=kwargs,
+    )
+
+
+def _bounds(text: str) -> tuple[Bound, Bound]:
+    low, high = (
+        side if "…" in side else list(map(number_in, side.strip("[]").split(", "))) for side in text.split(" to ")
+    )
+    return low, high
+
+
+def _limit(text: str) -> TimeLimit:
+    if text[0].isdigit():
+        return list(map(int, text.split(" to ")))
+    return "varies" if text == "varies" else "none found"

@@ -1,0 +1,91 @@
+"""What can be asked of one env: a record for each job, and what a job gives beside the env's record."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from envdoc.model.base import Depth, Record
+from envdoc.model.behaviour import Answer
+from envdoc.model.fingerprints import Checkpoint, Fingerprint
+from envdoc.model.runs import Run
+
+SAMPLE_STEPS = 2000
+SEARCH_STEPS = 30_000
+
+
+class Timed(Record):
+    """How long a job may play. One that plays given runs to their end needs no timer."""
+
+    budget: float = 4  # seconds of processor time for the sample; later stages get a share
+    cutoffs: dict[str, int] | None = None  # from a lock, in place of the budget
+
+
+class NotedPolicy(Record):
+    """A function from an observation to an action, which a note names."""
+
+    name: str  # MODULE:function
+    folder: str = ""  # its module may stand beside the note
+
+
+class Study(Timed):
+    """Finds an env's facts."""
+
+    kind: Literal["study"] = "study"
+    depth: Depth = "full"
+    steps: int = SAMPLE_STEPS
+    search: int = SEARCH_STEPS
+    reads_code: bool = True  # for the reward's lines and the names that the code mentions, which takes time
+    policy: NotedPolicy | None = None  # it guides the search
+    not_reproducible: Answer | None = None  # as a second interpreter showed
+
+
+class SamplePolicy(Timed):
+    """Plays the sample with a note's policy."""
+
+    kind: Literal["policy"] = "policy"
+    steps: int = SAMPLE_STEPS
+    policy: NotedPolicy
+
+
+class RepeatSample(Timed):
+    """Plays the start of the sample again, in a second interpreter."""
+
+    kind: Literal["repeat"] = "repeat"
+    checkpoints: list[Checkpoint]  # from the first interpreter
+    actions: dict[int, str]  # by the step of a checkpoint, a digest of the actions up to it
+
+
+class LockRuns(Timed):
+    """Gives the fingerprints that a lock should hold of the kept runs."""
+
+    kind: Literal["lock"] = "lock"
+    runs: list[Run]
+
+
+class CheckRuns(Timed):
+    """Plays a lock's runs again."""
+
+    kind: Literal["check"] = "check"
+    locked: list[Fingerprint]
+
+
+class Render(Timed):
+    """Makes a preview."""
+
+    kind: Literal["render"] = "render"
+    mode: str
+    run: Run | None = None  # shown in place of random play
+    one_frame: bool = False  # only to learn whether the env renders
+
+
+Job = Annotated[Study | SamplePolicy | RepeatSample | LockRuns | CheckRuns | Render, Field(discriminator="kind")]
+
+
+class Extras(Record):
+    """Results that do not belong in the catalog. A job fills them in as it goes."""
+
+    model_config = ConfigDict(frozen=False)
+
+    pictures: dict[str, str] = {}  # base64
+    repeat: RepeatSample | None = None  # the job that should follow a study
+    contact: str | None = None  # what an env that was held back had opened; an address may be private

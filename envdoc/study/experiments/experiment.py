@@ -1,0 +1,73 @@
+"""Plays a run again with one thing changed, and finds the first difference."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from envdoc.model.behaviour import Answer, Witness
+from envdoc.model.fingerprints import Checkpoint, Difference, differences_at
+from envdoc.study.play.events import Event
+from envdoc.study.play.fingerprints import Exact, Fingerprinter
+from envdoc.study.play.subject import Subject
+
+
+@dataclass
+class Recording:
+    """A run as it first played: its seed, its actions, and a checkpoint for each reset and step."""
+
+    seed: int | None
+    fingerprinter: Fingerprinter = field(default_factory=Exact)
+    actions: list[Any] = field(default_factory=list)
+    checkpoints: list[Checkpoint] = field(default_factory=list)
+    rounding: float = 0  # the largest gap between it and a replay that counted as the same
+
+    def add(self, event: Event) -> None:
+        self.checkpoints.append(self.fingerprinter.checkpoint(event))
+        if not event.is_reset:
+            self.actions.append(event.action)
+
+    def of(self, events: Iterable[Event]) -> Self:
+        for event in events:
+            self.add(event)
+        return self
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What it changes, and what a difference then means."""
+
+    name: str  # a `Witness` has it as its method
+    meaning: str  # the reason that a page gives, with the witness's {seed}, {step} and {other_seed}
+    prepare: Callable[[Subject], object] = Subject.fresh  # gives the subject the copy that is played
+    after_reset: Callable[[Event], None] | None = None
+    before_step: Callable[[Event, Any], Any] | None = None  # gives the action to take in place of the recorded one
+    may_raise: bool = False  # an error in a step is a difference, and no failure of the env
+
+    def difference(self, subject: Subject, first: Recording, steps: int | None = None) -> Difference | None:
+        """The first difference within `steps`. Play stops there, since the recorded actions may be illegal after it."""
+        self.prepare(subject)
+        actions, tolerance = first.actions[:steps], first.fingerprinter.tolerance
+
+        def recorded(last: Event) -> Any:
+            return self.before_step(last, actions[last.step]) if self.before_step else actions[last.step]
+
+        events = subject.play(first.seed, len(actions), recorded, self.may_raise)
+        for was, event in zip(first.checkpoints, events, strict=False):
+            if (now := first.fingerprinter.checkpoint(event)) != was:
+                if found := next(differences_at(was, now, tolerance, event.step), None):
+                    return found._replace(is_reset=event.is_reset)
+                if not self.after_reset and not self.before_step:  # or the gap may be the experiment's own doing
+                    first.rounding = max(first.rounding, _largest_gap(was, now))
+            if self.after_reset and event.is_reset:
+                self.after_reset(event)
+        return None
+
+    def answer(self, value: bool, seed: int | None, found: Difference, **details: int | None) -> Answer:
+        """What a difference shows, with how to see it again. `details` are further fields of the witness."""
+        witness = Witness.model_validate({"method": self.name, "seed": seed, "step": found.step} | details)
+        return Answer.measured(value, self.meaning.format(**dict(witness)), witness)
+
+
+def _largest_gap(was: Checkpoint, now: Checkpoint) -> float:
+    pairs = zip((*was.values, *was.rewards), (*now.values, *now.rewards), strict=False)
+    return max((gap for before, after in pairs if (gap := abs(before - after)) > 0), default=0)  # NaN is no gap

@@ -1,0 +1,71 @@
+"""Perturbs a run by about as much as another processor's rounding would, to show how far it can be trusted."""
+
+from typing import Any
+
+import numpy as np
+
+from envdoc.study.adapters.base import Adapter, AnyEnv
+from envdoc.study.play.events import Event
+from envdoc.study.play.snapshots import CannotSave, Saver
+
+LAST_PLACES = 2  # by which a float is moved
+MAX_ARRAY = 10_000
+
+
+class Nudger:
+    def __init__(self, adapter: Adapter) -> None:
+        self._adapter = adapter
+        self._before: dict[str, Any] = {}
+        self._is_native: bool | None = None
+        self.could_not_try = False  # its state is out of reach, and its actions are whole numbers
+
+    def perturb(self, last: Event, action: Any) -> Any:
+        """Nudges the env's state before a step, or else the action. Gives the action to take."""
+        env = last.env
+        if self._adapter.nudge(env.unwrapped):
+            return action
+        self._nudge_attributes(vars(env.unwrapped))
+        if self._is_native is None:
+            self._is_native = _is_native(env, self._adapter)
+        if not self._is_native:
+            return action
+        if isinstance(action, np.ndarray) and action.dtype.kind == "f":
+            return np.nextafter(action, np.zeros_like(action))
+        self.could_not_try = True
+        return action
+
+    def _nudge_attributes(self, attributes: dict[str, Any]) -> None:
+        """Moves the floats that the last step changed."""
+        for name, value in list(attributes.items()):
+            if not _is_floats(value):
+                continue
+            before, self._before[name] = self._before.get(name), np.array(value)
+            if before is not None and not np.array_equal(before, value):
+                moved = _moved(np.array(value))
+                if isinstance(value, np.ndarray):
+                    attributes[name] = moved
+                else:
+                    attributes[name] = type(value)(moved if isinstance(value, tuple | list) else moved[()])
+
+
+def _is_floats(value: Any) -> bool:
+    if type(value) in (tuple, list):
+        return bool(value) and all(isinstance(item, float | np.floating) for item in value)
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind == "f" and value.size <= MAX_ARRAY
+    return isinstance(value, float | np.floating)
+
+
+def _moved(values: Any) -> Any:
+    """Round numbers stay: a counter or a sum of fixed steps is the same on every processor."""
+    epsilon = np.finfo(values.dtype).eps
+    is_round = np.abs(values - values.round(4)) <= 100 * epsilon * np.abs(values)
+    return np.where(is_round, values, values * (1 + LAST_PLACES * epsilon)).astype(values.dtype)
+
+
+def _is_native(env: AnyEnv, adapter: Adapter) -> bool:
+    try:
+        Saver(adapter).save(env)
+    except CannotSave:
+        return True
+    return False

@@ -1,0 +1,186 @@
+"""Reduces each reset and step to a checkpoint of the run's fingerprint (`model/fingerprints.py`).
+
+What a checkpoint may keep depends on where the other run is played:
+
+- `Exact`, for one machine. Only floats may differ, and only in their last places.
+- `Portable`, for the lock. Another processor rounds otherwise, and may render a pixel or two otherwise.
+- `Sums`, for the random runs that every catalog holds: portable too, and as small as can be.
+
+Locks and catalogs hold what the last two compute, so those numbers may never change.
+"""
+
+import contextlib
+import math
+import zlib
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from envdoc.model.features import channel_axis
+from envdoc.model.fingerprints import ENDS, Checkpoint, Reading, Tolerance
+from envdoc.study.play.events import Event
+from envdoc.study.play.spaces import MISSHAPEN, Leaf
+from envdoc.study.values import digest
+
+ROUNDING = {2: 1e-2, 4: 1e-6, 8: 1e-12}  # by a float's bytes: a few of its last places
+MAX_FLOATS = 1024  # of a larger array, an even choice is kept as values; the signature covers the rest
+MAX_SCALARS = 12  # that are read by name; the signature covers the rest
+MAX_PICTURES = 2
+MAX_EXACT_SIZE = 1024  # a larger image may be rendered, and a pixel or two of it may differ between machines
+LOOSE_PIXELS = 2
+QUARTERS = ("top left", "top right", "bottom left", "bottom right")
+_ASINH_OF_BYTES = np.arcsinh(np.arange(256.0))
+
+
+class Fingerprinter(Protocol):
+    @property
+    def tolerance(self) -> Tolerance:
+        """Between two runs on this machine."""
+
+    def checkpoint(self, event: Event) -> Checkpoint: ...
+
+
+class Exact:
+    def __init__(self) -> None:
+        self._observation_bytes = self._reward_bytes = 8  # of the coarsest float that each has held
+        self._most_floats = 1
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance(ROUNDING[self._observation_bytes], ROUNDING[self._reward_bytes], math.sqrt(self._most_floats))
+
+    def checkpoint(self, event: Event) -> Checkpoint:
+        arrays: list[NDArray[Any]] = []
+        rest = _without_floats(event.observation, arrays)
+        self._observation_bytes = min([self._observation_bytes, *(array.itemsize for array in arrays)])
+        self._most_floats = max(self._most_floats, sum(array.size for array in arrays))
+        if (reward := np.asarray(event.reward)).dtype.kind == "f":
+            self._reward_bytes = min(self._reward_bytes, reward.itemsize)
+        return _checkpoint(
+            event,
+            values=[value for array in arrays for value in array[:: 1 + array.size // MAX_FLOATS].tolist()],
+            signature=sum(_weighted(array, place, event.step) for place, array in enumerate(arrays)),
+            rest=digest(rest) if arrays else event.observation_digest,
+        )
+
+
+class Portable:
+    tolerance = Tolerance(1e-6, 1e-6)  # well within the lock's own
+
+    def __init__(self, observed: list[Leaf]) -> None:
+        observed = sorted(observed, key=_key)
+        fixed = [leaf for leaf in observed if leaf.feature.low and not leaf.feature.within]
+        scalars = [(leaf, row) for leaf in fixed if leaf.feature.layout == "each" for row in range(leaf.feature.rows)]
+        self._scalars = scalars[:MAX_SCALARS]
+        self._pictures = [leaf for leaf in fixed if _is_picture(leaf)][:MAX_PICTURES]
+        self._signed = [leaf for leaf in observed if not _is_picture(leaf)]
+        self.readings = [Reading(feature=_key(leaf), row=row) for leaf, row in self._scalars]
+        for leaf in self._pictures:
+            pixels = (leaf.feature.size or 0) / leaf.feature.rows / len(QUARTERS)
+            slack = LOOSE_PIXELS * min(leaf.feature.high[0], 255) / pixels
+            rows = range(leaf.feature.rows)
+            self.readings += [Reading(feature=_key(leaf), row=r, area=a, slack=slack) for a in QUARTERS for r in rows]
+
+    def checkpoint(self, event: Event) -> Checkpoint:
+        return _checkpoint(event, self._values(event.observation), _signature(self._signed, event, _weighted))
+
+    def _values(self, observation: Any) -> list[float]:
+        """A value for each reading. There are none for an observation that does not fit its space."""
+        with contextlib.suppress(*MISSHAPEN):
+            scalars = [float(np.ravel(leaf.only(observation))[row]) for leaf, row in self._scalars]
+            return scalars + [mean for leaf in self._pictures for mean in _quarter_means(leaf.only(observation))]
+        return []
+
+
+class Sums:
+    def __init__(self, observed: list[Leaf]) -> None:
+        self._signed = sorted(observed, key=_key)
+
+    def checkpoint(self, event: Event) -> Checkpoint:
+        signature = _signature(self._signed, event, _weighted_with_pictures)
+        return Checkpoint(event.step, signature=signature, total=_total(event), endings=int(event.ended))
+
+
+def _checkpoint(event: Event, values: list[float], signature: float, rest: bytes = b"") -> Checkpoint:
+    """`rest` is a digest of the observation without its floats, where that is kept."""
+    if event.error:
+        return Checkpoint(event.step, error=event.error)
+    return Checkpoint(
+        event.step,
+        values=tuple(values),
+        rewards=tuple(event.rewards),
+        end=ENDS.get((event.terminated, event.truncated)),
+        signature=signature,
+        total=_total(event),
+        endings=int(event.ended),
+        digest=f"{rest.hex()} {event.agent}" if rest else "",
+    )
+
+
+def _total(event: Event) -> float:
+    return sum(value * (1 + index / 8) for index, value in enumerate(event.rewards))
+
+
+def _signature(leaves: list[Leaf], event: Event, weigh: Callable[[NDArray[Any], int, int], float]) -> float:
+    total = 0.0
+    for place, leaf in enumerate(leaves):
+        with contextlib.suppress(*MISSHAPEN):
+            for value in leaf.pick(event.observation):
+                if isinstance(value, str):
+                    total += zlib.crc32(value.encode(errors="replace")) / 2**32
+                elif leaf.feature.low:
+                    total += weigh(np.ravel(value), place, event.step)
+    return total
+
+
+def _weights(size: int, place: int, step: int) -> Any:
+    """They tell one dimension from another, and one step from the next."""
+    return np.sin(np.arange(size) + 1 + place + step / 7)
+
+
+def _weighted(flat: NDArray[Any], place: int, step: int) -> float:
+    """asinh keeps a large value from drowning the others."""
+    squeezed = np.arcsinh(flat.astype(np.float64))
+    if not np.isfinite(squeezed).all():
+        squeezed = np.nan_to_num(squeezed, nan=1e3, posinf=2e3, neginf=-2e3)  # beyond any asinh
+    return float(_weights(flat.size, place, step) @ squeezed)
+
+
+def _weighted_with_pictures(flat: NDArray[Any], place: int, step: int) -> float:
+    """A large array counts by its mean, so that one pixel may differ. A table and repeated weights make it quick."""
+    is_bytes = flat.dtype == np.uint8
+    squeezed = _ASINH_OF_BYTES.take(flat) if is_bytes else np.arcsinh(np.nan_to_num(flat.astype(np.float64)))
+    weights = np.resize(_weights(min(flat.size, 1009), place, step), flat.size)
+    return float(weights @ squeezed) / (flat.size if flat.size > MAX_EXACT_SIZE else 1)
+
+
+def _without_floats(value: Any, floats: list[NDArray[Any]]) -> Any:
+    """The value with its floats taken out, and added to `floats`."""
+    if isinstance(value, Mapping):
+        return {key: _without_floats(value[key], floats) for key in sorted(value, key=str)}
+    if isinstance(value, tuple | list):
+        return [_without_floats(item, floats) for item in value]
+    if isinstance(value, float | np.floating) or (isinstance(value, np.ndarray) and value.dtype.kind == "f"):
+        floats.append(np.ravel(value))
+        return np.shape(value)
+    return value
+
+
+def _key(leaf: Leaf) -> str:
+    return leaf.feature.key
+
+
+def _is_picture(leaf: Leaf) -> bool:
+    feature = leaf.feature
+    return feature.layout != "each" and len(feature.shape or []) > 1 and (feature.size or 0) > MAX_EXACT_SIZE
+
+
+def _quarter_means(picture: Any) -> list[float]:
+    """The mean of each channel in each quarter, which a flip or a swap of channels changes."""
+    pixels: NDArray[Any] = np.asarray(picture)
+    axis = channel_axis(pixels.shape)
+    pixels = pixels[..., None] if axis is None else np.moveaxis(pixels, axis, -1)
+    quarters = [quarter for half in np.array_split(pixels, 2, axis=-3) for quarter in np.array_split(half, 2, axis=-2)]
+    return [float(quarter[..., channel].mean()) for quarter in quarters for channel in range(pixels.shape[-1])]

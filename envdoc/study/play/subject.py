@@ -1,0 +1,172 @@
+"""The env under study: makes copies of it, and plays them."""
+
+import contextlib
+import copy
+import pkgutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from envdoc.model.envs import Registration
+from envdoc.model.jobs import NotedPolicy
+from envdoc.study.adapters import adapter_for
+from envdoc.study.adapters.base import Adapter, AnyEnv
+from envdoc.study.best_runs import BestRuns
+from envdoc.study.clock import Clock
+from envdoc.study.draft import Draft
+from envdoc.study.play import spaces
+from envdoc.study.play.apis import Api, api_of
+from envdoc.study.play.containment import Containment
+from envdoc.study.play.events import Event, Trajectory, components
+from envdoc.study.source.timing import Repeats
+
+Result = TypeVar("Result")
+MakeEnv = Callable[..., AnyEnv]  # takes `render_mode` too
+Policy = Callable[[Event], Any]  # the action to take after an event
+
+
+class Interrupted(BaseException):
+    """Raised by `Setting.on_call` to end a study between two calls. No handler of an env's errors catches it."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What surrounds a study. A worker fills it in; a test need not."""
+
+    root: Path = field(default_factory=Path)
+    spec: Registration | None = None
+    creator: Any = None  # the class or function that makes the env
+    on_call: Callable[[str | None], None] = lambda name: None  # a call into the env begins, or with None has ended
+    on_made: Callable[[AnyEnv], None] = lambda env: None  # the first copy is made
+    on_save: Callable[[], None] = lambda: None  # a stage has written to the draft
+
+
+class Subject:
+    def __init__(self, make_env: MakeEnv, draft: Draft, clock: Clock, setting: Setting) -> None:
+        self._make_env, self.draft, self.clock, self.setting = make_env, draft, clock, setting
+        self.adapter = Adapter()
+        self.best_runs = BestRuns()
+        self.repeats: Repeats | None = None  # of each wrapper, once they are measured
+        self._api: Api | None = None
+
+    @property
+    def api(self) -> Api:
+        """The copy that was made last."""
+        return self._api or self.fresh()
+
+    @property
+    def env(self) -> AnyEnv:
+        """That copy as its suite made it: for looking at its wrappers and attributes, not for stepping it."""
+        return self.api.env
+
+    @cached_property
+    def leaves(self) -> list[spaces.Leaf]:
+        return spaces.all_leaves(self.env)
+
+    @cached_property
+    def observed(self) -> list[spaces.Leaf]:
+        return [leaf for leaf in self.leaves if leaf.feature.role == "observation"]
+
+    @cached_property
+    def containment(self) -> Containment:
+        return Containment(self.env.observation_space, self.observed)
+
+    @property
+    def needs_fresh_envs(self) -> bool:
+        """Whether a used copy is known to play otherwise than a fresh one."""
+        return bool(self.draft.randomness.history_dependent.value)
+
+    def save(self) -> None:
+        """Hands on the draft as it stands."""
+        self.draft.cut_short, self.draft.cutoffs = self.clock.cut_short, dict(self.clock.cutoffs)
+        self.setting.on_save()
+
+    def call(self, name: str, function: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
+        """Runs the env's code, so that a failure or a hang is put down to the call `name`."""
+        self.setting.on_call(name)
+        result = function(*arguments, **options)
+        self.setting.on_call(None)
+        return result
+
+    def fresh(self, **kwargs: Any) -> Api:
+        """A new copy. The last one is closed first, since some simulators allow one instance at a time."""
+        is_first = self._api is None
+        self.close()
+        self._api = api_of(self.call("make", self._make_env, **kwargs))
+        if is_first:
+            self.adapter = adapter_for(self.env.unwrapped)
+            self.setting.on_made(self.env)
+        return self._api
+
+    def close(self) -> None:
+        if self._api:
+            with contextlib.suppress(Exception):  # all that was measured still holds
+                self.call("close", self._api.env.close)
+
+    def reset(self, seed: int | None, step: int = 0) -> Event:
+        turn = self.call("reset", self.api.reset, seed)
+        return Event(self.env, step, Trajectory(seed), turn.observation, turn.info, turn.mask, turn.agent)
+
+    def step(self, last: Event, action: Any) -> Event:
+        turn = self.call("step", self.api.step, _copy(action))
+        trajectory = last.trajectory.then(action, components(turn.reward), turn.terminated, turn.truncated)
+        seen = turn.observation, turn.info, turn.mask, turn.agent, turn.reward
+        return Event(last.env, last.step + 1, trajectory, *seen, last.is_restored, last.is_confirmed)
+
+    def try_step(self, last: Event, action: Any) -> Event:
+        """A step that may raise. Then its event has the error, and ends the episode."""
+        try:
+            return self.step(last, action)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
+            trajectory = last.trajectory.then(action, [], False, False)
+            return replace(last, step=last.step + 1, trajectory=trajectory, error=cause)
+
+    def play(self, seed: int | None, steps: int, policy: Policy, may_raise: bool = False) -> Iterator[Event]:
+        """Episodes seeded `seed`, `seed + 1`, ... on the last copy. The first event is a reset, even for no steps."""
+        take_step = self.try_step if may_raise else self.step
+        event = self.reset(seed)
+        yield event
+        while event.step < steps:
+            if event.ended:
+                seed = None if seed is None or self.adapter.costly_seeding else seed + 1
+                event = self.reset(seed, event.step)
+            else:
+                event = take_step(event, policy(event))
+            yield event
+
+    def episode(self, seed: int | None, steps: int, policy: Policy, may_raise: bool = False) -> Iterator[Event]:
+        """The first episode of `play`."""
+        for event in self.play(seed, steps, policy, may_raise):
+            yield event
+            if event.ended:
+                return
+
+    def random_policy(self, seed: int) -> Policy:
+        """Seeded draws from the action space of the agent to move, within its mask."""
+        # The env may draw from the originals.
+        own = {agent: copy.deepcopy(self.api.action_space(agent)) for agent in self.api.agents}
+        for offset, space in enumerate(own.values()):
+            space.seed(seed + offset)
+
+        def choose(event: Event) -> Any:
+            return own[event.agent].sample() if event.mask is None else own[event.agent].sample(mask=event.mask)
+
+        return choose
+
+    def noted_policy(self, noted: NotedPolicy) -> Policy:
+        sys.path.append(str(self.setting.root / noted.folder))
+        function = self.call("policy", pkgutil.resolve_name, noted.name)
+        return lambda event: self.call("policy", function, event.observation)
+
+
+def _copy(action: Any) -> Any:
+    """A copy for the env, which may change it in place. The usual kinds skip deepcopy: it is slower than many steps."""
+    if isinstance(action, int | np.generic):
+        return action
+    return action.copy() if isinstance(action, np.ndarray) else copy.deepcopy(action)

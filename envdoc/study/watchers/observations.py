@@ -1,0 +1,122 @@
+"""Where the observation lies: at the start of an episode, and at its extremes."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from envdoc.model.behaviour import Answer, Witness
+from envdoc.model.runs import StartRange, Starts
+from envdoc.plumbing import wording
+from envdoc.study.best_runs import Aim
+from envdoc.study.draft import Draft
+from envdoc.study.play.events import Event
+from envdoc.study.play.spaces import MISSHAPEN, Leaf
+from envdoc.study.play.subject import Subject
+from envdoc.study.watchers.base import Watcher
+
+MAX_ROWS_WITH_SEEDS = 32
+MAX_DIMENSIONS = 8
+
+
+class StartWatch(Watcher):
+    """The first observations: whether they differ between seeds, and the range of each dimension."""
+
+    stages = ("sample", "openings", "search")
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self._digests: dict[int, bytes] = {}  # by seed
+        self._on_fresh_envs: set[int] = set()
+        self._last_env: object = None
+        self._ranges = list(map(_Range, _listed(subject)))
+
+    def add(self, event: Event) -> None:
+        if not event.is_reset or event.seed is None or event.seed in self._digests:
+            return
+        self._digests[event.seed] = event.observation_digest
+        if event.env is not self._last_env:
+            self._on_fresh_envs.add(event.seed)
+        self._last_env = event.env
+        for seen in self._ranges:
+            seen.add(event.seed, event.observation)
+
+    def report(self, draft: Draft) -> None:
+        ranges = {seen.key: seen.result() for seen in self._ranges}
+        draft.starts = Starts(resets=len(self._digests), features=ranges)
+        seeds = list(self._digests)
+        if self.subject.needs_fresh_envs:  # on a reused env, starts may differ for another reason than the seed
+            seeds = [seed for seed in seeds if seed in self._on_fresh_envs]
+        draft.randomness.random_start = self._random_start(seeds) if len(seeds) > 1 else Answer()
+
+    def _random_start(self, seeds: list[int]) -> Answer:
+        first = seeds[0]
+        other = next((seed for seed in seeds if self._digests[seed] != self._digests[first]), None)
+        if other is None:
+            return Answer.measured(False, f"not seen in {wording.count(len(seeds), 'seed')}")
+        witness = Witness(method="start", seed=first, other_seed=other)
+        return Answer.measured(True, f"seeds {first} and {other} gave different first observations", witness)
+
+
+class _Range:
+    """The least and greatest first value of each row of one feature, with the seed that gave it."""
+
+    def __init__(self, leaf: Leaf) -> None:
+        self._leaf, self.key = leaf, leaf.feature.key
+        self._least, self._greatest = np.full(leaf.feature.rows, np.inf), np.full(leaf.feature.rows, -np.inf)
+        self._least_seeds, self._greatest_seeds = np.zeros((2, leaf.feature.rows), int)
+
+    def add(self, seed: int, observation: Any) -> None:
+        with contextlib.suppress(*MISSHAPEN):
+            for value in self._leaf.pick(observation):
+                (row,) = self._leaf.table(value)
+                self._least_seeds[row < self._least] = self._greatest_seeds[row > self._greatest] = seed
+                self._least, self._greatest = np.fmin(self._least, row), np.fmax(self._greatest, row)
+
+    def result(self) -> StartRange:
+        is_small = self._leaf.feature.rows <= MAX_ROWS_WITH_SEEDS
+        return StartRange(
+            min=list(map(_short, self._least)),
+            max=list(map(_short, self._greatest)),
+            min_seeds=self._least_seeds.tolist() if is_small else [],
+            max_seeds=self._greatest_seeds.tolist() if is_small else [],
+        )
+
+
+class ExtremeWatch(Watcher):
+    """Both ends of each dimension of a small observation. Their runs take the lock to the env's walls and limits."""
+
+    stages = ("search", "replay")  # the sample's runs are long to write
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self._leaves = [leaf for leaf in _listed(subject) if leaf.feature.rows <= MAX_DIMENSIONS]
+        self._aims = [
+            (Aim("observation-extreme", (row, "least")), Aim("observation-extreme", (row, "greatest")))
+            for row in range(min(MAX_DIMENSIONS, sum(leaf.feature.rows for leaf in self._leaves)))
+        ]
+
+    def add(self, event: Event) -> None:
+        offer = self.subject.best_runs.offer
+        with contextlib.suppress(*MISSHAPEN):
+            parts = (part for leaf in self._leaves for part in leaf.pick(event.observation))
+            values = [value for part in parts for value in np.ravel(part).tolist()]
+            for (least, greatest), value in zip(self._aims, values, strict=False):
+                if value == value:  # not NaN
+                    offer(least, -value, event)
+                    offer(greatest, value, event)
+
+
+def _listed(subject: Subject) -> list[Leaf]:
+    """The parts of the observation that always have the same numbers, and a row for each."""
+    return [
+        leaf
+        for leaf in subject.observed
+        if leaf.feature.layout == "each" and leaf.feature.low and not leaf.feature.within
+    ]
+
+
+def _short(value: np.float64) -> float | None:
+    if not np.isfinite(value):
+        return None
+    return int(value) if value.is_integer() else float(f"{value:.6g}")

@@ -1,1 +1,0 @@
-"""Finds by experiment what an env's own wrappers do to its steps, observations and actions."""
