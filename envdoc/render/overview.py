@@ -6,6 +6,7 @@ from typing import Any
 
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
+from envdoc.model.specification import Specification
 from envdoc.model.tags import TAGS
 from envdoc.render.explorer import Explorer, Menu, Sections
 from envdoc.render.folders import Folders
@@ -91,7 +92,7 @@ def _search_text(env: Env) -> str:
 
 
 def _compared(env: Env) -> Sections:
-    parts = comparable.spaces(env)
+    parts = comparable.spaces(Specification.of(env))
     return {
         "Facts": {FACTS[key].heading: FACTS[key].known(env) for key in COMPARED},
         "Parts of the spaces": {name: text for name, text in parts.items() if name not in ("observation", "action")},

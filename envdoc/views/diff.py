@@ -8,6 +8,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.fingerprints import earliest_in_each_part
+from envdoc.model.specification import Specification
 from envdoc.plumbing import wording
 from envdoc.views import comparable, env_facts
 from envdoc.views.cells import Row
@@ -62,7 +63,7 @@ def envs(a: Env, b: Env) -> list[Line]:
     if a.status != "ok" or b.status != "ok":  # one side was not fully seen
         return changed_facts(subject, comparable.registration(a), comparable.registration(b))
     arguments = a.arguments.keys() | b.arguments.keys()
-    spaces = comparable.spaces(a), comparable.spaces(b)
+    spaces = comparable.spaces(Specification.of(a)), comparable.spaces(Specification.of(b))
     lines = [
         *changed_facts(subject, *spaces),
         *_of_facts(subject, DECLARED, a, b),

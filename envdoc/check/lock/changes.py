@@ -6,14 +6,16 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from envdoc.check.lock.file import Lock
-from envdoc.check.lock.records import DIGITS, Bound, LockedEnv, Specification, TimeLimit, time_limit
+from envdoc.check.lock.records import LockedEnv, TimeLimit, time_limit
 from envdoc.config import Project
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.fingerprints import Difference, Fingerprint, Reading, Replays, earliest_in_each_part
 from envdoc.model.runs import as_moves
+from envdoc.model.specification import Specification
 from envdoc.plumbing import secrets, wording
+from envdoc.views import comparable
 
 ADVICE = "Register a new version, or run `envdoc lock` if the change is meant."
 MAX_MOVES = 160  # characters of a run's actions in a message
@@ -106,30 +108,10 @@ def _of_specification(locked: Specification, env: Env, compares_dt: bool) -> Ite
         name: text for name, text in locked.kwargs.items() if name in now.kwargs and same_kwarg(text, now.kwargs[name])
     }
     now = now.model_copy(update={"kwargs": now.kwargs | same, "dt": now.dt if compares_dt else locked.dt})
-    before, after = _in_words(locked), _in_words(now)
+    before, after = comparable.specification(locked), comparable.specification(now)
     for name in before | after:
         if before.get(name) != after.get(name):
             yield _was_and_is(name, before.get(name), after.get(name))
-
-
-def _in_words(spec: Specification) -> dict[str, str]:
-    words = {}
-    for key, space in spec.spaces.items():
-        words[key] = space.type
-        if space.bounds:
-            words[f"{key} bounds"] = " to ".join(map(_bound, space.bounds))
-    numbers = {"reward threshold": spec.reward_threshold, "dt": spec.dt}
-    words |= {name: _bound([value]) for name, value in numbers.items() if value is not None}
-    if spec.reward_range:
-        words["declared reward range"] = "; ".join(f"{_bound([a])} to {_bound([b])}" for a, b in spec.reward_range)
-    return words | {f"kwarg {name}": source for name, source in spec.kwargs.items()}
-
-
-def _bound(bound: Bound) -> str:
-    if isinstance(bound, str):
-        return bound
-    numbers = ", ".join(wording.number(value, DIGITS) for value in bound)
-    return f"[{numbers}]" if len(bound) > 1 else numbers
 
 
 def _limit(limit: TimeLimit) -> str:

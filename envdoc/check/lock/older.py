@@ -4,11 +4,12 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter, model_validator
 
-from envdoc.check.lock.records import Bound, LockedEnv, LockedSpace, Specification, TimeLimit, Unrecorded, number_in
+from envdoc.check.lock.records import LockedEnv, TimeLimit, Unrecorded
 from envdoc.model import older
 from envdoc.model.base import Number, Record
 from envdoc.model.failures import Status
 from envdoc.model.fingerprints import ENDS, Checkpoint, Fingerprint
+from envdoc.model.specification import Bound, LeafSpace, Specification, bound_in, number_in
 from envdoc.plumbing.secrets import Secrets
 
 
@@ -94,7 +95,7 @@ def _specification(words: dict[str, str]) -> Specification:
             kwargs[kwarg] = Secrets().hide_value(kwarg, text)  # these versions hid fewer
         elif name.startswith(("observation", "action")) and name.removesuffix(" bounds") not in spaces:
             bounds = words.get(f"{name} bounds")
-            spaces[name] = LockedSpace(type=text, bounds=_bounds(bounds) if bounds else None)
+            spaces[name] = LeafSpace(type=text, bounds=_bounds(bounds) if bounds else None)
     ranges = [pair.split(" to ") for pair in words.get("declared reward range", "").split("; ") if pair]
     return Specification(
         spaces=spaces,
@@ -106,10 +107,8 @@ def _specification(words: dict[str, str]) -> Specification:
 
 
 def _bounds(text: str) -> tuple[Bound, Bound]:
-    low, high = (
-        side if "…" in side else list(map(number_in, side.strip("[]").split(", "))) for side in text.split(" to ")
-    )
-    return low, high
+    low, high = text.split(" to ")
+    return bound_in(low), bound_in(high)
 
 
 def _limit(text: str) -> TimeLimit:

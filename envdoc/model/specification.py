@@ -1,0 +1,75 @@
+"""What an id promises, in a form that can be stored and compared: its spaces, declared numbers and kwargs.
+
+Locks hold it, so its numbers are rounded and shortened in one fixed way.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Self
+
+from envdoc.model.base import Number, Record
+from envdoc.model.envs import Env
+from envdoc.model.features import Feature
+from envdoc.plumbing import wording
+
+DIGITS = 6
+MAX_TEXT = 200  # characters of a list of numbers
+Bound = list[Number] | str  # one value if all are equal; of a long list, its start and a digest
+
+
+class LeafSpace(Record):
+    """One leaf of the observation or the action."""
+
+    type: str  # as Gymnasium writes it, without its bounds
+    bounds: tuple[Bound, Bound] | None = None
+
+    @classmethod
+    def of(cls, feature: Feature) -> Self:
+        within = f" in a {feature.within}" if feature.within else ""
+        if not feature.low or feature.kind == "Discrete":
+            return cls(type=feature.text + within)
+        bounds = bound_in(as_text(feature.low)), bound_in(as_text(feature.high))
+        return cls(type=f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}{within}", bounds=bounds)
+
+
+class Specification(Record):
+    """It is the same at either depth."""
+
+    spaces: dict[str, LeafSpace]
+    reward_threshold: Number | None = None
+    dt: Number | None = None
+    reward_range: list[tuple[Number, Number]] = []
+    kwargs: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, env: Env) -> Self:
+        return cls(
+            spaces={feature.key: LeafSpace.of(feature) for feature in env.features},
+            reward_threshold=env.spec.reward_threshold and _rounded(env.spec.reward_threshold),
+            dt=env.dt and _rounded(env.dt),
+            reward_range=[(_rounded(low), _rounded(high)) for low, high in env.reward_range],
+            kwargs=dict(sorted(env.spec.kwargs.items())),
+        )
+
+
+def as_text(values: Sequence[float | None]) -> str:
+    """Numbers as a short text that differs wherever they do."""
+    texts = [wording.number(value, DIGITS) for value in values]
+    if len(set(texts)) == 1:
+        return texts[0]
+    if len(whole := f"[{', '.join(texts)}]") > MAX_TEXT:
+        return f"{whole[:80]}… (digest {hashlib.sha256(whole.encode()).hexdigest()[:8]})"
+    return whole
+
+
+def bound_in(text: str) -> Bound:
+    """The numbers in what `as_text` gave, unless it had to shorten them."""
+    return text if "…" in text else [number_in(item) for item in text.strip("[]").split(", ")]
+
+
+def number_in(text: str) -> Number:
+    return int(text) if text.removeprefix("-").isdigit() else float(text)
+
+
+def _rounded(value: float) -> Number:
+    return number_in(as_text([value]))
