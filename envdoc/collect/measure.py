@@ -18,7 +18,7 @@ from envdoc.model.fingerprints import Replays
 from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Study
 from envdoc.model.recipe import Recipe
 from envdoc.plumbing import wording
-from envdoc.views import phrases
+from envdoc.views import episodes
 from envdoc.workers.prober import Prober, Reply
 from envdoc.workers.protocol import Task
 from envdoc.written.documents import Documents
@@ -83,7 +83,7 @@ class Measurer:
     def warnings(self) -> Iterator[str]:
         """Which envs were held back, by what they opened."""
         for (kind, contact), names in self._contacts.items():
-            yield f"{wording.listed(list(names))}: {phrases.held_back(kind, contact)}"
+            yield f"{wording.listed(list(names))}: {episodes.held_back(kind, contact)}"
 
     def _case(self, asked: Recipe, details: bool, variant: str | None = None) -> _Case:
         notes = [note for note in self._notes if note.covers(asked.suite, asked.id)]

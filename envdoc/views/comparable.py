@@ -18,6 +18,7 @@ def spaces(spec: Specification) -> dict[str, str]:
 
 
 def specification(spec: Specification) -> dict[str, str]:
+    """All that a lock holds of an id, for the message on what changed."""
     numbers = {"reward threshold": spec.reward_threshold, "dt": spec.dt}
     found = spaces(spec) | {name: as_text([value]) for name, value in numbers.items() if value is not None}
     if spec.reward_range:

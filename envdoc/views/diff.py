@@ -54,20 +54,20 @@ class Line:
         return {name: value for name, value in asdict(self).items() if name != "words"}
 
 
-def changed_facts(subject: str, a: dict[str, str], b: dict[str, str]) -> list[Line]:
+def _changed(subject: str, a: dict[str, str], b: dict[str, str]) -> list[Line]:
     return [Line(subject, fact, a.get(fact), b.get(fact)) for fact in a | b if a.get(fact) != b.get(fact)]
 
 
 def envs(a: Env, b: Env) -> list[Line]:
     subject = _subject(a.name, b.name)
     if a.status != "ok" or b.status != "ok":  # one side was not fully seen
-        return changed_facts(subject, comparable.registration(a), comparable.registration(b))
+        return _changed(subject, comparable.registration(a), comparable.registration(b))
     arguments = a.arguments.keys() | b.arguments.keys()
     spaces = comparable.spaces(Specification.of(a)), comparable.spaces(Specification.of(b))
     lines = [
-        *changed_facts(subject, *spaces),
+        *_changed(subject, *spaces),
         *_of_facts(subject, DECLARED, a, b),
-        *changed_facts(subject, _settings(a, arguments), _settings(b, arguments)),
+        *_changed(subject, _settings(a, arguments), _settings(b, arguments)),
         *_of_facts(subject, MEASURED if a.depth == b.depth == "full" else (), a, b),
     ]
     lines.sort(key=lambda line: line.a is None)  # what is new comes last
@@ -104,7 +104,7 @@ def _of_random_runs(subject: str, a: Env, b: Env) -> Iterator[Line]:
 
 
 def datasets(a: Dataset, b: Dataset) -> list[Line]:
-    return changed_facts(_subject(a.name, b.name), comparable.of_dataset(a), comparable.of_dataset(b))
+    return _changed(_subject(a.name, b.name), comparable.of_dataset(a), comparable.of_dataset(b))
 
 
 def catalogs(a: Catalog, b: Catalog) -> list[Line]:

@@ -1,9 +1,10 @@
 """How an env's episodes go: how much was played, the time limit, the endings, and where chance enters."""
 
-from envdoc.model.envs import Env
+from envdoc.model.behaviour import Limit
+from envdoc.model.envs import CONTACTS, Env, HeldBack
 from envdoc.model.runs import Ending
 from envdoc.plumbing import wording
-from envdoc.views import phrases, runs
+from envdoc.views import runs
 from envdoc.views.cells import Grid, grid
 
 
@@ -12,6 +13,15 @@ def steps_played(env: Env) -> str:
     random = wording.count(env.sample.steps if env.sample else 0, "random step")
     searched = env.reached.steps if env.reached else 0
     return f"{random} and {wording.count(searched, 'step')} of search" if searched else random
+
+
+def held_back(kind: HeldBack, contact: str | None = None) -> str:
+    """Why an env was not played, and how to allow it. It completes "It was"; `contact` is just what it opened."""
+    if kind == "file":
+        advice = "To measure it, pass a function that makes one with files of its own."
+        return f"held back, since a copy might have changed {contact or CONTACTS[kind]}. {advice}"
+    advice = "If random and extreme actions are safe there, use --depth full, or set depth in the config or a note."
+    return f"held back for opening {contact or CONTACTS[kind]}. {advice}"
 
 
 def previewed(env: Env) -> str:
@@ -28,10 +38,14 @@ def max_steps(env: Env) -> int | None:
     return env.limit.steps if env.limit else env.spec.max_episode_steps
 
 
+def limit_steps(limit: Limit) -> str:
+    return f"{limit.shortest} to {limit.steps}" if limit.shortest else str(limit.steps)
+
+
 def time_limit(env: Env) -> str | None:
     """The limit in words, such as `10 to 20` where it varies."""
     if env.limit:
-        return phrases.limit_steps(env.limit)
+        return limit_steps(env.limit)
     if env.spec.max_episode_steps:
         return str(env.spec.max_episode_steps)
     return "none found" if env.status == "ok" else None

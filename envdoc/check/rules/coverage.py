@@ -7,7 +7,7 @@ from envdoc.check.rule import Breach, EnvRule
 from envdoc.check.rules.behaviour import faults
 from envdoc.config import Project
 from envdoc.model.envs import Env
-from envdoc.views import phrases
+from envdoc.views import episodes
 from envdoc.written.docstring import sections, texts
 from envdoc.written.styles.headings import TOPICS, topic_of
 
@@ -43,7 +43,7 @@ CANNOT_MAKE = EnvRule(
 
 def _too_few_steps(env: Env, _: Project) -> Iterator[Breach]:
     if env.held_back:
-        yield Breach(f"Its behaviour is not checked: it was {phrases.held_back(env.held_back)}", "held-back")
+        yield Breach(f"Its behaviour is not checked: it was {episodes.held_back(env.held_back)}", "held-back")
 
 
 TOO_FEW_STEPS = EnvRule(

@@ -9,7 +9,7 @@ from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import NUMBER, STEP, any_case, as_number, either, rounds_to
 from envdoc.check.rule import ClaimRule, Ids
 from envdoc.model.envs import Env
-from envdoc.views import phrases
+from envdoc.views import episodes
 
 _STEPS = rf"{STEP}s\b"
 _NO_OTHER_UNIT = r"(?! ?(?:s\b|ms\b|sec|min|hour|day|frame|[*x×/]|times\b|consecutive))"
@@ -109,7 +109,7 @@ def _judge_limit(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if claim.hedged or (env.limit and env.limit.steps * env.action_repeat == steps):
         return None
     if env.limit:
-        return Verdict(False, f"it is {phrases.limit_steps(env.limit)} ({env.limit.source})")
+        return Verdict(False, f"it is {episodes.limit_steps(env.limit)} ({env.limit.source})")
     if not env.spec.in_registry:  # its registration, which was not used, may set the limit
         return None
     longest = max([*lengths, env.sample.unfinished_steps if env.sample else 0])
