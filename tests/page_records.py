@@ -7,11 +7,10 @@ from functools import cache
 import markdown
 
 from envdoc.model import catalog as catalogs
-from envdoc.model.base import Location, Text
+from envdoc.model.base import Failure, Location, Text
 from envdoc.model.behaviour import Answer, Randomness, Rewards, Sample
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Registration
-from envdoc.model.failures import Failure
 from envdoc.model.features import Feature, Space, Stats
 from envdoc.render import templating
 from envdoc.render.site import render

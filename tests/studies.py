@@ -14,7 +14,7 @@ from envdoc.model.envs import Registration
 from envdoc.model.jobs import Study
 from envdoc.study import jobs
 from envdoc.study.draft import Draft
-from envdoc.study.experiments import generators
+from envdoc.study.experiments import changes
 from envdoc.study.play.subject import Setting
 
 QUICK = {"steps": 300, "search": 3000, "cutoffs": {}}  # with no clock, so that a busy machine changes nothing
@@ -25,7 +25,7 @@ def draft_of(make, job, id="Mine-v0", suite="mine", **setting):
     """All that a job finds."""
     draft = Draft(suite=suite, spec=Registration(id=id, name=id), depth="full")
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        jobs.run(job, make, draft, Setting(on_made=lambda _: generators.settle(), **setting))
+        jobs.run(job, make, draft, Setting(on_made=lambda _: changes.settle_generators(), **setting))
     return draft
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
-from envdoc.model import findings_v1
+from envdoc.model import older
 from envdoc.model.base import Record
 from envdoc.model.findings import Finding
 from envdoc.plumbing import files
@@ -45,7 +45,7 @@ def read(path: Path) -> list[FindingId]:
     """The accepted findings, each with a key, whichever version the file has."""
     stored = files.read_stored(path, Baseline, FORMAT, VERSION).findings if path.exists() else []
     return [
-        FindingId(entry.rule, entry.subject, entry.suite, entry.key or findings_v1.key_of(entry.rule, entry.statement))
+        FindingId(entry.rule, entry.subject, entry.suite, entry.key or older.finding_key(entry.rule, entry.statement))
         for entry in stored
     ]
 

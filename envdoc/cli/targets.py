@@ -11,8 +11,7 @@ from envdoc.config import DatasetSource, Project
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
-from envdoc.model.envs import Env
-from envdoc.model.recipe import Changes
+from envdoc.model.envs import Changes, Env
 from envdoc.plumbing.ids import split_variant
 from envdoc.workers import suites
 

@@ -1,25 +1,30 @@
-"""Joins what was measured with what people wrote: names, notes and tags."""
+"""Joins what was measured with what people wrote: names, notes and tags.
+
+A docstring describes the env inside any wrappers, so its names are carried to the dimensions that the agent has.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from envdoc.collect import tags, wrapped
+from envdoc.collect import tags
 from envdoc.model.base import Text
 from envdoc.model.envs import Env, Link, Note
-from envdoc.model.features import Feature, Label
+from envdoc.model.features import Counterpart, Feature, Label
 from envdoc.model.findings import Remark
+from envdoc.plumbing import wording
 from envdoc.written import names
 from envdoc.written.notes import Names, NoteFile
 
 
 def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) -> Env:
     """The env with what its docs and notes add. Later notes override earlier ones."""
-    features, remarks = wrapped.described(env), list(env.remarks)
+    features, remarks = _described(env), list(env.remarks)
     has_kwargs = bool(env.spec.kwargs or env.made_with)
     if env.docstring:
         features = names.with_written_names(features, env.docstring.markdown, "docstring", has_kwargs)
     if not env.wrapped_with:  # documents and notes describe the id as it is registered, with its wrappers
-        features = wrapped.seen_by_agent(env, features)
+        features = _seen_by_agent(env, features)
     for text in documents:
         features = names.with_written_names(features, text.markdown, "document", has_kwargs)
     added: dict[str, str] = {}
@@ -33,7 +38,7 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         removed |= note.front.tags.remove
         properties |= note.front.properties
     if env.wrapped_with:
-        features = wrapped.seen_by_agent(env, features)
+        features = _seen_by_agent(env, features)
     held = tags.with_noted(tags.derive(env), added, removed)
     records = [
         Note(
@@ -92,3 +97,72 @@ def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[
                 f"the note gives one name to {key}, which is {feature.text}. List a name for each."
             )
     return list(by_key.values()), misfits
+
+
+def _described(env: Env) -> list[Feature]:
+    """The features that the env's own docstring is about: those inside its wrappers."""
+    return env.inner.features if env.inner else env.features
+
+
+def _seen_by_agent(env: Env, named: list[Feature]) -> list[Feature]:
+    """The agent's features, with the names that `named`, the `_described` ones, were given."""
+    if not env.inner:
+        return named
+    inside = {feature.key: feature for feature in named}
+    features = []
+    for feature in env.features:
+        if feature.role in env.inner.changed:
+            features.append(_followed(feature, env.inner.counterparts.get(feature.key, {}), inside))
+        else:
+            same = inside.get(feature.key, feature)
+            update = {"labels": feature.labels | same.labels, "meanings": feature.meanings | same.meanings}
+            features.append(feature.model_copy(update=update))
+    return features
+
+
+def _followed(feature: Feature, counterparts: dict[int, Counterpart], inside: dict[str, Feature]) -> Feature:
+    """A feature with the names of its counterparts, and with no others."""
+    labels: dict[int, Label] = {}
+    meanings: dict[int, Label] = {}
+    if feature.key == "action" and feature.values:
+        known = inside["action"].meanings if counterparts else {}
+        meanings = {value: known[found.index] for value, found in counterparts.items() if found.index in known}
+    elif feature.values:
+        if (found := counterparts.get(0)) and not found.transformed:
+            meanings = inside[found.key].meanings
+    else:
+        is_stack = len({found.age for found in counterparts.values()}) > 1
+        named = {row: _label(feature, found, inside[found.key], is_stack) for row, found in counterparts.items()}
+        labels = _distinct({row: label for row, label in sorted(named.items()) if label})
+    return feature.model_copy(update={"labels": labels, "meanings": meanings})
+
+
+def _label(feature: Feature, found: Counterpart, source: Feature, is_stack: bool) -> Label | None:
+    label = source.labels.get(found.index)
+    part = source.key.partition(".")[2]
+    part = f"part {part}" if part.isdigit() else part
+    if part and source.key != feature.key and source.layout == "each":  # flattening loses the name of a Dict's part
+        place = part if source.rows == 1 else f"{part}[{found.index}]"
+        label = (
+            label.model_copy(update={"name": f"{part}: {label.name}"}) if label else Label(name=place, source="space")
+        )
+    if not label:
+        return None
+    remarks = ["transformed"] if found.transformed else []
+    if found.age:
+        remarks.append(f"{wording.count(found.age, 'step')} ago")
+    elif is_stack:
+        remarks.append("now")
+    name = f"{label.name} ({', '.join(remarks)})" if remarks else label.name
+    return label.model_copy(update={"name": name, "unit": None if found.transformed else label.unit})
+
+
+def _distinct(labels: dict[int, Label]) -> dict[int, Label]:
+    """Numbers the names that recur, as when a wrapper joins all the frames of one repeated action."""
+    totals, seen = Counter(label.name for label in labels.values()), Counter[str]()
+    distinct = {}
+    for row, label in labels.items():
+        seen[label.name] += 1
+        name = f"{label.name} #{seen[label.name]}" if totals[label.name] > 1 else label.name
+        distinct[row] = label.model_copy(update={"name": name})
+    return distinct

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from envdoc.errors import EnvdocError, as_sentence, suggest
-from envdoc.model.envs import Env
-from envdoc.model.recipe import Changes
+from envdoc.model.envs import Changes, Env
 from envdoc.plumbing import files, literals
 from envdoc.plumbing.secrets import Secrets
 

@@ -14,9 +14,8 @@ from envdoc.errors import EnvdocError
 from envdoc.model import catalog as catalogs
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.datasets import Dataset
-from envdoc.model.envs import Env
+from envdoc.model.envs import Changes, Env, Recipe
 from envdoc.model.findings import Finding
-from envdoc.model.recipe import Changes, Recipe
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import natural, split_variant, without_variant
 from envdoc.workers import suites

@@ -11,8 +11,7 @@ from envdoc.collect.gather import collect
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, as_sentence
 from envdoc.model.catalog import Catalog
-from envdoc.model.envs import Env
-from envdoc.model.recipe import Changes
+from envdoc.model.envs import Changes, Env
 from envdoc.plumbing.ids import split_variant
 from envdoc.plumbing.secrets import Secrets
 from envdoc.workers import foreign, packing, suites

@@ -12,11 +12,10 @@ from envdoc.collect.annotate import annotate, with_documented_names
 from envdoc.config import Project
 from envdoc.model.base import Depth, Text
 from envdoc.model.catalog import Suite
-from envdoc.model.envs import Env, HeldBack, Preview
+from envdoc.model.envs import Env, HeldBack, Preview, Recipe
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Replays
 from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Study
-from envdoc.model.recipe import Recipe
 from envdoc.plumbing import wording
 from envdoc.views import episodes
 from envdoc.workers.prober import Prober, Reply

@@ -1,4 +1,4 @@
-"""What all records share."""
+"""What all records share: numbers, places in files, texts, and how the work on something ended."""
 
 from typing import Annotated, Literal
 
@@ -10,6 +10,7 @@ Number = Annotated[
 ]
 Origin = Literal["declared", "measured", "noted", "unknown"]
 Depth = Literal["spec", "full"]
+Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
 
 
 class Record(BaseModel):
@@ -46,3 +47,13 @@ class Text(Record):
         if self.location is None or self.location.line is None:
             return self.location
         return self.location.at(self.lines[index] if index < len(self.lines) else self.location.line + index)
+
+
+class Failure(Record):
+    cause: str
+    during: str
+    place: Location | None = None
+    install: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.cause} (in {self.during}{f', at {self.place}' if self.place else ''})"

@@ -1,20 +1,44 @@
-"""The record of one env."""
+"""Which env, and all that is known of it."""
 
 from typing import Literal
 
-from envdoc.model.base import Depth, Location, Number, Record, Text
+from envdoc.model.base import Depth, Failure, Location, Number, Record, Status, Text
 from envdoc.model.behaviour import Answer, Limit, Randomness, Sample, Transitions
 from envdoc.model.code import Code
-from envdoc.model.failures import Failure, Status
-from envdoc.model.features import Feature, Space
+from envdoc.model.features import Feature, Inner, Space
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Fingerprint, Replays
-from envdoc.model.recipe import Recipe
 from envdoc.model.runs import Reached, Starts
-from envdoc.model.wrapping import Inner
 
 HeldBack = Literal["network", "device", "file"]  # what an env would have touched, had it been played
 CONTACTS = {"network": "a network connection", "device": "a device", "file": "a file of the caller's"}
+
+
+class Changes(Record):
+    """What flags add to a recipe."""
+
+    kwargs: dict[str, str] = {}
+    wrappers: list[str] = []
+
+    def __bool__(self) -> bool:
+        return bool(self.kwargs or self.wrappers)
+
+
+class Recipe(Record):
+    """The key of records, the cache, the lock and findings. It prints as `ID@variant`."""
+
+    suite: str
+    id: str
+    variant: str | None = None
+    kwargs: dict[str, str] = {}  # beyond the registered ones, as Python source
+    wrappers: list[str] = []  # `MODULE:Class(ARGS)`, innermost first
+
+    def __str__(self) -> str:
+        return f"{self.id}@{self.variant}" if self.variant else self.id
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.suite, str(self)
 
 
 class Registration(Record):

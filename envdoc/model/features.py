@@ -1,4 +1,4 @@
-"""Spaces and their dimensions, shared by envs and datasets."""
+"""Spaces and their dimensions, shared by envs and datasets, and how wrappers change them."""
 
 import math
 from typing import Literal, Self
@@ -101,3 +101,20 @@ def channel_axis(shape: tuple[int, ...]) -> int | None:
     if len(shape) < 3:
         return None
     return next((axis for axis in (-1, -3) if 0 < shape[axis] <= 4), None)
+
+
+class Counterpart(Record):
+    """The dimension of the env inside that one of the agent's dimensions shows or sets. Of a Discrete, the value."""
+
+    key: str
+    index: int
+    age: int = 0  # how many of the agent's steps old it is
+    transformed: bool = False  # it depends on that dimension alone, but does not equal it
+
+
+class Inner(Record):
+    """The env inside wrappers that change its observation or its action."""
+
+    features: list[Feature]
+    changed: list[str]  # "observation", "action" or both
+    counterparts: dict[str, dict[int, Counterpart]] = {}  # by the agent's feature and index, where they were found

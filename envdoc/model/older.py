@@ -1,13 +1,13 @@
 """Converts what older versions of the catalog stored, as a file is opened. No other code knows of them.
 
-The lock stored some of the same things, so `check/lock/older.py` builds on this.
+The lock and the baseline stored some of the same things, so their readers build on this.
 """
 
+import re
 from typing import Any, Self
 
 from pydantic import TypeAdapter, model_validator
 
-from envdoc.model import findings_v1
 from envdoc.model.base import Number, Record
 from envdoc.model.fingerprints import Checkpoint, Fingerprint
 
@@ -29,6 +29,40 @@ _TIMERS = {
     "rollouts 2": "random run 11",
     "rollouts 3": "random run 2011",
     "rollouts 4": "random run 4011",
+}
+_ROLE = r"the (?P<part>observation|action)"
+# Version 1 knows a finding by an English statement.
+# By rule: a statement's pattern, and its key. The first that fits is used.
+_FINDING_KEYS = {
+    "wrong-space": [
+        (rf"{_ROLE} is of shape (?P<value>.*)", "shape:{part}={value}"),
+        (rf"{_ROLE} is one of (?P<value>\w+) actions", "count:{part}={value}"),
+        (rf"{_ROLE} is a \w+ (?:of|with) (?P<value>\w+) \w+", "size:{part}={value}"),
+        (rf"{_ROLE} is a (?P<value>\w+?)(?i:[- ]dimensional|[- ]element|-?D) .*", "size:{part}={value}"),
+        (rf"{_ROLE} is (?P<value>discrete|continuous)", "kind:{part}={value}"),
+        (rf"{_ROLE} is (?P<value>.*)", "space:{part}={value}"),
+    ],
+    "wrong-bound": [
+        (r"the (?P<side>min|max)imum of (?P<part>\w+) (?P<row>\S+) is (?P<value>.*)", "{side}:{part}[{row}]={value}")
+    ],
+    "wrong-default": [(r"(?P<part>.*?) defaults to (?P<value>.*)", "default:{part}={value}")],
+    "wrong-limit": [(r"the time limit is (?P<value>.*) steps", "limit={value}")],
+    "wrong-threshold": [(r"the reward threshold is (?P<value>.*)", "threshold={value}")],
+    "wrong-dt": [(r"a step lasts (?P<value>.*) s", "dt={value}")],
+    "unknown-info-key": [(r"info has the key '(?P<value>.*)'", "info={value}")],
+    "unknown-id": [(r"gym\.make takes '(?P<value>.*)'", "id={value}")],
+    "implausible-stats": [
+        (r"(?P<part>.*): (?P<lower>\w+) is above (?P<upper>\w+)", "{part}:{lower}>{upper}"),
+        (r"(?P<part>.*): (?P<value>\w+) is not finite", "{part}:{value}"),
+        (r"(?P<part>.*): std is negative", "{part}:std<0"),
+        (r"(?P<part>.*): std is too small .*", "{part}:flat"),
+    ],
+    "unfit-note": [
+        (r"the note names '(?P<part>.*?)', but .*", "names:{part}"),
+        (r"the note names index (?P<row>\S+) of (?P<part>.*?), which is .*", "names:{part}[{row}]"),
+        (r"it cannot be made: .*", "variant"),
+        (r"it failed: .*", "policy"),
+    ],
 }
 
 
@@ -86,4 +120,13 @@ def _env(stored: Any, variant: str | None = None) -> Any:
 
 def _remark(text: str) -> dict[str, str]:
     """Version 1 holds the text alone, and its baselines know a remark by what follows its place."""
-    return {"key": findings_v1.key_of("unfit-note", text.partition(": ")[2]), "text": text}
+    return {"key": finding_key("unfit-note", text.partition(": ")[2]), "text": text}
+
+
+def finding_key(rule: str, statement: str) -> str:
+    """The key for a statement. One that is only a name is its own key."""
+    for pattern, key in _FINDING_KEYS.get(rule, []):
+        if found := re.fullmatch(pattern, statement, re.DOTALL):
+            words = found.groupdict()
+            return key.format(**words | {"value": "".join(words.get("value", "").split())})
+    return statement

@@ -8,8 +8,7 @@ from typing import Any
 import gymnasium as gym
 
 from envdoc.model.code import Code
-from envdoc.model.features import MAX_ROWS, Feature, Label
-from envdoc.model.wrapping import Inner
+from envdoc.model.features import MAX_ROWS, Feature, Inner, Label
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
 from envdoc.study.play import spaces

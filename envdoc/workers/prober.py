@@ -9,9 +9,9 @@ from typing import NamedTuple
 from envdoc import paths
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, as_sentence, suggest
+from envdoc.model.base import Failure
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
-from envdoc.model.failures import Failure
 from envdoc.model.jobs import Extras
 from envdoc.plumbing import files
 from envdoc.workers import installed, suites

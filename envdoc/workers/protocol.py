@@ -4,9 +4,8 @@ from pydantic import Field
 
 from envdoc.model.base import Record
 from envdoc.model.catalog import Suite
-from envdoc.model.envs import Env
+from envdoc.model.envs import Env, Recipe
 from envdoc.model.jobs import Extras, Job, RepeatSample
-from envdoc.model.recipe import Recipe
 
 SERVER = "envdoc.workers.inside.server"
 LISTING = "list"  # the task whose result is the suite itself

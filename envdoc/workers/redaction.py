@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from envdoc import paths
-from envdoc.model.base import Record
+from envdoc.model.base import Failure, Record
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.code import Code, Excerpt
 from envdoc.model.envs import Env, Preview, Registration
-from envdoc.model.failures import Failure
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Checkpoint, Replays
 from envdoc.model.runs import Reached

@@ -2,11 +2,10 @@
 
 from envdoc.collect import tags
 from envdoc.model import catalog as catalogs
-from envdoc.model.base import Text
+from envdoc.model.base import Failure, Text
 from envdoc.model.behaviour import Answer, Limit, Randomness, Rewards, Sample
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Registration
-from envdoc.model.failures import Failure
 from envdoc.model.features import Feature, Space, Stats
 
 

@@ -12,9 +12,8 @@ from envdoc.check.lock.records import LockedEnv
 from envdoc.config import Project
 from envdoc.model.base import Record
 from envdoc.model.catalog import Catalog
-from envdoc.model.envs import Env
+from envdoc.model.envs import Env, Recipe
 from envdoc.model.fingerprints import earliest_in_each_part
-from envdoc.model.recipe import Recipe
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import natural
 

@@ -6,8 +6,7 @@ from pydantic import TypeAdapter, model_validator
 
 from envdoc.check.lock.records import LockedEnv, TimeLimit, Unrecorded
 from envdoc.model import older
-from envdoc.model.base import Number, Record
-from envdoc.model.failures import Status
+from envdoc.model.base import Number, Record, Status
 from envdoc.model.fingerprints import ENDS, Checkpoint, Fingerprint
 from envdoc.model.specification import Bound, LeafSpace, Specification, bound_in, number_in
 from envdoc.plumbing.secrets import Secrets

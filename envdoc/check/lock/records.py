@@ -2,9 +2,8 @@
 
 from typing import Literal, Self
 
-from envdoc.model.base import Record
+from envdoc.model.base import Record, Status
 from envdoc.model.envs import Env
-from envdoc.model.failures import Status
 from envdoc.model.fingerprints import Fingerprint, Replays
 from envdoc.model.specification import Specification
 

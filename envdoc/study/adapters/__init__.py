@@ -1,4 +1,8 @@
-"""All that envdoc knows about particular suites and simulators, one small adapter each."""
+"""All that envdoc knows about particular suites and simulators, one small adapter each.
+
+An adapter is chosen by the classes of a made env, and never by an id. Every method has a default, so an env with no
+adapter gets a whole study too.
+"""
 
 from envdoc.study.adapters.atari import Atari
 from envdoc.study.adapters.base import Adapter

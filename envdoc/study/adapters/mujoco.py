@@ -1,12 +1,13 @@
-"""Any env built on a MuJoCo model."""
+"""Any env built on MuJoCo. A dimension is named after the part of the simulator's state that it was seen to equal."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from envdoc.model.features import Feature, Label
-from envdoc.study.adapters import mujoco_names
 from envdoc.study.adapters.base import Adapter
 from envdoc.study.values import literal
 
@@ -15,6 +16,12 @@ NUDGE = 1 + 4e-16  # about the last place of a float64
 FREE_CAMERA = -1
 CLOSE_UP, OVERHEAD_DISTANCE = 0.25, 1.25  # a camera's distance, in units of the model's size
 SETTINGS = ("healthy", "weight", "reset_noise")
+Name = tuple[str, str | None]  # with its unit
+Source = tuple[NDArray[Any], list[Name]]  # a row per step, and each column's name
+STATE_ARRAYS = ("qpos", "qvel", "cinert", "cvel", "qfrc_actuator", "qfrc_constraint", "cfrc_ext")
+CLIPS = (1, 10)  # envs clip forces and velocities to these
+_FREE, _BALL, _SLIDE = 0, 1, 2
+_TRANSMITS_TO_JOINT = 0
 
 
 class Mujoco(Adapter):
@@ -22,7 +29,7 @@ class Mujoco(Adapter):
 
     def __init__(self) -> None:
         self._values: dict[str, list[Any]] = {}
-        self._states: dict[str, list[Any]] = {name: [] for name in mujoco_names.STATE_ARRAYS}
+        self._states: dict[str, list[Any]] = {name: [] for name in STATE_ARRAYS}
         self._controls: list[Any] = []
 
     @classmethod
@@ -60,12 +67,10 @@ class Mujoco(Adapter):
         if len(values) < 2 or len(values) != len(self._controls) or {len(value) for value in values} != {feature.rows}:
             return feature
         if feature.role == "action":
-            sources = [(np.array(self._controls), mujoco_names.actuators(env.model))]
+            sources = [(np.array(self._controls), _actuators(env.model))]
         else:
-            sources = mujoco_names.state_sources(
-                env.model, {name: np.array(rows) for name, rows in self._states.items()}
-            )
-        matched = mujoco_names.match(np.array(values), sources)
+            sources = _state_sources(env.model, {name: np.array(rows) for name, rows in self._states.items()})
+        matched = _match(np.array(values), sources)
         labels = {
             row: Label(name=name, unit=unit, source="MuJoCo model") for row, (name, unit) in sorted(matched.items())
         }
@@ -99,3 +104,89 @@ def _looks_at_an_arbitrary_spot(renderer: Any, model: Any) -> bool:
     settings = getattr(renderer, "default_cam_config", None) or {}
     has_no_target = getattr(renderer, "camera_id", None) == FREE_CAMERA and "lookat" not in settings
     return has_no_target and settings.get("distance", model.stat.extent) < CLOSE_UP * model.stat.extent
+
+
+def _actuators(model: Any) -> list[Name]:
+    def joint(index: int) -> str:
+        return (
+            model.joint(model.actuator_trnid[index, 0]).name
+            if model.actuator_trntype[index] == _TRANSMITS_TO_JOINT
+            else ""
+        )
+
+    return [(model.actuator(index).name or joint(index) or f"actuator {index}", None) for index in range(model.nu)]
+
+
+def _state_sources(model: Any, series: dict[str, NDArray[Any]]) -> list[Source]:
+    positions, velocities = _joint_names(model)
+    bodies = [model.body(index).name or f"body {index}" for index in range(model.nbody)]
+
+    def per_body(*parts: Name) -> list[Name]:
+        return [(f"{body} {part}", unit) for body in bodies for part, unit in parts]
+
+    inertia = [(f"inertia {axes}", "kg m²") for axes in ("xx", "yy", "zz", "xy", "xz", "yz")]
+    names: dict[str, list[Any]] = {
+        "qpos": positions,
+        "qvel": velocities,
+        "cinert": per_body(*inertia, *_xyz("mass × offset", "kg m"), ("mass", "kg")),
+        "cvel": per_body(*_xyz("com-based angular velocity", "rad/s"), *_xyz("com-based velocity", "m/s")),
+        "qfrc_actuator": [(f"actuator force for {name}", None) for name, _ in velocities],
+        "qfrc_constraint": [(f"constraint force for {name}", None) for name, _ in velocities],
+        "cfrc_ext": per_body(*_xyz("external torque", "N m"), *_xyz("external force", "N")),
+    }
+    sources = [(series[array], names[array]) for array in STATE_ARRAYS]
+    for array in ("qvel", "qfrc_constraint", "cfrc_ext"):
+        sources += [
+            (series[array].clip(-c, c), [(f"{name}, clipped to ±{c}", unit) for name, unit in names[array]])
+            for c in CLIPS
+        ]
+    return sources + [
+        (wave(series["qpos"]), [(f"{wave.__name__} of {name}", None) for name, _ in positions])
+        for wave in (np.sin, np.cos)
+    ]
+
+
+def _match(observed: NDArray[Any], sources: list[Source]) -> dict[int, Name]:
+    """Columns that stay constant equal many things, so they are named only inside a run with one that varies."""
+    rows_by_series = defaultdict(list)
+    for row, key in enumerate(_keys(observed)):
+        rows_by_series[key].append(row)
+    varies = observed.min(0) != observed.max(0)
+    runs = []
+    for values, names in sources:
+        pairs = {(row, column) for column, key in enumerate(_keys(values)) for row in rows_by_series.get(key, [])}
+        for row, column in sorted(pair for pair in pairs if (pair[0] - 1, pair[1] - 1) not in pairs):
+            length = next(step for step in range(1, len(names) + 2) if (row + step, column + step) not in pairs)
+            if varies[row : row + length].any():
+                runs.append(dict(enumerate(names[column : column + length], row)))
+    named: dict[int, Name] = {}
+    for run in sorted(runs, key=len, reverse=True):
+        if any(varies[row] and row not in named for row in run):
+            named = run | named
+    return named
+
+
+def _keys(values: NDArray[Any]) -> list[bytes]:
+    return [column.tobytes() for column in (values.astype(np.float32) + 0.0).T]
+
+
+def _xyz(name: str, unit: str) -> list[Name]:
+    return [(f"{name} {axis}", unit) for axis in "xyz"]
+
+
+def _joint_names(model: Any) -> tuple[list[Name], list[Name]]:
+    positions: list[Name] = []
+    velocities: list[Name] = []
+    for index, kind in enumerate(model.jnt_type):
+        body = model.body(model.jnt_bodyid[index]).name
+        name = (body if kind == _FREE else model.joint(index).name) or model.joint(index).name or f"joint {index}"
+        if kind == _FREE:
+            positions += _xyz(f"{name} position", "m")
+            velocities += _xyz(f"{name} velocity", "m/s")
+        if kind in (_FREE, _BALL):
+            positions += [(f"{name} orientation {part}", None) for part in "wxyz"]
+            velocities += _xyz(f"{name} angular velocity", "rad/s")
+        else:
+            positions.append((f"{name} position", "m") if kind == _SLIDE else (f"{name} angle", "rad"))
+            velocities.append((f"{name} velocity", "m/s") if kind == _SLIDE else (f"{name} angular velocity", "rad/s"))
+    return positions, velocities

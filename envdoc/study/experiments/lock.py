@@ -12,8 +12,8 @@ from dataclasses import replace
 
 from envdoc.model.fingerprints import Checkpoint, Fingerprint, Replays, thinned
 from envdoc.model.runs import Run, as_moves
+from envdoc.study.experiments.changes import Nudger
 from envdoc.study.experiments.experiment import Experiment, Recording
-from envdoc.study.experiments.nudging import Nudger
 from envdoc.study.play import actions
 from envdoc.study.play.events import Event, info_items
 from envdoc.study.play.fingerprints import Portable, Sums

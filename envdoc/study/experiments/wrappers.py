@@ -4,8 +4,7 @@ import copy
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from envdoc.model.features import Feature
-from envdoc.model.wrapping import Counterpart, Inner
+from envdoc.model.features import Counterpart, Feature, Inner
 from envdoc.study import declared
 from envdoc.study.adapters.base import Adapter, AnyEnv
 from envdoc.study.experiments.counterparts import Counterparts, StandIn

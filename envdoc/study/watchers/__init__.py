@@ -9,10 +9,9 @@ from envdoc.study.watchers.base import Watcher
 from envdoc.study.watchers.endings import EndingWatch
 from envdoc.study.watchers.faults import FaultWatch
 from envdoc.study.watchers.observations import ExtremeWatch, StartWatch
-from envdoc.study.watchers.rewards import RewardWatch
+from envdoc.study.watchers.rewards import RewardWatch, TermWatch
 from envdoc.study.watchers.sample_stats import SampleStats, StepLength
 from envdoc.study.watchers.tags import GoalWatch, HiddenState, OpeningWatch
-from envdoc.study.watchers.terms import TermWatch
 
 # These see the sample alone, and report once, before the others.
 SAMPLE_WATCHERS: tuple[type[Watcher], ...] = (SampleStats, StepLength)

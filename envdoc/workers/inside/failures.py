@@ -10,7 +10,7 @@ from gymnasium.error import DependencyNotInstalled
 
 from envdoc import paths
 from envdoc.errors import EnvdocError
-from envdoc.model.failures import Failure, Status
+from envdoc.model.base import Failure, Status
 from envdoc.study.source import live
 from envdoc.workers import foreign, installed
 

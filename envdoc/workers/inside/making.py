@@ -10,7 +10,7 @@ import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from envdoc.errors import EnvdocError, suggest
-from envdoc.model.recipe import Recipe
+from envdoc.model.envs import Recipe
 from envdoc.plumbing import literals
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.play import apis

@@ -17,8 +17,7 @@ import struct
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from envdoc.model.base import Record
-from envdoc.model.failures import Failure, Status
+from envdoc.model.base import Failure, Record, Status
 
 OUTCOME_FILE = "outcome.json"
 CRASH_FILE = "crash.txt"

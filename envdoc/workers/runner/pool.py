@@ -23,8 +23,7 @@ import psutil
 from envdoc import paths
 from envdoc.config import Project, Settings
 from envdoc.errors import EnvdocError
-from envdoc.model.base import Location
-from envdoc.model.failures import Failure, Status
+from envdoc.model.base import Failure, Location, Status
 from envdoc.plumbing.files import MB
 from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.messages import (

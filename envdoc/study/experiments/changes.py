@@ -1,5 +1,7 @@
-"""Perturbs a run by about as much as another processor's rounding would, to show how far it can be trusted."""
+"""What experiments do to an env: re-seed its random generators, or nudge its numbers."""
 
+import gc
+import random
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,34 @@ from envdoc.study.adapters.base import Adapter, AnyEnv
 from envdoc.study.play.events import Event
 from envdoc.study.play.snapshots import CannotSave, Saver
 
+_KINDS = (random.Random, np.random.RandomState, np.random.Generator)
+_settled: list[Any] = []
 LAST_PLACES = 2  # by which a float is moved
 MAX_ARRAY = 10_000
 
 
+def settle_generators() -> None:
+    """Remember today's generators and set all other objects aside, so that later searches are quick."""
+    _settled.extend(_search())
+    gc.freeze()
+
+
+def reseed(seed: int) -> None:
+    """Re-seeds every NumPy and Python generator in the process. All get one seed, so their order does not matter."""
+    for generator in _settled + _search():
+        if isinstance(generator, np.random.Generator):
+            generator.bit_generator.state = type(generator.bit_generator)(seed).state
+        else:
+            generator.seed(seed)
+
+
+def _search() -> list[Any]:
+    return [found for found in gc.get_objects() if issubclass(type(found), _KINDS)]
+
+
 class Nudger:
+    """Perturbs a run by about as much as another processor's rounding would, to show how far it can be trusted."""
+
     def __init__(self, adapter: Adapter) -> None:
         self._adapter = adapter
         self._before: dict[str, Any] = {}
