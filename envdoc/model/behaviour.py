@@ -7,12 +7,14 @@ from envdoc.model.features import Stats
 
 SAMPLE_SEED = 1  # some envs take 0 for no seed
 OPENING_STEPS = 20  # tag 9 looks this far into an episode
+# How a witness was found. `templates/snippets/witness.py.jinja` has the code that repeats each.
+Method = Literal["fresh", "start", "reseeded", "native", "reused", "outside", "interpreters"]
 
 
 class Witness(Record):
     """How to see a finding again: play episodes seeded `seed`, `seed + 1`, ... and look at `step`."""
 
-    method: Literal["fresh", "start", "reseeded", "native", "reused", "outside", "interpreters"]
+    method: Method
     seed: int
     step: int = 0  # 0 is the first reset
     other_seed: int | None = None

@@ -51,12 +51,15 @@ def test_a_run_that_stops_short_differs_only_in_its_end():
 def test_an_experiment_gives_the_step_the_dimension_and_both_values():
     subject = subject_of(lambda: gym.make("CartPole-v1"))
     first = recorded(subject, 8)
-    other_push = Experiment("action", "", before_step=lambda last, action: 1 - action if last.step == 3 else action)
+    other_push = Experiment(
+        "another action showed at step {step}", before_step=lambda last, action: action ^ (last.step == 3)
+    )
 
     assert randomness.FRESH.difference(subject, first) is None
     found = other_push.difference(subject, first)
     assert (found.kind, found.step, found.row) == ("value", 4, 1)  # the cart's velocity
     assert abs(found.now - found.was) == pytest.approx(2 * 0.195, abs=0.01)
+    assert other_push.answer(True, first.seed, found).reason == "another action showed at step 4"
 
 
 def test_one_changed_number_of_a_large_observation_is_seen():

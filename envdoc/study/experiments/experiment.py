@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from envdoc.model.behaviour import Answer, Witness
+from envdoc.model.behaviour import Answer, Method, Witness
 from envdoc.model.fingerprints import Checkpoint, Difference, differences_at
 from envdoc.study.play.events import Event
 from envdoc.study.play.fingerprints import Exact, Fingerprinter
@@ -36,8 +36,8 @@ class Recording:
 class Experiment:
     """What it changes, and what a difference then means."""
 
-    name: str  # a `Witness` has it as its method
-    meaning: str  # the reason that a page gives, with the witness's {seed}, {step} and {other_seed}
+    meaning: str  # the reason that a page gives; {seed} and {step} are filled in
+    method: Method | None = None  # with one, an answer has a witness, and the page a snippet that repeats it
     prepare: Callable[[Subject], object] = Subject.fresh  # gives the subject the copy that is played
     after_reset: Callable[[Event], None] | None = None
     before_step: Callable[[Event, Any], Any] | None = None  # gives the action to take in place of the recorded one
@@ -63,9 +63,10 @@ class Experiment:
         return None
 
     def answer(self, value: bool, seed: int | None, found: Difference, **details: int | None) -> Answer:
-        """What a difference shows, with how to see it again. `details` are further fields of the witness."""
-        witness = Witness.model_validate({"method": self.name, "seed": seed, "step": found.step} | details)
-        return Answer.measured(value, self.meaning.format(**dict(witness)), witness)
+        """What a difference shows. `details` are further fields of the witness, which the meaning may name too."""
+        place = {"seed": seed, "step": found.step} | details
+        witness = Witness.model_validate({"method": self.method} | place) if self.method else None
+        return Answer.measured(value, self.meaning.format(**place), witness)
 
 
 def _largest_gap(was: Checkpoint, now: Checkpoint) -> float:

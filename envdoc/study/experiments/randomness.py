@@ -25,18 +25,18 @@ OTHER_SEED = 987_654  # what generators are re-seeded with
 SECOND_INTERPRETER_STEPS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
 _NEEDS_REPRODUCIBLE = Answer(reason="the env is not reproducible, so a replay cannot tell")
 
-FRESH = Experiment("fresh", "two fresh envs, given seed {seed} and the same actions, differed at step {step}")
+FRESH = Experiment("two fresh envs, given seed {seed} and the same actions, differed at step {step}", method="fresh")
 SECOND_INTERPRETER = Experiment(
-    "interpreters", "in two interpreters, seed {seed} and the same actions had differed by step {step}"
+    "in two interpreters, seed {seed} and the same actions had differed by step {step}", method="interpreters"
 )
 REUSED = Experiment(
-    "reused",
     "a reused env, reset with seed {seed}, differed from a fresh one at step {step}",
+    method="reused",
     prepare=lambda subject: None,
 )
 RESEEDED = Experiment(
-    "reseeded",
     "from seed {seed}, with the generators re-seeded after reset, the same actions differed at step {step}",
+    method="reseeded",
     after_reset=lambda event: changes.reseed(OTHER_SEED + event.step),
 )
 
@@ -53,7 +53,7 @@ def _other_native_seed(seed: int) -> Experiment:
         changes.reseed(OTHER_SEED)
 
     meaning = "after seeds {seed} and {other_seed}, equal starts and the same actions differed at step {step}"
-    return Experiment("native", meaning, prepare)
+    return Experiment(meaning, method="native", prepare=prepare)
 
 
 class _NotReproducible(Exception):
