@@ -2,6 +2,8 @@
 
 import re
 
+from envdoc.model.base import Text
+
 ID = "doc/Tank-v0"
 
 
@@ -25,22 +27,30 @@ def test_a_saved_catalog_gives_the_same_findings(built, folder, catalog_file):
     assert folder.findings("--catalog", catalog_file, "--include", "doc/*") == built.findings("--include", "doc/*")
 
 
-def test_severities_and_ignores(tank):
-    tank.edit("tank.py", "after 40 steps", "after 60 steps")
-    config = tank.read("envdoc.toml")
-    tank.write("envdoc.toml", config + 'rules = { wrong-limit = "warning" }')
-    assert tank.findings(status=0) == [("wrong-limit", ID)]
-    tank.write("envdoc.toml", config + 'ignore = [{ rule = "wrong-limit", ids = ["doc/*", "Gone-v0"] }]')
-    assert tank.findings(status=0) == [("unused-ignore", "Gone-v0")]
+def save_tank(folder, catalog, steps, line=1, config=""):
+    """A project whose saved catalog holds the tank alone, with a docstring that starts at `line` and says `steps`."""
+    env = catalog.find(ID)
+    markdown = env.docstring.markdown.replace("after 40 steps", f"after {steps} steps")
+    docstring = Text(markdown=markdown, location=env.docstring.location.at(line))
+    alone = {"envs": [env.model_copy(update={"docstring": docstring})], "datasets": []}
+    folder.write("catalog.json", catalog.model_copy(update=alone).to_json())
+    folder.write("envdoc.toml", f'catalogs = ["catalog.json"]\n{config}')
 
 
-def test_a_baseline_excuses_only_todays_findings(played_tank):
-    played_tank.edit("tank.py", "after 40 steps", "after 60 steps")
-    played_tank.run("check", "--write-baseline")
-    played_tank.edit("tank.py", "class Tank", "\n\n\nclass Tank")
-    assert played_tank.findings(status=0) == []
-    played_tank.edit("tank.py", "after 60 steps", "after 70 steps")
-    assert played_tank.findings() == [("wrong-limit", ID), ("stale-baseline", ID)]
+def test_severities_and_ignores(folder, catalog):
+    save_tank(folder, catalog, steps=60, config='rules = { wrong-limit = "warning" }')
+    assert folder.findings(status=0) == [("wrong-limit", ID)]
+    save_tank(folder, catalog, steps=60, config='ignore = [{ rule = "wrong-limit", ids = ["doc/*", "Gone-v0"] }]')
+    assert folder.findings(status=0) == [("unused-ignore", "Gone-v0")]
+
+
+def test_a_baseline_excuses_only_todays_findings(folder, catalog):
+    save_tank(folder, catalog, steps=60)
+    assert "1 in the baseline" in folder.run("check", "--write-baseline").stderr
+    save_tank(folder, catalog, steps=60, line=4)
+    assert folder.findings(status=0) == []
+    save_tank(folder, catalog, steps=70, line=4)
+    assert folder.findings() == [("wrong-limit", ID), ("stale-baseline", ID)]
 
 
 def test_a_partial_run_keeps_the_rest_of_the_baseline_and_the_lock(folder, catalog_file):

@@ -190,16 +190,16 @@ def test_what_a_format_cannot_hold_is_refused_with_the_cause(part, cause):
         prepare(env(part), "lerobot")
 
 
-def test_the_command_replaces_an_export_only_if_asked_and_writes_statistics_only_if_asked(played_tank):
-    command = ("export", "doc/Tank-v0", "--to", "lerobot", "--output", "out")
-    assert "steps of the random policy" in played_tank.run(*command, "--statistics").stderr
-    first = played_tank.tree("out")
-    assert "Use --overwrite" in played_tank.refuse(*command)
-    assert played_tank.tree("out") == first
+def test_the_command_replaces_an_export_only_if_asked_and_writes_statistics_only_if_asked(folder, catalog_file):
+    command = ("export", "doc/Tank-v0", "--to", "lerobot", "--output", "out", "--catalog", catalog_file)
+    assert "steps of the random policy" in folder.run(*command, "--statistics").stderr
+    first = folder.tree("out")
+    assert "Use --overwrite" in folder.refuse(*command)
+    assert folder.tree("out") == first
 
-    assert "random policy" not in played_tank.run(*command, "--overwrite").stderr
-    assert first.keys() - played_tank.tree("out").keys() == {"meta/stats.json"}
-    assert json.loads(played_tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]
+    assert "random policy" not in folder.run(*command, "--overwrite").stderr
+    assert first.keys() - folder.tree("out").keys() == {"meta/stats.json"}
+    assert json.loads(folder.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [2]
 
 
 def export_into(folder, format):
