@@ -30,7 +30,7 @@ OneOrMore = Annotated[list[Item], BeforeValidator(lambda given: given if isinsta
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
-class Table(BaseModel):
+class ConfigTable(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     @model_validator(mode="before")
@@ -41,7 +41,7 @@ class Table(BaseModel):
         return given
 
 
-class WithPath(Table):
+class WithPath(ConfigTable):
     """A table that may be written as its path alone."""
 
     path: Path
@@ -56,7 +56,7 @@ class DatasetSource(WithPath):
     env: str | None = None
 
 
-class Ignore(Table):
+class Ignore(ConfigTable):
     rule: str
     ids: OneOrMore[str]
     reason: str = ""
@@ -68,7 +68,7 @@ class Document(WithPath):
     ids: OneOrMore[str] = []
 
 
-class Settings(Table):
+class Settings(ConfigTable):
     version: Literal[1] = 1
     suites: OneOrMore[str] = []
     datasets: OneOrMore[DatasetSource] = []

@@ -28,6 +28,7 @@ class Answer(Record):
     origin: Origin = "unknown"
     reason: str = "not measured"
     witness: Witness | None = None
+    too_few_steps: bool = False  # it is unknown because the time budget ran out
 
     @classmethod
     def measured(cls, value: bool, reason: str, witness: Witness | None = None) -> Self:

@@ -117,7 +117,7 @@ def _camera_cells(camera: Camera, dataset: Dataset) -> dict[str, str | None]:
 
 
 @dataclass(frozen=True)
-class Table:
+class FeatureTable:
     words: dict[str, Cells]  # by heading; these may wrap
     numbers: dict[str, Cells]
     index_heading: str
@@ -126,21 +126,21 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Section:
+class FeatureSection:
     """All that a page says of one feature."""
 
     key: str
     size: str
     notes: list[str]
-    tables: list[Table]
+    tables: list[FeatureTable]
     is_folded: bool = False
 
 
-def _section(feature: Feature, dataset: Dataset) -> Section:
+def _section(feature: Feature, dataset: Dataset) -> FeatureSection:
     if feature.key in dataset.placeholders:
-        return Section(feature.key, _size(feature), ["It is all zeros: a placeholder, not data."], [])
+        return FeatureSection(feature.key, _size(feature), ["It is all zeros: a placeholder, not data."], [])
     tables = [_dimensions(without_misfits(feature), dataset), _misfits(feature)]
-    return Section(
+    return FeatureSection(
         feature.key,
         _size(feature),
         list(_notes(feature, dataset)),
@@ -177,7 +177,7 @@ def _notes(feature: Feature, dataset: Dataset) -> Iterator[str]:
         )
 
 
-def _dimensions(feature: Feature, dataset: Dataset) -> Table:
+def _dimensions(feature: Feature, dataset: Dataset) -> FeatureTable:
     rows = range(feature.rows)
     slices = [dataset.slice_at(feature.key, row) if feature.layout == "each" else None for row in rows]
 
@@ -195,7 +195,7 @@ def _dimensions(feature: Feature, dataset: Dataset) -> Table:
     numbers = {"Low": [low for low, _ in bounds], "High": [high for _, high in bounds]}
     numbers |= (feature.stats or Stats()).columns()
     is_one_row_for_all = feature.layout == "pooled" and feature.rows == 1
-    return Table(
+    return FeatureTable(
         words=_filled(words),
         numbers=_filled({heading: _figures(values, feature.rows) for heading, values in numbers.items()}),
         index_heading="Channel" if feature.layout == "channel" else "Index",
@@ -204,12 +204,12 @@ def _dimensions(feature: Feature, dataset: Dataset) -> Table:
     )
 
 
-def _misfits(feature: Feature) -> Table:
+def _misfits(feature: Feature) -> FeatureTable:
     """The statistics that belong to no dimension, in the order of the file."""
     misfits = misfit_statistics(feature)
     length = max(map(len, misfits.values()), default=0)
     numbers = {name: _figures(values, length) for name, values in misfits.items()}
-    return Table({}, _filled(numbers), "Place in the file", list(map(str, range(length))))
+    return FeatureTable({}, _filled(numbers), "Place in the file", list(map(str, range(length))))
 
 
 def _figures(values: Sequence[float | None], length: int) -> Cells:

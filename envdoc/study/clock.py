@@ -74,7 +74,7 @@ class Clock:
         if steps >= ENOUGH_STEPS or not self.cut_short:
             return None
         advice = "raise `budget` in the config for a larger one"
-        return Answer(reason=f"the sample of {extent} was too small to say; {advice}")
+        return Answer(reason=f"the sample of {extent} was too small to say; {advice}", too_few_steps=True)
 
 
 def _stopwatch(seconds: float, processor_time: Callable[[], float]) -> Callable[[], bool]:

@@ -12,7 +12,7 @@ from envdoc import paths
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import functions, live, stack, syntax
 from envdoc.study.source.functions import Function
-from envdoc.study.source.slicing import REWARD, Slice
+from envdoc.study.source.slicing import REWARD, CodeSlice
 
 _REPORTS = ("print", "warn", "warning", "deprecation", "debug", "info", "error")
 _DOES_NOTHING = (ast.Pass, ast.Global, ast.Nonlocal, ast.Import, ast.ImportFrom, ast.Try, ast.Assert, ast.Raise)
@@ -63,7 +63,7 @@ def watched_code(env: AnyEnv) -> list[Function]:
     """The step code of each layer and of the envs that it holds, and what else a step runs to compute the reward."""
     layers = [*stack.own_layers(env)[:-1], *stack.simulations(env)]
     found = [function for layer in layers for function in stack.code_run_by(layer, "step")]
-    found += [function for function in Slice(env, REWARD).statements if function.runs_in("step")]
+    found += [function for function in CodeSlice(env, REWARD).statements if function.runs_in("step")]
     return [function for function in found if not live.is_library(function.module) and _is_used(function, found)]
 
 

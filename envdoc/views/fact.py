@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from envdoc.model.behaviour import Answer
-from envdoc.model.envs import Env
 from envdoc.plumbing.ids import natural
 from envdoc.plumbing.wording import UNKNOWN
 from envdoc.views.cells import Row, plain_text
@@ -95,8 +94,8 @@ class Fact(Generic[Subject]):
         """Its cell in a table for readers."""
         if (known := self.known(subject)) is not None:
             return known
-        is_question = isinstance(self.getter(subject), Answer)
-        return self.replies.too_few_steps if is_question and _had_too_few_steps(subject) else UNKNOWN
+        found = self.getter(subject)
+        return self.replies.too_few_steps if isinstance(found, Answer) and found.too_few_steps else UNKNOWN
 
     def in_full(self, subject: Subject) -> Phrase | None:
         """What a page or `show` says of it, if there is anything to say."""
@@ -122,10 +121,3 @@ def by_key(*facts: Fact[Subject]) -> dict[str, Fact[Subject]]:
 
 def row_of(subject: Subject, facts: Iterable[Fact[Subject]]) -> Row:
     return {fact.key: fact.get(subject) for fact in facts}
-
-
-def _had_too_few_steps(subject: object) -> bool:
-    """Whether the time budget left an env's questions open. More steps settle none where no run can be repeated."""
-    if not isinstance(subject, Env) or subject.failure:
-        return False
-    return subject.cut_short and subject.randomness.reproducible.value is not False

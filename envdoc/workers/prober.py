@@ -15,7 +15,7 @@ from envdoc.model.envs import Env, Registration
 from envdoc.model.jobs import Extras
 from envdoc.plumbing import files
 from envdoc.workers import installed, suites
-from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Result, Start, Task
+from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Start, Task, TaskResult
 from envdoc.workers.runner.cache import Cache
 from envdoc.workers.runner.messages import Launch, Order, Outcome
 from envdoc.workers.runner.pool import Pool
@@ -84,7 +84,7 @@ class Prober:
         orders = [self._order(start, LISTING) for start in starts]
         found: dict[int, Suite | Failure | None] = {}
         for index, listing, _ in self._outcomes(orders, [self.cache.machine] * len(orders)):
-            suite = Result.model_validate_json(listing.result).suite
+            suite = TaskResult.model_validate_json(listing.result).suite
             found[index] = listing.failure
             if suite and suite.registered:
                 specs = {spec.id: spec for spec in suite.registered}
@@ -136,7 +136,7 @@ class Prober:
         return listed.context and listed.context + listed.specs[task.recipe.id].model_dump_json()
 
     def _answer(self, task: Task, outcome: Outcome) -> Reply:
-        recipe, result = task.recipe, Result.model_validate_json(outcome.result)
+        recipe, result = task.recipe, TaskResult.model_validate_json(outcome.result)
         env = result.env or Env(suite=recipe.suite, spec=self._listed[recipe.suite].specs[recipe.id])
         update = {
             "status": outcome.status,

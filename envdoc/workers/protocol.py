@@ -42,7 +42,7 @@ class Task(Record):
         return isinstance(self.job, RepeatSample)
 
 
-class Result(Record):
+class TaskResult(Record):
     suite: Suite | None = None
     env: Env | None = None
     extras: Extras = Field(default_factory=Extras)

@@ -274,7 +274,7 @@ def test_a_wrapper_is_not_judged_by_the_docstring_inside():
 
 
 def test_a_statement_for_a_setting_is_held_against_the_variant():
-    grill = OVEN.model_copy(update={"made_with": {"mode": "'grill'"}})
+    grill = OVEN.model_copy(update={"variant": "grill", "made_with": {"mode": "'grill'"}})
     env = documented(OVEN, "If `mode='grill'`, the time limit is 5.", variants={"grill": grill})
     assert [found.subject for found in findings(env)] == ["Oven-v0@grill"]
 
@@ -302,7 +302,7 @@ def test_a_document_for_several_ids_is_false_only_if_false_for_all():
 def test_a_fault_is_reported_once_for_a_variant_too(kind, rule, key):
     faults = [Fault(kind=kind, reason="it went wrong", seed=3, step=13, run=1)] * 2
     faulty = OVEN.model_copy(update={"reached": Reached(faults=faults, runs=RUNS)})
-    env = OVEN.model_copy(update={"variants": {"hot": faulty}})
+    env = OVEN.model_copy(update={"variants": {"hot": faulty.model_copy(update={"variant": "hot"})}})
     (found,) = findings(env)
     assert (found.rule, found.subject, found.key) == (rule, "Oven-v0@hot", key)
     assert "it went wrong (step 13 from seed 3" in found.message

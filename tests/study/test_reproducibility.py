@@ -95,4 +95,4 @@ def test_too_small_a_sample_says_so_in_place_of_not_seen():
     )
     assert env.randomness.random_step.value is False
     for fact in (tiny.randomness.random_step, tiny.randomness.history_dependent, tiny.sample.outside):
-        assert fact.value is None and "too small" in fact.reason and "budget" in fact.reason
+        assert fact.value is None and fact.too_few_steps and "too small" in fact.reason and "budget" in fact.reason

@@ -110,7 +110,8 @@ def test_every_fact_has_words_for_an_id_that_cannot_be_made_and_says_only_what_i
         ("random_step", Answer.measured(False, ""), {}, "not seen"),
         ("random_step", Answer(value=False, origin="declared"), {}, "no"),
         ("random_step", Answer(), {}, "?"),
-        ("random_step", Answer(), {"cut_short": True}, "too few steps"),
+        ("random_step", Answer(too_few_steps=True), {"cut_short": True}, "too few steps"),
+        ("random_step", Answer(), {"cut_short": True}, "?"),  # it is unknown for another reason
         ("reproducible", Answer.measured(True, ""), {}, "yes"),
         ("reproducible", Answer.measured(False, ""), {}, "no"),
     ],

@@ -13,7 +13,7 @@ from envdoc.model.code import Excerpt, ResultCode
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import syntax, writes
 from envdoc.study.source.functions import Function
-from envdoc.study.source.slicing import Dependency, Result, Slice
+from envdoc.study.source.slicing import CodeSlice, Dependency, Result
 from envdoc.study.values import literal, number
 
 MAX_WIDTH = 200
@@ -26,7 +26,7 @@ _MODE = re.compile(r"[a-z_]{1,16}")
 
 def code_of(env: AnyEnv, result: Result, root: Path) -> ResultCode | None:
     """The lines of an env's source that compute a result, such as `slicing.REWARD`. None if it has no source."""
-    found = Slice(env, result)
+    found = CodeSlice(env, result)
     shown = {function: kept for function, kept in found.statements.items() if not _hands_on(function, kept, result)}
     if not shown:
         return None

@@ -100,7 +100,7 @@ class Dependency(NamedTuple):
         return Dependency(self.function, self.statement, expression, path[:MAX_PATH], role or self.role)
 
 
-class Slice:
+class CodeSlice:
     """The statements that a result depends on. It has none if the env has no source."""
 
     def __init__(self, env: AnyEnv, result: Result) -> None:

@@ -29,7 +29,7 @@ from envdoc.workers.inside.guard import Guard, HoldsContact
 from envdoc.workers.inside.inputs import Recorder
 from envdoc.workers.inside.making import Maker
 from envdoc.workers.inside.outside import Contact
-from envdoc.workers.protocol import LISTING, Result, Start, Task
+from envdoc.workers.protocol import LISTING, Start, Task, TaskResult
 from envdoc.workers.redaction import Redaction
 from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.messages import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
@@ -194,7 +194,7 @@ class Worker:
 
     def _save(self) -> None:
         unfinished = self._scratch / "partial"
-        outcome = Outcome(**self._outcome, result=Result(**self._result).model_dump_json(exclude_defaults=True))
+        outcome = Outcome(**self._outcome, result=TaskResult(**self._result).model_dump_json(exclude_defaults=True))
         try:
             with self._saving:
                 unfinished.write_bytes(outcome.model_dump_json(exclude_defaults=True).encode())
