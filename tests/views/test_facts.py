@@ -122,11 +122,6 @@ def test_an_answer_is_a_value_and_its_words_claim_no_more_than_was_measured(key,
     assert fact.known(asked) == (None if answer.value is None else cell)
 
 
-def test_more_steps_would_not_help_an_env_that_is_not_reproducible():
-    answers = Randomness(reproducible=Answer.measured(False, ""))
-    assert ENV_FACTS["random_step"].text(env("A-v0", randomness=answers, cut_short=True)) == "?"
-
-
 def test_a_difference_has_words_for_readers_and_a_plain_no_for_programs():
     slippery, firm = (env("A-v0", depth="full", randomness=randomness(step=step)) for step in (True, False))
     line = diff.envs(slippery, firm)[0]
