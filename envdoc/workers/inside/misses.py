@@ -19,6 +19,7 @@ from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.messages import Phase
 
 _FILE_NAME = re.compile(r"[\w./\\-]+\.\w+")
+_END_OF_A_NAME = re.compile(r"([_-][\w-]*)?\.(?!py$)\w+")  # as in f"{level}_map.txt"
 
 
 class Misses:
@@ -50,11 +51,14 @@ class Misses:
             self.note_miss()
 
     def note_name(self, path: str, is_in_a_function: bool = False) -> None:
-        """The env's code or settings hold this text. A function may be called in any phase."""
+        """The env's code or settings hold this name, or the end of one. A function may be called in any phase."""
         if (name := self._relative(path)) is None:
             self._reached.add(os.path.normpath(path))
-        elif self._is_in_project(name):
-            self._named[name] = self._named.get(name) or (None if is_in_a_function else self._phase)
+            return
+        is_an_end = _END_OF_A_NAME.fullmatch(name)
+        meant = [file.name for file in self._root.glob(f"*{name}")] if is_an_end else [name]
+        for file in filter(self._is_in_project, meant):
+            self._named[file] = self._named.get(file) or (None if is_in_a_function else self._phase)
 
     def note_miss(self) -> None:
         self._missed = self._missed or self._phase

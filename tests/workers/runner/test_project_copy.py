@@ -60,6 +60,7 @@ FINDS_ITS_FILE = {
     "lists": "7 * len(glob.glob('maps/*.map'))",
     "tests": "7 * os.path.exists('level.txt')",
     "tests_in_parts": "7 * (pathlib.Path('maps') / 'a.map').is_file()",
+    "tests_a_name_that_it_builds": "7 * os.path.exists(f'{\"LEVEL\".lower()}.txt')",
     "tests_a_setting": "7 * os.path.isfile(kwargs['level'])",
     "tests_and_fails": "7 / os.path.exists(f'{\"LEVEL\".lower()}.txt')",
     "fails_in_a_library": "np.loadtxt('level.txt')",
