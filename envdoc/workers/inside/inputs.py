@@ -4,10 +4,11 @@
 |---|---|---|
 | Opens, lists or imports | An audit hook | That file or folder |
 | Reads in native code, or tests for a file | It is not | The tree around the user's code, or around a named file |
-| The same, outside those trees | By the absolute paths that it names | Whether each exists |
+| The same, outside those trees | By the absolute paths that it names | Each as if it were read |
 | Reads an environment variable | By watching `os.environ` | That variable |
 
-An env names a path in a kwarg or an attribute. Where the user's code tests for files, its strings are names too.
+An env names a path in a kwarg or an attribute. Where the user's code tests for files, its strings are names too, and so
+are the environment variables that it reads. A folder that such code names counts with all that is in it.
 """
 
 import os
@@ -116,13 +117,12 @@ class Recorder:
         # A module may yet appear where an import failed, or in front of one that is installed.
         shadowed = {name for name, file in loaded.items() if "." not in name and paths.is_installed(file)}
         absent = {place for name in (self._imported - sys.modules.keys()) | shadowed for place in _places_for(name)}
-        read = self._stored((self._read | absent | set(loaded.values())) - self._written)
-        named = self._stored(set(filter(None, map(_first_to_appear, self._named))) - self._written)
-        around, written = self._stored(map(str, folders)), self._stored(self._written)
-        holds_a_secret = self._secrets.knows("\n".join([*read, *named, *around, *written]))
+        named, named_folders = self._named_paths()
+        read = self._stored((self._read | named | absent | set(loaded.values())) - self._written)
+        around, written = self._stored(map(str, folders | named_folders)), self._stored(self._written)
+        holds_a_secret = self._secrets.knows("\n".join([*read, *around, *written]))
         return Inputs(
             paths=read,
-            named=named,
             folders=around,
             written=written,
             can_be_cached=self.can_be_cached and not holds_a_secret,
@@ -130,6 +130,18 @@ class Recorder:
             all_variables=self._listed_variables,
             has_children=has_children,
         )
+
+    def _named_paths(self) -> tuple[set[str], set[Path]]:
+        """The paths that the env may have tested for, and the folders in which it may have tested for anything."""
+        names, values = set(self._named), self.variables_at_hand()
+        if self._tests_for_files:
+            names.update(text for text in _texts(map(values.get, self._variables)) if Path(text).is_absolute())
+        found = set(filter(None, map(_first_to_appear, names)))
+        folders = {Path(name) for name in found if os.path.isdir(name)}  # noqa: PTH112  (pathlib may raise)
+        # The project's own tree covers its folders, and one above it holds too much.
+        own = {folder for folder in folders if folder.is_relative_to(self._root) or folder in self._root.parents}
+        whole = {folder for folder in folders - own if self._tests_for_files and str(folder) in self._named}
+        return found - set(map(str, own)), whole
 
     def _stored(self, found: Iterable[str]) -> list[str]:
         """The paths that matter, as the cache may hold them."""

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     import filelock
 
 FOLDER = ".envdoc-cache"
-VERSION = 3
+VERSION = 4
 # They differ in each terminal and CI run. To an env that goes through all variables, they are no change.
 _OF_THE_SESSION = re.compile(
     r"_|(OLD)?PWD|SHLVL|WINDOWID|PYTEST_CURRENT_TEST|\w*SESSION\w*|(SSH|GITHUB|TMUX|VSCODE)\w*"
@@ -129,8 +129,7 @@ class Cache:
             names = sorted(name for name in self._variables if not _OF_THE_SESSION.fullmatch(name))
         values = [(name, self._variables.get(name)) for name in names]
         generations = [self._tree(folder).generation(with_python=inputs.has_children) for folder in inputs.folders]
-        exist = [os.access(os.path.expanduser(path), os.F_OK) for path in inputs.named]  # noqa: PTH111
-        return _digest(inputs.paths, states, exist, values, generations)
+        return _digest(inputs.paths, states, values, generations)
 
     def _tree(self, folder: str) -> trees.Tree:
         if folder not in self._trees:

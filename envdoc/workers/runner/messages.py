@@ -59,7 +59,6 @@ class Inputs(Record):
     """What a worker read, and so what can change its answer."""
 
     paths: list[str] = []  # `~` is the home folder
-    named: list[str] = []  # of these it counts only whether they exist
     folders: list[str] = []  # of which any file may have been read
     written: list[str] = []
     variables: list[str] = []

@@ -35,13 +35,17 @@ def test_a_change_to_one_input_is_seen_by_the_env_that_has_it_and_no_other(folde
         "file_outside": f"open('{outside}/reward').read()",
         "appears_outside": f"1 + os.path.exists('{outside}/maps/extra.txt')",
         "goes_outside": f"FLAG = pathlib.Path('{outside}') / 'flag'\n2 - FLAG.exists()",
+        "size_outside": f"os.path.getsize('{outside}/sized/table')",
+        "deep_outside": f"1 + os.path.isfile(os.path.join('{outside}/levels', 'deep', f'{{1 + 1}}.txt'))",
+        "by_a_variable": "1 + os.path.exists(os.path.join(os.environ['TANK_DATA'], 'hard'))",
         "document_appears": "EXTRA = f'{HERE}/extra.md'\n1 + os.path.exists(EXTRA)",
     }
     write_cases(folder, cases | {"bystander": "os.path.exists(__file__)"})
     folder.write("tuning.py", "REWARD = 1")
     folder.write("reward.md", "1")
     folder.write("script.py", "raise SystemExit(1)")
-    for name in ("reward", "flag"):
+    folder.environment["TANK_DATA"] = str(outside / "data")
+    for name in ("reward", "flag", "sized/table", "levels/deep/1.txt", "data/easy"):
         folder.write(outside / name, "1")
     assert answers(folder) == dict.fromkeys([*cases, "bystander"], 1)
 
@@ -49,6 +53,8 @@ def test_a_change_to_one_input_is_seen_by_the_env_that_has_it_and_no_other(folde
     folder.write("script.py", "raise SystemExit(2)")
     for name in ("reward.md", "extra.md", outside / "reward", outside / "maps/extra.txt"):
         folder.write(name, "2")
+    for name in ("sized/table", "levels/deep/2.txt", "data/hard"):
+        folder.write(outside / name, "22")
     (outside / "flag").unlink()
     folder.environment["TANK_REWARD"] = "2"
     assert probes(folder.run("list")) == (len(cases), 1)
