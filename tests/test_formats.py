@@ -131,8 +131,15 @@ def test_the_words_of_an_older_lock_become_values(folder):
 )
 def test_a_damaged_older_lock_is_named_with_the_cause(stored, old, new, cause):
     stored.edit("envdoc.lock", old, new)
-    with pytest.raises(EnvdocError, match=f"envdoc.lock.*{cause}"):
+    with pytest.raises(EnvdocError, match=f"envdoc.lock.*Corridor-v0.*{cause}"):
         lock.read(stored / "envdoc.lock")
+
+
+def test_a_damaged_older_catalog_is_named_with_the_place(stored):
+    data = json.loads(stored.read("catalog.json"))
+    data["envs"][0]["rollouts"][1]["seed"] = "x"
+    with pytest.raises(EnvdocError, match=r"envs\.0\.rollouts\.1\.seed"):
+        read(stored.write("catalog.json", data))
 
 
 def test_config_and_note():

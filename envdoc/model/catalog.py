@@ -1,8 +1,8 @@
 """The catalog: all that is known of a project's envs and datasets."""
 
-from typing import Any, Final, Literal
+from typing import Annotated, Final, Literal
 
-from pydantic import model_validator
+from pydantic import BeforeValidator
 
 from envdoc.model import older
 from envdoc.model.base import Record
@@ -28,14 +28,9 @@ class Catalog(Record):
     format: Literal["envdoc-catalog"]
     version: Literal[1, 2, 3]
     suites: list[Suite] = []
-    envs: list[Env] = []
+    envs: list[Annotated[Env, BeforeValidator(older.env)]] = []
     datasets: list[Dataset] = []
     unmatched_notes: list[Finding] = []
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_older(cls, stored: Any) -> Any:
-        return older.catalog(stored)
 
     def by_name(self) -> dict[str, Env]:
         """The envs by name. A bare id means the first suite that has it; `suite:id` names the suite."""

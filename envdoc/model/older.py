@@ -6,7 +6,7 @@ The lock and the baseline stored some of the same things, so their readers build
 import re
 from typing import Any, Self
 
-from pydantic import TypeAdapter, model_validator
+from pydantic import model_validator
 
 from envdoc.model.base import Number, Record
 from envdoc.model.fingerprints import Checkpoint, Fingerprint
@@ -87,35 +87,36 @@ class Rollout(Record):
         return Fingerprint(seed=self.seed, checkpoints=checkpoints)
 
 
-_ROLLOUTS = TypeAdapter(list[Rollout])
+class _Rollouts(Record):
+    rollouts: list[Rollout]
 
 
 def cutoffs(effort: dict[str, int]) -> dict[str, int]:
-    return {_TIMERS.get(timer, timer): count for timer, count in effort.items()}
+    found = {_TIMERS.get(timer, timer): count for timer, count in effort.items()}
+    if "limit 1" in effort:  # where no long episode was needed, the next timer was the first
+        found.setdefault("longest truncation", effort["limit 1"])
+    return found
 
 
-def catalog(stored: Any) -> Any:
-    """A catalog's data in today's form. What has the wrong shape is left for validation to name."""
-    if not isinstance(stored, dict) or not isinstance(stored.get("envs"), list):
-        return stored
-    return stored | {"envs": list(map(_env, stored["envs"]))}
-
-
-def _env(stored: Any, variant: str | None = None) -> Any:
+def env(stored: Any) -> Any:
+    """The data of a catalog's env in today's form. What has the wrong shape is left for validation to name."""
     if not isinstance(stored, dict):
         return stored
-    env = dict(stored)
-    if variant:  # version 1 names it only in its key
-        env["variant"] = variant
-    if "rollouts" in env:
-        env["fingerprints"] = [rollout.converted() for rollout in _ROLLOUTS.validate_python(env.pop("rollouts"))]
-    if isinstance(env.get("effort"), dict):
-        env["cutoffs"] = cutoffs(env.pop("effort"))
-    if isinstance(env.get("remarks"), list):
-        env["remarks"] = [_remark(text) if isinstance(text, str) else text for text in env["remarks"]]
-    if isinstance(env.get("variants"), dict):
-        env["variants"] = {name: _env(record, name) for name, record in env["variants"].items()}
-    return env
+    data = dict(stored)
+    if "rollouts" in data:
+        data["fingerprints"] = [run.converted() for run in _Rollouts(rollouts=data.pop("rollouts")).rollouts]
+    if isinstance(data.get("effort"), dict):
+        data["cutoffs"] = cutoffs(data.pop("effort"))
+    if isinstance(data.get("remarks"), list):
+        data["remarks"] = [_remark(text) if isinstance(text, str) else text for text in data["remarks"]]
+    if isinstance(data.get("variants"), dict):
+        data["variants"] = {name: _variant(name, record) for name, record in data["variants"].items()}
+    return data
+
+
+def _variant(name: str, stored: Any) -> Any:
+    """Version 1 names a variant only in its key."""
+    return env(stored | {"variant": name}) if isinstance(stored, dict) else stored
 
 
 def _remark(text: str) -> dict[str, str]:

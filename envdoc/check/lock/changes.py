@@ -78,15 +78,14 @@ def _findings(entry: LockedEnv | None, env: Env) -> Iterator[Finding]:
     elif entry.status not in (None, "ok"):
         message = f"It failed when it was locked ({entry.status}), and works now. Run `envdoc lock` to guard it."
         yield _finding(env, message, "works")
-    elif entry.spec and (changes := list(_changes(entry, env))):
+    elif entry.spec and (changes := list(_changes(entry, entry.spec, env))):
         said = "; ".join(change.words for change in changes)
         key = hashlib.sha256(repr([change.key for change in changes]).encode()).hexdigest()[:12]
         yield _finding(env, f"It differs from the lock: {said}.{_other_versions(entry, env)} {ADVICE}", key)
 
 
-def _changes(entry: LockedEnv, env: Env) -> Iterator[Change]:
-    if entry.spec:
-        yield from _of_specification(entry.spec, env, compares_dt="dt" not in entry.unrecorded)
+def _changes(entry: LockedEnv, spec: Specification, env: Env) -> Iterator[Change]:
+    yield from _of_specification(spec, env, compares_dt="dt" not in entry.unrecorded)
     limit, is_fully_seen = time_limit(env), env.depth == "full" and not env.cut_short
     if entry.limit and limit and entry.limit != limit and (is_fully_seen or "varies" not in (entry.limit, limit)):
         yield _was_and_is("the time limit", _limit(entry.limit), _limit(limit))

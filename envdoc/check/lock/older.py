@@ -1,14 +1,14 @@
 """Converts a lock of version 1 or 2, as it is opened. No other code knows of them."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import TypeAdapter, model_validator
+from pydantic import AfterValidator, model_validator
 
 from envdoc.check.lock.records import LockedEnv, TimeLimit, Unrecorded
 from envdoc.model import older
 from envdoc.model.base import Number, Record, Status
 from envdoc.model.fingerprints import ENDS, Checkpoint, Fingerprint
-from envdoc.model.specification import Bound, LeafSpace, Specification, bound_in, number_in
+from envdoc.model.specification import LeafSpace, Specification, bound_in, number_in
 from envdoc.plumbing.secrets import Secrets
 
 
@@ -79,22 +79,25 @@ class _Entry(Record):
         )
 
 
-_SUITES = TypeAdapter(dict[str, dict[str, _Entry]])
+class _Lock(Record):
+    suites: dict[str, dict[str, Annotated[_Entry, AfterValidator(_Entry.converted)]]]  # so a fault is told with its id
 
 
-def suites(stored: Any) -> dict[str, dict[str, LockedEnv]]:
-    found = _SUITES.validate_python(stored)
-    return {suite: {name: entry.converted() for name, entry in entries.items()} for suite, entries in found.items()}
+def suites(stored: Any) -> Any:
+    """The lock's envs in today's form."""
+    return _Lock(suites=stored).suites
 
 
 def _specification(words: dict[str, str]) -> Specification:
-    spaces, kwargs = {}, {}
+    spaces, kwargs = dict[str, LeafSpace](), {}
     for name, text in words.items():
         if (kwarg := name.removeprefix("kwarg ")) != name:
             kwargs[kwarg] = Secrets().hide_value(kwarg, text)  # these versions hid fewer
-        elif name.startswith(("observation", "action")) and name.removesuffix(" bounds") not in spaces:
-            bounds = words.get(f"{name} bounds")
-            spaces[name] = LeafSpace(type=text, bounds=_bounds(bounds) if bounds else None)
+        elif (leaf := name.removesuffix(" bounds")) in spaces and " to " in text:
+            low, _, high = text.partition(" to ")
+            spaces[leaf] = LeafSpace(type=spaces[leaf].type, bounds=(bound_in(low), bound_in(high)))
+        elif name.startswith(("observation", "action")):
+            spaces[name] = LeafSpace(type=text)
     ranges = [pair.split(" to ") for pair in words.get("declared reward range", "").split("; ") if pair]
     return Specification(
         spaces=spaces,
@@ -103,11 +106,6 @@ def _specification(words: dict[str, str]) -> Specification:
         reward_range=[(number_in(low), number_in(high)) for low, high in ranges],
         kwargs=kwargs,
     )
-
-
-def _bounds(text: str) -> tuple[Bound, Bound]:
-    low, high = text.split(" to ")
-    return bound_in(low), bound_in(high)
 
 
 def _limit(text: str) -> TimeLimit:
