@@ -48,7 +48,9 @@ class Tolerance(NamedTuple):
     observation: float
     reward: float
     drift: float = 0  # rounding adds up, so a sum gets this many tolerances more, times the root of its steps
-    slack: Sequence[float] = ()  # a further amount for each of the observation's values
+    # For each of the observation's values, where they are not all alike.
+    shares: Sequence[float] = ()  # in place of `observation`
+    slack: Sequence[float] = ()  # a further amount
 
 
 class Fingerprint(Record):
@@ -155,7 +157,8 @@ def differences_at(was: Checkpoint, now: Checkpoint, tolerance: Tolerance, first
     drift = tolerance.drift * math.sqrt(now.step - first_step + 1)
 
     for row, (before, after) in enumerate(zip(was.values, now.values, strict=False)):
-        if not _is_same(before, after, tolerance.observation, tolerance.slack[row] if tolerance.slack else 0):
+        share = tolerance.shares[row] if tolerance.shares else tolerance.observation
+        if not _is_same(before, after, share, tolerance.slack[row] if tolerance.slack else 0):
             yield found("value", before, after, row)
     if not _is_same(was.signature, now.signature, tolerance.observation, tolerance.observation * drift):
         yield found("signature", was.signature, now.signature)
@@ -165,7 +168,8 @@ def differences_at(was: Checkpoint, now: Checkpoint, tolerance: Tolerance, first
     for row, (before, after) in enumerate(zip(was.rewards, now.rewards, strict=False)):
         if not _is_same(before, after, tolerance.reward):
             yield found("reward", before, after, row if len(was.rewards) > 1 else None)
-    if not _is_same(was.total, now.total, tolerance.reward, tolerance.reward * drift):
+    says_more = first_step < now.step or not was.rewards  # than this step's rewards, which may cancel in it
+    if says_more and not _is_same(was.total, now.total, tolerance.reward, tolerance.reward * drift):
         yield found("total", was.total, now.total)
 
     if was.end != now.end:

@@ -9,7 +9,7 @@ from envdoc.study import declared
 from envdoc.study.best_runs import NOT_FLAT
 from envdoc.study.clock import MIN_STEPS, OVERTIME
 from envdoc.study.experiments import lock, randomness, wrappers
-from envdoc.study.experiments.experiment import Recording
+from envdoc.study.experiments.experiment import STEPS, Recording
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Policy, Subject
 from envdoc.study.search import plan
@@ -36,7 +36,7 @@ def study(subject: Subject, job: Study) -> None:
 
     # Later stages build on what these four hold.
     dimensions, table, limits = Dimensions(subject), TransitionTable(subject), LimitWatch(subject)
-    start = Recording(SAMPLE_SEED)
+    recorded = Recording(SAMPLE_SEED)
     of_sample = Watchers([dimensions, table, *(kind(subject) for kind in SAMPLE_WATCHERS)])
     watchers = Watchers([limits, *(kind(subject) for kind in WATCHERS)])
 
@@ -47,13 +47,13 @@ def study(subject: Subject, job: Study) -> None:
     try:
         for event in play_sample(subject, job.steps, subject.random_policy(SAMPLE_SEED)):
             if event.seed is not None and event.step <= randomness.LONG_STEPS:
-                start.add(event)
+                recorded.add(event)
             of_sample.show("sample", event)
             watchers.show("sample", event)
     finally:  # the steps before a failure still count
         of_sample.report(draft)
         report()
-    randomness.measure(subject, start, job.not_reproducible)
+    randomness.measure(subject, recorded, job.not_reproducible)
     report()
     _play_openings(subject, job, watchers)
     searched = plan.search(subject, job, watchers, dimensions.sampled(), table.best_actions)
@@ -92,7 +92,7 @@ def play_sample(subject: Subject, wanted: int, policy: Policy) -> Iterator[Event
 
 def _play_openings(subject: Subject, job: Study, watchers: Watchers) -> None:
     """Starts more episodes than the sample had, and plays their first steps for as long as the reward looks flat."""
-    steps = OPENING_STEPS * subject.clock.scaled(randomness.ROUND_STEPS) // randomness.ROUND_STEPS
+    steps = OPENING_STEPS * subject.clock.scaled(STEPS) // STEPS
     count = OPENINGS
     if subject.adapter.costly_seeding:
         count = 0 if job.search else 1  # the search starts from another seed too

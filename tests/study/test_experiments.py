@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from studies import maker, record_of
 
+from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Registration
 from envdoc.model.fingerprints import Checkpoint, Tolerance, differences, thinned
 from envdoc.study import stages
@@ -19,6 +20,8 @@ from envdoc.study.experiments import randomness
 from envdoc.study.experiments.experiment import Experiment, Recording
 from envdoc.study.play import apis
 from envdoc.study.play.subject import Setting, Subject
+from envdoc.study.search.player import Player
+from envdoc.study.watchers.base import Watchers
 
 STEPS = (0, 1, 2, 5, 10, 20)
 RUN = [Checkpoint(step, signature=step / 3, total=1, digest=str(step)) for step in range(21)]
@@ -52,7 +55,7 @@ def test_an_experiment_gives_the_step_the_dimension_and_both_values():
     subject = subject_of(lambda: gym.make("CartPole-v1"))
     first = recorded(subject, 8)
     other_push = Experiment(
-        "another action showed at step {step}", before_step=lambda last, action: action ^ (last.step == 3)
+        "another action showed at step {step}", before_step=lambda _, last, action: action ^ (last.step == 3)
     )
 
     assert randomness.FRESH.difference(subject, first) is None
@@ -62,14 +65,51 @@ def test_an_experiment_gives_the_step_the_dimension_and_both_values():
     assert other_push.answer(True, first.seed, found).reason == "another action showed at step 4"
 
 
-def test_one_changed_number_of_a_large_observation_is_seen():
-    def make():
-        space = spaces.Box(0, 1, (100, 100), np.float32)
-        return gym.wrappers.TransformObservation(gym.make("CartPole-v1"), lambda _: picture.copy(), space)
+def test_an_experiment_that_is_asked_leaves_no_trace_and_fails_no_env():
+    subject = subject_of(lambda **kwargs: gym.make("FrozenLake-v1", **kwargs))
+    first = recorded(subject, 60)
+    firm = Experiment("step {step} differed", prepare=lambda subject: subject.fresh(is_slippery=False))
+    broken = Experiment("", after_reset=lambda *_: 1 / 0)
 
-    picture, subject = np.full((100, 100), 0.5, np.float32), subject_of(make)
+    assert firm.ask(subject, first).value is True
+    assert subject.env.spec.kwargs.get("is_slippery") is None
+    assert randomness.FRESH.ask(subject, first).reason == "not seen in 60 steps"
+    assert broken.ask(subject, first) == Answer(reason="the experiment raised ZeroDivisionError")
+
+
+def showing(observe, space):
+    return gym.wrappers.TransformObservation(gym.make("CartPole-v1"), lambda _: observe(), space)
+
+
+def test_a_coarse_part_hides_no_difference_in_a_fine_one():
+    fine, space = [0.5], spaces.Tuple([spaces.Box(0, 1, (1,), np.float16), spaces.Box(0, 1, (1,), np.float64)])
+    subject = subject_of(lambda: showing(lambda: (np.ones(1, np.float16), np.array(fine)), space))
     first = recorded(subject, 5)
-    picture[41, 43] += 1 / 255
+    fine[0] += 0.005
+    assert randomness.FRESH.difference(subject, first).row == 1
+
+
+def test_rounding_in_rewards_that_cancel_is_no_difference():
+    paid = np.array([1125, -1000], np.float32)
+    subject = subject_of(lambda: gym.wrappers.TransformReward(gym.make("CartPole-v1"), lambda _: paid.copy()))
+    first = recorded(subject, 5)
+    paid[0] = np.nextafter(paid[0], np.float32(2000))
+    assert (randomness.FRESH.difference(subject, first), first.rounding > 0) == (None, True)
+
+
+def test_nan_in_the_observation_does_not_keep_the_search_from_restoring():
+    subject = subject_of(lambda: showing(lambda: np.array([np.nan]), spaces.Box(0, 1, (1,), np.float64)))
+    player = Player(subject, Watchers([]))
+    player.try_restoring()
+    assert player.can_restore
+
+
+@pytest.mark.parametrize(("place", "change"), [((41, 43), [1 / 255]), ((41, slice(42, 44)), [-0.25, 0.25])])
+def test_one_changed_or_moved_pixel_of_a_large_observation_is_seen(place, change):
+    picture = np.full((100, 100), 0.5, np.float32)
+    subject = subject_of(lambda: showing(picture.copy, spaces.Box(0, 1, picture.shape, np.float32)))
+    first = recorded(subject, 5)
+    picture[place] += np.squeeze(change)
     assert randomness.FRESH.difference(subject, first).part == "observation"
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from envdoc.study.adapters.base import Adapter, AnyEnv
 from envdoc.study.play.events import Event
 from envdoc.study.play.snapshots import CannotSave, Saver
+from envdoc.study.play.subject import Subject
 
 _KINDS = (random.Random, np.random.RandomState, np.random.Generator)
 _settled: list[Any] = []
@@ -38,20 +39,19 @@ def _search() -> list[Any]:
 class Nudger:
     """Perturbs a run by about as much as another processor's rounding would, to show how far it can be trusted."""
 
-    def __init__(self, adapter: Adapter) -> None:
-        self._adapter = adapter
+    def __init__(self) -> None:
         self._before: dict[str, Any] = {}
         self._is_native: bool | None = None
         self.could_not_try = False  # its state is out of reach, and its actions are whole numbers
 
-    def perturb(self, last: Event, action: Any) -> Any:
+    def perturb(self, subject: Subject, last: Event, action: Any) -> Any:
         """Nudges the env's state before a step, or else the action. Gives the action to take."""
         env = last.env
-        if self._adapter.nudge(env.unwrapped):
+        if subject.adapter.nudge(env.unwrapped):
             return action
         self._nudge_attributes(vars(env.unwrapped))
         if self._is_native is None:
-            self._is_native = _is_native(env, self._adapter)
+            self._is_native = _is_native(env, subject.adapter)
         if not self._is_native:
             return action
         if isinstance(action, np.ndarray) and action.dtype.kind == "f":

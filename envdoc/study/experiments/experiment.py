@@ -6,9 +6,13 @@ from typing import Any, Self
 
 from envdoc.model.behaviour import Answer, Method, Witness
 from envdoc.model.fingerprints import Checkpoint, Difference, differences_at
+from envdoc.plumbing import wording
 from envdoc.study.play.events import Event
 from envdoc.study.play.fingerprints import Exact, Fingerprinter
 from envdoc.study.play.subject import Subject
+
+STEPS = 100  # of one replay
+NEEDS_REPRODUCIBLE = Answer(reason="the env is not reproducible, so a replay cannot tell")
 
 
 @dataclass
@@ -39,27 +43,45 @@ class Experiment:
     meaning: str  # the reason that a page gives; {seed} and {step} are filled in
     method: Method | None = None  # with one, an answer has a witness, and the page a snippet that repeats it
     prepare: Callable[[Subject], object] = Subject.fresh  # gives the subject the copy that is played
-    after_reset: Callable[[Event], None] | None = None
-    before_step: Callable[[Event, Any], Any] | None = None  # gives the action to take in place of the recorded one
+    after_reset: Callable[[Subject, Event], object] | None = None
+    before_step: Callable[[Subject, Event, Any], Any] | None = (
+        None  # gives the action to take
+    )
     may_raise: bool = False  # an error in a step is a difference, and no failure of the env
+
+    def ask(self, subject: Subject, first: Recording) -> Answer:
+        """Whether the change matters. An error costs only this answer, and later stages get an unused copy."""
+        if subject.draft.randomness.reproducible.value is False:
+            return NEEDS_REPRODUCIBLE
+        steps = min(subject.clock.scaled(STEPS), len(first.actions))
+        try:
+            found = self.difference(subject, first, steps)
+        except Exception as error:
+            return Answer(reason=f"the experiment raised {type(error).__name__}")
+        finally:
+            subject.fresh()
+        if found:
+            return self.answer(True, first.seed, found)
+        return subject.clock.not_seen(steps, wording.count(steps, "step"))
 
     def difference(self, subject: Subject, first: Recording, steps: int | None = None) -> Difference | None:
         """The first difference within `steps`. Play stops there, since the recorded actions may be illegal after it."""
         self.prepare(subject)
-        actions, tolerance = first.actions[:steps], first.fingerprinter.tolerance
+        actions = first.actions[:steps]
 
         def recorded(last: Event) -> Any:
-            return self.before_step(last, actions[last.step]) if self.before_step else actions[last.step]
+            action = actions[last.step]
+            return self.before_step(subject, last, action) if self.before_step else action
 
         events = subject.play(first.seed, len(actions), recorded, self.may_raise)
         for was, event in zip(first.checkpoints, events, strict=False):
             if (now := first.fingerprinter.checkpoint(event)) != was:
-                if found := next(differences_at(was, now, tolerance, event.step), None):
+                if found := next(differences_at(was, now, first.fingerprinter.tolerance, event.step), None):
                     return found._replace(is_reset=event.is_reset)
                 if not self.after_reset and not self.before_step:  # or the gap may be the experiment's own doing
                     first.rounding = max(first.rounding, _largest_gap(was, now))
             if self.after_reset and event.is_reset:
-                self.after_reset(event)
+                self.after_reset(subject, event)
         return None
 
     def answer(self, value: bool, seed: int | None, found: Difference, **details: int | None) -> Answer:

@@ -72,7 +72,7 @@ def _random_run(subject: Subject, seed: int, steps: int) -> Iterator[Checkpoint]
 def _steady_steps(subject: Subject, run: Run) -> int:
     """The last step up to which a nudge changes nothing. It is -1 if even the starts differ."""
     first = Recording(run.seed, Portable(subject.observed)).of(one for one in _play(subject, run) if not one.error)
-    nudger = Nudger(subject.adapter)
+    nudger = Nudger()
     nudged = Experiment("the run is chaotic from step {step}", before_step=nudger.perturb, may_raise=True)
     found = nudged.difference(subject, first)
     steps = found.step - 1 if found else len(first.actions)

@@ -12,18 +12,16 @@ from envdoc.model.jobs import RepeatSample
 from envdoc.plumbing import wording
 from envdoc.study.clock import FULL_PACE
 from envdoc.study.experiments import changes
-from envdoc.study.experiments.experiment import Experiment, Recording
+from envdoc.study.experiments.experiment import NEEDS_REPRODUCIBLE, STEPS, Experiment, Recording
 from envdoc.study.play.subject import Subject
 from envdoc.study.values import digest
 from envdoc.study.watchers.transitions import from_table
 
 ROUNDS = 4
-ROUND_STEPS = 100
 LONG_STEPS = 1000  # the start of the sample is replayed too, for rare events
 ROUND_SEEDS = 10_000
 OTHER_SEED = 987_654  # what generators are re-seeded with
 SECOND_INTERPRETER_STEPS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
-_NEEDS_REPRODUCIBLE = Answer(reason="the env is not reproducible, so a replay cannot tell")
 
 FRESH = Experiment("two fresh envs, given seed {seed} and the same actions, differed at step {step}", method="fresh")
 SECOND_INTERPRETER = Experiment(
@@ -37,7 +35,7 @@ REUSED = Experiment(
 RESEEDED = Experiment(
     "from seed {seed}, with the generators re-seeded after reset, the same actions differed at step {step}",
     method="reseeded",
-    after_reset=lambda event: changes.reseed(OTHER_SEED + event.step),
+    after_reset=lambda _, event: changes.reseed(OTHER_SEED + event.step),
 )
 
 
@@ -61,8 +59,8 @@ class _NotReproducible(Exception):
         self.answer = answer
 
 
-def measure(subject: Subject, start: Recording, not_reproducible: Answer | None) -> None:
-    """Answers all of `Randomness` but the random start. `start` is the sample's, whose env is still the last made."""
+def measure(subject: Subject, sample: Recording, not_reproducible: Answer | None) -> None:
+    """Answers all of `Randomness` but the random start. The sample's env must still be the last one made."""
     draft, answers = subject.draft, subject.draft.randomness
     declared_step = answers.random_step
     if draft.transitions and draft.transitions.stochastic:
@@ -70,15 +68,15 @@ def measure(subject: Subject, start: Recording, not_reproducible: Answer | None)
     try:
         if not_reproducible:
             raise _NotReproducible(not_reproducible)
-        draft.extras.repeat = _job_for_second_interpreter(subject, start)
-        runs = _record_runs(subject, start)
+        draft.extras.repeat = _job_for_second_interpreter(subject, sample)
+        runs = _record_runs(subject, sample)
         reproducible, history = _fresh_and_reused(subject, runs)
         if any(run.rounding for run in runs):  # it is harmless only if it never grows
-            _require_reproducible(subject, start)
+            _require_reproducible(subject, sample)
         step = _random_step(subject, runs, declared_step, history)
     except _NotReproducible as found:
-        reproducible, history = found.answer, _NEEDS_REPRODUCIBLE
-        step = declared_step if declared_step.value else _NEEDS_REPRODUCIBLE
+        reproducible, history = found.answer, NEEDS_REPRODUCIBLE
+        step = declared_step if declared_step.value else NEEDS_REPRODUCIBLE
     else:
         if rounding := max(run.rounding for run in runs):
             reproducible = Answer.measured(True, "replays differed by rounding alone, which did not grow")
@@ -96,12 +94,12 @@ def repeat_sample(subject: Subject, first: RepeatSample) -> None:
         subject.draft.randomness.reproducible = SECOND_INTERPRETER.answer(False, SAMPLE_SEED, found)
 
 
-def _job_for_second_interpreter(subject: Subject, start: Recording) -> RepeatSample:
-    last = min(len(start.actions), subject.clock.scaled(SECOND_INTERPRETER_STEPS[-1]))
+def _job_for_second_interpreter(subject: Subject, sample: Recording) -> RepeatSample:
+    last = min(len(sample.actions), subject.clock.scaled(SECOND_INTERPRETER_STEPS[-1]))
     steps = [step for step in SECOND_INTERPRETER_STEPS if step <= last]
     return RepeatSample(
-        checkpoints=[replace(checkpoint, values=()) for checkpoint in thinned(start.checkpoints, steps)],
-        actions={step: _digest_of_actions(start, step) for step in steps},
+        checkpoints=[replace(checkpoint, values=()) for checkpoint in thinned(sample.checkpoints, steps)],
+        actions={step: _digest_of_actions(sample, step) for step in steps},
     )
 
 
@@ -109,11 +107,11 @@ def _digest_of_actions(run: Recording, steps: int) -> str:
     return digest(run.actions[:steps]).hex()
 
 
-def _record_runs(subject: Subject, start: Recording) -> list[Recording]:
+def _record_runs(subject: Subject, sample: Recording) -> list[Recording]:
     """The start of the sample, and a few more random runs, each from a fresh env."""
-    runs, steps = [start], subject.clock.scaled(ROUND_STEPS)
+    runs, steps = [sample], subject.clock.scaled(STEPS)
     if subject.clock.pace < FULL_PACE:  # no time to replay it all
-        del start.actions[steps:]
+        del sample.actions[steps:]
     for index in subject.clock.rounds("recordings", 0 if subject.adapter.costly_seeding else ROUNDS - 1):
         seed = (index + 1) * ROUND_SEEDS
         subject.fresh()
@@ -128,7 +126,7 @@ def _require_reproducible(subject: Subject, run: Recording, steps: int | None = 
 
 def _fresh_and_reused(subject: Subject, runs: list[Recording]) -> tuple[Answer, Answer]:
     """That the env is reproducible, and whether it is history dependent."""
-    steps, history = subject.clock.scaled(ROUND_STEPS), None
+    steps, history = subject.clock.scaled(STEPS), None
     lengths = [min(steps, len(run.actions)) for run in runs]
     # Where a seeded reset is slow, one replay on the used env is enough if it agrees.
     if subject.adapter.costly_seeding and not REUSED.difference(subject, runs[0], steps):
@@ -166,7 +164,7 @@ def _reseeded(subject: Subject, runs: list[Recording]) -> Answer:
     for index in subject.clock.rounds("reseeded replays", len(runs)):
         run = runs[index]
         found = RESEEDED.difference(subject, run)
-        if found and found.step >= subject.clock.scaled(ROUND_STEPS):  # later than the fresh replay looked
+        if found and found.step >= subject.clock.scaled(STEPS):  # later than the fresh replay looked
             _require_reproducible(subject, run, found.step + 1)
         if found and not found.is_reset:
             return RESEEDED.answer(True, run.seed, found, other_seed=OTHER_SEED)
@@ -180,7 +178,7 @@ def _native(subject: Subject) -> Answer | None:
         experiment = _other_native_seed(seed := ROUND_SEEDS + index)
         if not index:
             experiment.prepare(subject)
-            run.of(subject.episode(None, subject.clock.scaled(ROUND_STEPS), subject.random_policy(seed)))
+            run.of(subject.episode(None, subject.clock.scaled(STEPS), subject.random_policy(seed)))
         elif (found := experiment.difference(subject, run)) and not found.is_reset:
             return experiment.answer(True, ROUND_SEEDS, found, other_seed=seed)
     return None

@@ -75,6 +75,7 @@ class Event:
 
     @property
     def observation_digest(self) -> bytes:
+        """It is equal for equal observations."""
         self._digest = self._digest or digest(self.observation)
         return self._digest
 

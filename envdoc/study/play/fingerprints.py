@@ -25,7 +25,7 @@ from envdoc.study.play.spaces import MISSHAPEN, Leaf
 from envdoc.study.values import digest
 
 ROUNDING = {2: 1e-2, 4: 1e-6, 8: 1e-12}  # by a float's bytes: a few of its last places
-MAX_FLOATS = 1024  # of a larger array, an even choice is kept as values; the signature covers the rest
+MAX_FLOATS = 1024  # a larger array is kept as the means of about this many blocks
 MAX_SCALARS = 12  # that are read by name; the signature covers the rest
 MAX_PICTURES = 2
 MAX_EXACT_SIZE = 1024  # a larger image may be rendered, and a pixel or two of it may differ between machines
@@ -37,33 +37,33 @@ _ASINH_OF_BYTES = np.arcsinh(np.arange(256.0))
 class Fingerprinter(Protocol):
     @property
     def tolerance(self) -> Tolerance:
-        """Between two runs on this machine."""
+        """Between two runs on this machine, at the step of the last checkpoint."""
 
     def checkpoint(self, event: Event) -> Checkpoint: ...
 
 
 class Exact:
     def __init__(self) -> None:
-        self._observation_bytes = self._reward_bytes = 8  # of the coarsest float that each has held
-        self._most_floats = 1
+        self._floats: list[tuple[int, int]] = []  # of each array in the last observation: a float's bytes, and how many
+        self._reward_bytes = 8  # of the coarsest reward so far
 
     @property
     def tolerance(self) -> Tolerance:
-        return Tolerance(ROUNDING[self._observation_bytes], ROUNDING[self._reward_bytes], math.sqrt(self._most_floats))
+        shares = [ROUNDING[min(width, 8)] for width, count in self._floats for _ in range(count)]
+        drift = math.sqrt(len(shares) or 1)
+        return Tolerance(max(shares, default=ROUNDING[8]), ROUNDING[self._reward_bytes], drift, shares)
 
     def checkpoint(self, event: Event) -> Checkpoint:
         arrays: list[NDArray[Any]] = []
         rest = _without_floats(event.observation, arrays)
-        self._observation_bytes = min([self._observation_bytes, *(array.itemsize for array in arrays)])
-        self._most_floats = max(self._most_floats, sum(array.size for array in arrays))
+        blocks = list(map(_in_blocks, arrays))
+        self._floats = [(array.itemsize, means.size) for array, means in zip(arrays, blocks, strict=True)]
         if (reward := np.asarray(event.reward)).dtype.kind == "f":
             self._reward_bytes = min(self._reward_bytes, reward.itemsize)
-        return _checkpoint(
-            event,
-            values=[value for array in arrays for value in array[:: 1 + array.size // MAX_FLOATS].tolist()],
-            signature=sum(_weighted(array, place, event.step) for place, array in enumerate(arrays)),
-            rest=digest(rest) if arrays else event.observation_digest,
-        )
+        if not arrays:
+            return _checkpoint(event, [], 0, event.observation_digest)
+        values = np.concatenate(blocks, dtype=np.float64)
+        return _checkpoint(event, values.tolist(), _weighted(values, 0, event.step), digest(rest))
 
 
 class Portable:
@@ -154,6 +154,16 @@ def _weighted_with_pictures(flat: NDArray[Any], place: int, step: int) -> float:
     squeezed = _ASINH_OF_BYTES.take(flat) if is_bytes else np.arcsinh(np.nan_to_num(flat.astype(np.float64)))
     weights = np.resize(_weights(min(flat.size, 1009), place, step), flat.size)
     return float(weights @ squeezed) / (flat.size if flat.size > MAX_EXACT_SIZE else 1)
+
+
+def _in_blocks(flat: NDArray[Any]) -> NDArray[Any]:
+    """A large array as the mean of each block of it. The means are weighted, so that a shift within a block shows."""
+    if flat.size <= MAX_FLOATS:
+        return flat
+    length = math.ceil(flat.size / MAX_FLOATS)
+    whole = flat.size - flat.size % length
+    weights = np.linspace(0.5, 1.5, length, dtype=np.float32) / length
+    return np.concatenate([flat[:whole].reshape(-1, length) @ weights, flat[whole:]])
 
 
 def _without_floats(value: Any, floats: list[NDArray[Any]]) -> Any:

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from envdoc.model.fingerprints import Checkpoint
+from envdoc.model.fingerprints import Checkpoint, Tolerance, differences
 from envdoc.study.play import snapshots
 from envdoc.study.play.actions import Repertoire
 from envdoc.study.play.events import Event
@@ -17,6 +17,7 @@ from envdoc.study.watchers.faults import note_error
 SEED = 2
 TRIAL_STEPS = 8
 STEPS_PER_RESET = 3  # what a reset is counted as
+_EXACTLY = Tolerance(0, 0)
 
 
 class OutOfSteps(Exception):
@@ -58,7 +59,7 @@ class Player:
         self.can_restore = True
         with contextlib.suppress(Exception):  # then the search replays
             start = self.start(SEED)
-            if self.can_restore and self._trial(start) == self._trial(self.start(SEED)):
+            if self.can_restore and not any(differences(self._trial(start), self._trial(self.start(SEED)), _EXACTLY)):
                 return
         self.can_restore, self._starts = False, {}
 

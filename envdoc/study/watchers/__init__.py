@@ -13,9 +13,10 @@ from envdoc.study.watchers.rewards import RewardWatch, TermWatch
 from envdoc.study.watchers.sample_stats import SampleStats, StepLength
 from envdoc.study.watchers.tags import GoalWatch, HiddenState, OpeningWatch
 
-# These see the sample alone, and report once, before the others.
+# For a statistic of random play. These see the sample alone, and report once, before the others.
 SAMPLE_WATCHERS: tuple[type[Watcher], ...] = (SampleStats, StepLength)
-# These report after the sample, after the experiments on randomness, and after the search.
+# These see the stages that each names.
+# They report after the sample, after the experiments on randomness, and after the search.
 WATCHERS: tuple[type[Watcher], ...] = (
     StartWatch,
     GoalWatch,
