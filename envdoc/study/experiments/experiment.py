@@ -44,9 +44,7 @@ class Experiment:
     method: Method | None = None  # with one, an answer has a witness, and the page a snippet that repeats it
     prepare: Callable[[Subject], object] = Subject.fresh  # gives the subject the copy that is played
     after_reset: Callable[[Subject, Event], object] | None = None
-    before_step: Callable[[Subject, Event, Any], Any] | None = (
-        None  # gives the action to take
-    )
+    before_step: Callable[[Subject, Event, Any], Any] | None = None  # gives the action to take
     may_raise: bool = False  # an error in a step is a difference, and no failure of the env
 
     def ask(self, subject: Subject, first: Recording) -> Answer:
