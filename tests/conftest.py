@@ -58,7 +58,7 @@ def build_site(folder):
         "envdoc.toml",
         """
         suites = ["behaviour_envs", "subtle_envs", "documented_envs", "awkward_envs"]
-        exclude = ["awk/Hangs*", "awk/Huge*", "sub/Slow*"]
+        exclude = ["awk/Hangs*", "awk/Huge*"]
         datasets = [{ path = "hostile.json", env = "doc/Tank-v0" }]
         steps = 300
         search = 1000

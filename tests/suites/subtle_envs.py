@@ -2,7 +2,6 @@
 
 import ctypes
 import enum
-import time
 
 import gymnasium as gym
 import numpy as np
@@ -109,12 +108,6 @@ class Named(Counter):
 class Terms(Counter):
     def info(self):
         return {"reward_speed": 0.5, "height": 1}
-
-
-class Slow(Counter):
-    def reward(self, action):
-        time.sleep(0.05)
-        return 0.0
 
 
 class Chain(Counter):
