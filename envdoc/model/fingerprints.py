@@ -48,6 +48,7 @@ class Tolerance(NamedTuple):
     observation: float
     reward: float
     drift: float = 0  # rounding adds up, so a sum gets this many tolerances more, times the root of its steps
+    reward_size: float = 1  # rewards may cancel in a sum, while their rounding errors follow this size
     # For each of the observation's values, where they are not all alike.
     shares: Sequence[float] = ()  # in place of `observation`
     slack: Sequence[float] = ()  # a further amount
@@ -168,8 +169,7 @@ def differences_at(was: Checkpoint, now: Checkpoint, tolerance: Tolerance, first
     for row, (before, after) in enumerate(zip(was.rewards, now.rewards, strict=False)):
         if not _is_same(before, after, tolerance.reward):
             yield found("reward", before, after, row if len(was.rewards) > 1 else None)
-    says_more = first_step < now.step or not was.rewards  # than this step's rewards, which may cancel in it
-    if says_more and not _is_same(was.total, now.total, tolerance.reward, tolerance.reward * drift):
+    if not _is_same(was.total, now.total, tolerance.reward, tolerance.reward * drift * tolerance.reward_size):
         yield found("total", was.total, now.total)
 
     if was.end != now.end:

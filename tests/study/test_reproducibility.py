@@ -63,6 +63,15 @@ def test_a_second_interpreter(elsewhere, differs):
     assert (shifted.randomness.reproducible.value is False) == differs
 
 
+def test_rounding_in_rewards_that_cancel_is_the_same_in_a_second_interpreter():
+    def paying(first):
+        return lambda: gym.wrappers.TransformReward(Drift(), lambda _: np.array([first, -1000], np.float32))
+
+    job = draft_of(paying(1125), Study(steps=300, search=0, cutoffs={})).extras.repeat
+    assert draft_of(paying(1125.0001), job).randomness.reproducible.value is None
+    assert draft_of(paying(1125.01), job).randomness.reproducible.value is False
+
+
 def test_a_space_that_draws_otherwise_in_a_second_interpreter_is_no_fault(monkeypatch):
     job = draft_of(Drift, Study(steps=300, search=0, cutoffs={})).extras.repeat
     monkeypatch.setattr(spaces.Discrete, "sample", lambda _: 1)

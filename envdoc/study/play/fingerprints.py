@@ -46,12 +46,14 @@ class Exact:
     def __init__(self) -> None:
         self._floats: list[tuple[int, int]] = []  # of each array in the last observation: a float's bytes, and how many
         self._reward_bytes = 8  # of the coarsest reward so far
+        self._reward_size = 1.0  # of the largest
 
     @property
     def tolerance(self) -> Tolerance:
         shares = [ROUNDING[min(width, 8)] for width, count in self._floats for _ in range(count)]
         drift = math.sqrt(len(shares) or 1)
-        return Tolerance(max(shares, default=ROUNDING[8]), ROUNDING[self._reward_bytes], drift, shares)
+        coarsest = max(shares, default=ROUNDING[8])
+        return Tolerance(coarsest, ROUNDING[self._reward_bytes], drift, self._reward_size, shares)
 
     def checkpoint(self, event: Event) -> Checkpoint:
         arrays: list[NDArray[Any]] = []
@@ -60,6 +62,8 @@ class Exact:
         self._floats = [(array.itemsize, means.size) for array, means in zip(arrays, blocks, strict=True)]
         if (reward := np.asarray(event.reward)).dtype.kind == "f":
             self._reward_bytes = min(self._reward_bytes, reward.itemsize)
+        if math.isfinite(size := sum(map(abs, event.rewards))):
+            self._reward_size = max(self._reward_size, size)
         if not arrays:
             return _checkpoint(event, [], 0, event.observation_digest)
         values = np.concatenate(blocks, dtype=np.float64)
