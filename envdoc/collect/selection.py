@@ -45,7 +45,7 @@ def with_selected_variants(envs: list[Env], project: Project) -> list[Env]:
     """The envs with only the variants that the globs select. An id stays if it, or one of its variants, is selected."""
     if not any("@" in glob for glob in (*project.include, *project.exclude)):
         return envs
-    known = [variant for env in envs for variant in env.with_variants[1:]]
+    known = [variant for env in envs for variant in env.variants.values()]
     for glob in project.include:
         if "@" in glob and not any(matches([glob], variant.name, variant.suite) for variant in known):
             hint = suggest(glob, (variant.name for variant in known))
@@ -62,7 +62,7 @@ def variant_of(env: Env, name: str | None) -> Env:
     """One of an env's variants, or with no name the env itself."""
     if name is None:
         return env
-    if found := next((variant for variant in env.with_variants if variant.variant == name), None):
+    if found := env.variants.get(name):
         return found
     if env.failure:
         raise EnvdocError(f"{env.id} has no variants, since it failed: {env.failure}.")

@@ -57,7 +57,7 @@ class EnvPages:
             **_questions(env),
             "undecided_tags": [tag for tag in TAGS if tag in env.tags and env.tags[tag].value is None],
             "arguments": _arguments(env),
-            "variants": [(variant, self._findings[variant.key]) for variant in env.with_variants[1:]],
+            "variants": [(variant, self._findings[variant.key]) for variant in env.variants.values()],
             "datasets": self._datasets[env.key],
             "can_be_made": snippets.can_be_made(env),
             "can_be_played": snippets.can_be_played(env),

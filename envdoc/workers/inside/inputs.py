@@ -22,6 +22,7 @@ from typing import Any
 
 from envdoc import paths
 from envdoc.plumbing.secrets import Secrets
+from envdoc.study.source import live
 from envdoc.workers.inside import failures
 from envdoc.workers.inside.misses import Misses, is_in_a_copy, working_folder
 from envdoc.workers.runner.messages import Inputs
@@ -103,7 +104,7 @@ class Recorder:
         every = {
             name: paths.as_original(file, self._root)
             for name, module in list(sys.modules.items())
-            if isinstance(file := _globals(module).get("__file__"), str)
+            if isinstance(file := live.attributes(module).get("__file__"), str)
         }
         loaded = {name: file for name, file in every.items() if name not in self._known_modules}
         if self._tests_for_files:
@@ -206,7 +207,7 @@ class Recorder:
 
     def _note_globals(self, modules: Iterable[str]) -> None:
         for module in modules:
-            variables = dict(_globals(sys.modules.get(module)))
+            variables = dict(live.attributes(sys.modules.get(module)))
             for text in _texts(value for name, value in variables.items() if not name.startswith("__")):
                 self._note_setting(text)
 
@@ -283,18 +284,9 @@ def _is_checkout(folder: Path) -> bool:
     return any(os.access(folder / name, os.F_OK) for name in ("pyproject.toml", "setup.py"))
 
 
-def _globals(module: object) -> dict[str, Any]:
-    """A module's variables, read without waking a lazy module."""
-    try:
-        found: dict[str, Any] = object.__getattribute__(module, "__dict__")
-    except AttributeError:
-        return {}
-    return found
-
-
 def _places_for(module: str) -> list[str]:
     """Where a module could appear, short of an install."""
     parent, _, name = module.rpartition(".")
-    folders = _globals(sys.modules.get(parent)).get("__path__") if parent else sys.path
+    folders = live.attributes(sys.modules.get(parent)).get("__path__") if parent else sys.path
     editable = (folder for folder in folders or [] if not paths.is_installed(folder))
     return [f"{folder}{os.sep}{name}{ending}" for folder in editable for ending in (".py", f"{os.sep}__init__.py")]
