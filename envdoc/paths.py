@@ -71,11 +71,13 @@ def portable(text: str, root: Path) -> str:
 
 
 def without_folders(text: str, root: Path) -> str:
-    """The text with `.` for the project's folder, and `~` for the home folder."""
+    """The text with `.` for the project's folder, `..` for the rest of its repository, and `~` for the home folder."""
     if "/" in text or "\\" in text:
         if SCRATCH_PREFIX in text:
             text = re.sub(rf"[^\s'\"]*{SCRATCH_PREFIX}\w+[/\\]work\d*", ".", as_original(text, root))
         text = _at_a_path(*_folders(root)).sub(lambda found: "" if found["slash"] else ".", text)
+        for folder, way_up in _above(root):
+            text = _at_a_path(folder).sub(rf"{way_up}\g<slash>", text)
         text = from_home(text)
     return text.encode(errors="replace").decode()
 
@@ -96,6 +98,17 @@ def _at_a_path(*folders: str) -> re.Pattern[str]:
     real = [folder for folder in folders if len(Path(folder).parts) > 1 and Path(folder).is_absolute()]
     any_of = "|".join(re.escape(form) for folder in real for form in (folder, repr(folder)[1:-1])) or "(?!)"
     return re.compile(rf"(?:(?<![\w./~])|(?<=://))(?:{any_of})(?P<slash>/|\\{{1,2}}|(?![\w-]|\.\w))")
+
+
+@cache
+def _above(root: Path) -> list[tuple[str, str]]:
+    """The folders from the project's up to the top of its repository, each with the way there.
+
+    A repository of the whole home folder does not count, since another checkout would not be one.
+    """
+    folders = [root, *(folder for folder in root.parents if not Path(_HOME).is_relative_to(folder))]
+    top = next((at for at, folder in enumerate(folders) if (folder / ".git").exists()), 0)
+    return [(str(folders[at]), "/".join([".."] * at)) for at in range(1, top + 1)]
 
 
 @cache

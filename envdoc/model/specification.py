@@ -4,16 +4,18 @@ Locks hold it, so its numbers are rounded and shortened in one fixed way.
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 from typing import Self
 
 from envdoc.model.base import Number, Record
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
-from envdoc.plumbing import wording
+from envdoc.plumbing import literals, secrets, wording
 
 DIGITS = 6
 MAX_TEXT = 200  # characters of a list of numbers
+_DIGESTS = re.compile(r"(?:… \(digest |, sorted )([0-9a-f]{8})(?=(?:, sorted \w+)?\)$)")  # of a long value
 Bound = list[Number] | str  # one value if all are equal; of a long list, its start and a digest
 
 
@@ -50,6 +52,23 @@ class Specification(Record):
             reward_range=[(_rounded(low), _rounded(high)) for low, high in env.reward_range],
             kwargs=dict(sorted(env.spec.kwargs.items())),
         )
+
+
+def same_kwarg(one: str, other: str) -> bool:
+    """Whether two texts stand for one value, as two machines or two versions of envdoc write it.
+
+    CI may lack a secret, a dict may be in another order, and either side may spell out a folder.
+    """
+    digests = [set(_DIGESTS.findall(text)) for text in (one, other)]
+    one, other = literals.in_order(one), literals.in_order(other)
+    spells_out = any(re.fullmatch(_with_any_folder(text), longer) for text, longer in ((one, other), (other, one)))
+    return spells_out or secrets.may_be_equal(one, other) or bool(digests[0] & digests[1])
+
+
+def _with_any_folder(text: str) -> str:
+    """A pattern for the text, in which a path may start at any folder in place of `~`, `.` or `..`."""
+    start = r"""(?<=['"/:])(\\~|\\\.(?=['"])|(?<=['"])\\\.\\\.(?:/\\\.\\\.)*)"""
+    return re.sub(start, lambda _: r"""(?:/|~|[A-Z]:)[^'"]*""", re.escape(text))
 
 
 def as_text(values: Sequence[float | None]) -> str:

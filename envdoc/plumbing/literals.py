@@ -1,6 +1,7 @@
 """Values from Python source, which is parsed and never run."""
 
 import ast
+import re
 from typing import Any, NamedTuple, Self
 
 _NUMBERS = {"inf": float("inf"), "nan": float("nan")}
@@ -30,6 +31,21 @@ def source(typed: str | ast.expr) -> str:
     except ValueError:
         return repr(typed if isinstance(typed, str) else ast.unparse(typed))
     return written
+
+
+def in_order(source: str) -> str:
+    """The source of a value with each dict's items sorted. What is not Python stays as it is."""
+    if source.count(":") < 2:
+        return source
+    try:
+        tree = ast.parse(re.sub(r"<([\w.]+) object>", r"\1()", source), mode="eval")
+        dicts = [node for node in ast.walk(tree) if isinstance(node, ast.Dict) and len(node.keys) > 1]
+        for node in dicts:
+            items = sorted(zip(node.keys, node.values, strict=True), key=lambda item: ast.unparse(item[0] or item[1]))
+            node.keys, node.values = [key for key, _ in items], [value for _, value in items]
+        return ast.unparse(tree) if dicts else source
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return source
 
 
 class Call(NamedTuple):
