@@ -79,6 +79,7 @@ class Settings(ConfigTable):
     jobs: PositiveInt | None = None
     timeout: Seconds = 60
     import_timeout: Seconds | None = None
+    check_timeout: Seconds = 600
     cache: bool = True
     steps: PositiveInt = 2000
     search: NonNegativeInt = SEARCH_STEPS
@@ -104,9 +105,14 @@ class Project(Settings):
     other_sources: bool = False  # flags chose sources that the config was not written for
     exclude_is_flag: bool = False  # a config's exclude may be meant for a suite that is not chosen
     depth_from: Literal["default", "config", "flag"] = "default"
+    names_a_lock: bool = False  # the config does, so the file must be there
     has_live_env: bool = False  # the env is a copy of one that a caller of `describe` holds
     config_suites: list[str] = []  # where a paired env is looked for when flags choose no suite
     working_folder: Path | None = None  # below the root; a suite that a flag names may be a module there
+
+    @property
+    def has_only_datasets(self) -> bool:
+        return bool(self.datasets) and not (self.suites or self.catalogs)
 
     def selects(self, id: str, suite: str | None = None) -> bool:
         return (not self.include or matches(self.include, id, suite)) and not matches(self.exclude, id, suite)
@@ -136,6 +142,7 @@ def load(folder: Path, **flags: Any) -> Project:
         config_file=path.name if path else None,
         other_sources=other_sources,
         depth_from="flag" if "depth" in chosen else "config" if "depth" in stored.model_fields_set else "default",
+        names_a_lock="lock" in stored.model_fields_set,
         config_suites=stored.suites,
         exclude_is_flag="exclude" in chosen,
         working_folder=folder if checked.suites and folder != root else None,

@@ -9,12 +9,16 @@ import gymnasium as gym
 import numpy as np
 from helpers import SUITES
 
+from envdoc.check import lock
 from envdoc.collect.annotate import annotate
+from envdoc.config import Project
+from envdoc.model import catalog
 from envdoc.model.envs import Registration
+from envdoc.model.fingerprints import Replays
 from envdoc.model.jobs import Study
 from envdoc.study import jobs
 from envdoc.study.draft import Draft
-from envdoc.study.experiments import changes
+from envdoc.study.experiments import generators
 from envdoc.study.play.subject import Setting
 
 QUICK = {"steps": 300, "search": 3000, "cutoffs": {}}  # with no clock, so that a busy machine changes nothing
@@ -25,13 +29,34 @@ def draft_of(make, job, id="Mine-v0", suite="mine", **setting):
     """All that a job finds."""
     draft = Draft(suite=suite, spec=Registration(id=id, name=id), depth="full")
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        jobs.run(job, make, draft, Setting(on_made=lambda _: changes.settle_generators(), **setting))
+        jobs.run(job, make, draft, Setting(on_made=lambda _: generators.settle(), **setting))
     return draft
 
 
 def record_of(make, id="Mine-v0", suite="mine", **options):
     """The record after a quick study. The options are those of `Study`."""
     return annotate(draft_of(make, Study(**QUICK | options), id, suite).record(), [])
+
+
+def locked(make, id="Mine-v0", suite="mine", **options):
+    """The record after a quick study and the lock's own job, and the lock as it is read from its file."""
+    env = record_of(make, id, suite, **options)
+    job = lock.job_to_lock(env, budget=4).model_copy(update={"cutoffs": {}})
+    env = env.model_copy(update={"replays": draft_of(make, job, id, suite).replays})
+    return env, lock.Lock.model_validate_json(lock.to_json(lock.updated(None, _catalog(env), Project(root=SUITES))))
+
+
+def findings_against(stored, env, make, **setting):
+    """What a lock says, once its runs are played on what `make` gives."""
+    try:
+        replays = draft_of(make, lock.job_to_check(stored.entry(env.recipe), env), env.id, env.suite, **setting).replays
+    except Exception as error:
+        replays = Replays(failure=repr(error))
+    return list(lock.check(stored, _catalog(env.model_copy(update={"replays": replays})), Project(root=SUITES)))
+
+
+def _catalog(env):
+    return catalog.Catalog(format=catalog.FORMAT, version=catalog.VERSION, envs=[env])
 
 
 def declared_by(env, creator=None):

@@ -73,10 +73,14 @@ def entry_as_written(entry):
         "packages": entry.packages,
         "rollouts": list(map(rollout_as_written, entry.random_runs)),
     }
-    if entry.unrecorded:
+    if "variants" in entry.unrecorded:
         return written
-    later = {"status": entry.status, "effort": entry.cutoffs, "traces": list(map(trace_as_written, entry.kept_runs))}
-    return written | later | ({"info_keys": entry.info_keys} if entry.info_keys else {})
+    later = {
+        "status": entry.status,
+        "effort": entry.cutoffs,
+        "traces": list(map(trace_as_written, entry.kept.fingerprints)),
+    }
+    return written | later | ({"info_keys": entry.kept.info_keys} if entry.kept.info_keys else {})
 
 
 def column(run, field):
@@ -163,7 +167,7 @@ def test_a_version_2_lock_and_baseline_hold_until_the_reward_changes(stored):
     shutil.copytree(FORMATS / "v2", stored.path, dirs_exist_ok=True)
     said = stored.run("check").stderr
     assert "0 errors, 0 warnings; 1 ignored; 1 in the baseline" in said
-    assert "would guard more" not in said
+    assert "would guard more" in said
     stored.edit("corridor.py", "float(self.cell == 4)", "2.0 * (self.cell == 4)")
     assert ("changed", "Corridor-v0") in stored.findings()
 

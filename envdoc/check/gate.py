@@ -79,7 +79,10 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
     catalog = _without_borrowed_envs(catalog, project)
     claims = statements.judge(catalog, project)
     found = [*_apply_env_rules(catalog, project, claims), *of_datasets, *extra]
-    if locked := lock.read(project.root / project.lock):
+    locked = lock.read(project.root / project.lock)
+    if not project.has_only_datasets:
+        lock.require_guard(locked, catalog, project)
+    if locked:
         found += lock.check(locked, catalog, project)
     scope, kept = Scope(catalog, project), _configured(found, project)
     if write_baseline:
@@ -97,7 +100,7 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
         claims=claims,
         documented=len(documented),
         unread=[env.name for env in documented if env.status == "ok" and env.key not in judged],
-        advice=lock.advice(locked) if locked else [],
+        advice=list(lock.advice(locked, catalog)) if locked else [],
         envs=len(catalog.envs),
         datasets=len(catalog.datasets),
         ignored=len(found) - len(kept),
@@ -107,7 +110,7 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
 
 def _without_borrowed_envs(catalog: Catalog, project: Project) -> Catalog:
     """The catalog less the envs that are there only because a dataset's files name them. Their docs aren't gated."""
-    if project.suites or project.catalogs or not project.datasets:
+    if not project.has_only_datasets:
         return catalog
     paired = {env.key for dataset in catalog.datasets if dataset.env and (env := catalog.find(dataset.env))}
     return catalog.model_copy(update={"envs": [env for env in catalog.envs if env.key in paired]})

@@ -1,20 +1,13 @@
 """`check` and `lock`."""
 
-from __future__ import annotations
-
 import contextlib
 import sys
-from collections.abc import Iterator
-from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from envdoc.cli import options
 from envdoc.errors import EnvdocError
-
-if TYPE_CHECKING:
-    from envdoc.model.envs import Env
 
 
 @click.command()
@@ -54,6 +47,7 @@ def lock(**flags: Any) -> None:
 
 def write_lock(flags: dict[str, Any]) -> None:
     from envdoc.check import lock as locks
+    from envdoc.check.lock import unguarded
     from envdoc.cli import output, progress
     from envdoc.plumbing import files
     from envdoc.workers.runner import cache
@@ -66,26 +60,7 @@ def write_lock(flags: dict[str, Any]) -> None:
         raise EnvdocError("A lock records envs, and none is selected.")
     with cache.turn(project.root, "write"):  # another run may have locked other ids meanwhile
         files.write_whole(path, locks.to_json(locks.updated(locks.read(path), collection.catalog, project)))
-    for env in (env for base in collection.catalog.envs for env in base.with_variants):
-        for sentence in _unguarded(env):
-            output.say(f"{env.name}: {sentence}")
+    for sentence in unguarded.sentences([env for base in collection.catalog.envs for env in base.with_variants]):
+        output.say(sentence)
     progress.summarise(collection)
     output.say(f"Wrote {project.lock}.")
-
-
-def _unguarded(env: Env) -> Iterator[str]:
-    """What the lock can't see of an env."""
-    if env.held_back:
-        yield "it was held back, so only its spec is locked (too-few-steps)."
-    if env.randomness.reproducible.value is False:
-        yield "it is not reproducible, so only its spec is locked."
-    if env.replays and env.replays.failure:
-        yield f"its runs could not be replayed, so they are not locked: {env.replays.failure}."
-    for file, lines in env.replays.unreached.items() if env.replays else []:
-        yield f"no run reached {file}:{_spans(lines)}."
-
-
-def _spans(lines: list[int]) -> str:
-    """Such as `4-6, 9`."""
-    groups = [[line for _, line in group] for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{group[0]}-{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups)

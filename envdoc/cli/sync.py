@@ -59,7 +59,7 @@ def sync(**flags: Any) -> None:
         say(f"No document has a region. Mark one with the lines `{OPENER}` and `{CLOSER}`.")
         return
     # Gathered as `check` does, stopping each stage where the lock did, so that both see the same figures.
-    collection = progress.gather(project, details=True, gate="check")
+    collection = progress.gather(project, details=True, gate="sync")
     printer = _printer(project, collection)
     for file in marked:
         file.as_saved_now().stale(printer)  # all first, so that a bad command changes no file

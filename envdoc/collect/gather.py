@@ -68,7 +68,7 @@ def collect(
     details = details or selection.names_a_variant(only or project.include)
     stored = {path: saved.read(project.root / path, project.root) for path in project.catalogs}
     datasets = [] if only else _datasets(project, [dataset for found in stored.values() for dataset in found.datasets])
-    has_only_datasets = bool(project.datasets) and not (project.suites or stored or only)
+    has_only_datasets = project.has_only_datasets and not only
     if has_only_datasets and not any(dataset.env or dataset.recorded_in for dataset in datasets):
         return Collection(_catalog([], [], datasets, []))
 
@@ -79,7 +79,8 @@ def collect(
     lists_suites = (bool(targets) or not stored) and not (ids and all(map(suites.is_in_a_file, ids)))
     places = layout.find(project) if lists_suites or any(":" in id for id in ids) else None
     written = _notes(project, places.notes) if places else []
-    with contextlib.closing(Prober(project, _no_input(project, places))) as prober:
+    lists_afresh = gate == "lock" or (gate == "check" and (project.root / project.lock).exists())
+    with contextlib.closing(Prober(project, _no_input(project, places), lists_afresh)) as prober:
         live = _list_suites(prober, targets, ids) if lists_suites else []
         available = selection.registered(live) + [env.key for found in stored.values() for env in found.envs]
         named = {id: _find(id, available, prober, live) for id in ids}

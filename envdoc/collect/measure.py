@@ -2,6 +2,7 @@
 
 import dataclasses
 import posixpath
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
@@ -10,12 +11,13 @@ from envdoc.check import lock
 from envdoc.collect import previews
 from envdoc.collect.annotate import annotate, with_documented_names
 from envdoc.config import Project
+from envdoc.errors import EnvdocError
 from envdoc.model.base import Depth, Text
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, HeldBack, Preview, Recipe
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Replays
-from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Study
+from envdoc.model.jobs import Job, NotedPolicy, SamplePolicy, Study
 from envdoc.plumbing import wording
 from envdoc.views import episodes
 from envdoc.workers.prober import Prober, Reply
@@ -24,7 +26,8 @@ from envdoc.written.documents import Documents
 from envdoc.written.notes import NoteFile, Variant
 
 Progress = Callable[[str, int, int], None]
-Gate = Literal["lock", "check"]  # the command that the envs are measured for
+Gate = Literal["lock", "check", "sync"]  # the command that the envs are measured for
+SLOW_SECONDS = 10  # progress names an env that has taken this long
 
 
 @dataclasses.dataclass(eq=False)
@@ -37,10 +40,13 @@ class _Case:
     may_reach_outside: bool
     notes: list[NoteFile]
     locked: lock.LockedEnv | None
+    afresh: bool  # the cache does not see what native code reads, so a lock and its verdict never rest on it
     env: Env = dataclasses.field(init=False)
+    is_from_cache: bool = False  # its study
+    seconds: float = 0  # that workers have spent on it
 
     def task(self, job: Job) -> Task:
-        return Task(job=job, recipe=self.recipe, may_reach_outside=self.may_reach_outside)
+        return Task(job=job, recipe=self.recipe, may_reach_outside=self.may_reach_outside, afresh=self.afresh)
 
     def update(self, **fields: Any) -> None:
         self.env = self.env.model_copy(update=fields)
@@ -55,17 +61,17 @@ class Measurer:
     ) -> None:
         self._project, self._prober, self._notes, self._progress = project, prober, notes, progress
         self._gate, self._documents = gate, Documents(project)
-        self._lock = lock.read(project.root / project.lock) if gate == "check" else None
+        self._lock = lock.read(project.root / project.lock) if gate in ("check", "sync") else None
         self.pictures: dict[str, bytes] = {}
         self._contacts: dict[tuple[HeldBack, str | None], dict[str, None]] = defaultdict(dict)  # with the envs' names
 
     def measure(self, chosen: list[Recipe], details: bool, with_previews: bool, suites: Sequence[Suite]) -> list[Env]:
         """`details` adds what only pages and rules use: the variants and policies of notes, and the env's code."""
         cases = [self._case(recipe, details) for recipe in chosen]
-        self._study("Probing envs", cases)
+        self._probe("Probing envs", cases)
         working = _working(cases)
         variants = {case: list(self._variants_of(case)) for case in working} if details else {}
-        self._study("Probing variants", of_variants := [variant for found in variants.values() for variant in found])
+        self._probe("Probing variants", [variant for found in variants.values() for variant in found])
         by_name = {suite.name: suite for suite in suites}
         for case in cases:
             case.env = annotate(case.env, case.notes, self._documents.of(by_name[case.env.suite], case.env.id))
@@ -73,7 +79,6 @@ class Measurer:
         played = _played(working)
         self._add_policies(played if details else [])
         self._add_previews(played if with_previews or self._gate == "check" else [], one_frame=not with_previews)
-        self._add_replays(played + _played(of_variants))
         for case, found in variants.items():
             for variant in found:
                 _attach(variant, case)
@@ -102,17 +107,52 @@ class Measurer:
             reads_code=details or depth != "spec",
             policy=None if variant else _noted_policy(notes),
         )
-        return _Case(asked, recipe, study, bool(depth), notes, locked)
+        afresh = self._gate == "lock" or (self._gate == "check" and bool(locked) and study.depth == "spec")
+        case = _Case(asked, recipe, study, bool(depth), notes, locked, afresh)
+        if study.cutoffs:  # `lock` left its study in the cache, as one that its time budget cut there
+            by_budget = study.model_copy(update={"cutoffs": None})
+            if (cached := self._prober.cached(case.task(by_budget))) and cached.cutoffs == study.cutoffs:
+                case.study = by_budget
+        return case
 
     def _variants_of(self, case: _Case) -> Iterator[_Case]:
         return (self._case(case.asked, True, name) for name in _noted_variants(case.notes))
 
     def _ask(self, stage: str, tasks: dict[_Case, Task]) -> Iterator[tuple[_Case, Reply]]:
-        answers = self._prober.answer(list(tasks.values()), lambda done, total: self._progress(stage, done, total))
-        for env, extras in answers:
+        cases, last_time = list(tasks), time.monotonic()
+
+        def on_progress(done: int, total: int, running: list[int]) -> None:
+            nonlocal last_time
+            before, last_time = last_time, time.monotonic()
+            for index in running:
+                self._spend(cases[index], last_time - before)
+            slowest = max((cases[index] for index in running), key=lambda case: case.seconds, default=None)
+            is_slow = slowest and slowest.seconds >= SLOW_SECONDS
+            named = f" ({slowest.recipe} has taken {slowest.seconds:.0f} s)" if slowest and is_slow else ""
+            self._progress(stage + named, done, total)
+
+        answers = self._prober.answer(list(tasks.values()), on_progress)
+        for env, extras, _ in answers:
             if env.held_back:
                 self._contacts[env.held_back, extras.contact][env.name] = None
         return zip(tasks, answers, strict=True)
+
+    def _spend(self, case: _Case, seconds: float) -> None:
+        """A locked env is played as far as the lock did, whatever its time budget, so it needs a bound of its own."""
+        case.seconds += seconds
+        if case.locked and case.seconds > (limit := self._project.check_timeout):
+            raise EnvdocError(
+                f"{case.recipe} took more than {limit:g} s to play as far as it did when it was locked. "
+                "If it is meant to be slower, run `envdoc lock`. To wait longer, raise `check_timeout` in the config."
+            )
+
+    def _probe(self, stage: str, cases: list[_Case]) -> None:
+        """Studies each case, and plays the runs that a lock is to hold or does."""
+        self._study(stage, cases)
+        if self._gate == "lock":
+            self._choose_runs(_played(cases))
+        elif self._gate == "check":
+            self._replay_locked_runs(stage, _played(cases))
 
     def _study(self, stage: str, cases: list[_Case]) -> None:
         """Studies each case as far as the lock did, and holds it against a second interpreter."""
@@ -133,8 +173,8 @@ class Measurer:
     def _study_as_asked(self, stage: str, cases: list[_Case]) -> dict[_Case, Task]:
         """Gives the tasks that would repeat the start of each sample in a second interpreter."""
         repeats = {}
-        for case, (env, extras) in self._ask(stage, {case: case.task(case.study) for case in cases}):
-            case.env = env
+        for case, (env, extras, is_new) in self._ask(stage, {case: case.task(case.study) for case in cases}):
+            case.env, case.is_from_cache = env, not is_new
             if extras.repeat and env.status == "ok" and env.randomness.reproducible.value is not False:
                 repeats[case] = case.task(extras.repeat)
         return repeats
@@ -145,7 +185,7 @@ class Measurer:
             for case in cases
             if (study := case.study).policy
         }
-        for case, (env, _) in self._ask("Running policies", {case: case.task(job) for case, job in jobs.items()}):
+        for case, (env, *_) in self._ask("Running policies", {case: case.task(job) for case, job in jobs.items()}):
             case.update(policy_sample=env.sample)
             if env.failure:
                 case.remark("policy", f"policy {jobs[case].policy.name}: it failed: {env.failure}.")
@@ -161,16 +201,31 @@ class Measurer:
         for case, answer in self._ask("Rendering previews", tasks):
             case.update(preview=previews.from_answer(answer.env, answer.extras.pictures, self.pictures))
 
-    def _add_replays(self, cases: list[_Case]) -> None:
-        """Fingerprints the runs that a new lock should hold, or those that the lock does."""
-        tasks = {}
-        for case in cases:
-            if self._gate == "lock" and case.env.reached and case.env.reached.runs:
-                tasks[case] = case.task(LockRuns(runs=case.env.reached.runs))
-            elif case.locked and (locked := lock.runs_to_check(case.locked, case.env)):
-                tasks[case] = case.task(CheckRuns(locked=locked))
-        for case, (env, _) in self._ask("Replaying runs", tasks):
-            case.update(replays=env.replays or Replays(failure=str(env.failure)))
+    def _choose_runs(self, cases: list[_Case]) -> None:
+        jobs = {case: lock.job_to_lock(case.env, case.study.budget) for case in cases}
+        tasks = {case: case.task(job) for case, job in jobs.items() if job}
+        for case, reply in self._ask("Choosing runs to lock", tasks):
+            case.update(replays=_replays(reply.env))
+
+    def _replay_locked_runs(self, stage: str, cases: list[_Case]) -> None:
+        """A study from the cache is made again where the env turns out to differ from it."""
+        locked = {case: case.locked for case in cases if case.locked and case.locked.spec}
+        tasks = {case: case.task(lock.job_to_check(entry, case.env)) for case, entry in locked.items()}
+        replayed = {case: reply.env for case, reply in self._ask("Replaying the lock's runs", tasks)}
+        outdated = [
+            case
+            for case, now in replayed.items()
+            if case.is_from_cache and lock.is_outdated(case.env, now, locked[case])
+        ]
+        for case in outdated:
+            case.afresh, case.study = True, case.study.model_copy(update={"cutoffs": locked[case].cutoffs or None})
+        self._study(stage, outdated)
+        for case, now in replayed.items():
+            case.update(replays=_replays(now), fingerprints=now.fingerprints or case.env.fingerprints)
+
+
+def _replays(env: Env) -> Replays:
+    return env.replays or Replays(failure=str(env.failure))
 
 
 def _working(cases: list[_Case]) -> list[_Case]:

@@ -6,6 +6,7 @@ from envdoc.model.base import Number, Origin, Record
 from envdoc.model.features import Stats
 
 SAMPLE_SEED = 1  # some envs take 0 for no seed
+ENOUGH_STEPS = 50  # to say that something was not seen
 OPENING_STEPS = 20  # tag 9 looks this far into an episode
 # How a witness was found. `templates/snippets/witness.py.jinja` has the code that repeats each.
 Method = Literal["fresh", "start", "reseeded", "native", "reused", "outside", "interpreters"]

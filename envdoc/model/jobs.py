@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from envdoc.model.base import Depth, Record
-from envdoc.model.behaviour import Answer
-from envdoc.model.fingerprints import Checkpoint, Fingerprint
+from envdoc.model.behaviour import Answer, Randomness
+from envdoc.model.fingerprints import Checkpoint, Fingerprint, KeptRuns
 from envdoc.model.runs import Run
 
 SAMPLE_STEPS = 2000
@@ -56,17 +56,21 @@ class RepeatSample(Timed):
 
 
 class LockRuns(Timed):
-    """Gives the fingerprints that a lock should hold of the kept runs."""
+    """Chooses the runs that a lock should hold, and fingerprints them."""
 
     kind: Literal["lock"] = "lock"
     runs: list[Run]
+    randomness: Randomness = Randomness()
+    steps: int = 0  # that the study could afford for its sample, and for its search
+    search: int = 0
 
 
 class CheckRuns(Timed):
-    """Plays a lock's runs again."""
+    """Reads what the env declares now, and plays a lock's runs again."""
 
     kind: Literal["check"] = "check"
-    locked: list[Fingerprint]
+    kept: KeptRuns = KeptRuns()
+    random_runs: list[Fingerprint] = []
 
 
 class Render(Timed):

@@ -93,7 +93,7 @@ class BestRuns:
             moment = self.seen.get(aim)
             if not (aim.shows and moment and moment.is_confirmed):
                 continue
-            run = _as_run(moment.trajectory, space)
+            run = as_run(moment.trajectory, space)
             if (key := run.model_dump_json()) not in runs and aim.shows not in ESSENTIAL:
                 if len(run.moves) > room:
                     continue
@@ -104,7 +104,7 @@ class BestRuns:
         return list(runs.values())
 
 
-def _as_run(trajectory: Trajectory, space: actions.AnySpace) -> Run:
+def as_run(trajectory: Trajectory, space: actions.AnySpace) -> Run:
     assert trajectory.seed is not None
     steps = trajectory.steps()
     draws = actions.as_draws(space, trajectory.actions())

@@ -10,10 +10,9 @@ import itertools
 import time
 from collections.abc import Callable, Iterator
 
-from envdoc.model.behaviour import Answer
+from envdoc.model.behaviour import ENOUGH_STEPS, Answer
 
 MIN_STEPS = 5
-ENOUGH_STEPS = 50  # to say that something was not seen
 STAGE_SHARE = 0.5  # of the budget, for a stage after the sample
 OVERTIME = 3  # times the budget, for work that can finish in it; what the clock cuts differs from run to run
 FULL_PACE = 0.25  # an env that got through this share of its sample gets all the steps of later stages

@@ -6,7 +6,8 @@ from envdoc.model.jobs import CheckRuns, Job, LockRuns, Render, RepeatSample, Sa
 from envdoc.study import preview, stages
 from envdoc.study.clock import Clock
 from envdoc.study.draft import Draft
-from envdoc.study.experiments import lock, randomness
+from envdoc.study.experiments import randomness
+from envdoc.study.lock import checking, choosing
 from envdoc.study.play.subject import Interrupted, MakeEnv, Setting, Subject
 
 
@@ -30,9 +31,9 @@ def _do(job: Job, subject: Subject) -> None:
         case RepeatSample():
             randomness.repeat_sample(subject, job)
         case LockRuns():
-            subject.draft.replays = lock.lock_runs(subject, job.runs)
+            subject.draft.replays = choosing.lock_runs(subject, job)
         case CheckRuns():
-            subject.draft.replays = lock.check_runs(subject, job.locked)
+            checking.check(subject, job)
         case Render():
             subject.draft.preview = preview.render(subject, job)
         case _:

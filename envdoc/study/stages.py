@@ -8,8 +8,9 @@ from envdoc.plumbing.files import MB
 from envdoc.study import declared
 from envdoc.study.best_runs import NOT_FLAT
 from envdoc.study.clock import MIN_STEPS, OVERTIME
-from envdoc.study.experiments import lock, randomness, wrappers
+from envdoc.study.experiments import randomness, wrappers
 from envdoc.study.experiments.experiment import STEPS, Recording
+from envdoc.study.lock import replays
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Policy, Subject
 from envdoc.study.search import plan
@@ -63,7 +64,7 @@ def study(subject: Subject, job: Study) -> None:
     draft.limit = limits.measured()
     subject.save()
     if draft.randomness.reproducible.value is not False:
-        draft.fingerprints = lock.random_runs(subject)
+        draft.fingerprints = replays.random_runs(subject)
 
 
 def sample_policy(subject: Subject, job: SamplePolicy) -> None:

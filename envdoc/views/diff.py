@@ -7,7 +7,7 @@ from typing import TypeVar
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
-from envdoc.model.fingerprints import earliest_in_each_part
+from envdoc.model.fingerprints import OF_RANDOM_RUNS, differences_by_run, earliest_in_each_part
 from envdoc.model.specification import Specification
 from envdoc.plumbing import wording
 from envdoc.views import comparable, env_facts
@@ -97,7 +97,7 @@ def _settings(env: Env, arguments: Container[str]) -> dict[str, str]:
 
 def _of_random_runs(subject: str, a: Env, b: Env) -> Iterator[Line]:
     """The earliest difference in each of dynamics, reward and endings, as far as both sides ran."""
-    for run, found in earliest_in_each_part(a.fingerprints, b.fingerprints):
+    for run, found in earliest_in_each_part(differences_by_run(a.fingerprints, b.fingerprints, OF_RANDOM_RUNS)):
         name, noun = _PARTS[found.part]
         where = f"{noun} at step {found.step} of seed {run.seed}"
         yield Line(subject, f"{name} ({where})", f"{found.was:g}", f"{found.now:g}")

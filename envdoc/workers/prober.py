@@ -12,7 +12,7 @@ from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.base import Failure
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
-from envdoc.model.jobs import Extras
+from envdoc.model.jobs import CheckRuns, Extras, LockRuns
 from envdoc.plumbing import files
 from envdoc.workers import installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Start, Task, TaskResult
@@ -20,12 +20,13 @@ from envdoc.workers.runner.cache import Cache
 from envdoc.workers.runner.messages import Launch, Order, Outcome
 from envdoc.workers.runner.pool import Pool
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int, list[int]], None]  # how many tasks are done, of how many, and which are running
 
 
 class Reply(NamedTuple):
     env: Env
     extras: Extras
+    is_new: bool  # and not from the cache
 
 
 class _Listed(NamedTuple):
@@ -36,11 +37,17 @@ class _Listed(NamedTuple):
     context: str | None  # the state of all that its import read, which can change any of its envs
 
 
+class _Asked(NamedTuple):
+    order: Order
+    context: str | None  # for the cache
+    afresh: bool
+
+
 class Prober:
-    def __init__(self, project: Project, ignored: Iterable[Path] = ()) -> None:
+    def __init__(self, project: Project, ignored: Iterable[Path] = (), lists_afresh: bool = False) -> None:
         """A change to an `ignored` file or folder of the project has no env probed again."""
         installed.forget()
-        self._project = project
+        self._project, self._lists_afresh = project, lists_afresh
         self._pool = Pool(project)
         self._listed: dict[str, _Listed] = {}
         self.cache = Cache(project, ignored)
@@ -83,7 +90,8 @@ class Prober:
         """For each start its suite, or why that can't be imported, or None if it registers no env."""
         orders = [self._order(start, LISTING) for start in starts]
         found: dict[int, Suite | Failure | None] = {}
-        for index, listing, _ in self._outcomes(orders, [self.cache.machine] * len(orders)):
+        asked = [_Asked(order, self.cache.machine, self._lists_afresh) for order in orders]
+        for index, listing, _ in self._outcomes(asked):
             suite = TaskResult.model_validate_json(listing.result).suite
             found[index] = listing.failure
             if suite and suite.registered:
@@ -94,29 +102,37 @@ class Prober:
 
     def answer(self, tasks: Sequence[Task], progress: Progress) -> list[Reply]:
         """The answer to each task, in order. Its suite must have been listed."""
-        orders = [self._order_for(task) for task in tasks]
+        asked = [_Asked(self._order_for(task), self._context(task), task.afresh) for task in tasks]
         answers = {}
-        for index, outcome, is_new in self._outcomes(orders, list(map(self._context, tasks)), progress):
-            answers[index] = self._answer(tasks[index], outcome)
+        for index, outcome, is_new in self._outcomes(asked, progress):
+            answers[index] = self._answer(tasks[index], outcome, is_new)
             if not tasks[index].second_interpreter:
                 self.ran += is_new
                 self.reused += not is_new
         return [answers[index] for index in range(len(tasks))]
 
+    def cached(self, task: Task) -> Env | None:
+        """What a task would give, if no worker has to run it."""
+        outcome = self.cache.get(self._order_for(task), self._context(task))
+        return self._answer(task, outcome, is_new=False).env if outcome else None
+
     def _outcomes(
-        self, orders: list[Order], contexts: list[str | None], progress: Progress = lambda *_: None
+        self, asked: list[_Asked], progress: Progress = lambda *_: None
     ) -> Iterator[tuple[int, Outcome, bool]]:
         """Each order's index and outcome, and whether a worker had to run it."""
-        waiting = []
-        for index, order in enumerate(orders):
-            if outcome := self.cache.get(order, contexts[index]):
+        waiting, done = [], 0
+        for index, (order, context, afresh) in enumerate(asked):
+            if not afresh and (outcome := self.cache.get(order, context)):
                 yield index, outcome, False
             else:
                 waiting.append(index)
-        for done, (place, outcome) in enumerate(self._pool.run([orders[index] for index in waiting]), 1):
-            index = waiting[place]
-            self.cache.put(orders[index], contexts[index], outcome)
-            progress(done, len(waiting))
+
+        def on_wait(running: list[int]) -> None:
+            progress(done, len(waiting), [waiting[place] for place in running])
+
+        for place, outcome in self._pool.run([asked[index].order for index in waiting], on_wait):
+            index, done = waiting[place], done + 1
+            self.cache.put(asked[index].order, asked[index].context, outcome)
             yield index, outcome, True
 
     def _order_for(self, task: Task) -> Order:
@@ -132,10 +148,12 @@ class Prober:
         return Order(Launch(server=SERVER, settings=start.model_dump_json(), variables=variables), task)
 
     def _context(self, task: Task) -> str | None:
+        if isinstance(task.job, LockRuns | CheckRuns):  # the cache does not see what native code reads
+            return None
         listed = self._listed[task.recipe.suite]
         return listed.context and listed.context + listed.specs[task.recipe.id].model_dump_json()
 
-    def _answer(self, task: Task, outcome: Outcome) -> Reply:
+    def _answer(self, task: Task, outcome: Outcome, is_new: bool) -> Reply:
         recipe, result = task.recipe, TaskResult.model_validate_json(outcome.result)
         env = result.env or Env(suite=recipe.suite, spec=self._listed[recipe.suite].specs[recipe.id])
         update = {
@@ -145,7 +163,7 @@ class Prober:
             "packages": installed.versions(result.modules),
             "source_url": suites.source_url(env, self._project.source_url),
         }
-        return Reply(env.model_copy(update=update), result.extras)
+        return Reply(env.model_copy(update=update), result.extras, is_new)
 
     def _why_not(self, target: str, failure: Failure | None, subject: str | None = None) -> str:
         subject = subject or f"Suite '{target}'"

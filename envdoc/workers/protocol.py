@@ -35,6 +35,7 @@ class Task(Record):
     recipe: Recipe
     may_reach_outside: bool = False  # to a device or a service; a depth that someone chose allows it
     variables: dict[str, str] = {}  # of the environment, set before the suite is imported
+    afresh: bool = Field(default=False, exclude=True)  # no answer from the cache will do
 
     @property
     def second_interpreter(self) -> bool:

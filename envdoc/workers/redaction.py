@@ -105,8 +105,8 @@ class Redaction:
         def hidden(checkpoint: Checkpoint) -> Checkpoint:
             return replace(checkpoint, error=checkpoint.error and self._error(checkpoint.error, MAX_STEP_ERROR))
 
-        runs = [_with(run, checkpoints=list(map(hidden, run.checkpoints))) for run in replays.fingerprints]
-        return _with(replays, fingerprints=runs)
+        runs = [_with(run, checkpoints=list(map(hidden, run.checkpoints))) for run in replays.kept.fingerprints]
+        return _with(replays, kept=_with(replays.kept, fingerprints=runs))
 
     def _values(self, by_name: Mapping[str, str | None]) -> dict[str, Any]:
         shown = {name: source and self._whole_value(name, source) for name, source in by_name.items()}
@@ -135,12 +135,16 @@ class Redaction:
 
 
 def _shortened(source: str) -> str:
-    """A long value ends in a digest of all that may be shown of it, so that a change still shows."""
+    """A long value ends in a digest of all that may be shown of it, so that a change still shows.
+
+    A second digest is of the value with its dicts sorted, where that differs.
+    """
     if len(source) <= MAX_VALUE:
         return source
     start = source[: MAX_VALUE - 100]
     hides = f"… {MASK} " if MASK in source and MASK not in start else ""  # the lock must know, to compare it
-    return f"{start}{hides}… (digest {hashlib.sha256(source.encode()).hexdigest()[:8]})"
+    digests = (hashlib.sha256(text.encode()).hexdigest()[:8] for text in (source, literals.in_order(source)))
+    return f"{start}{hides}… (digest {', sorted '.join(dict.fromkeys(digests))})"
 
 
 def _with(record: Part, **fields: Any) -> Part:

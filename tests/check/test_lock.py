@@ -1,11 +1,17 @@
 """The lock sees a change of behaviour, and nothing else."""
 
 import json
+import shutil
+import sqlite3
 
 import pytest
 from helpers import LITTLE_PLAY, SUITES, TANK, Folder
 
+from envdoc.model.specification import same_kwarg
+from envdoc.workers.redaction import _shortened
+
 ID = "doc/Tank-v0"
+NO_RULES_ON_DOCS = "[rules]\nwrong-bound = 'off'\nwrong-limit = 'off'\nwrong-reward = 'off'"
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +101,7 @@ def test_a_finding_names_the_packages_that_differ(locked):
 def test_an_env_that_is_not_reproducible_locks_its_spec_alone(folder, catalog_file):
     folder.run("lock", "--catalog", catalog_file)
     entries = json.loads(folder.read("envdoc.lock"))["suites"]["behaviour_envs"]
-    assert ["fingerprints" in entries[f"walk/{name}-v0"] for name in ("IgnoresSeed", "Slippery")] == [False, True]
+    assert ["random_runs" in entries[f"walk/{name}-v0"] for name in ("IgnoresSeed", "Slippery")] == [False, True]
 
 
 def test_diff_of_two_ids_and_of_two_catalogs(played_tank, catalog_file):
@@ -128,3 +134,144 @@ def test_two_runs_at_once_both_keep_their_entries(tank):
         runs.append(tank.start("lock", "--include", id))
     assert [(run.communicate()[0], run.returncode) for run in runs] == [("", 0)] * 2
     assert list(json.loads(tank.read("envdoc.lock"))["suites"]["tank"]) == ["doc/Tank-v0", "doc/Tank-v1"]
+
+
+def rules(folder, *arguments, status=1):
+    return [rule for rule, _ in folder.findings(*arguments, status=status)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("- 1.25)", "- 2)"), ("- 2)", "- 3)")),
+        (("- 1.25)", "- 2)"), ("- 2)", "- 2) - (self.level == 0)")),
+        (("np.array([2.5,", "np.array([2.6,"), ("- 1.25)", "- 2)")),
+    ],
+    ids=["the same reward", "a later reward", "a space and then a reward"],
+)
+def test_a_baseline_excuses_one_change_and_not_the_next(locked, first, second):
+    locked.edit("tank.py", *first)
+    locked.run("check", "--write-baseline")
+    locked.edit("tank.py", "- 0.05, 0", "- 0.05 + 1e-12, 0")
+    assert rules(locked, status=0) == []
+    locked.edit("tank.py", *second)
+    assert "changed" in rules(locked)
+
+
+def test_a_renamed_suite_is_an_error_until_it_is_locked_again(locked):
+    (locked / "tank.py").rename(locked / "basin.py")
+    locked.edit("envdoc.toml", '"tank"', '"basin"')
+    assert "guards nothing of the suite 'basin': it holds its ids under 'tank'" in locked.refuse("check")
+    locked.edit("basin.py", "doc/Tank-v0", "doc/Basin-v0")
+    assert "envdoc.lock guards nothing" in locked.refuse("check", "--write-baseline")
+    locked.edit("basin.py", "doc/Basin-v0", "doc/Tank-v0")
+    locked.run("lock")
+    assert list(json.loads(locked.read("envdoc.lock"))["suites"]) == ["basin"]
+    locked.run("check")
+
+
+def test_a_lock_that_the_config_names_must_be_there_unless_only_datasets_are_checked(tank):
+    tank.write("envdoc.toml", tank.read("envdoc.toml") + 'lock = "envdoc.lokc"')
+    assert "names the lock envdoc.lokc, which does not exist" in tank.refuse("check")
+    tank.write("statistics.json", {"arm": {"action": {"min": [0], "max": [3], "mean": [1], "std": [1]}}})
+    tank.run("check", "--dataset", "statistics.json")
+
+
+def test_a_run_on_another_suite_says_that_the_lock_does_not_guard_it(locked):
+    locked.write("other.py", TANK.replace("doc/Tank-v0", "doc/Other-v0"))
+    assert "The lock does not guard other." in locked.run("check", "--suite", "other", "--depth", "spec").stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("- 1.25)", "- read())"), ("np.array([2.5,", "np.array([2 * read(),"), ("steps=40", "steps=int(32 * read())")],
+    ids=["reward", "space", "registration"],
+)
+def test_neither_a_lock_nor_its_verdict_comes_from_the_cache(played_tank, tmp_path_factory, old, new):
+    file = tmp_path_factory.mktemp("outside") / "levels.db"
+    database = sqlite3.connect(file, isolation_level=None)
+    database.executescript("create table level(mark); insert into level values (1.25)")
+    # The path is in pieces, since the cache watches one that the code spells out.
+    query = f"sqlite3.connect('/'.join({str(file).split('/')})).execute('select mark from level').fetchone()[0]"
+    played_tank.edit(
+        "tank.py", "class Tank", f"import functools, sqlite3\nread = functools.cache(lambda: {query})\nclass Tank"
+    )
+    played_tank.edit("tank.py", old, new)
+    played_tank.run("lock")
+    database.execute("update level set mark = 1.5")
+    assert "changed" in rules(played_tank)
+    database.execute("update level set mark = 1.25")
+    played_tank.run("check")
+    database.execute("update level set mark = 1.5")
+    database.close()
+    played_tank.run("lock")
+    played_tank.write("envdoc.toml", played_tank.read("envdoc.toml") + NO_RULES_ON_DOCS)
+    played_tank.run("check", "--no-cache")
+
+
+def test_check_after_lock_only_replays_the_locks_runs(played_tank, tmp_path_factory):
+    """The budget cuts the study, so the lock holds cutoffs."""
+    log = tmp_path_factory.mktemp("outside") / "steps"
+    counting = f"import os\nLOG = os.open({str(log)!r}, os.O_WRONLY | os.O_APPEND | os.O_CREAT)\nclass Tank"
+    played_tank.edit("tank.py", "class Tank", counting)
+    played_tank.edit(
+        "tank.py", "    def step(self, action):\n", "    def step(self, action):\n        os.write(LOG, b'.')\n"
+    )
+    played_tank.write("envdoc.toml", played_tank.read("envdoc.toml") + "budget = 0.000001")
+    played_tank.run("lock")
+    entry, before = json.loads(played_tank.read("envdoc.lock"))["suites"]["tank"][ID], log.stat().st_size
+    assert rules(played_tank, status=0) == ["too-few-steps"]
+    assert log.stat().st_size - before < 30 + sum(
+        run["checkpoints"][-1]["step"] for run in entry["kept"]["fingerprints"]
+    )
+    assert "Raise `budget`" in played_tank.run("check").stdout
+
+
+def test_an_env_that_has_become_slow_is_named_in_the_progress_and_then_stopped(locked, monkeypatch):
+    monkeypatch.setattr("envdoc.cli.progress.LOG_SECONDS", 0)
+    monkeypatch.setattr("envdoc.collect.measure.SLOW_SECONDS", 0)
+    locked.edit(
+        "tank.py", "    def step(self, action):\n", "    def step(self, action):\n        __import__('time').sleep(1)\n"
+    )
+    locked.write("envdoc.toml", locked.read("envdoc.toml") + "check_timeout = 2")
+    said = locked.refuse("check")
+    assert f"({ID} has taken 1 s)" in said and f"{ID} took more than 2 s" in said and "check_timeout" in said
+    assert locked.processes() == []
+
+
+def test_a_path_elsewhere_in_the_repository_is_the_same_in_a_second_checkout(folder):
+    first = Folder(folder / "first/project")
+    path = "str(__import__('pathlib').Path(__file__).parents[1] / 'assets/arm.xml')"
+    first.write("tank.py", TANK.replace("=-5)", f"=-5, kwargs={{'bounded': {path}}})"))
+    first.write("envdoc.toml", 'suites = ["tank"]\ndepth = "spec"')
+    (folder / "first/.git").mkdir()
+    first.run("lock")
+    assert "'../assets/arm.xml'" in first.read("envdoc.lock")
+    shutil.copytree(folder / "first", folder / "second")
+    second = Folder(folder / "second/project")
+    assert rules(second, status=0) == []
+    second.edit("tank.py", "arm.xml", "leg.xml")
+    assert rules(second) == ["changed"]
+
+
+LONG = {f"key {number}": number for number in range(60)}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("{'a': 1, 'b': {'c': 2, 'd': 3}}", "{'b': {'d': 3, 'c': 2}, 'a': 1}", True),
+        ("[{'a': <mine.Car object>, 'b': array([1])}]", "[{'b': array([1]), 'a': <mine.Car object>}]", True),
+        ("{'key': '***', 'a': 1}", "{'a': 1, 'key': ''}", True),
+        ("{'a': 1, 'b': 2}", "{'b': 1, 'a': 2}", False),
+        ("[1, 2]", "[2, 1]", False),
+        (_shortened(repr(LONG)), _shortened(repr(dict(reversed(LONG.items())))), True),
+        (_shortened(repr(LONG)), _shortened(repr(dict(sorted(LONG.items())))), True),
+        (_shortened(repr(LONG)), _shortened(repr(LONG | {"key 59": 0})), False),
+        ("'~/repo/assets/arm.xml'", "'../assets/arm.xml'", True),
+        ("'../../assets/arm.xml'", "'/build/assets/arm.xml'", True),
+        ("'../assets/arm.xml'", "'../../assets/arm.xml'", False),
+    ],
+)
+def test_which_kwargs_are_the_same(one, other, is_same):
+    assert same_kwarg(one, other) == same_kwarg(other, one) == is_same

@@ -4,8 +4,23 @@ For each id it holds a specification, and the fingerprints of some runs. It stor
 finding. It must give the same verdict on every machine, so it also holds where the clock cut the study.
 """
 
-from envdoc.check.lock.changes import advice, check, runs_to_check
+from envdoc.check.lock.changes import advice, check, require_guard
 from envdoc.check.lock.file import FORMAT, VERSION, Lock, read, to_json, updated
+from envdoc.check.lock.jobs import is_outdated, job_to_check, job_to_lock
 from envdoc.check.lock.records import LockedEnv
 
-__all__ = ["FORMAT", "VERSION", "Lock", "LockedEnv", "advice", "check", "read", "runs_to_check", "to_json", "updated"]
+__all__ = [
+    "FORMAT",
+    "VERSION",
+    "Lock",
+    "LockedEnv",
+    "advice",
+    "check",
+    "is_outdated",
+    "job_to_check",
+    "job_to_lock",
+    "read",
+    "require_guard",
+    "to_json",
+    "updated",
+]

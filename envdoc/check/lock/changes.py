@@ -1,23 +1,39 @@
 """Compares each env with its entry in the lock, and says in the env's own terms what changed."""
 
 import hashlib
-import re
+import math
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from envdoc.check.lock import unguarded
 from envdoc.check.lock.file import Lock
 from envdoc.check.lock.records import LockedEnv, TimeLimit, time_limit
 from envdoc.config import Project
+from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
-from envdoc.model.fingerprints import Difference, Fingerprint, Reading, Replays, earliest_in_each_part
+from envdoc.model.fingerprints import (
+    OF_KEPT_RUNS,
+    OF_RANDOM_RUNS,
+    Difference,
+    Fingerprint,
+    KeptRuns,
+    Part,
+    Reading,
+    Replays,
+    Tolerance,
+    differences_by_run,
+    earliest_in_each_part,
+)
 from envdoc.model.runs import as_moves
-from envdoc.model.specification import Specification
-from envdoc.plumbing import secrets, wording
+from envdoc.model.specification import Specification, same_kwarg
+from envdoc.plumbing import wording
 from envdoc.views import comparable
 
 ADVICE = "Register a new version, or run `envdoc lock` if the change is meant."
+_AFTER_RENAMING = "If a suite was renamed, run `envdoc lock`, and read what changed in the file."
+KEY_COARSENESS = 30  # times what a number may differ by
 MAX_MOVES = 160  # characters of a run's actions in a message
 _ENDS = {
     None: "went on",
@@ -28,16 +44,20 @@ _ENDS = {
 
 
 class Change(NamedTuple):
-    key: Hashable  # what the baseline knows it by
-    words: str
+    key: object  # what the baseline knows it by
+    words: str = ""  # none where another change says it better
+    part: Part | None = None  # of a run
 
 
 def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
+    locked = []
     for base in (env for env in catalog.envs if env.suite in lock.suites):
         of_base = lock.entry(base.recipe)
         knows_variants = of_base and of_base.spec and "variants" not in of_base.unrecorded
         for env in base.with_variants if knows_variants else [base]:
-            yield from _findings(lock.entry(env.recipe), env)
+            yield from _findings(entry := lock.entry(env.recipe), env)
+            locked += [(entry, env)] if entry else []
+    yield from unguarded.unverified_edits(locked)
     for suite, name in lock.gone(catalog, project):
         what = (
             "variant is in the lock, but no note names it"
@@ -48,25 +68,31 @@ def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
         yield Finding(rule="changed", subject=name, suite=suite, message=message, key="removed")
 
 
-def advice(lock: Lock) -> list[str]:
+def require_guard(lock: Lock | None, catalog: Catalog, project: Project) -> None:
+    """Raises where the user counts on a lock that would not look at the envs."""
+    if not catalog.envs:
+        return
+    if lock is None:
+        if project.names_a_lock:
+            raise EnvdocError(f"The config names the lock {project.lock}, which does not exist. Run `envdoc lock`.")
+        return
+    for old, new in lock.renamed(catalog).items():
+        cause = f"it holds its ids under '{old}'"
+        raise EnvdocError(f"{project.lock} guards nothing of the suite '{new}': {cause}. {_AFTER_RENAMING}")
+    if not project.other_sources and not any(suite.name in lock.suites for suite in catalog.suites):
+        cause = f"it holds the suites {list(lock.suites)}, and this run has {[suite.name for suite in catalog.suites]}"
+        raise EnvdocError(f"{project.lock} guards nothing: {cause}. {_AFTER_RENAMING}")
+
+
+def advice(lock: Lock, catalog: Catalog) -> Iterator[str]:
     """What to tell the user about the lock itself."""
-    if any(entry.unrecorded for entries in lock.suites.values() for entry in entries.values()):
-        return [
-            "The lock is from an older envdoc. `envdoc lock` would guard more: distant rewards, endings and variants."
-        ]
-    return []
-
-
-def runs_to_check(entry: LockedEnv, env: Env) -> list[Fingerprint]:
-    """The runs that must be played again. A study plays the random ones anyway."""
-    return entry.kept_runs if _can_compare_runs(entry, env) else []
-
-
-def same_kwarg(locked: str, now: str) -> bool:
-    """Whether a kwarg is as the lock holds it. CI may lack a secret, and a lock may spell out `.` and `~`."""
-    folder = r"(?:/|[A-Z]:)[^'\"]*"
-    spelled_out = re.sub(r"(?<=['\"/:])(\\~|\\\.(?=['\"]))", lambda _: folder, re.escape(now))
-    return secrets.may_be_equal(locked, now) or bool(re.fullmatch(spelled_out, locked))
+    if unlocked := sorted({env.suite for env in catalog.envs} - lock.suites.keys()):
+        yield f"The lock does not guard {wording.listed(unlocked)}. `envdoc lock` would."
+    entries = [(entry, env) for env in catalog.envs if (entry := lock.entry(env.recipe)) and entry.spec]
+    if any(entry.unrecorded for entry, _ in entries):
+        yield "The lock is from an older envdoc. `envdoc lock` would guard more: whole runs, and the numbers in info."
+    elif unplayed := [env.name for entry, env in entries if env.replays and not entry.kept.code and env.fingerprints]:
+        yield f"The lock has no kept runs of {wording.listed(unplayed, 3)}. `envdoc lock` would guard more."
 
 
 def _findings(entry: LockedEnv | None, env: Env) -> Iterator[Finding]:
@@ -79,26 +105,24 @@ def _findings(entry: LockedEnv | None, env: Env) -> Iterator[Finding]:
         message = f"It failed when it was locked ({entry.status}), and works now. Run `envdoc lock` to guard it."
         yield _finding(env, message, "works")
     elif entry.spec and (changes := list(_changes(entry, entry.spec, env))):
-        said = "; ".join(change.words for change in changes)
+        said = "; ".join(change.words for change in changes if change.words)
         key = hashlib.sha256(repr([change.key for change in changes]).encode()).hexdigest()[:12]
         yield _finding(env, f"It differs from the lock: {said}.{_other_versions(entry, env)} {ADVICE}", key)
 
 
 def _changes(entry: LockedEnv, spec: Specification, env: Env) -> Iterator[Change]:
     yield from _of_specification(spec, env, compares_dt="dt" not in entry.unrecorded)
-    limit, is_fully_seen = time_limit(env), env.depth == "full" and not env.cut_short
-    if entry.limit and limit and entry.limit != limit and (is_fully_seen or "varies" not in (entry.limit, limit)):
-        yield _was_and_is("the time limit", _limit(entry.limit), _limit(limit))
-    if _can_compare_runs(entry, env):
-        # A kept run says more, and a reader can repeat it.
-        of_kept_runs = list(_of_kept_runs(entry, env.replays, env)) if entry.kept_runs and env.replays else []
-        yield from of_kept_runs or _of_runs(entry.random_runs, env.fingerprints, [], env)
-
-
-def _can_compare_runs(entry: LockedEnv, env: Env) -> bool:
-    """With other spaces, or in an env that is not reproducible, the runs would differ anyway."""
-    locked = entry.spec.spaces if entry.spec else {}
-    return Specification.of(env).spaces.items() <= locked.items() and env.randomness.reproducible.value is not False
+    if entry.has_other_limit(env):
+        yield _was_and_is("the time limit", _limit(entry.limit), _limit(time_limit(env)))
+    if env.randomness.reproducible.value is False:
+        return
+    # A kept run says more, and a reader can repeat it.
+    changes = list(_of_kept_runs(entry.kept, env.replays, env)) if env.replays else []
+    if not changes and (entry.needs_random_runs or not env.replays):
+        changes = _of_runs(entry.random_runs, env.fingerprints, OF_RANDOM_RUNS, [], env)
+    # With other spaces the runs differ anyway. They still tell this change from the next.
+    has_same_spaces = Specification.of(env).spaces.items() <= spec.spaces.items()
+    yield from (change if has_same_spaces else Change(change.key) for change in changes)
 
 
 def _of_specification(locked: Specification, env: Env, compares_dt: bool) -> Iterator[Change]:
@@ -113,30 +137,52 @@ def _of_specification(locked: Specification, env: Env, compares_dt: bool) -> Ite
             yield _was_and_is(name, before.get(name), after.get(name))
 
 
-def _limit(limit: TimeLimit) -> str:
-    return limit if isinstance(limit, str) else " to ".join(map(str, limit))
+def _limit(limit: TimeLimit | None) -> str | None:
+    return " to ".join(map(str, limit)) if isinstance(limit, list) else limit
 
 
 def _was_and_is(name: str, was: str | None, now: str | None) -> Change:
     return Change((name, now), f"{name} was {was or 'absent'}, and is {now or 'absent'}")
 
 
-def _of_kept_runs(entry: LockedEnv, replays: Replays, env: Env) -> Iterator[Change]:
+def _of_kept_runs(kept: KeptRuns, replays: Replays, env: Env) -> Iterator[Change]:
     if replays.failure:
         yield Change("failure", f"its runs can no longer be played: {replays.failure}")
-    elif changes := _of_runs(entry.kept_runs, replays.fingerprints, replays.readings, env):
-        yield from changes  # the runs went elsewhere, where other keys may belong
-    else:
-        lost, gained = set(entry.info_keys) - set(replays.info_keys), set(replays.info_keys) - set(entry.info_keys)
-        yield from (Change(("lost", key), f"info no longer has {key!r}") for key in sorted(lost))
-        yield from (Change(("gained", key), f"info has the new key {key!r}") for key in sorted(gained))
+        return
+    tolerance = OF_KEPT_RUNS._replace(slack=[reading.slack for reading in replays.readings])
+    before, now = set(kept.info_keys), set(replays.kept.info_keys)
+    of_keys = [Change(("lost", key), f"info no longer has {key!r}") for key in sorted(before - now)]
+    of_keys += [Change(("gained", key), f"info has the new key {key!r}") for key in sorted(now - before)]
+    of_runs = _of_runs(kept.fingerprints, replays.kept.fingerprints, tolerance, replays.readings, env)
+    # Runs that went elsewhere may rightly have other keys. Otherwise a lost key explains why the numbers differ.
+    went_elsewhere = any(change.part not in (None, "info") for change in of_runs)
+    told, untold = (of_runs, of_keys) if went_elsewhere or not of_keys else (of_keys, of_runs)
+    yield from told
+    yield from (Change(change.key) for change in untold)
 
 
-def _of_runs(locked: list[Fingerprint], now: list[Fingerprint], readings: list[Reading], env: Env) -> list[Change]:
+def _of_runs(
+    locked: list[Fingerprint], now: list[Fingerprint], tolerance: Tolerance, readings: list[Reading], env: Env
+) -> list[Change]:
+    """The earliest difference in each part is worded. All of them count for the baseline."""
+    by_run = differences_by_run(locked, now, tolerance)
     return [
-        Change((found.part, run.seed, found.step), f"{_said(found, readings, env)} ({_how_to_repeat(run, found.step)})")
-        for run, found in earliest_in_each_part(locked, now, [reading.slack for reading in readings])
+        Change(
+            [(run.seed, _as_key(one)) for run, of_run in by_run for one in of_run if one.part == found.part],
+            f"{_said(found, readings, env)} ({_how_to_repeat(run, found)})",
+            found.part,
+        )
+        for run, found in earliest_in_each_part(by_run)
     ]
+
+
+def _as_key(found: Difference) -> Hashable:
+    """What a difference is now, so coarsely that it comes out the same on another machine."""
+    now = found.now
+    if found.allowed and math.isfinite(now):
+        digits = -math.ceil(math.log10(KEY_COARSENESS * found.allowed * max(1, abs(now) / KEY_COARSENESS)))
+        now = round(float(now), digits) + 0.0
+    return found.kind, found.row, found.name, None if found.is_rough else found.step, now
 
 
 def _said(found: Difference, readings: list[Reading], env: Env) -> str:
@@ -145,6 +191,13 @@ def _said(found: Difference, readings: list[Reading], env: Env) -> str:
     match found.kind:
         case "value":
             return f"{step}, {_name(readings[found.row or 0], env)} {_numbers(found)}"
+        case "info":
+            if (name := str(found.name)).endswith("[:]"):
+                return f"{step}, the numbers of {name.removesuffix('[:]')!r} in info differ"
+            return f"{step}, {name!r} in info {_numbers(found)}"
+        case "end" if found.is_rough:
+            was = f"the episode {_ENDS[found.was]} near step {found.first_step}"
+            return f"{was}, and now it {_ENDS[found.now]} {step}"
         case "reward":
             return f"{step}, {'the reward' if found.row is None else f'reward[{found.row}]'} {_numbers(found)}"
         case "components":
@@ -157,7 +210,8 @@ def _said(found: Difference, readings: list[Reading], env: Env) -> str:
             return f"the number of episodes that ended {stretch} {_numbers(found)}"
         case "error":
             return f"step {found.step} now raises {found.now}"
-    return f"the observation differs {stretch}"
+    subject = "a number in info" if found.part == "info" else found.name or "the observation"
+    return f"{subject} differs {stretch}"
 
 
 def _numbers(found: Difference) -> str:
@@ -172,10 +226,10 @@ def _name(reading: Reading, env: Env) -> str:
     return f"{label.name} ({place})" if (label := feature.labels.get(reading.row)) else place
 
 
-def _how_to_repeat(run: Fingerprint, step: int) -> str:
+def _how_to_repeat(run: Fingerprint, found: Difference) -> str:
     if run.is_random:
         return f"in random play from seed {run.seed}"
-    moves = as_moves(run.run.actions[:step])
+    moves = as_moves(run.run.actions[: found.step])
     if not moves:
         return f"reset with seed {run.seed}"
     if len(moves) > MAX_MOVES:

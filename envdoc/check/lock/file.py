@@ -13,12 +13,14 @@ from envdoc.config import Project
 from envdoc.model.base import Record
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env, Recipe
-from envdoc.model.fingerprints import earliest_in_each_part
+from envdoc.model.fingerprints import OF_RANDOM_RUNS, differences_by_run
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import natural
 
 FORMAT: Final = "envdoc-lock"
 VERSION: Final = 3
+# A checkpoint or a rough end, with the tables in it. A string in a table may hold a bracket.
+_ONE_LINE = re.compile(r'(?m)\{\n( +)  "(?:step|end)": [\d"].*\n(?:\1  .*\n)*\1\}')
 
 
 class Lock(Record):
@@ -50,6 +52,17 @@ class Lock(Record):
                     found.append((suite.name, name))
         return found
 
+    def renamed(self, catalog: Catalog) -> dict[str, str]:
+        """For each suite that is locked but not in the catalog, an unlocked one that registers most of its ids."""
+        present = {suite.name for suite in catalog.suites}
+        return {
+            old: suite.name
+            for old, entries in self.suites.items()
+            for suite in catalog.suites
+            if old not in present and suite.name not in self.suites
+            if 2 * len(entries.keys() & {spec.id for spec in suite.registered}) > sum("@" not in id for id in entries)
+        }
+
 
 def read(path: Path) -> Lock | None:
     return files.read_stored(path, Lock, FORMAT, VERSION) if path.exists() else None
@@ -60,6 +73,8 @@ def updated(old: Lock | None, catalog: Catalog, project: Project) -> Lock:
     suites = {name: dict(entries) for name, entries in old.suites.items()} if old else {}
     for suite, name in old.gone(catalog, project) if old else []:
         del suites[suite][name]
+    if old and project.config_suites and not project.other_sources:  # or another command may still check that suite
+        suites = {name: entries for name, entries in suites.items() if name not in old.renamed(catalog)}
     for env in (env for base in catalog.envs for env in base.with_variants):
         entries = suites.setdefault(env.suite, {})
         entries[env.name] = _fuller(entries.get(env.name), LockedEnv.of(env), env)
@@ -70,7 +85,7 @@ def updated(old: Lock | None, catalog: Catalog, project: Project) -> Lock:
 def to_json(lock: Lock) -> str:
     """The lock with a line for each checkpoint, so that a diff of it can be read."""
     text = files.diffable_json(lock.model_dump_json(exclude_defaults=True))
-    return re.sub(r'\{\n +"step": \d[^{}]*\}', lambda found: json.dumps(json.loads(found[0])), text)
+    return re.sub(_ONE_LINE, lambda found: json.dumps(json.loads(found[0])), text)
 
 
 def _fuller(before: LockedEnv | None, now: LockedEnv, env: Env) -> LockedEnv:
@@ -83,5 +98,5 @@ def _fuller(before: LockedEnv | None, now: LockedEnv, env: Env) -> LockedEnv:
     if env.depth == "spec":
         return before if is_same_spec else now
     is_from_catalog = env.replays is None and bool(env.fingerprints)
-    plays_the_same = not earliest_in_each_part(before.random_runs, env.fingerprints)
+    plays_the_same = not differences_by_run(before.random_runs, env.fingerprints, OF_RANDOM_RUNS)
     return before if is_from_catalog and is_same_spec and before.random_runs and plays_the_same else now

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, model_validator
 from envdoc.check.lock.records import LockedEnv, TimeLimit, Unrecorded
 from envdoc.model import older
 from envdoc.model.base import Number, Record, Status
-from envdoc.model.fingerprints import ENDS, Checkpoint, Fingerprint
+from envdoc.model.fingerprints import ENDS, Checkpoint, Fingerprint, KeptRuns
 from envdoc.model.specification import LeafSpace, Specification, bound_in, number_in
 from envdoc.plumbing.secrets import Secrets
 
@@ -64,18 +64,18 @@ class _Entry(Record):
     def converted(self) -> LockedEnv:
         if not self.spec:
             return LockedEnv(status=self.status)
-        unrecorded_by_version_1: list[Unrecorded] = ["kept runs", "variants"]
-        if "dt" not in self.spec:  # it found one in fewer envs
-            unrecorded_by_version_1.append("dt")
+        unrecorded: list[Unrecorded] = ["whole runs"]
+        if not self.status:  # version 1, which also found a dt in fewer envs
+            unrecorded += ["variants"] if "dt" in self.spec else ["variants", "dt"]
         return LockedEnv(
             status="ok",
             spec=_specification(self.spec),
             limit=_limit(self.limit) if self.limit else None,
             packages=self.packages,
             cutoffs=None if self.effort is None else older.cutoffs(self.effort),
-            info_keys=self.info_keys,
-            fingerprints=[*(run.converted() for run in self.rollouts), *(run.converted() for run in self.traces)],
-            unrecorded=[] if self.status else unrecorded_by_version_1,
+            kept=KeptRuns(fingerprints=[run.converted() for run in self.traces], info_keys=self.info_keys),
+            random_runs=[run.converted() for run in self.rollouts],
+            unrecorded=unrecorded,
         )
 
 

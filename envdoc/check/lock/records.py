@@ -4,12 +4,12 @@ from typing import Literal, Self
 
 from envdoc.model.base import Record, Status
 from envdoc.model.envs import Env
-from envdoc.model.fingerprints import Fingerprint, Replays
+from envdoc.model.fingerprints import Fingerprint, KeptRuns
 from envdoc.model.specification import Specification
 
 # The fewest and most steps, or just the steps. A range over the seeds that were tried depends on how many they were.
 TimeLimit = list[int] | Literal["varies", "none found"]
-Unrecorded = Literal["kept runs", "variants", "dt"]
+Unrecorded = Literal["whole runs", "variants", "dt"]
 
 
 class LockedEnv(Record):
@@ -18,32 +18,34 @@ class LockedEnv(Record):
     limit: TimeLimit | None = None  # None where it takes a run to know, and there was none
     packages: dict[str, str] = {}
     cutoffs: dict[str, int] | None = None  # None if it was not played
-    info_keys: list[str] = []
-    fingerprints: list[Fingerprint] = []
+    kept: KeptRuns = KeptRuns()
+    random_runs: list[Fingerprint] = []  # a catalog's, for where kept runs are lacking or can't be played
     unrecorded: list[Unrecorded] = []  # by the envdoc that locked it, and so not guarded
 
     @classmethod
     def of(cls, env: Env) -> Self:
         if env.status != "ok":
             return cls(status=env.status)
-        replays = env.replays or Replays()
         return cls(
             status=env.status,
             spec=Specification.of(env),
             limit=time_limit(env),
             packages=env.packages,
             cutoffs=env.cutoffs if env.reached else None,
-            info_keys=replays.info_keys,
-            fingerprints=env.fingerprints + replays.fingerprints,
+            kept=env.replays.kept if env.replays else KeptRuns(),
+            random_runs=env.fingerprints,
         )
 
     @property
-    def random_runs(self) -> list[Fingerprint]:
-        return [run for run in self.fingerprints if run.is_random]
+    def needs_random_runs(self) -> bool:
+        """They were never nudged. So they count only where the kept runs include no random ones, which were."""
+        return not any(run.is_random for run in self.kept.fingerprints)
 
-    @property
-    def kept_runs(self) -> list[Fingerprint]:
-        return [run for run in self.fingerprints if not run.is_random]
+    def has_other_limit(self, env: Env) -> bool:
+        """A limit that varies can be told from a fixed one only after a whole study."""
+        limit, is_fully_seen = time_limit(env), env.depth == "full" and not env.cut_short
+        differs = bool(self.limit and limit and self.limit != limit)
+        return differs and (is_fully_seen or "varies" not in (self.limit, limit))
 
 
 def time_limit(env: Env) -> TimeLimit | None:

@@ -99,3 +99,9 @@ CHANGED = Rule(
     explanation="The env differs from the lock, or an id was added or removed",
     needs="run",
 )
+UNVERIFIED_EDIT = Rule(
+    name="unverified-edit",
+    explanation="A line of step or reset code was edited since the lock, and none of the lock's runs reaches it",
+    severity="warning",
+    needs="run",
+)

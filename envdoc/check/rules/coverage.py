@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from envdoc.check.rule import Breach, EnvRule
 from envdoc.check.rules.behaviour import faults
 from envdoc.config import Project
+from envdoc.model.behaviour import ENOUGH_STEPS
 from envdoc.model.envs import Env
 from envdoc.views import episodes
 from envdoc.written.docstring import sections, texts
@@ -44,12 +45,19 @@ CANNOT_MAKE = EnvRule(
 def _too_few_steps(env: Env, _: Project) -> Iterator[Breach]:
     if env.held_back:
         yield Breach(f"Its behaviour is not checked: it was {episodes.held_back(env.held_back)}", "held-back")
+    elif env.cut_short and env.sample and (env.sample.steps < ENOUGH_STEPS or any(_too_few(env))):
+        advice = "Raise `budget` in the config to play more, and then run `envdoc lock` if there is a lock."
+        yield Breach(f"It is too slow to be judged: there was time for {episodes.steps_played(env)}. {advice}", "slow")
+
+
+def _too_few(env: Env) -> Iterator[bool]:
+    return (answer.too_few_steps for _, answer in env.randomness)
 
 
 TOO_FEW_STEPS = EnvRule(
     name="too-few-steps",
-    explanation="It opens a device or a network connection and no `depth` was chosen, so it was not played. "
-    "Only what it declares is checked",
+    explanation="It is so slow that the time `budget` left too few steps to judge it. Or it opens a device or a "
+    "network connection and no `depth` was chosen, so it was not played",
     severity="warning",
     needs="run",
     find=_too_few_steps,

@@ -1,6 +1,6 @@
 """What an adapter can add. Every method gets the unwrapped env."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import gymnasium as gym
@@ -63,8 +63,8 @@ class Adapter:
     def restore(self, env: Any, saved: Any) -> None:
         """Puts back what `save` gave."""
 
-    def nudge(self, env: Any) -> bool:
-        """Moves the native state by about one rounding error. Whether it did."""
+    def nudge(self, env: Any, moved: Callable[[Any], Any]) -> bool:
+        """Puts `moved(floats)` in the place of the native state's floats. Whether it did."""
         return False
 
     def prepare_to_render(self, env: Any, side: int) -> None:

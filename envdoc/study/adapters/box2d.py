@@ -1,10 +1,11 @@
 """Any env built on a Box2D world."""
 
+from collections.abc import Callable
 from typing import Any
 
-from envdoc.study.adapters.base import Adapter
+import numpy as np
 
-NUDGE = 1 + 2e-7  # about the last place of a float32, which Box2D computes in
+from envdoc.study.adapters.base import Adapter
 
 
 class Box2d(Adapter):
@@ -14,8 +15,10 @@ class Box2d(Adapter):
     def fits(cls, env: object) -> bool:
         return type(vars(env).get("world")).__name__ == "b2World"
 
-    def nudge(self, env: Any) -> bool:
+    def nudge(self, env: Any, moved: Callable[[Any], Any]) -> bool:
         for body in env.world.bodies:
-            if body.awake:  # setting a velocity would wake it
-                body.linearVelocity = body.linearVelocity * NUDGE
+            if body.awake and body.mass:  # setting a velocity would wake it
+                state = np.array([*body.position, *body.linearVelocity, body.angularVelocity], np.float32)
+                x, y, *velocity, spin = moved(state).tolist()
+                body.position, body.linearVelocity, body.angularVelocity = (x, y), velocity, spin
         return True

@@ -1,7 +1,7 @@
 """Any env built on MuJoCo. A dimension is named after the part of the simulator's state that it was seen to equal."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from envdoc.study.adapters.base import Adapter
 from envdoc.study.values import literal
 
 WATCHED_STEPS = 200
-NUDGE = 1 + 4e-16  # about the last place of a float64
 FREE_CAMERA = -1
 CLOSE_UP, OVERHEAD_DISTANCE = 0.25, 1.25  # a camera's distance, in units of the model's size
 SETTINGS = ("healthy", "weight", "reset_noise")
@@ -76,8 +75,8 @@ class Mujoco(Adapter):
         }
         return feature.model_copy(update={"labels": labels})
 
-    def nudge(self, env: Any) -> bool:
-        env.data.qvel[:] *= NUDGE
+    def nudge(self, env: Any, moved: Callable[[Any], Any]) -> bool:
+        env.data.qpos[:], env.data.qvel[:] = moved(env.data.qpos), moved(env.data.qvel)
         return True
 
     def prepare_to_render(self, env: Any, side: int) -> None:

@@ -8,7 +8,7 @@ from envdoc.model.behaviour import Answer, Method, Witness
 from envdoc.model.fingerprints import Checkpoint, Difference, differences_at
 from envdoc.plumbing import wording
 from envdoc.study.play.events import Event
-from envdoc.study.play.fingerprints import Exact, Fingerprinter
+from envdoc.study.play.fingerprints import Exact
 from envdoc.study.play.subject import Subject
 
 STEPS = 100  # of one replay
@@ -20,7 +20,7 @@ class Recording:
     """A run as it first played: its seed, its actions, and a checkpoint for each reset and step."""
 
     seed: int | None
-    fingerprinter: Fingerprinter = field(default_factory=Exact)
+    fingerprinter: Exact = field(default_factory=Exact)
     actions: list[Any] = field(default_factory=list)
     checkpoints: list[Checkpoint] = field(default_factory=list)
     rounding: float = 0  # the largest gap between it and a replay that counted as the same

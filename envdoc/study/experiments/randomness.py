@@ -11,7 +11,7 @@ from envdoc.model.fingerprints import differences, thinned
 from envdoc.model.jobs import RepeatSample
 from envdoc.plumbing import wording
 from envdoc.study.clock import FULL_PACE
-from envdoc.study.experiments import changes
+from envdoc.study.experiments import generators
 from envdoc.study.experiments.experiment import NEEDS_REPRODUCIBLE, STEPS, Experiment, Recording
 from envdoc.study.play.subject import Subject
 from envdoc.study.values import digest
@@ -35,7 +35,7 @@ REUSED = Experiment(
 RESEEDED = Experiment(
     "from seed {seed}, with the generators re-seeded after reset, the same actions differed at step {step}",
     method="reseeded",
-    after_reset=lambda _, event: changes.reseed(OTHER_SEED + event.step),
+    after_reset=lambda _, event: generators.reseed(OTHER_SEED + event.step),
 )
 
 
@@ -48,7 +48,7 @@ def _other_native_seed(seed: int) -> Experiment:
     def prepare(subject: Subject) -> None:
         subject.fresh()
         subject.reset(seed)
-        changes.reseed(OTHER_SEED)
+        generators.reseed(OTHER_SEED)
 
     meaning = "after seeds {seed} and {other_seed}, equal starts and the same actions differed at step {step}"
     return Experiment(meaning, method="native", prepare=prepare)

@@ -87,17 +87,17 @@ def fitted_mask(space: spaces.Space[Any], mask: Any) -> Any:
     return None
 
 
-def portable_draws(space: AnySpace, seed: int) -> Callable[[dict[str, Any]], Any] | None:
-    """Draws an action for each `info`, the same in every version of Python and Gymnasium. None for unusual spaces.
+def portable_draws(space: AnySpace, seed: int) -> Callable[[Any], Any] | None:
+    """Draws an action for each mask, the same in every version of Python and Gymnasium. None for unusual spaces.
 
-    Locks hold what these actions gave, so they never change, and only the mask in `info` is kept to.
+    Locks hold what these actions gave, so they never change.
     """
     chance = random.Random(seed)
     try:
         _draw_portably(space, None, random.Random(0))
     except NotImplementedError:
         return None
-    return lambda info: _draw_portably(space, fitted_mask(space, info.get(MASK_KEY)), chance)
+    return lambda mask: _draw_portably(space, mask, chance)
 
 
 class Repertoire:

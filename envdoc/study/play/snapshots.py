@@ -24,7 +24,7 @@ MAX_OBJECTS = 2000
 MAX_ARRAY_BYTES = 2**17
 TRANSITION_TABLE = "P"  # large, and constant
 Snapshot = list[tuple[Callable[[Any, Any], None], Any, Any]]  # how to refill, the object, and its contents
-_CONSTANT = (
+CONSTANT = (
     type(None), int, float, complex, str, bytes, range, slice, frozenset, type, enum.Enum, np.generic, np.dtype,
     FunctionType, BuiltinFunctionType, MethodType, ModuleType, partial, PurePath, logging.Logger, gym.Space, EnvSpec,
 )  # fmt: skip
@@ -36,8 +36,9 @@ class CannotSave(Exception):
 
 
 class Saver:
-    def __init__(self, adapter: Adapter) -> None:
-        self._adapter = adapter
+    def __init__(self, adapter: Adapter, skips_the_rest: bool = False) -> None:
+        """With `skips_the_rest`, it saves what it can, and never raises `CannotSave`."""
+        self._adapter, self._skips_the_rest = adapter, skips_the_rest
         self._readers: dict[type, Callable[[Any, Snapshot], Iterable[Any]] | None] = {}
 
     def save(self, env: AnyEnv) -> Snapshot:
@@ -49,23 +50,28 @@ class Saver:
         readers = self._readers
         while waiting:
             value = waiting.pop()
-            if type(value) not in readers:
-                readers[type(value)] = self._reader_for(type(value))
-            if (read := readers[type(value)]) and id(value) not in visited:
-                visited.add(id(value))
-                waiting += read(value, snapshot)
-                if len(visited) > MAX_OBJECTS:
-                    raise CannotSave
+            try:
+                if type(value) not in readers:
+                    readers[type(value)] = self._reader_for(type(value))
+                if (read := readers[type(value)]) and id(value) not in visited:
+                    visited.add(id(value))
+                    if len(visited) > MAX_OBJECTS:
+                        raise CannotSave
+                    waiting += read(value, snapshot)
+            except CannotSave:
+                if not self._skips_the_rest:
+                    raise
         return snapshot
 
     def _reader_for(self, kind: type) -> Callable[[Any, Snapshot], Iterable[Any]] | None:
         """A function that notes an object's contents, and returns the objects inside it. None for a constant."""
-        if issubclass(kind, _CONSTANT) or kind.__name__ in self._adapter.classes_to_skip:
+        if issubclass(kind, CONSTANT) or kind.__name__ in self._adapter.classes_to_skip:
             return None
         for base, read in _READERS.items():
             if issubclass(kind, base):
                 return read
-        if all(base.__flags__ & _HEAP_TYPE for base in kind.__mro__[:-1]) and kind.__new__ is object.__new__:
+        is_python = all(base.__flags__ & _HEAP_TYPE for base in kind.__mro__[:-1]) and kind.__new__ is object.__new__
+        if is_python or self._skips_the_rest:
             return _read_instance
         raise CannotSave
 

@@ -19,7 +19,7 @@ from envdoc.plumbing.secrets import MASK
 from envdoc.study import declared, jobs
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
-from envdoc.study.experiments import changes
+from envdoc.study.experiments import generators
 from envdoc.study.play import apis
 from envdoc.study.play.subject import Setting
 from envdoc.study.source import classes, live, stack
@@ -69,7 +69,7 @@ class Worker:
             return False
         self._secrets.learn(self._recorder.variables_at_hand().items())  # the import may have loaded some from a file
         self._specs = {spec.id: spec for spec in specs}
-        changes.settle_generators()
+        generators.settle()
         self._recorder.is_paused = True
         return True
 
@@ -154,7 +154,7 @@ class Worker:
         if not draft.spec.in_registry:
             draft.spec = registry.with_inner_spec(draft.spec, env)
         self._result["modules"] = classes.modules_used(stack.simulations(env))
-        changes.settle_generators()
+        generators.settle()
 
     def _stop(self, contact: Contact) -> NoReturn:
         with self._saving:

@@ -13,8 +13,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -43,6 +43,7 @@ KEEPER = "envdoc.workers.runner.keeper"
 POLL_SECONDS = 0.2
 SLOW_CALL_SECONDS = 30  # however short the timeout, an import or envdoc's own work between two calls gets this long
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "LP")  # LP is the software renderer
+OnWait = Callable[[list[int]], None]  # is told which orders are running, several times a second
 
 
 def worker_environment(root: Path) -> dict[str, str]:
@@ -185,11 +186,27 @@ class Pool:
         self._busy: set[Host] = set()
         self._closed = False
 
-    def run(self, orders: Sequence[Order]) -> Iterator[tuple[int, Outcome]]:
+    def run(self, orders: Sequence[Order], on_wait: OnWait = lambda _: None) -> Iterator[tuple[int, Outcome]]:
         """Each order's index and outcome, as they finish."""
-        futures = {self._threads.submit(self._run, order): index for index, order in enumerate(orders)}
-        for future in as_completed(futures):
-            yield futures.pop(future), future.result()
+        running: set[int] = set()
+        finished: queue.Queue[Future[tuple[int, Outcome]]] = queue.Queue()
+
+        def work(index: int) -> tuple[int, Outcome]:
+            running.add(index)
+            return index, self._run(orders[index])
+
+        for index in range(len(orders)):
+            self._threads.submit(work, index).add_done_callback(finished.put)
+        left = len(orders)
+        while left:
+            on_wait(sorted(running))
+            try:
+                index, outcome = finished.get(timeout=POLL_SECONDS).result()
+            except queue.Empty:
+                continue
+            running.remove(index)
+            left -= 1
+            yield index, outcome
 
     def close(self) -> None:
         with self._lock:

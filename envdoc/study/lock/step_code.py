@@ -1,62 +1,50 @@
-"""Finds the lines of an env's step and reward code that some runs never reach, and that a lock so cannot guard."""
+"""Which of an env's code bears on what its steps return, and so is for a lock to guard."""
 
 import ast
-import contextlib
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from types import FrameType
-from typing import Any
 
 from envdoc import paths
 from envdoc.study.adapters.base import AnyEnv
+from envdoc.study.lock import replays
+from envdoc.study.play import actions
+from envdoc.study.play.subject import Subject
 from envdoc.study.source import functions, live, stack, syntax
 from envdoc.study.source.functions import Function
 from envdoc.study.source.slicing import REWARD, CodeSlice
 
+WATCHED_STEPS = 10
 _REPORTS = ("print", "warn", "warning", "deprecation", "debug", "info", "error")
 _DOES_NOTHING = (ast.Pass, ast.Global, ast.Nonlocal, ast.Import, ast.ImportFrom, ast.Try, ast.Assert, ast.Raise)
 
 
-class Reach:
-    """Read from one copy of an env, and then good for runs on any copy. It can trace several times."""
+def files_run(subject: Subject) -> set[str]:
+    """The suite's own files that a reset and a few steps run code in. Reading the source would miss other objects'."""
+    packages, modules = stack.packages(subject.fresh().env), dict[str, str]()
+    seed, earlier = replays.RANDOM_SEEDS[0], sys.gettrace()
+    draw = actions.portable_draws(subject.api.action_space(), seed)
 
-    def __init__(self, env: AnyEnv, root: Path) -> None:
-        self._root = root
-        # By file and function, each line of the statements not reached yet, with its statement's first line.
-        self._pending: dict[tuple[str, str], dict[int, int]] = {}
-        for function in functions.attempt(watched_code, env) or []:
-            pending = self._pending.setdefault((function.file.path, function.node.name), {})
-            for statement in behaviour(function.node.body):
-                pending |= dict.fromkeys(syntax.own_lines(statement), statement.lineno)
+    def on_call(frame: FrameType, *_: object) -> None:
+        if frame.f_code.co_name != "<module>":
+            modules[frame.f_code.co_filename] = frame.f_globals.get("__name__", "")
 
-    @contextlib.contextmanager
-    def tracing(self) -> Iterator[None]:
-        earlier = sys.gettrace()
-        sys.settrace(self._on_call)
-        try:
-            yield
-        finally:
-            sys.settrace(earlier)
+    # Only the second play is watched: the first may import, or fill a cache.
+    try:
+        for tracer in (earlier, on_call):
+            sys.settrace(tracer)
+            list(subject.episode(seed, WATCHED_STEPS if draw else 0, lambda last: draw and draw(last.mask), True))
+    finally:
+        sys.settrace(earlier)
+    return {
+        path
+        for path, module in modules.items()
+        if _is_the_suites(module) and (module.partition(".")[0] in packages or not paths.is_library(path))
+    }
 
-    def unreached(self) -> dict[str, list[int]]:
-        """By file, the first line of each statement that has not run."""
-        found: dict[str, set[int]] = {}
-        for (file, _), pending in self._pending.items():
-            found.setdefault(paths.locate(file, None, self._root).path, set()).update(pending.values())
-        return {file: sorted(lines) for file, lines in sorted(found.items()) if lines}
 
-    def _on_call(self, frame: FrameType, event: str, _: Any) -> Any:
-        """Follows a call line by line only while its function has lines left, which keeps tracing cheap."""
-        code = frame.f_code
-        return self._on_line if self._pending.get((code.co_filename, code.co_name)) else None
-
-    def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
-        pending = self._pending[frame.f_code.co_filename, frame.f_code.co_name]
-        if first := pending.get(frame.f_lineno):
-            for line in [line for line, start in pending.items() if start == first]:
-                del pending[line]
-        return self._on_line
+def _is_the_suites(module: str) -> bool:
+    return not live.is_library(module) and not module.startswith(("gymnasium.wrappers", "envdoc."))
 
 
 def watched_code(env: AnyEnv) -> list[Function]:
@@ -64,7 +52,7 @@ def watched_code(env: AnyEnv) -> list[Function]:
     layers = [*stack.own_layers(env)[:-1], *stack.simulations(env)]
     found = [function for layer in layers for function in stack.code_run_by(layer, "step")]
     found += [function for function in CodeSlice(env, REWARD).statements if function.runs_in("step")]
-    return [function for function in found if not live.is_library(function.module) and _is_used(function, found)]
+    return [function for function in found if _is_the_suites(function.module) and _is_used(function, found)]
 
 
 def _is_used(function: Function, code: list[Function]) -> bool:

@@ -1,0 +1,28 @@
+"""What `lock` and `check` ask of an env beyond its study."""
+
+from envdoc.check.lock.records import LockedEnv
+from envdoc.model.envs import Env
+from envdoc.model.jobs import CheckRuns, LockRuns
+from envdoc.model.specification import Specification
+
+
+def job_to_lock(env: Env, budget: float) -> LockRuns | None:
+    if not env.reached or not env.sample or env.randomness.reproducible.value is False:
+        return None
+    steps, search = env.sample.steps, env.reached.steps
+    if search and not env.cut_short:  # it may have stopped at the goal, with much of the code still unseen
+        search = max(search, 2 * steps)
+    return LockRuns(runs=env.reached.runs, randomness=env.randomness, steps=steps, search=search, budget=budget)
+
+
+def job_to_check(entry: LockedEnv, env: Env) -> CheckRuns:
+    if env.randomness.reproducible.value is False:
+        return CheckRuns()
+    return CheckRuns(kept=entry.kept, random_runs=entry.random_runs if entry.needs_random_runs else [], cutoffs={})
+
+
+def is_outdated(studied: Env, now: Env, entry: LockedEnv) -> bool:
+    """Whether a study from the cache may sway the verdict. `now` has what the env has just declared."""
+    declared = {env.limit.steps for env in (studied, now) if env.limit and env.limit.origin == "declared"}
+    has_other_spec = now.status == "ok" and Specification.of(studied) != Specification.of(now)
+    return has_other_spec or len(declared) > 1 or entry.has_other_limit(studied)

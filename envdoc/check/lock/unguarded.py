@@ -1,0 +1,132 @@
+"""What a lock cannot see: rewards and endings that no locked step shows, and code that no run reaches."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from envdoc.check.lock.records import LockedEnv
+from envdoc.model.base import Location
+from envdoc.model.envs import Env
+from envdoc.model.findings import Finding
+from envdoc.model.fingerprints import Site
+from envdoc.model.runs import Ending, Reached
+from envdoc.plumbing import wording
+
+NEAR_AN_EXTREME = 0.1  # of the reward's range
+_ADVICE = "If it is right, run `envdoc lock`. A note's policy can lead a run there."
+
+
+def sentences(envs: Sequence[Env]) -> Iterator[str]:
+    """What `lock` says. A line of code that several ids share is named once, and only if none of them reaches it."""
+    unreached = _unreached_by_all(envs)
+    for env in envs:
+        own = [site for site in _sites(env) if unreached.get(_key(site), [None])[0] is env]
+        yield from (f"{env.name}: {sentence}" for sentence in (*_of_behaviour(env), *_of_code(own)))
+
+
+def unverified_edits(locked: Sequence[tuple[LockedEnv, Env]]) -> Iterator[Finding]:
+    """A finding for each line that is new since the lock, and that no run reaches."""
+    unreached, said = _unreached_by_all([env for _, env in locked]), set[object]()
+    for entry, env in locked:
+        sites, before = _sites(env), Counter(entry.kept.unreached.split())
+        new = Counter(site.digest for site in sites if not site.is_reached) - before
+        for site in sites:
+            if site.digest in new and _key(site) in unreached and site.place not in said:
+                said.add(site.place)
+                what = "A comparison on this line came out one way in all" if site.is_comparison else "It is in none"
+                message = f"This line was edited, and the lock cannot tell to what effect. {what} of its runs."
+                yield _finding(env, message, site.digest, site.place)
+        gone = before - Counter(site.digest for site in sites)
+        if sites and gone.total() > new.total() and not said.issuperset(gone):
+            said.update(gone)
+            yield _finding(env, "Code that the lock's runs do not reach was removed.", min(gone), env.source)
+
+
+def _finding(env: Env, message: str, key: str, place: Location | None) -> Finding:
+    said = f"{message} {_ADVICE}"
+    return Finding(rule="unverified-edit", subject=env.name, suite=env.suite, message=said, key=key, location=place)
+
+
+def _sites(env: Env) -> list[Site]:
+    return env.replays.sites if env.replays else []
+
+
+def _key(site: Site) -> tuple[Location, str]:
+    return site.place, site.digest
+
+
+def _unreached_by_all(envs: Iterable[Env]) -> dict[tuple[Location, str], Sequence[Env | None]]:
+    """The sites that no env's runs reach, each with the envs that have it."""
+    holders, reached = defaultdict(list), set()
+    for env in envs:
+        for site in _sites(env):
+            holders[_key(site)].append(env)
+            if site.is_reached:
+                reached.add(_key(site))
+    return {key: found for key, found in holders.items() if key not in reached}
+
+
+def _of_code(sites: list[Site]) -> Iterator[str]:
+    for path in sorted({site.place.path for site in sites}):
+        here = [site for site in sites if site.place.path == path]
+        if lines := _spans(site for site in here if not site.is_comparison):
+            yield f"no run reached {path}:{lines}."
+        if lines := _spans(site for site in here if site.is_comparison):
+            yield f"a comparison came out one way in every run at {path}:{lines}."
+
+
+def _spans(sites: Iterable[Site]) -> str:
+    """Their lines, such as `4-6, 9`."""
+    lines = sorted({site.place.line or 0 for site in sites})
+    groups = [[line for _, line in group] for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{group[0]}-{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups)
+
+
+def _of_behaviour(env: Env) -> Iterator[str]:
+    if env.held_back:
+        yield "it was held back, so only its spec is locked (too-few-steps)."
+    elif env.randomness.reproducible.value is False:
+        yield "it is not reproducible, so only its spec is locked."
+    elif env.replays and env.replays.failure:
+        yield f"its runs could not be replayed, so they are not locked: {env.replays.failure}."
+    elif env.replays and env.reached:
+        guarded = env.replays.guarded
+        endings = [ending for ending in env.reached.endings if not _is_guarded(ending, guarded, env)]
+        if missed := [*map(_ending, endings), *_unguarded_rewards(env.reached, guarded)]:
+            yield f"unguarded, as no run to it is the same on every processor: {'; '.join(missed)}."
+
+
+def _is_guarded(ending: Ending, guarded: Reached, env: Env) -> bool:
+    """A truncation at the time limit is locked with the limit."""
+    if env.limit and ending.fewest_steps >= (env.limit.shortest or env.limit.steps):
+        sooner = ending.model_copy(update={"truncated": False})
+        return not ending.terminated or any(_kind(one) in (_kind(ending), _kind(sooner)) for one in guarded.endings)
+    return _kind(ending) in map(_kind, guarded.endings)
+
+
+def _kind(ending: Ending) -> tuple[object, ...]:
+    paid = sum(ending.reward_min) + sum(ending.reward_max) if ending.terminated else 0
+    return ending.terminated, ending.truncated, ending.info_flags, (paid > 0) - (paid < 0)
+
+
+def _ending(ending: Ending) -> str:
+    flags = f" with {wording.listed(ending.info_flags)} in info" if ending.info_flags else ""
+    paid = "; ".join(map(wording.interval, ending.reward_min, ending.reward_max))
+    return f"the {'termination' if ending.terminated else 'truncation'}{flags} that pays {paid}"
+
+
+def _unguarded_rewards(seen: Reached, guarded: Reached) -> Iterator[str]:
+    """Each of a few distinct rewards, or else the ends of their range."""
+    if seen.values and (guarded.values or not guarded.reward_min):
+        missed = (one.value for one in seen.values if one.value not in (other.value for other in guarded.values))
+        yield from (f"the reward {', '.join(map(wording.number, value))}" for value in missed)
+        return
+    for at, (low, high) in enumerate(zip(seen.reward_min, seen.reward_max, strict=False)):
+        least = guarded.reward_min[at] if at < len(guarded.reward_min) else math.inf
+        most = guarded.reward_max[at] if at < len(guarded.reward_max) else -math.inf
+        of_component = f" of component {at}" if len(seen.reward_min) > 1 else ""
+        if least > low + NEAR_AN_EXTREME * (high - low):
+            yield f"rewards{of_component} near the least, {wording.number(low)}"
+        if most < high - NEAR_AN_EXTREME * (high - low):
+            yield f"rewards{of_component} near the greatest, {wording.number(high)}"

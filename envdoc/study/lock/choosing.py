@@ -1,0 +1,199 @@
+"""Chooses the runs of a new lock, and says what they guard."""
+
+import math
+import os
+import re
+import statistics
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+from envdoc.model.fingerprints import Checkpoint, Fingerprint, KeptRuns, Replays
+from envdoc.model.jobs import LockRuns
+from envdoc.model.runs import Run, as_moves
+from envdoc.plumbing import harmless
+from envdoc.study.best_runs import BEST_RETURN, Aim, BestRuns, Moment, as_run
+from envdoc.study.draft import DraftRandomness
+from envdoc.study.lock import exploring, replays
+from envdoc.study.lock.nudges import Nudger
+from envdoc.study.lock.probes import Coverage, Outcome, Probes, is_relation
+from envdoc.study.lock.sensitivity import NudgedRun
+from envdoc.study.play import actions
+from envdoc.study.play.events import Event, info_items
+from envdoc.study.play.fingerprints import Portable
+from envdoc.study.play.subject import Subject
+
+TAIL = 6  # steps past what a run is for, since a change there may show only in what follows
+HORIZON = 0.7  # of the steps after which runs lose their numbers
+MAX_FURTHER_RUNS = 30
+FIRST_STEP = 20  # with a checkpoint in a further run; the other runs say enough of the start
+MAX_FURTHER_BYTES = 10_000  # of their moves
+FURTHER_STEPS = 2  # in samples
+MAX_INFO_NUMBERS = 40
+DAY = 86_400
+_CLOCK_OR_MACHINE = re.compile(r"time|second|elapsed|duration|latency|fps|date|(^|_)[mnu]?s$|memory|cpu", re.IGNORECASE)
+
+
+def lock_runs(subject: Subject, job: LockRuns) -> Replays:
+    subject.draft.randomness = DraftRandomness(**dict(job.randomness))
+    probes = Probes(subject)
+    kept = _Kept(subject, probes)
+    for seed in replays.random_seeds(subject):
+        kept.add(_planned(seed, replays.checkpoint_steps(job.steps // 3)))
+    for run, ends in _without_prefixes(job.runs):
+        longer = _with_tail(subject, run)
+        kept.add(_planned(run.seed, replays.checkpoint_steps(longer.steps, ends), longer))
+
+    found = exploring.explore(subject, job, probes, kept.horizon)
+    out_of_time = subject.clock.timer("lock runs", exploring.TIME_SHARE)
+    runs_left, bytes_left, steps_left = MAX_FURTHER_RUNS, MAX_FURTHER_BYTES, FURTHER_STEPS * job.steps
+    tried = set()
+    for aim, moment in _by_worth(found):
+        if moment.trajectory in tried or kept.guards(aim, moment) or moment.trajectory.age > steps_left:
+            continue
+        if not runs_left or out_of_time():
+            break
+        tried.add(moment.trajectory)
+        run = as_run(moment.trajectory, subject.env.action_space)
+        if len(run.moves) <= bytes_left and (aim.shows == "termination" or not kept.is_lost_on_the_way(run)):
+            runs_left, bytes_left, steps_left = runs_left - 1, bytes_left - len(run.moves), steps_left - run.steps
+            longer = _with_tail(subject, run)
+            steps = [step for step in replays.checkpoint_steps(longer.steps) if step >= min(FIRST_STEP, run.steps)]
+            kept.add(_planned(run.seed, sorted({*steps, run.steps}), longer), only_with_news=True)
+    return kept.replays()
+
+
+class _Kept:
+    """The runs so far, with what their locked steps show."""
+
+    def __init__(self, subject: Subject, probes: Probes) -> None:
+        self._subject, self._probes, self._nudger = subject, probes, Nudger(subject)
+        self._watchers = exploring.lock_watchers(subject, probes)
+        self._runs: dict[tuple[object, ...], NudgedRun] = {}
+        self._coverage = Coverage(set(), set())
+        self._before_rough_ends: set[Outcome] = set()  # another machine may go another way there
+        self._info_keys: set[str] = set()
+        self._unsteady_info: set[str] = set()
+
+    @property
+    def horizon(self) -> float:
+        """How long a run may be, and still be likely to keep its numbers."""
+        lost_at = [run.held[-1].step for run in self._runs.values() if run.is_lost and not run.run.is_random]
+        return max(replays.SHORT_STEPS, HORIZON * statistics.median(lost_at)) if lost_at else math.inf
+
+    def guards(self, aim: Aim, moment: Moment) -> bool:
+        return self._subject.best_runs.score(aim) >= moment.score
+
+    def is_lost_on_the_way(self, run: Run) -> bool:
+        """Whether it begins like a kept run, up to where that one's numbers are lost."""
+        lost = (one for one in self._runs.values() if one.is_lost and one.run.seed == run.seed and one.run.moves)
+        return any(one.run.run.actions[: len(one.held)] == run.actions[: len(one.held)] for one in lost)
+
+    def add(self, run: Fingerprint, only_with_news: bool = False) -> None:
+        """With `only_with_news`, it is dropped if its locked steps show nothing that the others don't."""
+        if run.key in self._runs or not (nudged := NudgedRun(self._subject, self._nudger, run)).held:
+            return
+        before = self._news()
+        portable, repeated = Portable(self._subject.observed), list[Checkpoint]()
+        with self._probes.installed():
+            for at, event in enumerate(replays.play(self._subject, run, nudged.steps)):
+                if at < len(nudged.held):
+                    repeated.append(portable.checkpoint(event))
+                    self._info_keys.update(key for key, _ in info_items(event.info))
+                    self._coverage.add(event, self._probes.outcomes)
+                else:
+                    self._before_rough_ends |= self._probes.outcomes
+                if not event.error and (at < len(nudged.held) or (event.ended and nudged.rough_end)):
+                    self._watchers.show("replay", event)
+        if not only_with_news or self._news() != before:
+            self._runs[run.key] = nudged
+            self._unsteady_info |= nudged.unsteady_info(repeated)
+
+    def _news(self) -> tuple[int, ...]:
+        return self._subject.best_runs.news, len(self._info_keys), len(self._before_rough_ends - self._coverage.all)
+
+    def replays(self) -> Replays:
+        numbers = self._info_numbers()
+        fingerprints = {one.key: one for one in (run.fingerprint(numbers) for run in self._runs.values())}
+        surely = self._coverage.all
+        unreached = [site.digest for site in self._probes.sites(surely, surely) if not site.is_reached]
+        # A comparison that only another machine's way to a rough end makes must not count as new.
+        further = self._probes.sites(surely, surely | self._before_rough_ends)
+        unreached += [site.digest for site in further if not site.is_reached and site.digest not in unreached]
+        self._watchers.report(draft := self._subject.draft)
+        return Replays(
+            kept=KeptRuns(
+                fingerprints=sorted(fingerprints.values(), key=lambda run: (run.is_random, run.checkpoints[-1].step)),
+                info_keys=sorted(self._info_keys),
+                info_numbers=numbers,
+                code=self._probes.code,
+                unreached=" ".join(sorted(unreached)),
+            ),
+            sites=self._probes.sites(self._coverage.of_steps, surely | self._before_rough_ends),
+            guarded=draft.record().reached or Replays().guarded,
+        )
+
+    def _info_numbers(self) -> list[str]:
+        values: dict[str, set[float]] = {}
+        for checkpoint in (checkpoint for run in self._runs.values() for checkpoint in run.held):
+            for key, value in checkpoint.info.items():
+                values.setdefault(key, set()).add(value)
+        steady = (key for key in values if key not in self._unsteady_info and _may_be_locked(key, values[key]))
+        return sorted(sorted(steady, key=lambda key: (key.count("."), key))[:MAX_INFO_NUMBERS])
+
+
+def _planned(seed: int, steps: list[int], run: Run | None = None) -> Fingerprint:
+    """A fingerprint with no numbers yet. With no run, its actions are random."""
+    moves, draws = (run.moves, run.draws) if run else (None, None)
+    return Fingerprint(seed=seed, moves=moves, draws=draws, checkpoints=list(map(Checkpoint, steps)))
+
+
+def _with_tail(subject: Subject, run: Run) -> Run:
+    """The run with a few more legal moves. A large action is held, since it is long to write."""
+    if run.terminated or run.truncated or run.draws:
+        return run
+    space = subject.fresh().action_space()
+    steps, planned = run.steps, actions.following(run, space)
+    repertoire = actions.Repertoire(space, steps)
+
+    def policy(last: Event) -> object:
+        if last.step < steps:
+            return planned(last)
+        return repertoire.legal(last.action if repertoire.least_hold > 1 else None, last.mask)
+
+    (last,) = deque(subject.episode(run.seed, steps + TAIL, policy, may_raise=True), maxlen=1)
+    taken = map(actions.to_json, last.trajectory.actions())
+    return Run(seed=run.seed, moves=as_moves(taken)) if last.step > steps else run
+
+
+def _may_be_locked(key: str, values: set[float]) -> bool:
+    """A coarse time repeats too, when two plays are a moment apart. And a lock must hold no secret."""
+    now = time.time()
+    is_timestamp = any(math.isclose(max(values), now * unit, rel_tol=DAY / now) for unit in (1, 1e3, 1e6, 1e9))
+    is_of_this_machine = values == {os.getpid()} or (len(values) <= 2 and bool(_CLOCK_OR_MACHINE.search(key)))
+    return not is_timestamp and not is_of_this_machine and harmless.allowed_under(key) != harmless.Allows.NOTHING
+
+
+def _by_worth(found: BestRuns) -> Iterator[tuple[Aim, Moment]]:
+    """Endings and branches come first, then rewards, thresholds and extremes. Of each, the shortest runs do."""
+
+    def rank(aim: Aim) -> int:
+        if not aim.shows:
+            return 2 if is_relation(cast(Outcome, aim.detail)) else 0
+        return {"termination": 0, "observation-extreme": 3, "truncation": 4}.get(aim.shows, 1)
+
+    moments = ((aim, moment) for aim in found.aims() if aim != BEST_RETURN and (moment := found.best(aim)))
+    return iter(sorted(moments, key=lambda pair: (rank(pair[0]), pair[1].trajectory.age)))
+
+
+def _without_prefixes(runs: Iterable[Run]) -> list[tuple[Run, list[int]]]:
+    """Leaves out each run that a longer one begins with. That one comes with the steps at which they all end."""
+    kept: list[tuple[Run, list[int]]] = []
+    for run in sorted(runs, key=lambda run: -run.steps):
+        longer = (ends for other, ends in kept if run.seed == other.seed and run.actions == other.actions[: run.steps])
+        if ends := next(longer, None):
+            ends.append(run.steps)
+        else:
+            kept.append((run, [run.steps]))
+    return kept[::-1]
