@@ -1,188 +1,130 @@
-"""How many one-token edits of real envs' step code the lock catches. Usage: edits.py [EDITS_PER_ENV [SEED]]
+"""How many small edits of real envs' step code the lock catches. Usage: edits.py [EDITS_PER_ENV [SEED [ID...]]]
 
-It needs minigrid and mo-gymnasium. Each edit gets its own copy of an env; all are locked, then edited, then checked.
+It needs Linux, and the suites in `ENVS`. Each env is locked once. Each edit is then drawn at random from all that
+`edits_source.py` can make, and is checked in a process of its own.
 """
 
-import ast
+import contextlib
+import functools
 import importlib
-import inspect
-import json
+import multiprocessing
 import random
-import shutil
-import subprocess
+import signal
 import sys
-import tempfile
 import warnings
-from dataclasses import dataclass
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import edits_behaviour
-import edits_suite
-import gymnasium as gym
+sys.path.append(str(Path(__file__).parents[1]))
 
-from envdoc.study import reach
-from envdoc.study.source import live, syntax
+import edits_behaviour
+import edits_source
+import gymnasium as gym
+from studies import findings_against, locked
 
 ENVS = {
     "gymnasium": [
         *("CartPole-v1", "MountainCar-v0", "MountainCarContinuous-v0", "Pendulum-v1", "Acrobot-v1"),
-        *("Blackjack-v1", "CliffWalking-v1"),
+        *("Blackjack-v1", "CliffWalking-v1", "Taxi-v4", "LunarLander-v3", "LunarLanderContinuous-v3"),
+        *("BipedalWalker-v3", "Ant-v5", "HalfCheetah-v5", "Hopper-v5", "Humanoid-v5", "InvertedDoublePendulum-v5"),
+        *("Reacher-v5", "Walker2d-v5"),
     ],
-    "minigrid": ["MiniGrid-DoorKey-5x5-v0", "MiniGrid-Dynamic-Obstacles-6x6-v0", "MiniGrid-GoToDoor-5x5-v0"],
-    "mo_gymnasium": ["mo-mountaincar-v0", "four-room-v0", "resource-gathering-v0", "breakable-bottles-v0"],
+    "minigrid": [
+        *("MiniGrid-DoorKey-5x5-v0", "MiniGrid-Dynamic-Obstacles-6x6-v0", "MiniGrid-GoToDoor-5x5-v0"),
+        *("MiniGrid-PutNear-6x6-N2-v0", "BabyAI-PickupDist-v0"),
+    ],
+    "mo_gymnasium": [
+        *("mo-mountaincar-v0", "four-room-v0", "resource-gathering-v0", "breakable-bottles-v0", "minecart-v0"),
+        "water-reservoir-v0",
+    ],
+    "gym_anytrading": ["stocks-v0"],
 }
-AIM = 0.9
-NEAR_MISSES = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
+AIM = 0.97
+HANG_SECONDS = 5  # of processor time in one step
+FORK = multiprocessing.get_context("fork")
 
 
-@dataclass
-class Edit:
-    id: str
-    file: Path  # the copy
-    text: bytes  # all of it, edited
-    summary: str
-    is_refactoring: bool = False
-    shows_after: int | None = None  # steps of the long runs
+class Watchdog(gym.Wrapper):
+    """Ends the process where an edit makes a step loop for ever."""
 
-    @property
-    def copy_id(self):
-        return f"copy/{self.file.parent.name}-v0"
+    @staticmethod
+    def wind():
+        signal.setitimer(signal.ITIMER_VIRTUAL, HANG_SECONDS)
 
+    def reset(self, **arguments):
+        self.wind()
+        return super().reset(**arguments)
 
-def edited(node):
-    """A constant or a comparison as a slip would leave it. None for any other node."""
-    match node:
-        case ast.Constant(bool(value)):
-            return repr(not value)
-        case ast.Constant(int(value)):
-            return repr(value + 1)
-        case ast.Constant(float(value)):
-            return repr(float(f"{value * 1.1:.6g}") or 0.1)
-        case ast.Compare(left, [sign], right) if type(sign) in NEAR_MISSES:
-            return ast.unparse(ast.Compare(left, [NEAR_MISSES[type(sign)]()], right))
-    return None
+    def step(self, action):
+        self.wind()
+        return super().step(action)
 
 
-def modules_of(env):
-    """The modules of an env's classes, those of its bases first."""
-    return list(dict.fromkeys(base.__module__ for base in reversed(live.own_bases(type(env.unwrapped)))))
+def try_out(edit, make, episodes, env, lock):
+    """Whether an edit changes behaviour, and the rules that fire. None if it raises or hangs: any test shows that."""
+
+    def work(results):
+        with contextlib.suppress(Exception):
+            edits_source.apply(edit)
+            changes = edits_behaviour.differs(Watchdog(make()), episodes)
+            findings = findings_against(lock, env, make, on_call=lambda _: Watchdog.wind())
+            results.send((changes, {finding.rule for finding in findings}))
+
+    results, sending = FORK.Pipe(duplex=False)
+    (process := FORK.Process(target=work, args=[sending])).start()
+    process.join()
+    return results.recv() if results.poll() else None
 
 
-def sites(env):
-    """Each constant and comparison of the step code, with its module."""
-    found = {
-        node: function.module
-        for function in reach.watched_code(env)
-        for statement in reach.behaviour(function.node.body)
-        for node in syntax.nodes(statement)
-        if edited(node) and function.module in modules_of(env)
-    }
-    return sorted(found.items(), key=lambda site: (site[1], site[0].lineno, site[0].col_offset, ast.dump(site[0])))
-
-
-def copy(folder, suite, id, env):
-    folder.mkdir(parents=True)
-    for module in modules_of(env):
-        shutil.copy(inspect.getfile(sys.modules[module]), folder / f"{module}.py")
-    (folder / "copied.json").write_text(json.dumps({"suite": suite, "id": id, "modules": modules_of(env)}))
-
-
-def one_token(id, file, node):
-    lines = file.read_bytes().splitlines(keepends=True)
-    before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
-    after = lines[node.end_lineno - 1][node.end_col_offset :] + b"".join(lines[node.end_lineno :])
-    place = f"{file.stem.rpartition('.')[2]}.py:{node.lineno}"
-    summary = f"{place}: {ast.unparse(node)} -> {edited(node)}, in `{lines[node.lineno - 1].decode().strip()}`"
-    return Edit(id, file, before + edited(node).encode() + after, summary)
-
-
-def refactoring(id, file):
-    """Every line moves, the comments go, and each `a < b` becomes `b > a`."""
-    tree = ast.parse(file.read_bytes())
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Compare) and [type(sign) for sign in node.ops] == [ast.Lt]:
-            node.left, node.ops, node.comparators = node.comparators[0], [ast.Gt()], [node.left]
-    return Edit(id, file, ast.unparse(tree).encode(), "a refactoring", is_refactoring=True)
-
-
-def try_out(edit, episodes):
-    """Plays the edited copy beside the original's episodes. False if it raises, which any test would catch."""
-    original = edit.file.read_bytes()
-    edit.file.write_bytes(edit.text)
-    try:
-        edit.shows_after = edits_behaviour.first_difference(gym.make(edits_suite.spec_of(edit.file.parent)), episodes)
-    except Exception:
-        return False
-    finally:
-        edit.file.write_bytes(original)
-    return True
-
-
-def edits_of(suite, id, count, seed, copies):
-    importlib.import_module(suite)
-    env = gym.make(id, disable_env_checker=True)
-    episodes, candidates = list(edits_behaviour.record(env)), sites(env)
-    random.Random(f"{seed} {id}").shuffle(candidates)
-    name, edits = "".join(filter(str.isalnum, id)), []
-    for index, (node, module) in enumerate(candidates):
-        if len(edits) == count:
-            break
-        folder = copies / f"{name}_{index}"
-        copy(folder, suite, id, env)
-        edit = one_token(id, folder / f"{module}.py", node)
-        if try_out(edit, episodes):
-            edits.append(edit)
-        else:
-            shutil.rmtree(folder)
-    copy(copies / name, suite, id, env)
-    return [*edits, refactoring(id, copies / name / f"{modules_of(env)[-1]}.py")]
-
-
-def envdoc(project, *arguments):
-    done = subprocess.run([sys.executable, "-m", "envdoc", *arguments], cwd=project, capture_output=True, text=True)
-    if done.returncode not in (0, 1):
-        sys.exit(f"envdoc {arguments[0]} failed:\n{done.stderr[-2000:]}")
-    return done.stdout
-
-
-def reported_ids(project, edits):
-    shutil.copy(edits_suite.__file__, project)
-    (project / "envdoc.toml").write_text('suites = ["edits_suite:register"]\ninclude = ["copy/*"]\n')
-    envdoc(project, "lock")
-    for edit in edits:
-        edit.file.write_bytes(edit.text)
-    findings = json.loads(envdoc(project, "check", "--format", "json"))
-    return {finding["subject"] for finding in findings if finding["rule"] == "changed"}
-
-
-def report(edits, reported):
-    """Prints the figures, and returns whether they meet the aim."""
-    changes = [edit for edit in edits if edit.shows_after is not None]
-    missed = [edit for edit in changes if edit.copy_id not in reported]
-    harmless = [edit for edit in edits if edit.shows_after is None]
-    alarms = [edit for edit in harmless if edit.copy_id in reported]
-    for edit in missed:
-        print(f"missed: {edit.id}, {edit.summary}; it shows after {edit.shows_after:,} steps")
-    for edit in alarms:
-        print(f"reported, though the long runs saw no change: {edit.id}, {edit.summary}")
-    caught = len(changes) - len(missed)
-    print(
-        f"Caught {caught} of {len(changes)} edits that change behaviour ({caught / len(changes):.0%}; aim {AIM:.0%})."
-    )
-    for kind, is_refactoring in (("refactorings", True), ("edits in which the long runs saw no change", False)):
-        total, raised = ([edit.is_refactoring for edit in group].count(is_refactoring) for group in (harmless, alarms))
-        print(f"Reported {raised} of {total} {kind}.")
-    return caught >= AIM * len(changes) and not any(edit.is_refactoring for edit in alarms)
-
-
-def main(count=5, seed=0):
+def measure(suite, id, count, seed):
+    """Counts the verdicts on one env's edits, and prints each that is wrong."""
     warnings.simplefilter("ignore")
-    with tempfile.TemporaryDirectory() as folder:
-        project = Path(folder)
-        chosen = [(suite, id) for suite, ids in ENVS.items() for id in ids]
-        edits = [edit for suite, id in chosen for edit in edits_of(suite, id, count, seed, project / "copies")]
-        return report(edits, reported_ids(project, edits))
+    importlib.import_module(suite)
+    make, counts = functools.partial(gym.make, id, disable_env_checker=True), Counter()
+    env, lock = locked(make, id, suite, steps=2000, search=30_000)
+    episodes = edits_behaviour.record(make(), env.reached.runs)
+    functions = edits_source.step_functions(make(), lambda watched: edits_behaviour.differs(watched, episodes, 3000))
+    edits = list(edits_source.every_edit(functions))
+    random.Random(f"{seed} {id}").shuffle(edits)
+
+    for edit in edits:
+        if counts["changes"] == count:
+            break
+        if result := try_out(edit, make, episodes, env, lock):
+            changes, rules = result
+            is_caught = "changed" in rules
+            counts.update({"changes": changes, "caught": changes and is_caught, "no effect seen": not changes})
+            if changes and not is_caught:
+                counts["missed, with a warning"] += "unverified-edit" in rules
+                print(f"missed{', with a warning' * bool(rules)}: {id}, {edit.summary}", flush=True)
+            elif is_caught and not changes:
+                counts["reported all the same"] += 1
+                print(f"reported, though the long runs saw no change: {id}, {edit.summary}", flush=True)
+    for edit in (edit for path in sorted(dict(functions)) for edit in edits_source.refactorings(path)):
+        _, rules = try_out(edit, make, [], env, lock)
+        counts.update({"refactorings": 1, "refactorings reported": "changed" in rules})
+        if "changed" in rules:
+            print(f"false alarm: {id}, {edit.summary}", flush=True)
+    print(f"{id}: {counts['caught']} of {counts['changes']}", flush=True)
+    return counts
+
+
+def main(count=20, seed=0, *ids):
+    chosen = [(suite, id) for suite, of_suite in ENVS.items() for id in of_suite if id in ids or not ids]
+    chosen += [tuple(id.split(":")) for id in ids if ":" in id]  # SUITE:ID, for any other env
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        futures = [pool.submit(measure, suite, id, int(count), seed) for suite, id in chosen]
+        counts = sum((future.result() for future in futures), Counter())
+    share = counts["caught"] / counts["changes"]
+    print(
+        f"Caught {counts['caught']} of {counts['changes']} changes in {len(chosen)} envs ({share:.1%}; aim {AIM:.0%})."
+    )
+    print(f"Of the others, {counts['missed, with a warning']} got the warning unverified-edit.")
+    print(f"Reported {counts['refactorings reported']} of {counts['refactorings']} refactorings.")
+    print(f"Reported {counts['reported all the same']} of {counts['no effect seen']} edits with no effect seen.")
+    return share >= AIM and not counts["refactorings reported"]
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*map(int, sys.argv[1:])))
+    sys.exit(not main(*sys.argv[1:]))

@@ -1,10 +1,13 @@
-"""Decides whether an edit changes an env's behaviour, by long runs that owe nothing to the lock or its search."""
+"""Decides whether an edit changes an env's behaviour, by the search's runs and by long ones of its own."""
 
+import copy
 import itertools
+import math
 
 import gymnasium as gym
 import numpy as np
 
+from envdoc.study.play import actions
 from envdoc.study.values import digest
 
 STEPS = 30_000
@@ -31,39 +34,39 @@ def reacting(space, chance):
     return lambda observation: ends[int(observation[dimension % len(observation)] > 0) ^ is_flipped]
 
 
-def outcome(observation, *rest):
-    """What the agent gets from a reset or a step. Of `info`, only the keys count."""
-    return digest([observation, *rest[:-1], sorted(rest[-1])])
-
-
-def record(env):
-    """Episodes of several policies in turn, each as its seed, its actions and their outcomes."""
+def record(env, runs):
+    """The search's runs, and episodes of several policies in turn. Each is its seed, its actions and their outcomes."""
+    episodes = [_episode(env, run.seed, actions.following(run, env.action_space), run.steps) for run in runs]
     chance, steps = np.random.default_rng(1), 0
     env.action_space.seed(1)
     is_vector = isinstance(env.observation_space, gym.spaces.Box) and env.observation_space.dtype.kind == "f"
     for seed in itertools.count(1_000_000):
-        result = env.reset(seed=seed)
-        hold = (1, 2, 1, 5, 30, None if is_vector else 1)[seed % 6]
+        hold = (1, 2, 1, 5, 30, None if is_vector and len(env.observation_space.shape) == 1 else 1)[seed % 6]
         policy = holding(env.action_space, chance, hold) if hold else reacting(env.action_space, chance)
-        actions, outcomes = [], [outcome(*result)]
-        while len(actions) < LONGEST_EPISODE and not any(result[2:4]):
-            actions.append(policy(result[0]))
-            result = env.step(actions[-1])
-            outcomes.append(outcome(*result))
-        yield seed, actions, outcomes
-        steps += len(actions)
+        episodes.append(_episode(env, seed, policy, LONGEST_EPISODE))
+        steps += len(episodes[-1][1])
         if steps >= STEPS:
-            return
+            break
+    return episodes
 
 
-def first_difference(env, episodes):
-    """How many steps in all it takes for an env to depart from the episodes. None if it never does."""
-    steps = 0
-    for seed, actions, outcomes in episodes:
-        if outcome(*env.reset(seed=seed)) != outcomes[0]:
-            return steps
-        for action, expected in zip(actions, outcomes[1:], strict=True):
-            steps += 1
-            if outcome(*env.step(action)) != expected:
-                return steps
-    return None
+def _episode(env, seed, policy, steps):
+    result = env.reset(seed=seed)
+    taken, outcomes = [], [digest(result)]
+    while len(taken) < steps and not any(result[2:4]):
+        taken.append(policy(result[0]))
+        result = env.step(copy.copy(taken[-1]))
+        outcomes.append(digest(result))
+    return seed, taken, outcomes
+
+
+def differs(env, episodes, most_steps=math.inf):
+    """Whether an env departs from the episodes, by as little as one bit."""
+    for seed, taken, outcomes in episodes:
+        if digest(env.reset(seed=seed)) != outcomes[0]:
+            return True
+        if any(digest(env.step(copy.copy(action))) != was for action, was in zip(taken, outcomes[1:], strict=True)):
+            return True
+        if (most_steps := most_steps - len(taken)) < 0:
+            break
+    return False
