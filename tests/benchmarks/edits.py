@@ -35,7 +35,7 @@ ENVS = {
         *("MiniGrid-PutNear-6x6-N2-v0", "BabyAI-PickupDist-v0"),
     ],
     "mo_gymnasium": [
-        *("mo-mountaincar-v0", "four-room-v0", "resource-gathering-v0", "breakable-bottles-v0", "minecart-v0"),
+        *("mo-mountaincar-v0", "four-room-v0", "resource-gathering-v0", "breakable-bottles-v0", "deep-sea-treasure-v0"),
         "water-reservoir-v0",
     ],
     "gym_anytrading": ["stocks-v0"],
