@@ -135,7 +135,7 @@ class Env(Record):
     hidden_state: Answer = Answer()
     flat_opening: Answer = Answer()
     transitions: Transitions | None = None
-    fingerprints: list[Fingerprint] = []  # of a few random runs, for `diff` and the lock
+    fingerprints: list[Fingerprint] = []  # of a few random runs, for `diff`, and for a lock without kept runs
     replays: Replays | None = None  # only while locking or checking
 
     notes: list[Note] = []

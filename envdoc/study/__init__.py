@@ -6,6 +6,7 @@ A study has stages (`stages.py`). Each plays the env through a `Subject`, and wr
 - `watchers/` learn by looking at events.
 - `experiments/` learn by playing a run twice, with one thing changed.
 - `search/` looks for the rewards and endings that random play misses.
+- `lock/` chooses the runs of a lock, and plays them again.
 - `source/` learns by reading the env's code.
 - `adapters/` hold all that is particular to one suite.
 
