@@ -91,6 +91,7 @@ class Settings(ConfigTable):
     source_url: str | None = None
     documents: OneOrMore[Document] = []
     lock: Path = Path("envdoc.lock")
+    unlocked_info: OneOrMore[str] = []
     baseline: Path = Path("envdoc-baseline.json")
     sections: OneOrMore[str] = SECTIONS
     rules: dict[str, Literal["error", "warning", "off"]] = {}

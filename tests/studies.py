@@ -41,7 +41,7 @@ def record_of(make, id="Mine-v0", suite="mine", **options):
 def locked(make, id="Mine-v0", suite="mine", **options):
     """The record after a quick study and the lock's own job, and the lock as it is read from its file."""
     env = record_of(make, id, suite, **options)
-    job = lock.job_to_lock(env, budget=4).model_copy(update={"cutoffs": {}})
+    job = lock.job_to_lock(env, Project(root=SUITES)).model_copy(update={"cutoffs": {}})
     env = env.model_copy(update={"replays": draft_of(make, job, id, suite).replays})
     return env, lock.Lock.model_validate_json(lock.to_json(lock.updated(None, _catalog(env), Project(root=SUITES))))
 

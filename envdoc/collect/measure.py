@@ -16,8 +16,8 @@ from envdoc.model.base import Depth, Text
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, HeldBack, Preview, Recipe
 from envdoc.model.findings import Remark
-from envdoc.model.fingerprints import Replays
-from envdoc.model.jobs import Job, NotedPolicy, SamplePolicy, Study
+from envdoc.model.fingerprints import KeptRuns, Replays
+from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Study
 from envdoc.plumbing import wording
 from envdoc.views import episodes
 from envdoc.workers.prober import Prober, Reply
@@ -119,6 +119,7 @@ class Measurer:
         return (self._case(case.asked, True, name) for name in _noted_variants(case.notes))
 
     def _ask(self, stage: str, tasks: dict[_Case, Task]) -> Iterator[tuple[_Case, Reply]]:
+        """Has the tasks done. Meanwhile it shows progress, and holds each locked env to `check_timeout`."""
         cases, last_time = list(tasks), time.monotonic()
 
         def on_progress(done: int, total: int, running: list[int]) -> None:
@@ -202,10 +203,22 @@ class Measurer:
             case.update(preview=previews.from_answer(answer.env, answer.extras.pictures, self.pictures))
 
     def _choose_runs(self, cases: list[_Case]) -> None:
-        jobs = {case: lock.job_to_lock(case.env, case.study.budget) for case in cases}
-        tasks = {case: case.task(job) for case, job in jobs.items() if job}
-        for case, reply in self._ask("Choosing runs to lock", tasks):
+        """Numbers in `info` that a second interpreter does not repeat are left out, and the runs chosen again."""
+        jobs = {case: job for case in cases if (job := lock.job_to_lock(case.env, self._project))}
+        kept = self._fingerprint(jobs)
+        trials = {
+            case: case.task(CheckRuns(kept=runs, is_trial=True)) for case, runs in kept.items() if runs.info_numbers
+        }
+        again = {}
+        for case, reply in self._ask("Trying the runs in a second interpreter", trials):
+            if keys := lock.differing_info(kept[case], _replays(reply.env).kept):
+                again[case] = jobs[case].model_copy(update={"unlocked_info": [*jobs[case].unlocked_info, *keys]})
+        self._fingerprint(again)
+
+    def _fingerprint(self, jobs: dict[_Case, LockRuns]) -> dict[_Case, KeptRuns]:
+        for case, reply in self._ask("Choosing runs to lock", {case: case.task(job) for case, job in jobs.items()}):
             case.update(replays=_replays(reply.env))
+        return {case: _replays(case.env).kept for case in jobs}
 
     def _replay_locked_runs(self, stage: str, cases: list[_Case]) -> None:
         """A study from the cache is made again where the env turns out to differ from it."""

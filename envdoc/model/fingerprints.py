@@ -115,11 +115,11 @@ class Reading(Record):
 
 
 class Site(Record):
-    """A statement that a step or a reset may run, or a comparison of numbers in one."""
+    """A statement that a step or a reset may run, or in one a comparison of numbers, or either side of an `else`."""
 
     place: Location
     digest: str  # of what it says, wherever it stands in its function and however it is laid out
-    is_comparison: bool = False
+    is_branch: bool = False  # it is such a part of a statement
     is_reached: bool = False  # by a run; a comparison must have been both true and false
 
 
@@ -129,6 +129,7 @@ class KeptRuns(Record):
     fingerprints: list[Fingerprint] = []
     info_keys: list[str] = []
     info_numbers: list[str] = []  # the keys whose numbers repeat, and so are fingerprinted
+    units: dict[str, float] = {}  # of each number that is so small that it has a signature of its own
     code: str = ""  # a digest of the files that a step or a reset runs in
     unreached: str = ""  # the digests of the sites that the runs may leave out, with spaces between them
 
@@ -140,6 +141,7 @@ class Replays(Record):
     readings: list[Reading] = []
     sites: list[Site] = []  # `check` looks at them only if the code has changed
     guarded: Reached = Reached()  # the rewards and endings that a new lock would see change
+    left_out_info: list[str] = []  # the keys whose numbers it would not
     failure: str | None = None  # why none could be played
 
 
@@ -159,10 +161,10 @@ class Difference(NamedTuple):
 
     @property
     def part(self) -> Part:
-        if self.kind in ("reward", "components", "total"):
-            return "reward"
-        if self.kind == "info" or self.name == INFO:
+        if self.kind == "info" or str(self.name).endswith(INFO):
             return "info"
+        if self.kind in ("reward", "components", "total") or str(self.name).startswith("reward"):
+            return "reward"
         return "ending" if self.kind in ("end", "endings", "error") else "observation"
 
 

@@ -63,6 +63,7 @@ class LockRuns(Timed):
     randomness: Randomness = Randomness()
     steps: int = 0  # that the study could afford for its sample, and for its search
     search: int = 0
+    unlocked_info: list[str] = []  # keys or globs
 
 
 class CheckRuns(Timed):
@@ -71,6 +72,7 @@ class CheckRuns(Timed):
     kind: Literal["check"] = "check"
     kept: KeptRuns = KeptRuns()
     random_runs: list[Fingerprint] = []
+    is_trial: bool = False  # of a new lock, in a second interpreter
 
 
 class Render(Timed):

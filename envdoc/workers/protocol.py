@@ -5,7 +5,7 @@ from pydantic import Field
 from envdoc.model.base import Record
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Recipe
-from envdoc.model.jobs import Extras, Job, RepeatSample
+from envdoc.model.jobs import CheckRuns, Extras, Job, RepeatSample
 
 SERVER = "envdoc.workers.inside.server"
 LISTING = "list"  # the task whose result is the suite itself
@@ -40,7 +40,7 @@ class Task(Record):
     @property
     def second_interpreter(self) -> bool:
         """Whether it runs with another hash seed, and other seeds for the global generators."""
-        return isinstance(self.job, RepeatSample)
+        return isinstance(self.job, RepeatSample) or (isinstance(self.job, CheckRuns) and self.job.is_trial)
 
 
 class TaskResult(Record):

@@ -106,7 +106,8 @@ class Redaction:
             return replace(checkpoint, error=checkpoint.error and self._error(checkpoint.error, MAX_STEP_ERROR))
 
         runs = [_with(run, checkpoints=list(map(hidden, run.checkpoints))) for run in replays.kept.fingerprints]
-        return _with(replays, kept=_with(replays.kept, fingerprints=runs))
+        keys = list(map(self.secrets.hide_known, replays.kept.info_keys))
+        return _with(replays, kept=_with(replays.kept, fingerprints=runs, info_keys=keys))
 
     def _values(self, by_name: Mapping[str, str | None]) -> dict[str, Any]:
         shown = {name: source and self._whole_value(name, source) for name, source in by_name.items()}

@@ -84,6 +84,7 @@ def measure(suite, id, count, seed):
     make, counts = functools.partial(gym.make, id, disable_env_checker=True), Counter()
     env, lock = locked(make, id, suite, steps=2000, search=30_000)
     episodes = edits_behaviour.record(make(), env.reached.runs)
+    assert not edits_behaviour.differs(make(), episodes), f"{id} does not repeat its episodes"
     functions = edits_source.step_functions(make(), lambda watched: edits_behaviour.differs(watched, episodes, 3000))
     edits = list(edits_source.every_edit(functions))
     random.Random(f"{seed} {id}").shuffle(edits)

@@ -34,6 +34,20 @@ def reacting(space, chance):
     return lambda observation: ends[int(observation[dimension % len(observation)] > 0) ^ is_flipped]
 
 
+def outcome(result):
+    """A digest of all that a reset or a step gave, with each float as precise as a float32."""
+    return digest(_rounded(result))
+
+
+def _rounded(value):
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return list(map(_rounded, value))
+    is_floats = isinstance(value, float | np.floating) or (isinstance(value, np.ndarray) and value.dtype.kind == "f")
+    return np.asarray(value, np.float64).round(12).astype(np.float32) if is_floats else value
+
+
 def record(env, runs):
     """The search's runs, and episodes of several policies in turn. Each is its seed, its actions and their outcomes."""
     episodes = [_episode(env, run.seed, actions.following(run, env.action_space), run.steps) for run in runs]
@@ -52,20 +66,20 @@ def record(env, runs):
 
 def _episode(env, seed, policy, steps):
     result = env.reset(seed=seed)
-    taken, outcomes = [], [digest(result)]
+    taken, outcomes = [], [outcome(result)]
     while len(taken) < steps and not any(result[2:4]):
         taken.append(policy(result[0]))
         result = env.step(copy.copy(taken[-1]))
-        outcomes.append(digest(result))
+        outcomes.append(outcome(result))
     return seed, taken, outcomes
 
 
 def differs(env, episodes, most_steps=math.inf):
-    """Whether an env departs from the episodes, by as little as one bit."""
+    """Whether an env departs from the episodes."""
     for seed, taken, outcomes in episodes:
-        if digest(env.reset(seed=seed)) != outcomes[0]:
+        if outcome(env.reset(seed=seed)) != outcomes[0]:
             return True
-        if any(digest(env.step(copy.copy(action))) != was for action, was in zip(taken, outcomes[1:], strict=True)):
+        if any(outcome(env.step(copy.copy(action))) != was for action, was in zip(taken, outcomes[1:], strict=True)):
             return True
         if (most_steps := most_steps - len(taken)) < 0:
             break

@@ -158,6 +158,35 @@ def test_a_baseline_excuses_one_change_and_not_the_next(locked, first, second):
     assert "changed" in rules(locked)
 
 
+def test_a_baseline_that_excuses_a_nearer_goal_does_not_excuse_its_prize(folder):
+    folder.write("vault.py", (SUITES / "vault_env.py").read_text("utf-8").replace("== 30", "== 9"))
+    folder.write("envdoc.toml", 'suites = ["vault"]\nsteps = 9\nsearch = 300\njobs = 1')
+    folder.run("lock")
+    folder.edit("vault.py", "== 9", "== 8")
+    folder.run("check", "--write-baseline")
+    folder.edit("vault.py", "12.0", "-5.0")
+    assert "changed" in rules(folder)
+
+
+def test_a_number_of_the_process_or_that_the_config_names_is_not_locked(played_tank):
+    played_tank.edit("tank.py", "class Tank", "import os\nSESSION = int.from_bytes(os.urandom(4))\nclass Tank")
+    played_tank.edit(
+        "tank.py",
+        "    def step(",
+        "    def step(self, action):\n        return *self.move(action)[:4], INFO\n\n    def move(",
+    )
+    played_tank.write(
+        "tank.py", played_tank.read("tank.py") + "INFO = {'session': SESSION, 'rows': {__file__: 1}, 'node': 1}"
+    )
+    played_tank.write("envdoc.toml", played_tank.read("envdoc.toml") + 'unlocked_info = ["no*"]')
+    assert "unguarded in info, as they may not repeat: 'node', 'session'." in played_tank.run("lock").stderr
+    assert "rows.tank.py" in played_tank.read("envdoc.lock") and str(played_tank.path) not in played_tank.read(
+        "envdoc.lock"
+    )
+    played_tank.edit("tank.py", "'node': 1", "'node': 2")
+    assert "changed" not in played_tank.run("check", "--depth", "full", status=0).stdout
+
+
 def test_a_renamed_suite_is_an_error_until_it_is_locked_again(locked):
     (locked / "tank.py").rename(locked / "basin.py")
     locked.edit("envdoc.toml", '"tank"', '"basin"')

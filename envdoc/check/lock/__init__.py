@@ -6,7 +6,7 @@ finding. It must give the same verdict on every machine, so it also holds where 
 
 from envdoc.check.lock.changes import advice, check, require_guard
 from envdoc.check.lock.file import FORMAT, VERSION, Lock, read, to_json, updated
-from envdoc.check.lock.jobs import is_outdated, job_to_check, job_to_lock
+from envdoc.check.lock.jobs import differing_info, is_outdated, job_to_check, job_to_lock
 from envdoc.check.lock.records import LockedEnv
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "LockedEnv",
     "advice",
     "check",
+    "differing_info",
     "is_outdated",
     "job_to_check",
     "job_to_lock",

@@ -14,6 +14,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.fingerprints import (
+    INFO,
     OF_KEPT_RUNS,
     OF_RANDOM_RUNS,
     Difference,
@@ -32,6 +33,7 @@ from envdoc.plumbing import wording
 from envdoc.views import comparable
 
 ADVICE = "Register a new version, or run `envdoc lock` if the change is meant."
+_OF_THE_MACHINE = "If that number depends on the machine, first list its key under `unlocked_info` in the config."
 _AFTER_RENAMING = "If a suite was renamed, run `envdoc lock`, and read what changed in the file."
 KEY_COARSENESS = 30  # times what a number may differ by
 MAX_MOVES = 160  # characters of a run's actions in a message
@@ -50,14 +52,16 @@ class Change(NamedTuple):
 
 
 def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
-    locked = []
+    locked, changed = [], set()
     for base in (env for env in catalog.envs if env.suite in lock.suites):
         of_base = lock.entry(base.recipe)
         knows_variants = of_base and of_base.spec and "variants" not in of_base.unrecorded
         for env in base.with_variants if knows_variants else [base]:
-            yield from _findings(entry := lock.entry(env.recipe), env)
+            for finding in _findings(entry := lock.entry(env.recipe), env):
+                changed.add(env.key)
+                yield finding
             locked += [(entry, env)] if entry else []
-    yield from unguarded.unverified_edits(locked)
+    yield from unguarded.unverified_edits(locked, changed)
     for suite, name in lock.gone(catalog, project):
         what = (
             "variant is in the lock, but no note names it"
@@ -107,7 +111,8 @@ def _findings(entry: LockedEnv | None, env: Env) -> Iterator[Finding]:
     elif entry.spec and (changes := list(_changes(entry, entry.spec, env))):
         said = "; ".join(change.words for change in changes if change.words)
         key = hashlib.sha256(repr([change.key for change in changes]).encode()).hexdigest()[:12]
-        yield _finding(env, f"It differs from the lock: {said}.{_other_versions(entry, env)} {ADVICE}", key)
+        advice = f"{ADVICE} {_OF_THE_MACHINE}" if all(change.part == "info" for change in changes) else ADVICE
+        yield _finding(env, f"It differs from the lock: {said}.{_other_versions(entry, env)} {advice}", key)
 
 
 def _changes(entry: LockedEnv, spec: Specification, env: Env) -> Iterator[Change]:
@@ -166,9 +171,16 @@ def _of_runs(
 ) -> list[Change]:
     """The earliest difference in each part is worded. All of them count for the baseline."""
     by_run = differences_by_run(locked, now, tolerance)
+    # A run that now ends sooner has no checkpoint in common there, and so its last reward is in no difference.
+    last_rewards = {run.key: [f"{reward:.3g}" for reward in run.checkpoints[-1].rewards] for run in now}
+    keys = [
+        (run.seed, _as_key(one), last_rewards[run.key] if one.kind == "end" and not one.is_rough else None)
+        for run, of_run in by_run
+        for one in of_run
+    ]
     return [
         Change(
-            [(run.seed, _as_key(one)) for run, of_run in by_run for one in of_run if one.part == found.part],
+            keys,
             f"{_said(found, readings, env)} ({_how_to_repeat(run, found)})",
             found.part,
         )
@@ -210,7 +222,7 @@ def _said(found: Difference, readings: list[Reading], env: Env) -> str:
             return f"the number of episodes that ended {stretch} {_numbers(found)}"
         case "error":
             return f"step {found.step} now raises {found.now}"
-    subject = "a number in info" if found.part == "info" else found.name or "the observation"
+    subject = "a number in info" if found.name == INFO else found.name or "the observation"
     return f"{subject} differs {stretch}"
 
 

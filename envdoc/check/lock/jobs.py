@@ -1,18 +1,34 @@
 """What `lock` and `check` ask of an env beyond its study."""
 
 from envdoc.check.lock.records import LockedEnv
+from envdoc.config import Project
 from envdoc.model.envs import Env
+from envdoc.model.fingerprints import OF_KEPT_RUNS, KeptRuns, differences_by_run
 from envdoc.model.jobs import CheckRuns, LockRuns
 from envdoc.model.specification import Specification
 
 
-def job_to_lock(env: Env, budget: float) -> LockRuns | None:
+def job_to_lock(env: Env, project: Project) -> LockRuns | None:
     if not env.reached or not env.sample or env.randomness.reproducible.value is False:
         return None
     steps, search = env.sample.steps, env.reached.steps
     if search and not env.cut_short:  # it may have stopped at the goal, with much of the code still unseen
         search = max(search, 2 * steps)
-    return LockRuns(runs=env.reached.runs, randomness=env.randomness, steps=steps, search=search, budget=budget)
+    return LockRuns(
+        runs=env.reached.runs,
+        randomness=env.randomness,
+        steps=steps,
+        search=search,
+        budget=project.budget,
+        unlocked_info=project.unlocked_info,
+    )
+
+
+def differing_info(kept: KeptRuns, again: KeptRuns) -> list[str]:
+    """The keys whose numbers are others in a second interpreter, such as a session's id."""
+    by_run = differences_by_run(kept.fingerprints, again.fingerprints, OF_KEPT_RUNS)
+    only_of_info = (found for _, found in by_run if all(one.part == "info" for one in found))
+    return sorted({one.name for found in only_of_info for one in found if one.kind == "info" and one.name})
 
 
 def job_to_check(entry: LockedEnv, env: Env) -> CheckRuns:

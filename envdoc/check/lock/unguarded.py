@@ -1,8 +1,8 @@
 """What a lock cannot see: rewards and endings that no locked step shows, and code that no run reaches."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from envdoc.check.lock.records import LockedEnv
@@ -12,6 +12,7 @@ from envdoc.model.findings import Finding
 from envdoc.model.fingerprints import Site
 from envdoc.model.runs import Ending, Reached
 from envdoc.plumbing import wording
+from envdoc.plumbing.secrets import MASK
 
 NEAR_AN_EXTREME = 0.1  # of the reward's range
 _ADVICE = "If it is right, run `envdoc lock`. A note's policy can lead a run there."
@@ -19,27 +20,31 @@ _ADVICE = "If it is right, run `envdoc lock`. A note's policy can lead a run the
 
 def sentences(envs: Sequence[Env]) -> Iterator[str]:
     """What `lock` says. A line of code that several ids share is named once, and only if none of them reaches it."""
-    unreached = _unreached_by_all(envs)
+    unnamed = _unreached_by_all(envs)
     for env in envs:
-        own = [site for site in _sites(env) if unreached.get(_key(site), [None])[0] is env]
-        yield from (f"{env.name}: {sentence}" for sentence in (*_of_behaviour(env), *_of_code(own)))
+        own = [site for site in _sites(env) if _key(site) in unnamed]
+        unnamed -= set(map(_key, own))
+        yield from (f"{env.name}: {one}" for one in (*_of_kwargs(env), *_of_behaviour(env), *_of_code(own)))
 
 
-def unverified_edits(locked: Sequence[tuple[LockedEnv, Env]]) -> Iterator[Finding]:
-    """A finding for each line that is new since the lock, and that no run reaches."""
-    unreached, said = _unreached_by_all([env for _, env in locked]), set[object]()
+def unverified_edits(locked: Sequence[tuple[LockedEnv, Env]], changed: Container[tuple[str, str]]) -> Iterator[Finding]:
+    """A finding for each line that is new since the lock, and that no run reaches. `changed` has keys of envs."""
+    unreached = _unreached_by_all([env for _, env in locked])
+    named_lines, named_removals = set[Location](), set[str]()
     for entry, env in locked:
         sites, before = _sites(env), Counter(entry.kept.unreached.split())
         new = Counter(site.digest for site in sites if not site.is_reached) - before
-        for site in sites:
-            if site.digest in new and _key(site) in unreached and site.place not in said:
-                said.add(site.place)
-                what = "A comparison on this line came out one way in all" if site.is_comparison else "It is in none"
-                message = f"This line was edited, and the lock cannot tell to what effect. {what} of its runs."
-                yield _finding(env, message, site.digest, site.place)
         gone = before - Counter(site.digest for site in sites)
-        if sites and gone.total() > new.total() and not said.issuperset(gone):
-            said.update(gone)
+        if env.key in changed and not gone:
+            continue  # its runs go elsewhere now, and leave out lines that no one has edited
+        for site in sites:
+            if site.digest in new and _key(site) in unreached and site.place not in named_lines:
+                named_lines.add(site.place)
+                what = "takes every branch in it" if site.is_branch else "reaches it"
+                message = f"This line, or a constant in it, was edited. No run of the lock {what}, to tell the effect."
+                yield _finding(env, message, site.digest, site.place)
+        if sites and gone.total() > new.total() and not named_removals.issuperset(gone):
+            named_removals.update(gone)
             yield _finding(env, "Code that the lock's runs do not reach was removed.", min(gone), env.source)
 
 
@@ -56,24 +61,23 @@ def _key(site: Site) -> tuple[Location, str]:
     return site.place, site.digest
 
 
-def _unreached_by_all(envs: Iterable[Env]) -> dict[tuple[Location, str], Sequence[Env | None]]:
-    """The sites that no env's runs reach, each with the envs that have it."""
-    holders, reached = defaultdict(list), set()
-    for env in envs:
-        for site in _sites(env):
-            holders[_key(site)].append(env)
-            if site.is_reached:
-                reached.add(_key(site))
-    return {key: found for key, found in holders.items() if key not in reached}
+def _unreached_by_all(envs: Iterable[Env]) -> set[tuple[Location, str]]:
+    sites = [site for env in envs for site in _sites(env)]
+    return set(map(_key, sites)) - {_key(site) for site in sites if site.is_reached}
+
+
+def _of_kwargs(env: Env) -> Iterator[str]:
+    if hidden := [name for name, text in env.spec.kwargs.items() if MASK in text]:
+        yield f"what may be a secret in {wording.listed(hidden)} is hidden, so only its effect on the runs is locked."
 
 
 def _of_code(sites: list[Site]) -> Iterator[str]:
     for path in sorted({site.place.path for site in sites}):
         here = [site for site in sites if site.place.path == path]
-        if lines := _spans(site for site in here if not site.is_comparison):
+        if lines := _spans(site for site in here if not site.is_branch):
             yield f"no run reached {path}:{lines}."
-        if lines := _spans(site for site in here if site.is_comparison):
-            yield f"a comparison came out one way in every run at {path}:{lines}."
+        if lines := _spans(site for site in here if site.is_branch):
+            yield f"a condition came out one way in every run at {path}:{lines}."
 
 
 def _spans(sites: Iterable[Site]) -> str:
@@ -94,7 +98,9 @@ def _of_behaviour(env: Env) -> Iterator[str]:
         guarded = env.replays.guarded
         endings = [ending for ending in env.reached.endings if not _is_guarded(ending, guarded, env)]
         if missed := [*map(_ending, endings), *_unguarded_rewards(env.reached, guarded)]:
-            yield f"unguarded, as no run to it is the same on every processor: {'; '.join(missed)}."
+            yield f"unguarded, as no run in the lock is sure to get there: {'; '.join(missed)}."
+        if keys := [repr(key.removesuffix("[:]")) for key in env.replays.left_out_info]:
+            yield f"unguarded in info, as they may not repeat: {wording.listed(keys)}."
 
 
 def _is_guarded(ending: Ending, guarded: Reached, env: Env) -> bool:

@@ -5,10 +5,9 @@ from envdoc.model.jobs import CheckRuns
 from envdoc.study import declared
 from envdoc.study.lock import replays
 from envdoc.study.lock.nudges import Nudger
+from envdoc.study.lock.numbers import Checkpoints
 from envdoc.study.lock.probes import Coverage, Outcome, Probes
 from envdoc.study.lock.sensitivity import ROUGH_PLAYS
-from envdoc.study.play.events import info_items
-from envdoc.study.play.fingerprints import Portable, with_info
 from envdoc.study.play.subject import Subject
 from envdoc.study.watchers.limits import LimitWatch
 
@@ -18,31 +17,32 @@ def check(subject: Subject, job: CheckRuns) -> None:
     draft = subject.draft
     declared.describe(subject, reads_code=False)
     draft.limit = LimitWatch(subject).declared()
-    draft.replays = _replays(subject, job.kept)
+    draft.replays = _replays(subject, job)
     draft.fingerprints = [replays.random_run(subject, run.seed, run.checkpoints[-1].step) for run in job.random_runs]
 
 
-def _replays(subject: Subject, kept: KeptRuns) -> Replays:
-    player, locked = _Replayer(subject, kept.info_numbers), kept.fingerprints
-    fingerprints = [player.fingerprint(run) for run in locked]
-    has_changed = False
-    for at, run in enumerate(locked):
-        if not player.agrees(run, fingerprints[at]):
-            if has_changed := not (agreeing := player.agreeing_under_a_nudge(run)):
-                break
-            fingerprints[at] = agreeing
+def _replays(subject: Subject, job: CheckRuns) -> Replays:
+    kept = job.kept
+    player = _Replayer(subject, kept)
+    fingerprints = list(map(player.fingerprint, kept.fingerprints))
+    for at, run in enumerate([] if job.is_trial else kept.fingerprints):
+        if player.agrees(run, fingerprints[at]):
+            continue
+        if not (nudged := player.agreeing_under_a_nudge(run)):
+            break  # the env has changed, so the other runs need no second chance
+        fingerprints[at] = nudged
     return Replays(
         kept=KeptRuns(fingerprints=fingerprints, info_keys=sorted(player.info_keys)),
-        readings=player.portable.readings,
-        sites=[] if has_changed or not kept.code else _sites_if_edited(subject, kept),
+        readings=player.checkpoints.readings,
+        sites=_sites_if_edited(subject, kept) if kept.code and not job.is_trial else [],
     )
 
 
 class _Replayer:
-    def __init__(self, subject: Subject, info_numbers: list[str]) -> None:
-        self._subject, self._info_numbers = subject, info_numbers
-        self.portable = Portable(subject.observed)
-        self._tolerance = OF_KEPT_RUNS._replace(slack=[reading.slack for reading in self.portable.readings])
+    def __init__(self, subject: Subject, kept: KeptRuns) -> None:
+        self._subject, self._kept = subject, kept
+        self.checkpoints = Checkpoints(subject.observed, subject.setting.root)
+        self._tolerance = OF_KEPT_RUNS._replace(slack=[reading.slack for reading in self.checkpoints.readings])
         self._keys_by_run: dict[tuple[object, ...], set[str]] = {}
 
     @property
@@ -53,8 +53,8 @@ class _Replayer:
         """The run as it plays now, at the lock's own steps."""
         steps, each_step, keys = [checkpoint.step for checkpoint in run.checkpoints], [], set[str]()
         for event in replays.play(self._subject, run, _most_steps(run), before_step):
-            each_step.append(with_info(self.portable.checkpoint(event), self._info_numbers))
-            keys.update(key for key, _ in info_items(event.info if event.step <= steps[-1] else {}))
+            each_step.append(self.checkpoints.as_locked(self.checkpoints.checkpoint(event), self._kept))
+            keys.update(self.checkpoints.info_keys(event) if event.step <= steps[-1] else [])
         self._keys_by_run[run.key] = keys
         rough_end = run.rough_end and replays.rough_end(each_step[-1])
         return run.model_copy(update={"checkpoints": replays.as_stored(each_step, steps), "rough_end": rough_end})
@@ -67,7 +67,9 @@ class _Replayer:
         nudger = Nudger(self._subject)
         self.fingerprint(run, nudger.learn)
         for attempt in range(ROUGH_PLAYS):
-            if self.agrees(run, nudged := self.fingerprint(run, nudger.nudging(attempt))):
+            with nudger.nudging(attempt) as nudge:
+                nudged = self.fingerprint(run, nudge)
+            if self.agrees(run, nudged):
                 return nudged
             if not nudger.has_moved:
                 break

@@ -1,27 +1,22 @@
 """Chooses the runs of a new lock, and says what they guard."""
 
 import math
-import os
-import re
 import statistics
-import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterable
 from typing import cast
 
-from envdoc.model.fingerprints import Checkpoint, Fingerprint, KeptRuns, Replays
+from envdoc.model.fingerprints import Checkpoint, Fingerprint, KeptRuns, Replays, Site
 from envdoc.model.jobs import LockRuns
-from envdoc.model.runs import Run, as_moves
-from envdoc.plumbing import harmless
+from envdoc.model.runs import Reached, Run, as_moves
 from envdoc.study.best_runs import BEST_RETURN, Aim, BestRuns, Moment, as_run
 from envdoc.study.draft import DraftRandomness
-from envdoc.study.lock import exploring, replays
+from envdoc.study.lock import exploring, numbers, replays
 from envdoc.study.lock.nudges import Nudger
 from envdoc.study.lock.probes import Coverage, Outcome, Probes, is_relation
 from envdoc.study.lock.sensitivity import NudgedRun
 from envdoc.study.play import actions
-from envdoc.study.play.events import Event, info_items
-from envdoc.study.play.fingerprints import Portable
+from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 
 TAIL = 6  # steps past what a run is for, since a change there may show only in what follows
@@ -30,9 +25,7 @@ MAX_FURTHER_RUNS = 30
 FIRST_STEP = 20  # with a checkpoint in a further run; the other runs say enough of the start
 MAX_FURTHER_BYTES = 10_000  # of their moves
 FURTHER_STEPS = 2  # in samples
-MAX_INFO_NUMBERS = 40
-DAY = 86_400
-_CLOCK_OR_MACHINE = re.compile(r"time|second|elapsed|duration|latency|fps|date|(^|_)[mnu]?s$|memory|cpu", re.IGNORECASE)
+WORTH = ("termination", "branch", "reward", "relation", "observation-extreme", "truncation")  # of a further run
 
 
 def lock_runs(subject: Subject, job: LockRuns) -> Replays:
@@ -61,7 +54,7 @@ def lock_runs(subject: Subject, job: LockRuns) -> Replays:
             longer = _with_tail(subject, run)
             steps = [step for step in replays.checkpoint_steps(longer.steps) if step >= min(FIRST_STEP, run.steps)]
             kept.add(_planned(run.seed, sorted({*steps, run.steps}), longer), only_with_news=True)
-    return kept.replays()
+    return kept.replays(job.unlocked_info)
 
 
 class _Kept:
@@ -70,6 +63,7 @@ class _Kept:
     def __init__(self, subject: Subject, probes: Probes) -> None:
         self._subject, self._probes, self._nudger = subject, probes, Nudger(subject)
         self._watchers = exploring.lock_watchers(subject, probes)
+        self._checkpoints = numbers.Checkpoints(subject.observed, subject.setting.root)
         self._runs: dict[tuple[object, ...], NudgedRun] = {}
         self._coverage = Coverage(set(), set())
         self._before_rough_ends: set[Outcome] = set()  # another machine may go another way there
@@ -95,12 +89,12 @@ class _Kept:
         if run.key in self._runs or not (nudged := NudgedRun(self._subject, self._nudger, run)).held:
             return
         before = self._news()
-        portable, repeated = Portable(self._subject.observed), list[Checkpoint]()
+        repeated = []
         with self._probes.installed():
             for at, event in enumerate(replays.play(self._subject, run, nudged.steps)):
                 if at < len(nudged.held):
-                    repeated.append(portable.checkpoint(event))
-                    self._info_keys.update(key for key, _ in info_items(event.info))
+                    repeated.append(self._checkpoints.checkpoint(event))
+                    self._info_keys.update(self._checkpoints.info_keys(event))
                     self._coverage.add(event, self._probes.outcomes)
                 else:
                     self._before_rough_ends |= self._probes.outcomes
@@ -113,34 +107,33 @@ class _Kept:
     def _news(self) -> tuple[int, ...]:
         return self._subject.best_runs.news, len(self._info_keys), len(self._before_rough_ends - self._coverage.all)
 
-    def replays(self) -> Replays:
-        numbers = self._info_numbers()
-        fingerprints = {one.key: one for one in (run.fingerprint(numbers) for run in self._runs.values())}
-        surely = self._coverage.all
-        unreached = [site.digest for site in self._probes.sites(surely, surely) if not site.is_reached]
-        # A comparison that only another machine's way to a rough end makes must not count as new.
-        further = self._probes.sites(surely, surely | self._before_rough_ends)
-        unreached += [site.digest for site in further if not site.is_reached and site.digest not in unreached]
+    def replays(self, unlocked_info: list[str]) -> Replays:
+        held = [checkpoint for run in self._runs.values() for checkpoint in run.held]
+        is_locked = numbers.repeating(held, [*unlocked_info, *self._unsteady_info])
+        info_numbers = [key for key in is_locked if is_locked[key]]
+        surely, perhaps = self._coverage.all, self._coverage.all | self._before_rough_ends
+        # Another machine's way to a rough end may reach less than this one's, or make further comparisons.
+        unreached = [Counter(_unreached(self._probes.sites(surely, reached))) for reached in (surely, perhaps)]
+        kept = KeptRuns(
+            info_keys=sorted(self._info_keys),
+            info_numbers=info_numbers,
+            units=numbers.units(held, self._checkpoints.readings, info_numbers),
+            code=self._probes.code,
+            unreached=" ".join(sorted((unreached[0] | unreached[1]).elements())),
+        )
+        fingerprints = {one.key: one for one in (run.fingerprint(kept) for run in self._runs.values())}
+        in_order = sorted(fingerprints.values(), key=lambda run: (run.is_random, run.checkpoints[-1].step))
         self._watchers.report(draft := self._subject.draft)
         return Replays(
-            kept=KeptRuns(
-                fingerprints=sorted(fingerprints.values(), key=lambda run: (run.is_random, run.checkpoints[-1].step)),
-                info_keys=sorted(self._info_keys),
-                info_numbers=numbers,
-                code=self._probes.code,
-                unreached=" ".join(sorted(unreached)),
-            ),
-            sites=self._probes.sites(self._coverage.of_steps, surely | self._before_rough_ends),
-            guarded=draft.record().reached or Replays().guarded,
+            kept=kept.model_copy(update={"fingerprints": in_order}),
+            sites=self._probes.sites(self._coverage.of_steps, perhaps),
+            guarded=draft.record().reached or Reached(),
+            left_out_info=[key for key in is_locked if not is_locked[key]],
         )
 
-    def _info_numbers(self) -> list[str]:
-        values: dict[str, set[float]] = {}
-        for checkpoint in (checkpoint for run in self._runs.values() for checkpoint in run.held):
-            for key, value in checkpoint.info.items():
-                values.setdefault(key, set()).add(value)
-        steady = (key for key in values if key not in self._unsteady_info and _may_be_locked(key, values[key]))
-        return sorted(sorted(steady, key=lambda key: (key.count("."), key))[:MAX_INFO_NUMBERS])
+
+def _unreached(sites: list[Site]) -> list[str]:
+    return [site.digest for site in sites if not site.is_reached]
 
 
 def _planned(seed: int, steps: list[int], run: Run | None = None) -> Fingerprint:
@@ -167,24 +160,16 @@ def _with_tail(subject: Subject, run: Run) -> Run:
     return Run(seed=run.seed, moves=as_moves(taken)) if last.step > steps else run
 
 
-def _may_be_locked(key: str, values: set[float]) -> bool:
-    """A coarse time repeats too, when two plays are a moment apart. And a lock must hold no secret."""
-    now = time.time()
-    is_timestamp = any(math.isclose(max(values), now * unit, rel_tol=DAY / now) for unit in (1, 1e3, 1e6, 1e9))
-    is_of_this_machine = values == {os.getpid()} or (len(values) <= 2 and bool(_CLOCK_OR_MACHINE.search(key)))
-    return not is_timestamp and not is_of_this_machine and harmless.allowed_under(key) != harmless.Allows.NOTHING
+def _by_worth(found: BestRuns) -> list[tuple[Aim, Moment]]:
+    """The aims in the order of `WORTH`. Of each kind, the shortest runs come first."""
 
-
-def _by_worth(found: BestRuns) -> Iterator[tuple[Aim, Moment]]:
-    """Endings and branches come first, then rewards, thresholds and extremes. Of each, the shortest runs do."""
-
-    def rank(aim: Aim) -> int:
+    def kind(aim: Aim) -> str:
         if not aim.shows:
-            return 2 if is_relation(cast(Outcome, aim.detail)) else 0
-        return {"termination": 0, "observation-extreme": 3, "truncation": 4}.get(aim.shows, 1)
+            return "relation" if is_relation(cast(Outcome, aim.detail)) else "branch"
+        return aim.shows if aim.shows in WORTH else "reward"
 
     moments = ((aim, moment) for aim in found.aims() if aim != BEST_RETURN and (moment := found.best(aim)))
-    return iter(sorted(moments, key=lambda pair: (rank(pair[0]), pair[1].trajectory.age)))
+    return sorted(moments, key=lambda pair: (WORTH.index(kind(pair[0])), pair[1].trajectory.age))
 
 
 def _without_prefixes(runs: Iterable[Run]) -> list[tuple[Run, list[int]]]:

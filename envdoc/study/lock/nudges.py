@@ -1,5 +1,6 @@
 """Moves an env's floats by somewhat more than another processor's rounding would, before each step of a run."""
 
+import contextlib
 import itertools
 from collections import deque
 from collections.abc import Hashable, Iterator
@@ -33,6 +34,7 @@ class Nudger:
         self._subject = subject
         self._before: dict[Path, tuple[Any, Any]] = {}  # each value that was last seen, and a copy of it
         self._state: dict[Path, bool] = {}  # and whether the env changes that array in place
+        self._written: list[tuple[Any, Any, Any, Any]] = []  # by the last nudge: holder, key, old and new value
         self._chance = np.random.default_rng(0)
         self.has_moved = False  # anything, in the last nudged play
         self.is_blind = False  # in that play, it could reach neither the state nor the actions
@@ -47,13 +49,26 @@ class Nudger:
                 self._before[path] = value, np.array(value)
         return action
 
-    def nudging(self, attempt: int) -> BeforeStep:
-        """What to do before each step of one nudged play."""
+    @contextlib.contextmanager
+    def nudging(self, attempt: int) -> Iterator[BeforeStep]:
+        """Gives what to do before each step of one nudged play."""
         self._chance = np.random.default_rng(attempt)
         self.has_moved, self.is_blind = False, self._has_hidden_state
-        return self._nudge
+        try:
+            yield self._nudge
+        finally:
+            self._undo()
+
+    def _undo(self) -> None:
+        """Puts back each nudged value that the step left alone. It may lie in a table that later plays read too."""
+        while self._written:
+            holder, key, before, moved = self._written.pop()
+            with contextlib.suppress(LookupError):
+                if np.array_equal(holder[key], moved, equal_nan=True) if key is ... else holder[key] is moved:
+                    holder[key] = before
 
     def _nudge(self, last: Event, action: Any) -> Any:
+        self._undo()
         if self._subject.adapter.nudge(last.env.unwrapped, self._moved):
             return action
         for path, is_in_place in self._state.items():
@@ -77,11 +92,11 @@ class Nudger:
             return
         moved = self._moved(np.array(value))
         if not isinstance(value, np.ndarray):
-            holder[key] = tuple(map(_like, value, moved)) if type(value) is tuple else _like(value, moved)
+            moved = tuple(map(_like, value, moved)) if type(value) is tuple else _like(value, moved)
         elif is_in_place and value.flags.writeable:  # other names may stand for the same array
-            value[...] = moved
-        else:  # it may be a constant that the state starts from
-            holder[key] = moved
+            holder, key, value = value, ..., value.copy()
+        holder[key] = moved
+        self._written.append((holder, key, value, moved))
 
     def _moved(self, values: Any) -> Any:
         """Round numbers stay: a counter, or a sum of fixed steps, is the same on every processor."""

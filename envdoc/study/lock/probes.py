@@ -33,7 +33,7 @@ Outcome = tuple[int, str]  # a probe's number, and what it saw
 
 def is_relation(outcome: Outcome) -> bool:
     """Whether it tells how two numbers compared."""
-    return outcome[1][-1] in "<=>"
+    return outcome[1] not in (rewriting.RAN, "true", "false", "alone")
 
 
 class Coverage(NamedTuple):
@@ -95,15 +95,19 @@ class Probes:
         places = {path: paths.locate(path, None, self._subject.setting.root) for path in self._trees}
         found = []
         for number, probe in enumerate(self._probes):
-            is_comparison = probe.statement != number
-            if is_comparison:
-                is_site = (probe.statement, rewriting.RAN) in reached and (probe.orders or number in compared_numbers)
+            if not probe.digest or probe.function not in watched:
+                continue
+            is_branch = probe.statement != number
+            if is_branch and (probe.statement, rewriting.RAN) not in reached:
+                continue  # its statement says it all
+            if probe.compares is None:
+                is_reached = (number, rewriting.RAN) in reached
+            elif probe.compares == "order" or number in compared_numbers:
                 is_reached = {(number, "true"), (number, "false")} <= reached
             else:
-                is_site, is_reached = True, (number, rewriting.RAN) in reached
-            if is_site and probe.digest and probe.function in watched:
-                place = places[probe.function[0]].at(probe.line)
-                found.append(Site(place=place, digest=probe.digest, is_comparison=is_comparison, is_reached=is_reached))
+                continue  # such as `options is None`
+            place = places[probe.function[0]].at(probe.line)
+            found.append(Site(place=place, digest=probe.digest, is_branch=is_branch, is_reached=is_reached))
         return found
 
     @cached_property

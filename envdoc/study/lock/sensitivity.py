@@ -8,11 +8,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from envdoc.model.fingerprints import INFO, OF_KEPT_RUNS, Checkpoint, Fingerprint, RoughEnd
+from envdoc.model.fingerprints import INFO, OF_KEPT_RUNS, Checkpoint, Fingerprint, KeptRuns, RoughEnd
 from envdoc.model.runs import as_moves
 from envdoc.study.lock import replays
 from envdoc.study.lock.nudges import Nudger
-from envdoc.study.play.fingerprints import Portable, with_info
+from envdoc.study.lock.numbers import Checkpoints
 from envdoc.study.play.subject import Subject
 
 NUDGED_PLAYS = 3
@@ -24,6 +24,7 @@ ROUGH_SAFETY = 3
 LOST = 3e-3  # a gap in a signature
 LOST_REWARD = 0.05  # as a share of the reward, or of 1
 LOST_PICTURE = 20  # a gap in a large array's signature, in units of its least slack
+REPEATS = 1e-11  # a gap between two plain plays that is mere rounding
 NEGLIGIBLE = OF_KEPT_RUNS.reward / 10  # as slack
 
 
@@ -32,17 +33,17 @@ class NudgedRun:
 
     def __init__(self, subject: Subject, nudger: Nudger, run: Fingerprint) -> None:
         self.run, self._subject, self._nudger = run, subject, nudger
-        self._portable = Portable(subject.observed)
+        self._checkpoints = Checkpoints(subject.observed, subject.setting.root)
         events = replays.play(subject, run, run.checkpoints[-1].step, nudger.learn)
-        plain = [self._portable.checkpoint(event) for event in events if not event.error]
-        self._least_slack = self._portable.slack()
+        plain = [self._checkpoints.checkpoint(event) for event in events if not event.error]
+        self._least_slack = dict(self._checkpoints.slack)
         self.held = plain  # a checkpoint for each reset and step, until the numbers are lost
         self._nudged: list[list[Checkpoint]] = []
 
         last = plain[-1]
         is_time_limit = last.end == "truncated" and last.step == subject.draft.spec.max_episode_steps  # in the spec
+        # The run's last step, for as long as it ends the episode in every play.
         self._end = last if last.end and not run.is_random and not is_time_limit else None
-        self._other_ends: list[Checkpoint] = []
         for attempt in range(ROUGH_PLAYS):
             self._play_nudged(attempt)
             self.is_lost = len(self.held) < len(plain)
@@ -57,7 +58,7 @@ class NudgedRun:
 
     def unsteady_info(self, repeated: Sequence[Checkpoint]) -> set[str]:
         """The keys of `info` whose numbers differ in a second plain play, or jump under a nudge."""
-        allowed = [(repeated, 0), *((nudged, LOST_REWARD) for nudged in self._nudged)]
+        allowed = [(repeated, REPEATS), *((nudged, LOST_REWARD) for nudged in self._nudged)]
         return {
             key
             for other, most in allowed
@@ -67,12 +68,12 @@ class NudgedRun:
             if _relative_gap(was.info.get(key, math.inf), now.info.get(key, math.inf)) > most
         }
 
-    def fingerprint(self, info_numbers: list[str]) -> Fingerprint:
+    def fingerprint(self, kept: KeptRuns) -> Fingerprint:
         each_step, largest = [], dict[str, float]()
         for at, checkpoint in enumerate(self.held):
-            was = with_info(checkpoint, info_numbers)
+            was = self._checkpoints.as_locked(checkpoint, kept)
             for nudged in (nudged[at] for nudged in self._nudged if nudged[at] != checkpoint):
-                gaps = _gaps(was, with_info(nudged, info_numbers))
+                gaps = _gaps(was, self._checkpoints.as_locked(nudged, kept))
                 largest = {name: max(gap, largest.get(name, 0)) for name, gap in gaps.items()}
             each_step.append(replace(was, slack=largest))
         last = self.held[-1].step
@@ -95,17 +96,17 @@ class NudgedRun:
         """Shortens `held` to where this play departs from it. It goes on from there only to see the end."""
         steps = 2 * self._end.step + replays.SHORT_STEPS if self._end else self.held[-1].step
         nudged: list[Checkpoint] = []
-        for at, event in enumerate(replays.play(self._subject, self.run, steps, self._nudger.nudging(attempt))):
-            nudged.append(self._portable.checkpoint(event))
-            if at < len(self.held) and self._is_lost(self.held[at], nudged[at]):
-                self.held = self.held[:at]
-            if at >= len(self.held) and not self._end:
-                break
+        with self._nudger.nudging(attempt) as nudge:
+            for at, event in enumerate(replays.play(self._subject, self.run, steps, nudge)):
+                nudged.append(self._checkpoints.checkpoint(event))
+                if at < len(self.held) and self._is_lost(self.held[at], nudged[at]):
+                    self.held = self.held[:at]
+                if at >= len(self.held) and not self._end:
+                    break
         if self._nudger.is_blind:
             self.held, self._end = [one for one in self.held if one.step <= replays.SHORT_STEPS], None
         if self._end and (nudged[-1].end, len(nudged[-1].rewards)) != (self._end.end, len(self._end.rewards)):
             self._end = None
-        self._other_ends.append(nudged[-1])
         self._nudged.append(nudged)
 
     def _is_lost(self, was: Checkpoint, now: Checkpoint) -> bool:
@@ -121,10 +122,11 @@ class NudgedRun:
         )
 
     def _rough_end(self) -> RoughEnd | None:
-        if not (end := self._end) or len(self._other_ends) < ROUGH_PLAYS:
+        if not (end := self._end) or len(self._nudged) < ROUGH_PLAYS:
             return None
-        step_gap = max(abs(other.step - end.step) for other in self._other_ends)
-        reward_gap = max(_largest_gap(end.rewards, other.rewards) for other in self._other_ends)
+        others = [nudged[-1] for nudged in self._nudged]
+        step_gap = max(abs(other.step - end.step) for other in others)
+        reward_gap = max(_largest_gap(end.rewards, other.rewards) for other in others)
         # The longer the numbers were lost, the further another machine may stray.
         step_slack = ROUGH_SAFETY * step_gap + math.ceil((end.step - self.held[-1].step) / 4)
         slack = {"step_slack": step_slack, "reward_slack": _rounded_up(ROUGH_SAFETY * reward_gap)}

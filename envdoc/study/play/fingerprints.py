@@ -10,11 +10,9 @@ Locks and catalogs hold what the last two compute, so those numbers may never ch
 """
 
 import contextlib
-import itertools
 import math
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -23,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from envdoc.model.features import Feature, channel_axis
-from envdoc.model.fingerprints import ENDS, INFO, Checkpoint, Reading, Tolerance
+from envdoc.model.fingerprints import ENDS, Checkpoint, Reading, Tolerance
 from envdoc.study.play.events import Event
 from envdoc.study.play.spaces import MISSHAPEN, Leaf
 from envdoc.study.values import digest
@@ -35,11 +33,10 @@ MAX_PICTURES = 2
 MAX_EXACT_SIZE = 1024  # a larger image may be rendered, and a pixel or two of it may differ between machines
 LOOSE_PIXELS = 2
 BLOCK = 4  # pixels along a side
-MIN_PICTURE_SIDE = 24
+DRAWN_PER_LOOSE = 4
+MIN_PICTURE_SIDE = 48
 MAX_BOARD_CODE = 63
-MAX_INFO_KEYS, MAX_INFO_DEPTH = 200, 4
 QUARTERS = ("top left", "top right", "bottom left", "bottom right")
-_SCALARS = (float, int, np.floating, np.integer, np.bool_)
 _ASINH_OF_BYTES = np.arcsinh(np.arange(256.0))
 
 
@@ -69,7 +66,7 @@ class Exact:
         if not arrays:
             return _checkpoint(event, [], 0, event.observation_digest)
         values = np.concatenate(blocks, dtype=np.float64)
-        return _checkpoint(event, values.tolist(), _weighted(values, 0, event.step), digest(rest))
+        return _checkpoint(event, values.tolist(), weighted(values, 0, event.step), digest(rest))
 
 
 class Portable:
@@ -80,7 +77,7 @@ class Portable:
         self._scalars = scalars[:MAX_SCALARS]
         self._pictures = [leaf for leaf in fixed if _is_large(leaf)][:MAX_PICTURES]
         self._large = [leaf for leaf in observed if _is_large(leaf)]
-        self._peaks = Counter[str]()  # the largest size of a value so far, in each large array
+        self.slack: dict[str, float] = {}  # of each one's signature, however steady the env is; from the steps so far
         self._signed = [leaf for leaf in observed if not _is_large(leaf)]
         self.readings = [Reading(feature=_key(leaf), row=row) for leaf, row in self._scalars]
         for leaf in self._pictures:
@@ -90,30 +87,18 @@ class Portable:
             self.readings += [Reading(feature=_key(leaf), row=r, area=a, slack=slack) for a in QUARTERS for r in rows]
 
     def checkpoint(self, event: Event) -> Checkpoint:
-        """Its `info` has all the numbers of the step's, until `with_info` chooses among them."""
-        checkpoint = _checkpoint(event, self._values(event.observation), _signature(self._signed, event, _weighted))
-        if event.error:
+        checkpoint = _checkpoint(event, self._values(event.observation), _signature(self._signed, event, weighted))
+        if event.error or not self._large:
             return checkpoint
-        signatures = {_key(leaf): self._of_large_array(leaf, event) for leaf in self._large}
-        return replace(checkpoint, signatures=signatures, info=dict(_numbers(event.info)))
-
-    def slack(self) -> dict[str, float]:
-        """By how much the signature of each large array may differ at a step, however steady the env is."""
-        found = {}
-        for leaf in self._large:
-            feature = leaf.feature
-            if _is_rendered(feature, self._peaks[feature.key]):
-                found[feature.key] = LOOSE_PIXELS * feature.rows * float(_shades(self._peaks[feature.key], feature))
-            elif str(feature.dtype).startswith("float"):
-                found[feature.key] = ROUNDING[4] * math.sqrt(feature.size or 0)
-        return found
+        return replace(checkpoint, signatures={_key(leaf): self._of_large_array(leaf, event) for leaf in self._large})
 
     def _of_large_array(self, leaf: Leaf, event: Event) -> float:
-        total = 0.0
+        total, feature = 0.0, leaf.feature
         with contextlib.suppress(*MISSHAPEN):
             for value in map(np.asarray, leaf.pick(event.observation)):
-                self._peaks[_key(leaf)] = max(self._peaks[_key(leaf)], np.abs(value).max().item())
-                total += float(_block_weights(value.shape) @ _shades(value.ravel(), leaf.feature))
+                shades = value.ravel() if feature.dtype == "uint8" else _squeezed(value.ravel())
+                total += float(_block_weights(value.shape) @ shades)
+                self.slack[feature.key] = max(self.slack.get(feature.key, 0), _slack_of_large_array(shades, feature))
         return total * (0.75 + math.sin(event.step / 7) / 4)
 
     def _values(self, observation: Any) -> list[float]:
@@ -132,15 +117,6 @@ class Sums:
     def checkpoint(self, event: Event) -> Checkpoint:
         signature = _signature(self._signed, event, _weighted_with_pictures)
         return Checkpoint(event.step, signature=signature, total=_total(event), endings=int(event.ended))
-
-
-def with_info(checkpoint: Checkpoint, keys: Sequence[str]) -> Checkpoint:
-    """A portable checkpoint with only these keys of `info`, and their signature."""
-    if not keys:
-        return replace(checkpoint, info={})
-    signature = _weighted(np.array([checkpoint.info.get(key, 0) for key in keys]), 0, checkpoint.step)
-    info = {key: checkpoint.info[key] for key in keys if key in checkpoint.info}
-    return replace(checkpoint, info=info, signatures=checkpoint.signatures | {INFO: signature})
 
 
 def _checkpoint(event: Event, values: list[float], signature: float, rest: bytes = b"") -> Checkpoint:
@@ -180,20 +156,25 @@ def _weights(size: int, place: int, step: int) -> Any:
     return np.sin(np.arange(size) + 1 + place + step / 7)
 
 
-def squeezed(values: Any) -> Any:
+def _squeezed(values: Any) -> Any:
     """asinh keeps a large value from drowning the others."""
     found = np.arcsinh(np.asarray(values, np.float64))
     # These stand-ins lie beyond any asinh.
     return found if np.isfinite(found).all() else np.nan_to_num(found, nan=1e3, posinf=2e3, neginf=-2e3)
 
 
-def _weighted(flat: NDArray[Any], place: int, step: int) -> float:
-    return float(_weights(flat.size, place, step) @ squeezed(flat))
+def weighted(flat: NDArray[Any], place: int, step: int) -> float:
+    return float(_weights(flat.size, place, step) @ _squeezed(flat))
 
 
-def _shades(values: Any, feature: Feature) -> Any:
-    """Bytes stay as they are, since a change between two bright shades matters as much as one between dark ones."""
-    return values if feature.dtype == "uint8" else squeezed(values)
+def _slack_of_large_array(shades: NDArray[Any], feature: Feature) -> float:
+    """Its rounding, or the loose pixels of a picture. Those are never more than a small share of what is drawn."""
+    rounding = ROUNDING[4] * math.sqrt(shades.size) if shades.dtype.kind == "f" else 0
+    peak = float(np.abs(shades).max())
+    if not _may_be_drawn(feature) or (feature.dtype == "uint8" and peak <= MAX_BOARD_CODE):
+        return rounding
+    drawn = np.count_nonzero(shades != shades[0]) or shades.size * bool(shades[0])
+    return rounding + peak * min(LOOSE_PIXELS * feature.rows, drawn // DRAWN_PER_LOOSE)
 
 
 @cache
@@ -202,20 +183,6 @@ def _block_weights(shape: tuple[int, ...]) -> Any:
     blocks = sum((index // BLOCK + axis) ** 2 * (axis + 1) for axis, index in enumerate(np.indices(shape, sparse=True)))
     signs = np.sign(np.sin(np.ravel(blocks) + 0.5))
     return signs * (0.75 + np.sin(np.arange(signs.size)) / 4)
-
-
-def _numbers(value: Any, key: str = "", depth: int = 0) -> Iterator[tuple[str, float]]:
-    """Each number in `info`, by its key, and a weighted sum of each array of numbers."""
-    if isinstance(value, Mapping):
-        for name, item in itertools.islice(value.items(), MAX_INFO_KEYS if depth < MAX_INFO_DEPTH else 0):
-            yield from _numbers(item, f"{key}.{name}" if key else str(name), depth + 1)
-    elif isinstance(value, _SCALARS):
-        with contextlib.suppress(OverflowError):
-            yield key, float(value)
-    elif isinstance(value, np.ndarray | list | tuple):
-        with contextlib.suppress(*MISSHAPEN):  # a ragged list
-            if (array := np.asarray(value)).dtype.kind in "fiub" and array.size <= MAX_EXACT_SIZE:
-                yield (f"{key}[:]", _weighted(array.ravel(), 0, 0)) if array.size != 1 else (key, float(array.item()))
 
 
 def _weighted_with_pictures(flat: NDArray[Any], place: int, step: int) -> float:
@@ -257,14 +224,11 @@ def _is_large(leaf: Leaf) -> bool:
     return feature.layout != "each" and len(feature.shape or []) > 1 and (feature.size or 0) > MAX_EXACT_SIZE
 
 
-def _is_rendered(feature: Feature, peak: float) -> bool:
-    """Whether a large array looks drawn. A board or a table of readings has no pixel that may differ."""
+def _may_be_drawn(feature: Feature) -> bool:
+    """Whether a large array has the form of a picture. A board or a table of readings has no pixel that may differ."""
     shape = tuple(feature.shape or ())
-    if sum(side >= MIN_PICTURE_SIDE for side in shape) < 2 or min(feature.low) < -1:
-        return False
-    if feature.dtype == "uint8":
-        return peak > MAX_BOARD_CODE
-    return channel_axis(shape) is not None and max(feature.high) in (1, 255) and peak > max(feature.high) / 4
+    has_shades = feature.dtype == "uint8" or (channel_axis(shape) is not None and max(feature.high) in (1, 255))
+    return has_shades and sum(side >= MIN_PICTURE_SIDE for side in shape) >= 2 and min(feature.low) >= -1
 
 
 def _quarter_means(picture: Any) -> list[float]:

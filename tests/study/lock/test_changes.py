@@ -12,6 +12,8 @@ from gymnasium import spaces
 from helpers import SUITES
 from studies import findings_against, locked
 
+from envdoc.check.lock import unguarded
+
 VAULT = (SUITES / "vault_env.py").read_text("utf-8").partition("gym.register")[0]
 
 
@@ -101,8 +103,11 @@ def said_of(before, after, **settings):
         (lambda count, fee: {"costs": [0, fee]}, "the numbers of 'costs' in info differ"),
         (lambda count, fee: {"fee": fee} if count == 7 else {}, "a number in info differs in steps 6 to 10"),
         (lambda count, fee: {"time": count * fee}, "'time' in info was 0.03, and is 0.3"),
+        (lambda count, fee: {"fee": fee / 1000}, "'fee' in info differs at step 1"),
+        (lambda count, fee: {"trades": [{"fee": fee}]}, "'trades.0.fee' in info was 0.001"),
+        (lambda count, fee: {f"asset {n}": n for n in range(99)} | {"fee": fee, "by": {object(): 1}}, "'fee' in info"),
     ],
-    ids=["profit", "nested", "list", "once", "simulated time"],
+    ids=["profit", "nested", "list", "once", "simulated time", "tiny", "records", "many"],
 )
 def test_a_number_in_info(inform, said):
     assert said in said_of({"inform": lambda n: inform(n, 0.001)}, {"inform": lambda n: inform(n, 0.01)})
@@ -113,10 +118,34 @@ def test_what_does_not_repeat_in_info_is_left_out_and_so_is_a_secret():
 
     def inform(count):
         of_the_moment = {"took": time.perf_counter(), "at": int(time.time()) // 3600 * 3600, "elapsed": 0.0}
-        return of_the_moment | {"calls": next(calls), "process": os.getpid(), "password": 4711, "count": count}
+        return of_the_moment | {
+            "calls": next(calls),
+            "pid": os.getpid(),
+            "password": 4711,
+            "count": count,
+            "update_cost": 1,
+            "time_penalty": 1,
+        }
 
     env, lock = locked(lambda: Counter(inform=inform), steps=90, search=60)
-    assert lock.entry(env.recipe).kept.info_numbers == ["count"]
+    assert lock.entry(env.recipe).kept.info_numbers == ["count", "time_penalty", "update_cost"]
+    assert list(unguarded.sentences([env])) == [
+        "Mine-v0: unguarded in info, as they may not repeat: 'at', 'calls', 'elapsed', 'pid', 'took'."
+    ]
+
+
+def test_a_tiny_reward_or_observation():
+    class Tiny(Counter):
+        def step(self, action):
+            return np.array([self.size]), self.pay, *super().step(action)[2:]
+
+    def tiny(size=2e-7, pay=1e-6):
+        return type("Tiny", (Tiny,), {"size": size, "pay": pay})(spaces.Box(0, 1, (1,), float), lambda _: np.zeros(1))
+
+    stored = locked(tiny, steps=90, search=60)
+    assert "reward[0] differs at step 1" in changes(stored, lambda: tiny(pay=1.1e-6))
+    assert "observation[0] differs at step 1" in changes(stored, lambda: tiny(size=1e-7))
+    assert changes(stored, lambda: tiny(size=2.000001e-7, pay=1.000001e-6)) == ""
 
 
 def array(shape, dtype, fill, at=None, value=None):
@@ -135,8 +164,9 @@ def array(shape, dtype, fill, at=None, value=None):
         (spaces.Box(0, 255, (96, 96, 3), np.uint8), 200, np.s_[40:44, 8:12], 0, True),
         (spaces.Box(0, 255, (96, 96, 3), np.uint8), 200, (40, 8), 0, False),
         (spaces.Box(0, 1, (3, 64, 64)), 0.8, np.s_[:, 40, 8], 0, False),
+        (spaces.Box(0, 1, (64, 64, 3)), 0, (40, 8, 1), 1, True),
     ],
-    ids=["table", "one reading", "one cell of a board", "a sprite", "one pixel", "one pixel of floats"],
+    ids=["table", "one reading", "one cell of a board", "a sprite", "one pixel", "one pixel of floats", "one-hot"],
 )
 def test_a_large_array_that_differs_for_a_few_steps(space, fill, at, value, is_change):
     def observe(count):

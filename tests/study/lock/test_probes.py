@@ -11,12 +11,21 @@ from studies import findings_against, locked
 from envdoc.check.lock import unguarded
 
 DIAL = '''
+import functools
 import gymnasium as gym
+
+
+JACKPOT = 100
 
 
 def prize(streak):
     if streak > 5000:
-        return 100
+        return JACKPOT
+    return bonus(streak) if streak < 99 else 101
+
+
+@functools.cache
+def bonus(streak):
     return 10
 
 
@@ -90,8 +99,10 @@ def findings(stored, make):
 def test_lock_names_what_no_run_reached_but_not_what_renders_reports_or_raises(locked_dial):
     lines, comparisons = unguarded.sentences([locked_dial[0]])
     last = line_of("reward = 5")
-    assert lines.endswith(f"reached dial.py:{line_of('return 100')}, {line_of('return 2')}, {last - 1}-{last}.")
-    assert comparisons.endswith(f"dial.py:{line_of('> 5000')}, {line_of('< 0')}, {line_of('== 77')}.")
+    assert lines.endswith(f"reached dial.py:{line_of('return JACKPOT')}, {line_of('return 2')}, {last - 1}-{last}.")
+    assert comparisons.endswith(
+        f"dial.py:{line_of('> 5000')}, {line_of('else 101')}, {line_of('< 0')}, {line_of('== 77')}."
+    )
 
 
 def test_a_line_that_one_id_reaches_is_not_named_for_another(locked_dial):
@@ -104,10 +115,25 @@ def test_a_line_that_one_id_reaches_is_not_named_for_another(locked_dial):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("reward = 5", "reward = 500"), ("return 2", "return 3"), ("== 77", "== 78"), ("> 5000", ">= 5000")],
+    [
+        ("reward = 5", "reward = 500"),
+        ("else 101", "else 10"),
+        ("return 2", "return 3"),
+        ("== 77", "== 78"),
+        ("> 5000", ">= 5000"),
+    ],
 )
 def test_an_edit_that_no_run_verifies_is_pointed_out_on_its_line_alone(locked_dial, tmp_path, old, new):
     assert findings(locked_dial, dial(tmp_path, old, new)) == [("unverified-edit", line_of(old))]
+
+
+def test_so_is_a_line_whose_constant_was_edited(locked_dial, tmp_path):
+    assert findings(locked_dial, dial(tmp_path, "= 100", "= 10")) == [("unverified-edit", line_of("return JACKPOT"))]
+
+
+def test_so_it_is_beside_a_change_that_a_baseline_may_excuse(locked_dial, tmp_path):
+    found = findings(locked_dial, dial(tmp_path, "return 2\n        return 1", "return 3\n        return 4"))
+    assert found == [("changed", None), ("unverified-edit", line_of("return 2"))]
 
 
 def test_removing_an_unreached_line_is_pointed_out(locked_dial, tmp_path):

@@ -1,5 +1,6 @@
 """A lock keeps of each run what rounding leaves alone, and holds on another processor."""
 
+import copy
 import ctypes
 import os
 import subprocess
@@ -141,6 +142,19 @@ class Prices(gym.Env):
 
 def test_floats_from_a_table_are_kept_whole():
     assert kept_run(Prices).checkpoints[-1].step == 300
+
+
+def test_a_nudge_leaves_nothing_behind_in_a_table_that_the_env_shares():
+    rows = [{"price": price} for price in np.random.default_rng(0).uniform(3e4, 4e4, 400).astype(np.float32)]
+    before = copy.deepcopy(rows)
+
+    class Market(Prices):
+        def step(self, action):
+            self.row = rows[self.day % len(rows)]
+            return *super().step(action)[:4], {"fee": 0.01 * self.row["price"]}
+
+    env, stored = locked(Market, steps=60, search=30)
+    assert rows == before and stored.entry(env.recipe).kept.info_numbers == ["fee"]
 
 
 def test_a_run_that_tips_the_other_way_here_is_no_change():

@@ -39,14 +39,14 @@ def test_a_signal_while_probing_leaves_no_process_and_the_next_run_goes_on(folde
     folder.write("envdoc.toml", LITTLE_PLAY)
     folder.environment["TMPDIR"] = str(folder.write("tmp/kept", "").parent)
     for number in SIGNALS:
-        process = folder.start("lock", *WAITING)
+        process = folder.start("check", "--write-baseline", *WAITING)
         wait_until(lambda: (folder / "waiting").exists() and len(list(folder.path.glob(".envdoc-cache/[0-9a-f]*"))) > 1)
         interrupt(folder, process, number)
-        assert not (folder / "envdoc.lock").exists()
+        assert not (folder / "envdoc-baseline.json").exists()
         assert os.listdir(folder / "tmp") == ["kept"]  # noqa: PTH208
 
     folder.write("go", "")
-    assert probes(folder.run("lock", *WAITING)) == (3, 1)  # one study was kept; the other, and both replays, are run
+    assert probes(folder.run("build", "--no-html", "--no-previews", *WAITING)) == (1, 1)  # one study was kept
 
 
 def test_a_signal_while_building_html_leaves_the_last_site_whole(tank):
