@@ -38,6 +38,7 @@ def locked(played_tank, first_lock):
         ("max_episode_steps=40", "max_episode_steps=50", "the time limit was 40, and is 50"),
         ("np.array([2.5,", "np.array([2.6,", "observation bounds"),
         ("reward_threshold=-5", "reward_threshold=-5, kwargs={'bounded': True}", "kwarg bounded was absent"),
+        ("- 1.25)", "- np.random.default_rng().random())", "it is no longer reproducible"),
         ('register("doc/Tank-v0"', 'register("doc/Tank-v1"', "no longer registered"),
     ],
 )

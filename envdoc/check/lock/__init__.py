@@ -2,6 +2,9 @@
 
 For each id it holds a specification, and the fingerprints of some runs. It stores values, and words them only in a
 finding. It must give the same verdict on every machine, so it also holds where the clock cut the study.
+
+`study/lock/` chooses and plays the runs. Here `runs.py` compares them, `changes.py` all else, and `unguarded.py` says
+what the lock cannot see.
 """
 
 from envdoc.check.lock.changes import advice, check, require_guard

@@ -1,33 +1,17 @@
-"""Compares each env with its entry in the lock, and says in the env's own terms what changed."""
+"""Compares each env with its entry in the lock, and makes the findings."""
 
 import hashlib
-import math
-from collections.abc import Hashable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from envdoc.check.lock import unguarded
+from envdoc.check.lock import runs, unguarded
 from envdoc.check.lock.file import Lock
 from envdoc.check.lock.records import LockedEnv, TimeLimit, time_limit
+from envdoc.check.lock.runs import Change
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
-from envdoc.model.fingerprints import (
-    INFO,
-    OF_KEPT_RUNS,
-    OF_RANDOM_RUNS,
-    Difference,
-    Fingerprint,
-    KeptRuns,
-    Part,
-    Reading,
-    Replays,
-    Tolerance,
-    differences_by_run,
-    earliest_in_each_part,
-)
-from envdoc.model.runs import as_moves
 from envdoc.model.specification import Specification, same_kwarg
 from envdoc.plumbing import wording
 from envdoc.views import comparable
@@ -35,20 +19,6 @@ from envdoc.views import comparable
 ADVICE = "Register a new version, or run `envdoc lock` if the change is meant."
 _OF_THE_MACHINE = "If that number depends on the machine, first list its key under `unlocked_info` in the config."
 _AFTER_RENAMING = "If a suite was renamed, run `envdoc lock`, and read what changed in the file."
-KEY_COARSENESS = 30  # times what a number may differ by
-MAX_MOVES = 160  # characters of a run's actions in a message
-_ENDS = {
-    None: "went on",
-    "terminated": "terminated",
-    "truncated": "was truncated",
-    "both": "terminated and was truncated",
-}
-
-
-class Change(NamedTuple):
-    key: object  # what the baseline knows it by
-    words: str = ""  # none where another change says it better
-    part: Part | None = None  # of a run
 
 
 def check(lock: Lock, catalog: Catalog, project: Project) -> Iterator[Finding]:
@@ -119,15 +89,9 @@ def _changes(entry: LockedEnv, spec: Specification, env: Env) -> Iterator[Change
     yield from _of_specification(spec, env, compares_dt="dt" not in entry.unrecorded)
     if entry.has_other_limit(env):
         yield _was_and_is("the time limit", _limit(entry.limit), _limit(time_limit(env)))
-    if env.randomness.reproducible.value is False:
-        return
-    # A kept run says more, and a reader can repeat it.
-    changes = list(_of_kept_runs(entry.kept, env.replays, env)) if env.replays else []
-    if not changes and (entry.needs_random_runs or not env.replays):
-        changes = _of_runs(entry.random_runs, env.fingerprints, OF_RANDOM_RUNS, [], env)
     # With other spaces the runs differ anyway. They still tell this change from the next.
     has_same_spaces = Specification.of(env).spaces.items() <= spec.spaces.items()
-    yield from (change if has_same_spaces else Change(change.key) for change in changes)
+    yield from (change if has_same_spaces else Change(change.key) for change in runs.changes(entry, env))
 
 
 def _of_specification(locked: Specification, env: Env, compares_dt: bool) -> Iterator[Change]:
@@ -148,105 +112,6 @@ def _limit(limit: TimeLimit | None) -> str | None:
 
 def _was_and_is(name: str, was: str | None, now: str | None) -> Change:
     return Change((name, now), f"{name} was {was or 'absent'}, and is {now or 'absent'}")
-
-
-def _of_kept_runs(kept: KeptRuns, replays: Replays, env: Env) -> Iterator[Change]:
-    if replays.failure:
-        yield Change("failure", f"its runs can no longer be played: {replays.failure}")
-        return
-    tolerance = OF_KEPT_RUNS._replace(slack=[reading.slack for reading in replays.readings])
-    before, now = set(kept.info_keys), set(replays.kept.info_keys)
-    of_keys = [Change(("lost", key), f"info no longer has {key!r}") for key in sorted(before - now)]
-    of_keys += [Change(("gained", key), f"info has the new key {key!r}") for key in sorted(now - before)]
-    of_runs = _of_runs(kept.fingerprints, replays.kept.fingerprints, tolerance, replays.readings, env)
-    # Runs that went elsewhere may rightly have other keys. Otherwise a lost key explains why the numbers differ.
-    went_elsewhere = any(change.part not in (None, "info") for change in of_runs)
-    told, untold = (of_runs, of_keys) if went_elsewhere or not of_keys else (of_keys, of_runs)
-    yield from told
-    yield from (Change(change.key) for change in untold)
-
-
-def _of_runs(
-    locked: list[Fingerprint], now: list[Fingerprint], tolerance: Tolerance, readings: list[Reading], env: Env
-) -> list[Change]:
-    """The earliest difference in each part is worded. All of them count for the baseline."""
-    by_run = differences_by_run(locked, now, tolerance)
-    # A run that now ends sooner has no checkpoint in common there, and so its last reward is in no difference.
-    last_rewards = {run.key: [f"{reward:.3g}" for reward in run.checkpoints[-1].rewards] for run in now}
-    keys = [
-        (run.seed, _as_key(one), last_rewards[run.key] if one.kind == "end" and not one.is_rough else None)
-        for run, of_run in by_run
-        for one in of_run
-    ]
-    return [
-        Change(
-            keys,
-            f"{_said(found, readings, env)} ({_how_to_repeat(run, found)})",
-            found.part,
-        )
-        for run, found in earliest_in_each_part(by_run)
-    ]
-
-
-def _as_key(found: Difference) -> Hashable:
-    """What a difference is now, so coarsely that it comes out the same on another machine."""
-    now = found.now
-    if found.allowed and math.isfinite(now):
-        digits = -math.ceil(math.log10(KEY_COARSENESS * found.allowed * max(1, abs(now) / KEY_COARSENESS)))
-        now = round(float(now), digits) + 0.0
-    return found.kind, found.row, found.name, None if found.is_rough else found.step, now
-
-
-def _said(found: Difference, readings: list[Reading], env: Env) -> str:
-    step = f"at step {found.step}"
-    stretch = step if found.first_step == found.step else f"in steps {found.first_step} to {found.step}"
-    match found.kind:
-        case "value":
-            return f"{step}, {_name(readings[found.row or 0], env)} {_numbers(found)}"
-        case "info":
-            if (name := str(found.name)).endswith("[:]"):
-                return f"{step}, the numbers of {name.removesuffix('[:]')!r} in info differ"
-            return f"{step}, {name!r} in info {_numbers(found)}"
-        case "end" if found.is_rough:
-            was = f"the episode {_ENDS[found.was]} near step {found.first_step}"
-            return f"{was}, and now it {_ENDS[found.now]} {step}"
-        case "reward":
-            return f"{step}, {'the reward' if found.row is None else f'reward[{found.row}]'} {_numbers(found)}"
-        case "components":
-            return f"the reward's components {_numbers(found)}"
-        case "total":
-            return f"the sum of the rewards {stretch} {_numbers(found)}"
-        case "end":
-            return f"{step} the episode {_ENDS[found.was]}, and now it {_ENDS[found.now]}"
-        case "endings":
-            return f"the number of episodes that ended {stretch} {_numbers(found)}"
-        case "error":
-            return f"step {found.step} now raises {found.now}"
-    subject = "a number in info" if found.name == INFO else found.name or "the observation"
-    return f"{subject} differs {stretch}"
-
-
-def _numbers(found: Difference) -> str:
-    return f"was {wording.number(found.was, 7)}, and is {wording.number(found.now, 7)}"
-
-
-def _name(reading: Reading, env: Env) -> str:
-    feature = next(feature for feature in env.features if feature.key == reading.feature)
-    if reading.area:
-        return f"the mean of channel {reading.row} in the {reading.area} of {feature.key}"
-    place = f"{feature.key}[{reading.row}]" if feature.shape else feature.key
-    return f"{label.name} ({place})" if (label := feature.labels.get(reading.row)) else place
-
-
-def _how_to_repeat(run: Fingerprint, found: Difference) -> str:
-    if run.is_random:
-        return f"in random play from seed {run.seed}"
-    moves = as_moves(run.run.actions[: found.step])
-    if not moves:
-        return f"reset with seed {run.seed}"
-    if len(moves) > MAX_MOVES:
-        return f"reset with seed {run.seed}, and play the lock's moves that begin {moves[: MAX_MOVES // 4]}…"
-    return f"reset with seed {run.seed}, and play {moves}"
 
 
 def _other_versions(entry: LockedEnv, env: Env) -> str:

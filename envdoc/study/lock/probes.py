@@ -10,6 +10,7 @@ import contextlib
 import dataclasses
 import gc
 import hashlib
+import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from types import CodeType, FunctionType
@@ -125,7 +126,7 @@ class Probes:
 
 
 class Recorder:
-    """What rewritten code calls. Each method gives back the value that it was shown, and never raises."""
+    """What rewritten code calls. Each method gives back the value that it was shown, as it was."""
 
     def __init__(self) -> None:
         self.outcomes: set[Outcome] = set()
@@ -166,9 +167,11 @@ class Recorder:
 def _relation(one: Any, other: Any) -> str:
     if one == other:
         return "="
-    near = 1 if isinstance(one, _WHOLE) and isinstance(other, _WHOLE) else NEAR * max(abs(one), abs(other))
-    gap, sign = (other - one, "<") if one < other else (one - other, ">")
-    return f"near{sign}" if gap <= near else sign
+    if isinstance(one, _WHOLE) and isinstance(other, _WHOLE):
+        is_near = abs(int(one) - int(other)) == 1  # NumPy's own would overflow
+    else:
+        is_near = math.isclose(one, other, rel_tol=NEAR)
+    return ("near" if is_near else "") + ("<" if one < other else ">")
 
 
 def _truth(value: Callable[[], object]) -> bool | None:

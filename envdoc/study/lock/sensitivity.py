@@ -4,6 +4,7 @@ A *gap* is how far a number of a nudged play lies from the plain play's. Its sla
 largest gap so far. The numbers are *lost* at the first step where a gap is large, or where an episode ends otherwise.
 """
 
+import contextlib
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -34,22 +35,18 @@ class NudgedRun:
     def __init__(self, subject: Subject, nudger: Nudger, run: Fingerprint) -> None:
         self.run, self._subject, self._nudger = run, subject, nudger
         self._checkpoints = Checkpoints(subject.observed, subject.setting.root)
-        events = replays.play(subject, run, run.checkpoints[-1].step, nudger.learn)
-        plain = [self._checkpoints.checkpoint(event) for event in events if not event.error]
+        self._plain = self._play_plainly()
         self._least_slack = dict(self._checkpoints.slack)
-        self.held = plain  # a checkpoint for each reset and step, until the numbers are lost
         self._nudged: list[list[Checkpoint]] = []
-
-        last = plain[-1]
-        is_time_limit = last.end == "truncated" and last.step == subject.draft.spec.max_episode_steps  # in the spec
-        # The run's last step, for as long as it ends the episode in every play.
-        self._end = last if last.end and not run.is_random and not is_time_limit else None
-        for attempt in range(ROUGH_PLAYS):
-            self._play_nudged(attempt)
-            self.is_lost = len(self.held) < len(plain)
-            if not self.held or not nudger.has_moved or attempt + 1 >= self._plays_needed():
-                break
+        self.held = self._plain  # a checkpoint for each reset and step, until the numbers are lost
+        self._end = self._plain_end()  # for as long as every play ends that way
+        while self.held and self._needs_a_nudged_play():
+            self._play_nudged()
         self.rough_end = self._rough_end() if self.held and self.is_lost else None
+
+    @property
+    def is_lost(self) -> bool:
+        return len(self.held) < len(self._plain)
 
     @property
     def steps(self) -> int:
@@ -84,19 +81,35 @@ class NudgedRun:
         run = {"seed": self.run.seed, "moves": moves, "draws": draws}
         return Fingerprint.model_validate(run | {"checkpoints": checkpoints, "rough_end": self.rough_end})
 
-    def _plays_needed(self) -> int:
-        """One is enough for a run that it left as it was."""
-        if self.is_lost:
-            return ROUGH_PLAYS if self._end else NUDGED_PLAYS
-        pairs = ((was, now) for was, now in zip(self.held, self._nudged[0], strict=False) if was != now)
-        gaps = (max(_gap(was.signature, now.signature), _gap(was.total, now.total)) for was, now in pairs)
-        return NUDGED_PLAYS if any(SAFETY * gap > NEGLIGIBLE for gap in gaps) else 1
+    def _play_plainly(self) -> list[Checkpoint]:
+        """As far as the env does not raise, in a step or in a reset."""
+        plain = []
+        with contextlib.suppress(Exception):
+            for event in replays.play(self._subject, self.run, self.run.checkpoints[-1].step, self._nudger.learn):
+                plain += [] if event.error else [self._checkpoints.checkpoint(event)]
+        return plain
 
-    def _play_nudged(self, attempt: int) -> None:
+    def _plain_end(self) -> Checkpoint | None:
+        """The last step, if it ends the episode. The registered time limit is locked anyway."""
+        if self.run.is_random or not self._plain or not (last := self._plain[-1]).end:
+            return None
+        return None if last.end == "truncated" and last.step == self._subject.draft.spec.max_episode_steps else last
+
+    def _needs_a_nudged_play(self) -> bool:
+        """One is enough for a run that it left as it was."""
+        if not self._nudged or not self._nudger.has_moved:
+            return not self._nudged
+        if self.is_lost:
+            return len(self._nudged) < (ROUGH_PLAYS if self._end else NUDGED_PLAYS)
+        pairs = zip(self.held, self._nudged[0], strict=False)
+        gaps = (max(_gap(was.signature, now.signature), _gap(was.total, now.total)) for was, now in pairs)
+        return len(self._nudged) < NUDGED_PLAYS and any(SAFETY * gap > NEGLIGIBLE for gap in gaps)
+
+    def _play_nudged(self) -> None:
         """Shortens `held` to where this play departs from it. It goes on from there only to see the end."""
         steps = 2 * self._end.step + replays.SHORT_STEPS if self._end else self.held[-1].step
         nudged: list[Checkpoint] = []
-        with self._nudger.nudging(attempt) as nudge:
+        with self._nudger.nudging(len(self._nudged)) as nudge:
             for at, event in enumerate(replays.play(self._subject, self.run, steps, nudge)):
                 nudged.append(self._checkpoints.checkpoint(event))
                 if at < len(self.held) and self._is_lost(self.held[at], nudged[at]):

@@ -148,6 +148,22 @@ def test_a_tiny_reward_or_observation():
     assert changes(stored, lambda: tiny(size=2.000001e-7, pay=1.000001e-6)) == ""
 
 
+def test_a_reset_that_raises_for_one_seed_costs_only_the_rest_of_that_run():
+    class Picky(Counter):
+        def reset(self, *, seed=None, options=None):
+            if seed == 2019:
+                raise ValueError("no map for this seed")
+            return super().reset()
+
+    env, lock = stored = locked(Picky, steps=900, search=60)
+    assert [run.checkpoints[-1].step for run in lock.entry(env.recipe).kept.fingerprints if run.is_random] == [
+        240,
+        300,
+        300,
+    ]
+    assert changes(stored, Picky) == ""
+
+
 def array(shape, dtype, fill, at=None, value=None):
     made = np.full(shape, fill, dtype)
     if at is not None:
