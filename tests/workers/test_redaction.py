@@ -85,9 +85,9 @@ def test_a_wrappers_argument_is_judged_by_the_name_of_its_parameter(judged):
 def test_a_rotated_secret_is_no_change_and_a_plain_word_is(judged):
     judged.edit("judged.py", '"secret": "reward"', '"api_key": os.environ["SIM_PASSWORD"], "goal_token": "GOAL"')
     judged.edit("envdoc.toml", LITTLE_PLAY, f"{NO_PLAY}sections = []")
-    judged.run("lock")
+    assert "what may be a secret in" in judged.run("lock").stderr
     judged.environment["SIM_PASSWORD"] = "rotated"
-    assert probes(judged.run("lock")) == (0, 1)
+    assert probes(judged.run("build", "--no-html")) == (0, 1)
     assert judged.findings(status=0) == []
     judged.edit("judged.py", '"GOAL"', '"EXIT"')
     assert judged.findings() == [("changed", "Judged-v0")]
