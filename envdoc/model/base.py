@@ -11,6 +11,7 @@ Number = Annotated[
 Origin = Literal["declared", "measured", "noted", "unknown"]
 Depth = Literal["spec", "full"]
 Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
+MAX_DOCSTRING = 200_000  # characters
 
 
 class Record(BaseModel):
@@ -42,6 +43,7 @@ class Text(Record):
     location: Location | None = None
     lines: list[int] = []  # each line's number in the file, where they don't simply count up
     targets: dict[str, str] = {}  # its local pictures and links, each to a file beside the catalog or a web address
+    cut: bool = False  # its end is left out, for length
 
     def locate(self, index: int) -> Location | None:
         if self.location is None or self.location.line is None:

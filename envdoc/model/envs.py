@@ -103,6 +103,7 @@ class Env(Record):
     source: Location | None = None
     source_url: str | None = None
     docstring: Text | None = None
+    documented_by: str | None = None  # the parent whose docstring it is, where the class only sets parameters
     defaults: dict[str, str | None] = {}  # constructor arguments; null for one with no default
     code_strings: list[str] = []  # documented names that its code quotes, which may be rare `info` keys
     code: Code = Code()

@@ -44,8 +44,14 @@ def describe(subject: Subject, reads_code: bool) -> None:
 
 def describe_class(draft: Draft, env_class: type, root: Path) -> None:
     """What the class alone says, which is known even if the env can't be made."""
-    draft.env_class = f"{env_class.__module__}.{env_class.__qualname__}"
-    draft.source, draft.docstring = classes.place_and_docstring(env_class, root)
+    draft.env_class = _full_name(env_class)
+    documenting = classes.documenting(env_class)
+    draft.source, draft.docstring = classes.place(env_class, root), classes.docstring(documenting, root)
+    draft.documented_by = None if documenting is env_class else _full_name(documenting)
+
+
+def _full_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
 
 
 def describe_step(subject: Subject) -> None:

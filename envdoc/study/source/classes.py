@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import enum
 import inspect
 import linecache
 import re
@@ -9,25 +10,49 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from envdoc import paths
-from envdoc.model.base import Location, Text
-from envdoc.study.source.live import functions_of, own_bases
+from envdoc.model.base import MAX_DOCSTRING, Location, Text
+from envdoc.study.source.live import functions_of, is_library, own_bases
 from envdoc.study.values import literal
 
-MAX_DOCSTRING = 200_000
 _QUOTES = re.compile("^r?(\"{3}|'{3})|(\"{3}|'{3})$")
+_LIST_OF_ARGUMENTS = re.compile(r"^(#+ )?(Args|Arguments|Parameters):?$|^:param ", re.MULTILINE)
+_GIVES_SETTINGS = re.compile("config|param|default")
+
+
+def place(cls: type, root: Path) -> Location | None:
+    file = _file(cls)
+    return paths.locate(file, _class_line(cls, linecache.getlines(file)), root) if file else None
+
+
+def documenting(cls: type) -> type:
+    """The class whose docstring speaks for this one: itself, or its parent if it has none and only sets parameters."""
+    for base in own_bases(cls):
+        if _written(base):
+            return base
+        if not _only_sets_parameters(base):
+            break
+    return cls
 
 
 @cache  # asked before and after the make
-def place_and_docstring(cls: type, root: Path) -> tuple[Location | None, Text | None]:
-    file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-    lines = linecache.getlines(file) if file else []
-    line = _class_line(cls, lines)
-    location = paths.locate(file, line, root) if file else None
-    return location, _docstring(cls, location, lines)
+def docstring(cls: type, root: Path) -> Text | None:
+    """The class's own docstring. If it lists no arguments, the list in that of `__init__` is added."""
+    if not (written := _written(cls)):
+        return None
+    constructor = vars(cls).get("__init__")
+    of_constructor = inspect.cleandoc(constructor.__doc__ or "") if isinstance(constructor, FunctionType) else ""
+    if (listed := _LIST_OF_ARGUMENTS.search(of_constructor)) and not _LIST_OF_ARGUMENTS.search(written):
+        written += f"\n\n{of_constructor[listed.start() :]}"
+    text = Text(markdown=written[:MAX_DOCSTRING].encode(errors="replace").decode(), cut=len(written) > MAX_DOCSTRING)
+    if not (location := place(cls, root)):
+        return text
+    numbers = _line_numbers(text.markdown.split("\n"), linecache.getlines(_file(cls)), location.line or 1)
+    counts_up = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return text.model_copy(update={"location": location.at(numbers[0]), "lines": [] if counts_up else numbers})
 
 
 def defaults(creator: Any) -> dict[str, str | None]:
@@ -68,18 +93,25 @@ def _class_line(cls: type, lines: list[str]) -> int | None:
     return max((number for number in found if number <= first_method), default=found[0] if found else None)
 
 
-def _docstring(cls: type, location: Location | None, source: list[str]) -> Text | None:
+def _file(cls: type) -> str:
+    return getattr(sys.modules.get(cls.__module__), "__file__", None) or ""
+
+
+def _written(cls: type) -> str:
     raw = vars(cls).get("__doc__")
-    if not isinstance(raw, str) or not raw.strip():
-        return None
-    if dataclasses.is_dataclass(cls) and raw.startswith(f"{cls.__name__}("):
-        return None  # dataclasses write one for themselves
-    markdown = inspect.cleandoc(raw[:MAX_DOCSTRING]).encode(errors="replace").decode()
-    if not location:
-        return Text(markdown=markdown)
-    numbers = _line_numbers(markdown.split("\n"), source, location.line or 1)
-    counts_up = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
-    return Text(markdown=markdown, location=location.at(numbers[0]), lines=[] if counts_up else numbers)
+    if not isinstance(raw, str) or (dataclasses.is_dataclass(cls) and raw.startswith(f"{cls.__name__}(")):
+        return ""  # dataclasses write one for themselves
+    return inspect.cleandoc(raw) if raw.strip() else ""
+
+
+def _only_sets_parameters(cls: type) -> bool:
+    """Whether the class adds no behaviour. A constructor that builds parts, such as a robot or a task, adds some."""
+    methods = [name for name, member in vars(cls).items() if callable(member) or hasattr(member, "__get__")]
+    if any(not name.startswith("__") and not _GIVES_SETTINGS.search(name) for name in methods):
+        return False
+    used = (function.__globals__.get(name) for function in functions_of(cls) for name in function.__code__.co_names)
+    called = (item for item in used if isinstance(item, type | FunctionType) and not isinstance(item, enum.EnumMeta))
+    return all(item in cls.__mro__ or is_library(item.__module__) for item in called)
 
 
 def _line_numbers(written: list[str], source: list[str], start: int) -> list[int]:
