@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup, escape
 
 from envdoc.model.base import Text
@@ -13,7 +14,7 @@ from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping
 from envdoc.render import sanitising
 from envdoc.render.folders import PICTURE_FILE
-from envdoc.written import docstring
+from envdoc.written import docstring, documents
 
 WEB = ("https://", "http://")
 # The heading under which a page gathers each topic of a text.
@@ -29,6 +30,8 @@ HEADINGS = {
 }
 _TAG = re.compile("<[^>]*>")
 _IMAGE = re.compile(r'<img((?: \w+="[^"]*")*)>')  # as the cleaner writes it
+_FILLED_BY_SPHINX = re.compile(r"\{(eval-rst|auto\w+|toctree|contents|include|literalinclude|raw)\}")
+_POINTS_ELSEWHERE = re.compile(r"\[[^\]]*\]\(#[^)]*\)|\([\w-]+\)=|https://\S+/assets/\S+")
 
 
 class Picture(NamedTuple):
@@ -83,11 +86,12 @@ class Chapter(NamedTuple):
     depth: int  # 0 for the text's top headings
     blocks: list[Block]
     topic: str | None = None
+    rank: int = 0  # among descriptions, the lowest opens the page
 
 
-def chapters(text: Text, findings: Sequence[Finding]) -> list[Chapter]:
+def chapters(text: Text, findings: Sequence[Finding], is_document: bool = False) -> list[Chapter]:
     """The text's sections, ready for a page. Each finding goes with the block that holds its statement."""
-    found = _chapters(text.markdown, tuple(text.targets.items()))
+    found = _chapters(text.markdown, tuple(text.targets.items()), is_document)
     if not findings:
         return found
 
@@ -119,7 +123,7 @@ def anchor(heading: str) -> str:
 
 
 @lru_cache(maxsize=256)  # many ids share one docstring
-def _chapters(markdown: str, targets: tuple[tuple[str, str], ...]) -> list[Chapter]:
+def _chapters(markdown: str, targets: tuple[tuple[str, str], ...], is_document: bool) -> list[Chapter]:
     sections, resolved = docstring.sections(markdown), dict(targets)
     anchors = {f"#{anchor(one.title)}": f"#{anchor(HEADINGS.get(one.topic or '', one.title))}" for one in sections}
 
@@ -131,14 +135,19 @@ def _chapters(markdown: str, targets: tuple[tuple[str, str], ...]) -> list[Chapt
 
     clean = sanitising.cleaner(resolve)
     top = min((section.level for section in sections if section.level), default=0)
+    ranks = {section.line: rank for rank, section in enumerate(docstring.descriptions(markdown))}
     found = []
     for section, parts in zip(sections, _unchecked(markdown), strict=True):
+        if is_document and not documents.is_about_the_env(section):
+            continue
         blocks = [
             Block(clean(part), node.type, range(*node.map or (0, 0)), sanitising.plain_markdown(node))
             for node, part in zip(section.nodes, parts, strict=True)
+            if not _is_for_another_site(node)
         ]
         blocks = [block for block in blocks if block.words or block.pictures]
-        found.append(Chapter(section.title, max(0, section.level - top), blocks, section.topic))
+        rank = ranks.get(section.line, 0)
+        found.append(Chapter(section.title, max(0, section.level - top), blocks, section.topic, rank))
     return [chapter for chapter in found if chapter.title or chapter.blocks]
 
 
@@ -146,6 +155,14 @@ def _chapters(markdown: str, targets: tuple[tuple[str, str], ...]) -> list[Chapt
 def _unchecked(markdown: str) -> list[list[str]]:
     sections = docstring.sections(markdown)
     return [[sanitising.unchecked(node.to_tokens()) for node in section.nodes] for section in sections]
+
+
+def _is_for_another_site(node: SyntaxTreeNode) -> bool:
+    """Whether a block means nothing here: a list of contents, a directive that Sphinx fills, or a video's address."""
+    if node.type == "fence":
+        return bool(_FILLED_BY_SPHINX.match(node.info) and ".. math::" not in node.content)
+    lines = [part.content for part in node.walk() if part.type == "inline"]
+    return bool(lines) and node.type != "table" and all(map(_POINTS_ELSEWHERE.fullmatch, lines))
 
 
 def _picture(tag: re.Match[str]) -> Picture | None:

@@ -116,7 +116,7 @@ def _levelled(chapters: list[Chapter]) -> list[Chapter]:
 
 def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]:
     """The blocks that open the page, from the first description that has words, and the chapters without them."""
-    described = (chapter for chapter in chapters if chapter.topic == "description")
+    described = sorted((chapter for chapter in chapters if chapter.topic == "description"), key=lambda one: one.rank)
     first = next((chapter for chapter in described if any(block.words for block in chapter.blocks)), None)
     if not first:
         return [], chapters

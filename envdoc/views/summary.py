@@ -45,8 +45,7 @@ def _says_what_it_is(sentence: str) -> bool:
 
 def _paragraphs(markdown: str) -> Iterator[str]:
     """The plain text of the description's paragraphs, without its lists."""
-    described = (section for section in docstring.sections(markdown) if section.topic == "description")
-    for block in (block for section in described for block in section.blocks):
+    for block in (block for section in docstring.descriptions(markdown) for block in section.blocks):
         if isinstance(block, docstring.Prose) and not block.in_list:
             yield docstring.plain(_PICTURE.sub("", docstring.PLACEHOLDER.sub("", block.text)))
 

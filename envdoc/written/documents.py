@@ -1,6 +1,7 @@
 """Reads the pages, such as a README, that the config's `documents` tie to ids."""
 
 import re
+from pathlib import Path
 
 from envdoc.config import Project
 from envdoc.errors import suggest
@@ -10,22 +11,80 @@ from envdoc.model.envs import Registration
 from envdoc.model.findings import Finding
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import matches
-from envdoc.written import regions
-from envdoc.written.docstring import sections
+from envdoc.written import naming, regions
+from envdoc.written.docstring import Section, sections
+from envdoc.written.styles.headings import UNDERLINE
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n\s*[\w-]+:.*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_WORD = re.compile(r"[\w/.-]*\w")
+_COMMAND = re.compile(r"(bash|sh|shell|console|bibtex)\n|\w*\n\s*(\$ |pip3? |python3? |git |conda |@\w+\{)")
 
 
 class Documents:
-    """A project's documents. Each file is read once, less its front matter and what envdoc generated in it."""
+    """A project's documents. Each file is read once."""
 
     def __init__(self, project: Project) -> None:
-        self._pages = [(globs, _read(project, place)) for place, globs in tied_ids(project).items()]
+        self._pages = [(globs, read(project.root, place)) for place, globs in tied_ids(project).items()]
+        self._owners: dict[tuple[str, str], dict[int, set[str]]] = {}  # by suite and text
 
     def of(self, suite: Suite, id: str) -> list[Text]:
         """The texts for `Env.documents`."""
-        return [_without_other_envs(text, suite, id) for globs, text in self._pages if matches(globs, id, suite.name)]
+        return [self._part_for(id, text, suite) for globs, text in self._pages if matches(globs, id, suite.name)]
+
+    def _part_for(self, id: str, text: Text, suite: Suite) -> Text:
+        """The text as if it were written for this id alone."""
+        if (key := (suite.name, text.markdown)) not in self._owners:
+            self._owners[key] = owners(text.markdown, suite.registered)
+        owned = self._owners[key]
+        lines, found = text.markdown.split("\n"), sections(text.markdown)
+        ends = [*(section.line for section in found[1:]), len(lines)]
+        for section, end in zip(found, ends, strict=True):
+            if not section.level or not (ids := owned.get(section.line)):
+                continue
+            if id not in ids:
+                lines[section.line : end] = [""] * (end - section.line)
+            elif (
+                section.nested
+                and section.is_current
+                and ids != owned.get(section.parent.line if section.parent else -1)
+            ):
+                _retitle(section, lines)
+        return text.model_copy(update={"markdown": "\n".join(lines).rstrip()})
+
+
+def _retitle(section: Section, lines: list[str]) -> None:
+    """A section that is named for the env is its description, or else goes on with the topic above it."""
+    continues = section.topic not in (None, "description", "usage")
+    lines[section.line] = "" if continues else f"{'#' * section.level} Description"
+    for at in (section.line - 1, section.line + 1):
+        if 0 <= at < len(lines) and UNDERLINE.match(lines[at]):
+            lines[at] = ""
+
+
+def owners(markdown: str, specs: list[Registration]) -> dict[int, set[str]]:
+    """The ids that a section is about, by its line. One that is about all of them is left out.
+
+    A heading gives its section to the ids that it names, and to those of its family that no other heading names.
+    """
+    headed = [section for section in sections(markdown)[1:] if not section.is_page_title]
+    named = {section.line: naming.named(section.title, specs) for section in headed}
+    have_their_own = set().union(*named.values())
+    found: dict[int, set[str]] = {}
+    for section in headed:
+        family = naming.family(section.title, specs)
+        has_subsections = any(other.parent is section for other in headed)
+        above = found.get(section.parent.line) if section.parent else None
+        ids = named[section.line] | (family if has_subsections else family - have_their_own)
+        if ids or above:
+            found[section.line] = ids or above or set()
+    return found
+
+
+def is_about_the_env(section: Section) -> bool:
+    """Whether a document's section belongs on the env's page. How to install, run or cite the project does not."""
+    if section.topic is not None:
+        return section.topic not in ("project", "usage")
+    has_commands = any(_COMMAND.match(f"{listing.language}\n{listing.text}") for listing in section.code)
+    return not has_commands and (not section.parent or is_about_the_env(section.parent))
 
 
 def tied_ids(project: Project) -> dict[str, list[str]]:
@@ -50,27 +109,10 @@ def unmatched(project: Project, suites: list[Suite]) -> list[Finding]:
     return found
 
 
-def _read(project: Project, path: str) -> Text:
-    file = project.root / path
+def read(root: Path, path: str) -> Text:
+    """A document, less its front matter and its regions."""
+    file = root / path
     text = regions.without_regions(files.read_text(file, files.MAX_TYPED_BYTES), files.shown(file))
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
     return Text(markdown=text.rstrip(), location=Location(path=path, line=1))
-
-
-def _without_other_envs(text: Text, suite: Suite, id: str) -> Text:
-    """A section whose heading names other ids of the suite, and not this one, is left blank with its subsections."""
-    lines, found = text.markdown.split("\n"), sections(text.markdown)
-    for at, section in enumerate(found):
-        words = set(_WORD.findall(section.title))
-        named = {spec.id for spec in suite.registered if not words.isdisjoint(_names(spec))}
-        is_page_title = at == 1 and all(later.level > section.level for later in found[2:])
-        if named and id not in named and not is_page_title:
-            end = next((later.line for later in found[at + 1 :] if later.level <= section.level), len(lines))
-            lines[section.line : end] = [""] * (end - section.line)
-    return text.model_copy(update={"markdown": "\n".join(lines).rstrip()})
-
-
-def _names(spec: Registration) -> set[str]:
-    """The id with and without its version and its namespace."""
-    return {name for full in (spec.id, spec.name) for name in (full, full.rpartition("/")[2])}

@@ -10,6 +10,7 @@ from envdoc.written.docstring import Prose, Table, plain, sections
 INDEX = r"num(ber)?\.?|index|idx|#|no\.?|id|value|dim(ension)?"
 MINIMUM = r"(control )?(min(imum)?|low(er)?( bound)?)( value)?"
 MAXIMUM = r"(control )?(max(imum)?|high|upper( bound)?)( value)?"
+WRITTEN = ("docstring", "document", "note")  # the sources of a name that are not the env itself
 _LISTED_VALUE = re.compile(r"(-?\d{1,9})\s*[:=–—-]\s+(.+)")
 
 
@@ -35,11 +36,11 @@ def dimension_tables(markdown: str) -> Iterator[DimensionTable]:
             if isinstance(block, Prose):
                 continues_an_item = block.in_list and not block.opens_item
                 introduction = introduction if continues_an_item else block.text
-            elif len(block.header) > 1 and block.column(INDEX) == 0:
-                rows = {
-                    int(plain(row[1][0])): row for row in block.rows if re.fullmatch(r"-?\d{1,9}", plain(row[1][0]))
-                }
-                yield DimensionTable(str(section.topic), introduction, block, rows)
+            elif len(block.header) > 1:
+                rows = {int(first): row for row in block.rows if re.fullmatch(r"-?\d{1,9}", first := plain(row[1][0]))}
+                counts_from_zero = len(rows) > 1 and list(rows) == list(range(len(block.rows)))
+                if counts_from_zero or block.column(INDEX) == 0:
+                    yield DimensionTable(str(section.topic), introduction, block, rows)
 
 
 def with_written_names(features: list[Feature], markdown: str, source: str, has_kwargs: bool) -> list[Feature]:
@@ -68,7 +69,8 @@ def renamed(feature: Feature, labels: dict[int, Label]) -> Feature:
     for index, label in labels.items():
         if earlier := merged.get(index):
             detail = earlier.detail or (earlier.name if earlier.name.lower() != label.name.lower() else None)
-            label = label.model_copy(update={"detail": detail, "unit": label.unit or earlier.unit})
+            coded = earlier.coded if earlier.source in WRITTEN else earlier.name
+            label = label.model_copy(update={"detail": detail, "unit": label.unit or earlier.unit, "coded": coded})
         merged[index] = label
     return feature.model_copy(update={field: dict(sorted(merged.items()))})
 

@@ -92,7 +92,28 @@ def test_a_readme_opens_with_its_description_and_not_with_badges_or_commands():
     )
     page = page_of(working(documents=[text(readme)]))
     assert "Suite pond A duck swims." in words(page[: page.index("<h2")])
-    assert (headings(page)[0], section(page, "Install")) == ("Observation", "pip it")
+    assert headings(page)[0] == "Observation" and "pip it" not in page
+
+
+def test_a_page_takes_the_envs_part_of_a_readme():
+    parts = {
+        "# pond": "Many ponds.\n\n- [Usage](#usage)\n- [Citing](#citing)",
+        "## Description": "A duck swims.",
+        "## Weather": "It rains.\n\n```{eval-rst}\n.. autoclass:: Pond\n```",
+        "## Usage": "Import it.",
+        "### Rewards": "A crumb pays.",
+        "## Play by hand": "Run it.\n\n```sh\npython play.py\n```",
+        "### Keys": "Arrows.",
+        "## Training": "PPO.",
+        "### Parameters": "A batch.",
+        "## Citing": "Cite us.",
+    }
+    readme = "\n\n".join(f"{heading}\n\n{body}" for heading, body in parts.items())
+    page = page_of(working(documents=[text(readme)]))
+    assert "Suite pond A duck swims." in words(page[: page.index("<h2")])
+    assert all(kept in page for kept in ("Many ponds.", "It rains.", "A crumb pays."))
+    assert not [word for word in ("Usage", "autoclass", "Import", "Arrows", "PPO", "batch", "Cit") if word in page]
+    assert "Cite us." in page_of(working(docstring=text(readme)))  # a docstring is all about its env
 
 
 def test_what_a_readme_copies_from_the_docstring_is_shown_once():

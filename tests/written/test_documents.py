@@ -8,7 +8,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Registration
 from envdoc.written.docstring import sections
-from envdoc.written.documents import Documents
+from envdoc.written.documents import Documents, owners
 
 SUITE = Suite(
     name="mine",
@@ -59,3 +59,32 @@ def test_a_document_as_people_save_it(folder, form):
 def test_a_missing_document_is_named(folder):
     with pytest.raises(EnvdocError, match=r"README\.md does not exist"):
         texts(folder, "my/Vault-v0")
+
+
+MAZES = [
+    Registration(id=f"{name}-v0", name=name, entry_point=f"mazes:{cls}")
+    for name, cls in [("Maze", "MazeEnv"), ("Maze-Grid", "Squares"), ("Endless-Maze", "Endless"), ("OldMaze", "Old")]
+]
+
+
+@pytest.mark.parametrize(
+    ("headings", "expected"),
+    [
+        ("## Endless Maze", ["Endless-Maze"]),
+        ("## The `Squares` class", ["Maze-Grid"]),
+        ("## Old maze environment", ["OldMaze"]),
+        ("## Maze-v0\n## Maze-Grid-v0", ["Maze", "Maze-Grid"]),
+        ("## Maze\n## Endless Maze\n## OldMaze", ["Maze Maze-Grid", "Endless-Maze", "OldMaze"]),
+        ("## Mazes\n## Rewards", []),
+    ],
+)
+def test_a_heading_names_ids_as_people_write_them(headings, expected):
+    found = owners(f"# Games\n{headings}", MAZES).values()
+    assert [" ".join(sorted(id.removesuffix("-v0") for id in ids)) for ids in found] == expected
+
+
+def test_a_section_that_is_named_for_the_id_is_its_description_or_goes_on_with_its_topic(folder):
+    folder.write("README.md", "# Locks\nTwo.\n\nVault\n-----\nDeep.\n\n## Actions\n### Safe\nOne.\n### Vault\nTwo.")
+    (vault,) = texts(folder, "my/Vault-v0")
+    found = [(part.topic, part.nested, [block.text for block in part.blocks]) for part in sections(vault.markdown)[2:]]
+    assert found == [("description", False, ["Deep."]), ("action", False, ["Two."])]

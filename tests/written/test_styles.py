@@ -170,7 +170,7 @@ def test_a_drawing_is_no_table_and_a_table_reads_no_file(tmp_path):
 
 def test_a_readmes_title_opens_its_description():
     found = sections("# Reward machines\nWords.\n## Quick start\nInstall.\n## Rewards\n### Sparse\nOne.")
-    assert [section.topic for section in found[1:]] == ["description", None, "rewards", "rewards"]
+    assert [section.topic for section in found[1:]] == ["description", "usage", "rewards", "rewards"]
 
 
 FRAGMENTS = sorted({line for text in (*ARGUMENTS.values(), *TABLES.values()) for line in text_of(text).split("\n")})

@@ -12,9 +12,11 @@ from envdoc.written.styles.lines import Lines
 STEPS = (
     headings.from_underlines,  # before a line of tildes is taken for a fence
     markup.mend_fences,
+    headings.from_html,
     tables.from_rest,
     markup.from_rest_blocks,
     headings.from_labels,
+    headings.from_bold_lines,
     entries.from_sections,
     entries.from_fields,
     tables.from_columns,

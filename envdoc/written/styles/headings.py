@@ -1,12 +1,19 @@
-"""Headings: what each is about, and how underlined titles and labels such as `Rewards:` become Markdown's."""
+"""Headings: what each is about, and how HTML's, underlined titles and labels such as `Rewards:` become Markdown's."""
 
 import re
 
 from envdoc.written.styles.lines import Lines
 
+_REPOSITORY = (
+    r"install|\bcit(e|ing|ations?)\b|bibtex|licen[cs]|contribut|acknowledg|maintainer|contents$|publications"
+    r"|^(contact( us)?|authors?|requirements|dependencies|tests?|testing|development|news|roadmap|to-?do|support)$"
+)
+_AGENTS = r"\btrain(ing)?\b|baseline|^benchmark|leaderboard|\bresults\b|hyper-?param|related (projects|work)"
+_OTHER_ENVS = r"wrappers?\b|your own|\b(custom|new) env"
 # The first pattern that fits a heading gives its topic.
 TOPICS = {
     "history": r"versions?\b|change ?log|history",
+    "project": rf"^(?!.*(usage|environments?\b)).*({_REPOSITORY}|{_AGENTS})|{_OTHER_ENVS}",
     "episode-end": r"episode.{0,3}end|terminat|truncat|end(ing)? (of|cond)|\bdone\b|time limit|^(the )?end(ing)?s?$",
     "start": r"(?<!quick)(?<!quick[ -])(?<!getting )(?<!get )start|initial",  # not "Quick start" or "Getting started"
     "arguments": r"argument|parameter|kwarg|\bargs\b|configuration|options",
@@ -15,11 +22,15 @@ TOPICS = {
     "rewards": r"reward",
     "info": r"^info(rmation)?\b",
     "description": r"descri|overview|about|summary|introduction|^task|^goal",
+    "usage": r"usage|examples?\b|quick.?start|get(ting)? started|how to|tutorial",
 }
+NOT_THIS_ENV = ("history", "project")  # nothing under such a heading states a fact of the env as it is now
 
-_UNDERLINE = re.compile(r"""([-=~^"*+#])\1{2,}\s*$""")
+UNDERLINE = re.compile(r"""([-=~^"*+#])\1{2,}\s*$""")
 _TITLE = re.compile(r"\w[^|]{0,80}$")
 _HEADING = re.compile(r" {0,3}#+ ")
+_HTML_HEADING = re.compile(r" {0,3}<h([1-6])\b[^<>]*>(.*)</h\1>\s*$", re.IGNORECASE)
+_BOLD_LINE = re.compile(r"\*\*([^*:]{1,40}):?\*\*:?\s*$")
 _LABEL = re.compile(r"(?:\*\*)?([A-Z][A-Za-z]+(?: [A-Za-z]+){0,2})(?::\*\*|\*\*:?|:)\s*$")
 _GOOGLE_TITLES = {"args", "arguments", "parameters", "keyword args", "keyword arguments", "attributes"}
 _LEVELS = {"=": 1, "-": 2}  # as in Markdown; other underlines come below them
@@ -33,7 +44,7 @@ def from_underlines(lines: Lines) -> None:
     is_fenced = False
     for at, line in lines.open():
         is_fenced ^= line.lstrip().startswith("```")
-        underline, title = _UNDERLINE.match(lines.get(at + 1)), line.strip()
+        underline, title = UNDERLINE.match(lines.get(at + 1)), line.strip()
         if is_fenced or not underline or not _TITLE.match(line):
             continue
         has_overline = lines.get(at - 1) == underline[0]
@@ -45,9 +56,23 @@ def from_underlines(lines: Lines) -> None:
             lines.styles[at] = "numpy"
 
 
+def from_html(lines: Lines) -> None:
+    for at, line in lines.open():
+        if (found := _HTML_HEADING.match(line)) and (title := re.sub("<[^<>]*>", "", found[2]).strip()):
+            lines.text[at] = f"\n{'#' * int(found[1])} {title}"  # the blank line ends any block of HTML around it
+
+
+def from_bold_lines(lines: Lines) -> None:
+    """Bold lines stand for headings where they name several topics."""
+    bold = {at: found[1] for at, line in lines.open() if (found := _BOLD_LINE.match(line)) and lines.is_blank(at - 1)}
+    if len({topic_of(title) for title in bold.values()} & {"observation", "action", "rewards", "episode-end"}) > 1:
+        for at, title in bold.items():
+            lines.text[at] = f"###### {title}"
+
+
 def from_labels(lines: Lines) -> None:
     """Beside other headings, a label is more likely to introduce a list. Then only Google's own count."""
-    has_headings = any(_HEADING.match(line) for _, line in lines.open())
+    has_headings = any(_HEADING.match(line.lstrip("\n")) for _, line in lines.open())
     for at, line in lines.open():
         if not (label := _LABEL.match(line)):
             continue
