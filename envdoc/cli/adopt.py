@@ -24,6 +24,7 @@ def init(source: str | None, **flags: Any) -> None:
     """Set up a suite's repository: config, lock, and workflows for CI and hosting."""
     from envdoc.cli.output import say
     from envdoc.collect import discovery, layout
+    from envdoc.plumbing import wording
     from envdoc.publish import installation, scaffold
 
     project = options.project(flags)
@@ -39,8 +40,8 @@ def init(source: str | None, **flags: Any) -> None:
     _report(is_new)
     if project.config_file and project.config_suites != suites:
         say(f"Kept {project.config_file}. Set its suites to {suites}.")
-    if project.config_file and not project.documents and (readme := scaffold.find_readme(project.root)):
-        say(f'To sync and check the README, add `documents = ["{readme.name}"]` to {project.config_file}.')
+    if project.config_file and not project.documents and (pages := scaffold.documents(project, specs)):
+        say(f"To show, sync and check {wording.listed(list(pages))}, add `documents` to {project.config_file}.")
     if not (project.root / project.lock).exists():
         _try_to_lock(flags | {"suites": suites})
     if any(map(is_new.get, workflows)):

@@ -1,15 +1,16 @@
 """Writes what a suite's repository needs to adopt envdoc. It never overwrites."""
 
 import json
-import re
+import os
 import shlex
 from functools import partial
 from pathlib import Path
 
+from envdoc.collect import layout
 from envdoc.config import Project
 from envdoc.model.envs import Env, Registration
 from envdoc.plumbing import files
-from envdoc.publish import installation
+from envdoc.publish import installation, own_pages
 from envdoc.render import folders, templating
 
 WORKFLOWS = ("envdoc.yml", "envdoc-pages.yml")
@@ -21,18 +22,25 @@ _quoted = partial(json.dumps, ensure_ascii=False)  # JSON's strings and lists ar
 
 def config_file(project: Project, suites: list[str], specs: list[Registration]) -> dict[Path, str]:
     """A config for these suites, which register `specs`."""
+    values = {"quoted": _quoted, "suites": suites, "project": project, "documents": documents(project, specs)}
+    return {project.root / "envdoc.toml": templating.project_file("envdoc.toml", **values)}
+
+
+def documents(project: Project, specs: list[Registration]) -> dict[str, list[str]]:
+    """The README and the pages that document ids, each with globs for its ids."""
+    folders = layout.find(project)
+    generated = [folders.site, folders.docs / "envs", *(folder.resolve() for folder in folders.notes)]
+    pages = own_pages.find(project.root, specs, generated)
     readme = find_readme(project.root)
-    ids = [spec.id for spec in specs]
-    config = templating.project_file(
-        "envdoc.toml",
-        quoted=_quoted,
-        suites=suites,
-        project=project,
-        readme=readme and readme.name,
-        ids=ids if len(ids) <= MAX_LISTED_IDS else ["*"],
-        readme_describes_them=readme and _describes(readme, specs),
-    )
-    return {project.root / "envdoc.toml": config}
+    all_ids = [spec.id for spec in specs]
+    return ({readme.name: []} if readme else {}) | {path: _globs(ids, all_ids) for path, ids in pages.items()}
+
+
+def _globs(ids: list[str], all_ids: list[str]) -> list[str]:
+    """A few ids are listed, so that a new one is not documented by accident. For many, a glob stands if one fits."""
+    start = os.path.commonprefix(ids)  # noqa: RUF071  ids are not paths
+    fits = sum(id.startswith(start) for id in all_ids) == len(ids)
+    return [f"{start}*"] if fits and len(ids) > MAX_LISTED_IDS else ids
 
 
 def workflow_files(root: Path, site: Path, source: str | None, python: str) -> dict[Path, str]:
@@ -69,12 +77,3 @@ def write_new(wanted: dict[Path, str]) -> dict[Path, bool]:
     for path in filter(is_new.get, wanted):
         files.write_whole(path, wanted[path])
     return is_new
-
-
-def _describes(readme: Path, specs: list[Registration]) -> bool:
-    """Whether a README can stand for the ids' docstring: they share one class, and it names one of them."""
-    if len({spec.entry_point for spec in specs}) != 1:
-        return False
-    text = files.read_text(readme, files.MAX_TYPED_BYTES)
-    names = {spec.name.rpartition("/")[2] for spec in specs}
-    return any(re.search(rf"\b{re.escape(name)}\b", text, re.IGNORECASE) for name in names)

@@ -40,19 +40,50 @@ def test_init_in_a_subfolder_and_with_nothing_to_lock(folder):
     assert (folder / "my lab/envdoc.toml").exists()
 
 
+FACTS = "\n\n## Action Space\n\nTwo.\n"
+BOTH = ["lab/Tank-v0", "lab/BigTank-v0"]
+
+
 @pytest.mark.parametrize(
-    ("text", "classes", "tied"),
+    ("pages", "tied"),
     [
-        ("# gym-tank", ["A", "A"], {"ids": ["lab/Tank-v0", "lab/Tank-v1"]}),
-        ("# gym-tank", ["A", "B"], {}),
-        ("# My thesis", ["A", "A"], {}),
+        ({"Readme.md": "# My thesis\n\nWords."}, {}),
+        ({"Readme.md": "# gym-tank\n\nWords."}, {}),  # it names both classes, and says nothing of either
+        ({"Readme.md": "# big-tank\n\nWords."}, {"Readme.md": BOTH[1:]}),
+        ({"Readme.md": "# Lab\n\nTry `lab/Tank-v0`."}, {"Readme.md": BOTH[:1]}),
+        ({"Readme.md": "# Lab" + FACTS}, {"Readme.md": BOTH}),
+        ({"Readme.md": "# Lab\n\n## Tank\n\nSmall.\n\n## Big tank\n\nLarge."}, {"Readme.md": BOTH}),
+        (
+            {"Readme.md": "# Lab" + FACTS, "docs/envs/big_tank.rst": "Big\n===\n\nRewards\n-------\n\nMany."},
+            {"Readme.md": BOTH[:1], "docs/envs/big_tank.rst": BOTH[1:]},
+        ),
+        (
+            {
+                "docs/tank.md": "# Tank" + FACTS,
+                "docs/tank_jax.md": "# Tank in JAX" + FACTS,
+                "lab/big_tank/README.md": "Hi",
+            },
+            {"docs/tank.md": BOTH},
+        ),
+        ({"docs/tank.rst": "Tank\n====\n\n.. automodule:: tank", "docs/install.md": "# Tank" + FACTS}, {}),
+        (
+            {
+                ".venv/tank.md": FACTS,
+                "site/docs/envs/tank.md": FACTS,
+                "site/notes/tank.md": FACTS,
+                "tank.md": "<!-- envdoc: list -->" + FACTS,
+            },
+            {},
+        ),
     ],
 )
-def test_the_readme_is_a_document_and_is_tied_to_ids_that_it_can_describe(folder, text, classes, tied):
-    folder.write("Readme.md", text)
-    specs = [Registration(id=f"lab/Tank-v{at}", name="lab/Tank", entry_point=name) for at, name in enumerate(classes)]
+def test_init_ties_each_id_to_the_page_that_documents_it(folder, pages, tied):
+    for path, text in pages.items():
+        folder.write(path, text)
+    specs = [Registration(id=id, name=id[:-3], entry_point=f"lab:Env{at}") for at, id in enumerate(BOTH)]
     (written,) = scaffold.config_file(config.load(folder.path), ["lab"], specs).values()
-    assert tomllib.loads(written)["documents"] == [{"path": "Readme.md"} | tied]
+    documents = {page["path"]: page.get("ids") for page in tomllib.loads(written).get("documents", [])}
+    assert documents == ({"Readme.md": None} if "Readme.md" in pages else {}) | tied
 
 
 def test_a_note_of_placeholders_is_still_undocumented(folder):
