@@ -110,6 +110,7 @@ class Description:
     def __init__(self, env: Env, catalog: Catalog, project: Project, caveat: str | None = None) -> None:
         from envdoc import paths
         from envdoc.check import gate
+        from envdoc.check.statements import Caveat
         from envdoc.plumbing import files
         from envdoc.views import table
 
@@ -121,7 +122,7 @@ class Description:
         """The env's row of `envdoc list --format json`."""
         self.findings: list[Finding] = []
         """What the rules of `envdoc check` find, under the config's `rules` and `ignore`."""
-        for finding in self._found:
+        for finding in (finding for finding in self._found if not isinstance(finding, Caveat)):
             place = finding.location
             where = files.shown(paths.find(place, project.root)) if place else None
             said = finding.model_dump(include={"rule", "subject", "suite", "severity", "message"})

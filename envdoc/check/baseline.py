@@ -44,10 +44,8 @@ class Baseline(Record):
 def read(path: Path) -> list[FindingId]:
     """The accepted findings, each with a key, whichever version the file has."""
     stored = files.read_stored(path, Baseline, FORMAT, VERSION).findings if path.exists() else []
-    return [
-        FindingId(entry.rule, entry.subject, entry.suite, entry.key or older.finding_key(entry.rule, entry.statement))
-        for entry in stored
-    ]
+    keyed = [(entry, entry.key or older.finding_key(entry.rule, entry.statement)) for entry in stored]
+    return [FindingId(older.finding_rule(entry.rule, key), entry.subject, entry.suite, key) for entry, key in keyed]
 
 
 def write(path: Path, findings: Iterable[Finding], was_checked: Callable[[FindingId], bool]) -> None:

@@ -25,7 +25,7 @@ class Report:
     documented: int
     envs: int
     datasets: int
-    unread: list[str]  # the documented envs of which no claim could be judged
+    unread: list[str]  # the documented envs of which no claim was confirmed or refuted
     advice: list[str]
     ignored: int = 0
     baselined: int = 0
@@ -52,7 +52,7 @@ class Scope:
         id = entry.subject.partition("@")[0]
         if env := self._envs.get((entry.suite, entry.subject)) or self._envs.get((entry.suite, id)):
             if env.status != "ok":
-                return entry.rule == coverage.CANNOT_MAKE.name
+                return entry.rule in coverage.FAILURES
             needs_run = entry.rule in RULES and RULES[entry.rule].needs == "run"
             return env.depth == "full" or not needs_run
         is_gone = entry.suite in self._registered and id not in self._registered[entry.suite]
@@ -69,8 +69,9 @@ class Scope:
 
 def for_pages(catalog: Catalog, project: Project) -> list[Finding]:
     """The findings that pages show. A baseline excuses a false statement in CI, but readers are still told."""
-    of_envs = _apply_env_rules(catalog, project, statements.judge(catalog, project))
-    return _configured([*of_envs, *_apply_dataset_rules(catalog)], project)
+    claims = statements.judge(catalog, project)
+    caveats = [caveat for judged in claims for caveat in judged.caveats()]
+    return _configured([*_apply_env_rules(catalog, project, claims), *caveats, *_apply_dataset_rules(catalog)], project)
 
 
 def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra: Sequence[Finding] = ()) -> Report:
@@ -94,12 +95,12 @@ def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra:
         upkeep.stale_entry(entry, project) for entry in accepted if entry not in fired and scope.was_checked(entry)
     ]
     documented = [env for env in catalog.envs if texts(env)]
-    judged = {env.key for each in claims for env in each.envs if each.verdicts[env.name]}
+    judged = {env.key for each in claims for env in each.envs if each.outcome_for(env) != "unsure"}
     return Report(
         findings=new + _configured([*upkeep.unused_ignores(found, project, scope.covers), *stale], project),
         claims=claims,
         documented=len(documented),
-        unread=[env.name for env in documented if env.status == "ok" and env.key not in judged],
+        unread=[env.name for env in documented if env.key not in judged],
         advice=list(lock.advice(locked, catalog)) if locked else [],
         envs=len(catalog.envs),
         datasets=len(catalog.datasets),
@@ -144,5 +145,6 @@ def _configured(findings: list[Finding], project: Project) -> list[Finding]:
         severity = project.rules.get(finding.rule, usual)
         is_ignored = any(upkeep.ignores(ignore.rule, ignore.ids, finding) for ignore in project.ignore)
         if severity != "off" and not is_ignored:
-            kept.append(finding.model_copy(update={"severity": severity}))
+            is_guess = finding.severity == "warning"  # no setting lets one fail the gate
+            kept.append(finding if is_guess else finding.model_copy(update={"severity": severity}))
     return sorted(kept, key=lambda finding: (natural(finding.subject), finding.rule))

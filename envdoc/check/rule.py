@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from envdoc.check.claims import Claim, Verdict
@@ -15,6 +16,7 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding, Severity
 from envdoc.model.runs import Run
+from envdoc.written import naming
 
 MAX_ACTIONS_TEXT = 80  # characters
 
@@ -37,6 +39,10 @@ class Ids:
         self.makeable = self.registered | unversioned
         self.namespaces = {id.rpartition("/")[0] for id in self.registered}
         self.envs = catalog.by_name()
+        self.by_class = {
+            env.env_class.rpartition(".")[2]: env for env in catalog.envs if env.env_class and not env.failure
+        }
+        self.meant_by = cache(lambda name: naming.exactly(name, specs) or naming.family(name, specs))
 
         self._entry_points: dict[str, set[str | None]] = defaultdict(set)
         for spec in specs:

@@ -1,13 +1,13 @@
 """Holds every claim of a text against the ids that share the text.
 
 One docstring often serves several ids, and a figure in it may be meant for any one of them. So a claim is false only if
-it is false for all. An id that this run did not make still counts: a stand-in says what its registration tells. That is
-why choosing fewer ids never turns a true claim into a finding.
+it is false for all. An id that this run did not choose still counts: a stand-in says what its registration tells.
+That is why choosing fewer ids never turns a true claim into a finding.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from envdoc.check.claims import Claim, Verdict
 from envdoc.check.rule import ClaimRule, Ids
@@ -24,6 +24,12 @@ from envdoc.plumbing.ids import matches
 from envdoc.written import documents
 from envdoc.written.docstring import texts
 
+Outcome = Literal["true", "false", "unsure"]
+
+
+class Caveat(Finding):
+    """A statement that is false for one id, and may be meant for another that shares the text. Only pages show it."""
+
 
 @dataclass(frozen=True)
 class Judged:
@@ -35,31 +41,58 @@ class Judged:
     writer: str  # docstring, document or note
     envs: list[Env]  # the chosen envs that it is about
     verdicts: dict[str, Verdict | None]  # by name, also for ids that share the text and were not made
+    may_be_for_another: bool = False  # such as an id that failed, or a parent class that is not made
 
     @property
-    def outcome(self) -> Literal["true", "false", "unsure"]:
+    def outcome(self) -> Outcome:
         """A claim is false only if it is false for every id that it is about."""
-        sure = [verdict.holds for verdict in self.verdicts.values() if verdict]
-        if any(sure):
+        held = {verdict.holds if verdict else None for verdict in self.verdicts.values()}
+        return "true" if True in held else "false" if held == {False} else "unsure"
+
+    def outcome_for(self, env: Env) -> Outcome:
+        """What is false for this env may be meant for another that shares the text. A preset is judged by itself."""
+        verdict = self.verdicts[env.name]
+        if not verdict or verdict.holds is None:
+            return "unsure"
+        if verdict.holds:
             return "true"
-        return "false" if sure and len(sure) == len(self.verdicts) else "unsure"
+        return "false" if self.outcome == "false" or self._is_inherited(env) else "unsure"
 
     @property
     def says(self) -> str:
         return self.rule.wording[self.claim.about].format(part=self.claim.part, stated=self.claim.stated)
 
     def findings(self) -> Iterator[Finding]:
-        for env in self.envs if self.outcome == "false" else []:
-            if verdict := self.verdicts[env.name]:
-                stop = "" if verdict.truth.endswith("?") else "."
-                yield Finding(
-                    rule=self.rule.name,
-                    subject=env.name,
-                    suite=env.suite,
-                    message=f"The {self.writer} says that {self.says}, but {verdict.truth}{stop}",
-                    location=self.text.locate(self.claim.line),
-                    key=self.claim.key,
-                )
+        for env, verdict in self._refuting():
+            if self.outcome_for(env) != "false":
+                continue
+            is_guess = self.claim.is_guess or verdict.is_guess
+            is_certain = self.outcome == "false" and not (is_guess or self.may_be_for_another)
+            writer = "parent's docstring" if self._is_inherited(env) else self.writer
+            message = f"The {writer} {'seems to say' if is_guess else 'says'} that {self.says}, but {verdict.truth}"
+            yield Finding(**self._about(env, message), severity="error" if is_certain else "warning")
+
+    def caveats(self) -> Iterator[Caveat]:
+        for env, verdict in self._refuting():
+            if self.outcome_for(env) == "unsure" and not (self.claim.is_guess or verdict.is_guess):
+                message = f"This text serves several ids. It says that {self.says}, but for this one {verdict.truth}"
+                yield Caveat(**self._about(env, message), severity="warning")
+
+    def _is_inherited(self, env: Env) -> bool:
+        return self.writer == "docstring" and bool(env.documented_by)
+
+    def _refuting(self) -> Iterator[tuple[Env, Verdict]]:
+        return ((env, verdict) for env in self.envs if (verdict := self.verdicts[env.name]) and verdict.holds is False)
+
+    def _about(self, env: Env, message: str) -> dict[str, Any]:
+        return {
+            "rule": self.rule.name,
+            "subject": env.name,
+            "suite": env.suite,
+            "message": message if message.endswith("?") else f"{message}.",
+            "location": self.text.locate(self.claim.line),
+            "key": self.claim.key,
+        }
 
 
 @dataclass
@@ -70,11 +103,21 @@ class _SharedText:
     writer: str  # docstring, document or note
     globs: list[str]  # of a document or a note
     versions: dict[str, list[Env]] = field(default_factory=dict)  # the envs, by the Markdown that they have of it
-    stand_ins: list[Env] = field(default_factory=list)  # for the ids that were not made
+    stand_ins: list[Env] = field(default_factory=list)  # for the ids that were not chosen
+    failed: list[tuple[Env, Text]] = field(default_factory=list)  # each with the version that it has
+    suite_is_whole: bool = True
 
     @property
     def envs(self) -> list[Env]:
         return [env for envs in self.versions.values() for env in envs]
+
+    def may_be_for_another(self, claim: Claim, ids: Ids) -> bool:
+        """Whether the claim may be meant for an id that failed, or for a parent or a preset that was not made."""
+        only_presets = self.writer == "docstring" and all(env.documented_by for env in self.envs)
+        if only_presets and (claim.about == "default" or not self.suite_is_whole):
+            return True
+        lines = ((env, text.markdown.split("\n")[claim.line :]) for env, text in self.failed)
+        return any(rest and rest[0] and _is_about(claim, env, ids) for env, rest in lines)
 
 
 def judge(catalog: Catalog, project: Project) -> list[Judged]:
@@ -91,43 +134,49 @@ def judge(catalog: Catalog, project: Project) -> list[Judged]:
                     *_, holders = made.setdefault(identity, (rule, claim, {}))
                     holders |= {env.name: env for env in envs}
         for rule, claim, holders in made.values():
-            envs = [env for holder in holders.values() for env in _meant(claim, holder)]
-            others = [env for env in shared.stand_ins if _is_about(claim, env)]
+            envs = [env for holder in holders.values() for env in _meant(claim, holder, ids)]
+            others = [env for env in shared.stand_ins if _is_about(claim, env, ids)]
             verdicts = {env.name: rule.judge(claim, env, ids) for env in (*envs, *others)}
-            if any(verdicts.values()) or not claim.tentative:
-                judged.append(Judged(rule, claim, shared.text, shared.writer, envs, verdicts))
+            if envs and (any(verdicts.values()) or not claim.tentative):
+                in_doubt = shared.may_be_for_another(claim, ids)
+                judged.append(Judged(rule, claim, shared.text, shared.writer, envs, verdicts, in_doubt))
     return judged
 
 
-def _meant(claim: Claim, env: Env) -> list[Env]:
+def _meant(claim: Claim, env: Env, ids: Ids) -> list[Env]:
     """The env if the claim is about it. A claim for one setting may be about its variants."""
     candidates = [each for each in env.with_variants if each.status == "ok"] if claim.setting else [env]
-    return [each for each in candidates if _is_about(claim, each)]
+    return [each for each in candidates if _is_about(claim, each, ids)]
 
 
-def _is_about(claim: Claim, env: Env) -> bool:
+def _is_about(claim: Claim, env: Env, ids: Ids) -> bool:
+    def names_it(name: str) -> bool:
+        return name in (env.id, f"v{env.spec.version}") or env.id in ids.meant_by(name)
+
     if claim.setting and not agrees(claim.setting[1], env.arguments.get(claim.setting[0])):
         return False
-    if claim.scope is None and not claim.exceptions:
-        return True
-    bare_id, bare_name = (name.rpartition("/")[2] for name in (env.id, env.spec.name))
-    names = {env.id, env.spec.name, bare_id, bare_name, f"v{env.spec.version}"}
-    return claim.scope in (None, "total", "this", *names) and names.isdisjoint(claim.exceptions)
+    is_in_scope = claim.scope in (None, "total", "this") or names_it(claim.scope or "")
+    return is_in_scope and not any(map(names_it, claim.exceptions))
 
 
 def _shared_texts(catalog: Catalog, project: Project) -> list[_SharedText]:
     groups: dict[tuple[str, str, str], _SharedText] = {}
     tied = documents.tied_ids(project)
     for env in catalog.envs:
-        for owner, shared in _texts_of(env, tied) if env.observation_space else []:
+        for owner, shared in _texts_of(env, tied):
             group = groups.setdefault((env.suite, shared.writer, owner), shared)
-            group.versions.setdefault(shared.text.markdown, []).append(env)
+            if env.observation_space:
+                group.versions.setdefault(shared.text.markdown, []).append(env)
+            else:
+                group.failed.append((env, shared.text))
+    groups = {key: group for key, group in groups.items() if group.versions}
 
-    made = {(env.suite, env.id) for env in catalog.envs if env.observation_space}
-    unmade = {s.name: [spec for spec in s.registered if (s.name, spec.id) not in made] for s in catalog.suites}
+    chosen = {(env.suite, env.id) for env in catalog.envs}
+    left_out = {s.name: [spec for spec in s.registered if (s.name, spec.id) not in chosen] for s in catalog.suites}
     for (name, writer, _), group in groups.items():
+        group.suite_is_whole = not left_out.get(name)
         by_entry_point = {env.spec.entry_point: env for env in group.envs}
-        for spec in unmade.get(name, []):
+        for spec in left_out.get(name, []):
             if spec.entry_point in by_entry_point if writer == "docstring" else matches(group.globs, spec.id, name):
                 group.stand_ins.append(_stand_in(by_entry_point.get(spec.entry_point, group.envs[0]), spec))
     return list(groups.values())
@@ -138,7 +187,8 @@ def _texts_of(env: Env, tied: dict[str, list[str]]) -> Iterator[tuple[str, _Shar
     written = texts(env)
     is_changed_by_flags = bool(env.wrapped_with)
     if env.docstring in written and env.docstring and not env.own_wrappers:  # or it is that of the env inside
-        yield f"{env.env_class} {env.docstring.markdown}", _SharedText(env.docstring, "docstring", [])
+        owner = env.documented_by or env.env_class
+        yield f"{owner} {env.docstring.markdown}", _SharedText(env.docstring, "docstring", [])
     for text in env.documents if not is_changed_by_flags else []:
         path = text.location.path if text.location else ""
         yield path, _SharedText(text, "document", tied.get(path, []))

@@ -44,15 +44,12 @@ def _claim_rows(report: Report, root: Path) -> Iterator[Row]:
     for judged in report.claims:
         place = _place(judged.text.locate(judged.claim.line), root)
         for env in judged.envs:
-            verdict = judged.verdicts[env.name]
-            # What is false for this env may be meant for another that shares the text.
-            word = "true" if verdict and verdict.holds else "false" if judged.outcome == "false" else "unsure"
             yield {
                 "rule": judged.rule.name,
                 "subject": env.name,
                 "suite": env.suite,
                 "claim": judged.says,
-                "verdict": word,
+                "verdict": judged.outcome_for(env),
                 **place,
             }
 
@@ -81,13 +78,15 @@ def _annotation(row: Row) -> str:
 def _summary(report: Report) -> list[str]:
     found = []
     if report.envs:
-        documented = f"{report.documented:,} of {wording.count(report.envs, 'env')} documented"
-        share = 100 * report.documented // report.envs
-        checked = sum(judged.outcome != "unsure" for judged in report.claims)
-        found.append(f"{documented} ({share}%); {wording.count(checked, 'claim')} checked.")
+        share, checked = 100 * report.documented // report.envs, report.documented - len(report.unread)
+        documented = f"{report.documented:,} of {wording.count(report.envs, 'env')} documented ({share}%)"
+        found.append(f"{documented}; {checked:,} with a statement that could be checked.")
+    if report.claims:
+        outcomes = Counter(judged.outcome for judged in report.claims)
+        verdicts = f"{outcomes['true']:,} confirmed, {outcomes['false']:,} false, {outcomes['unsure']:,} unsure"
+        found.append(f"{wording.count(len(report.claims), 'statement')} read: {verdicts}. Other text is not checked.")
     if report.unread:
-        names = wording.listed(report.unread, most=8)
-        found.append(f"No claim was read in the docs of {wording.count(len(report.unread), 'env')}: {names}.")
+        found.append(f"Nothing could be checked in the docs of {wording.listed(report.unread, most=8)}.")
     if report.datasets:
         found.append(f"{wording.count(report.datasets, 'dataset')} checked.")
     counts = wording.count(report.errors, "error"), wording.count(len(report.findings) - report.errors, "warning")

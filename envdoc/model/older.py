@@ -124,6 +124,11 @@ def _remark(text: str) -> dict[str, str]:
     return {"key": finding_key("unfit-note", text.partition(": ")[2]), "text": text}
 
 
+def finding_rule(rule: str, key: str) -> str:
+    """The rule that reports a stored finding today."""
+    return "cannot-play" if (rule, key) == ("cannot-make", "raises") else rule
+
+
 def finding_key(rule: str, statement: str) -> str:
     """The key for a statement. One that is only a name is its own key."""
     for pattern, key in _FINDING_KEYS.get(rule, []):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from envdoc.check.rule import ClaimRule
-from envdoc.check.rules import RULES
+from envdoc.check.rules import RULES, coverage
 from envdoc.model.behaviour import Answer
 from envdoc.model.catalog import Catalog
 from envdoc.model.code import ResultCode
@@ -41,7 +41,7 @@ class EnvPages:
         failing = {variant.key for env in catalog.envs for variant in env.with_variants if variant.failure}
         for finding in findings:
             # The page gives a failure in its own words.
-            if finding.rule != "cannot-make" or (finding.suite, finding.subject) not in failing:
+            if finding.rule not in coverage.FAILURES or (finding.suite, finding.subject) not in failing:
                 self._findings[finding.suite, finding.subject].append(finding)
         self._datasets: dict[tuple[str, str], list[Dataset]] = defaultdict(list)
         for dataset in catalog.datasets:
@@ -86,13 +86,15 @@ class EnvPages:
         """The author's text. A false statement is marked where it stands, and other findings are listed."""
         findings = self._findings[env.key]
         statements = self.false_statements(env)
-        texts = [(text, author_text.chapters(text, statements)) for text in docstring.texts(env)]
+        texts = [(text, author_text.chapters(text, statements, text in env.documents)) for text in docstring.texts(env)]
         blocks = (block for _, chapters in texts for chapter in chapters for block in chapter.blocks)
         marked = [finding for block in blocks for finding in block.findings]
+        documents = {text.location.path for text in env.documents if text.location}
+        left_out = [found for found in statements if found.location and found.location.path in documents]
         return {
             "texts": texts,
             "placed": placement.of_env(env, texts),
-            "findings": [finding for finding in findings if finding not in marked],
+            "findings": [finding for finding in findings if finding not in marked + left_out],
             "false_statements": len(marked),
         }
 

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from envdoc.check.rules import coverage
+from envdoc.check.statements import Caveat
 from envdoc.model.base import Text
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
@@ -37,7 +39,9 @@ def family_page(family: Family, statements: Sequence[Finding]) -> dict[str, Any]
     pictured = {env.preview.animation: env for env in reversed(members) if env.preview and env.preview.animation}
     return {
         "family": family,
-        "placed": placement.arrange(author_text.chapters(text, statements) for text in shared),
+        "placed": placement.arrange(
+            author_text.chapters(text, statements, text in members[0].documents) for text in shared
+        ),
         "differing": differing,
         "rows": [(env, [traits[env.key].get(name) for name in differing]) for env in members],
         "common": {name: value for name in names if name not in differing for value in values[name] if value},
@@ -124,7 +128,8 @@ def coverage_page(envs: Sequence[Env], findings: Sequence[Finding]) -> dict[str,
         for finding in findings
         if (key := (finding.suite or "", finding.subject)) in by_key
         and finding.rule != "undocumented"
-        and not (finding.rule == "cannot-make" and by_key[key].failure)
+        and not isinstance(finding, Caveat)
+        and not (finding.rule in coverage.FAILURES and by_key[key].failure)
     ]
     texts = {env.key: docstring.texts(env) for env in envs}
     shared = _shared_texts(envs, texts)

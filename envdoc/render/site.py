@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 import jinja2
 
 from envdoc.check.rules import RULES
+from envdoc.check.statements import Caveat
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
@@ -51,7 +52,9 @@ def render(
         for suite in (suite for suite in catalog.suites if suite.name in suites):
             yield folders.suites[suite.name], "overview.md", overview.page(suites[suite.name], suite)
         for family in env_pages.relatives.families:
-            statements = env_pages.false_statements(*family.members)
+            statements = [
+                found for found in env_pages.false_statements(*family.members) if not isinstance(found, Caveat)
+            ]
             yield folders.families[family.key], "family.md", group_pages.family_page(family, statements)
         for env in catalog.envs:
             yield folders.envs[env.key], "env.md", env_pages.context(env)

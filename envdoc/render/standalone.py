@@ -15,9 +15,10 @@ from envdoc.render.env_page import EnvPages
 from envdoc.render.placement import Placement
 
 SECTIONS = (
-    "description", "facts", "make", "observation", "action", "rewards", "start", "ending", "info", "arguments",
-    "randomness", "tags",
+    "description", "facts", "make", "observation", "action", "rewards", "start", "episode-end", "ending", "info",
+    "arguments", "randomness", "tags",
 )  # fmt: skip
+_FRAGMENTS: dict[str | None, str] = {"episode-end": "ending"}  # the first is the config's name for it
 _NO_MATHJAX = "tex2jax_ignore mathjax_ignore"  # or Jupyter would typeset "$5 and $10"
 _STYLE = ".envdoc td, .envdoc th { text-align: left !important } .envdoc table { margin-left: 0 !important }"
 
@@ -44,7 +45,7 @@ def _filled(catalog: Catalog, env: Env, findings: Sequence[Finding], section: st
     values = EnvPages(catalog, findings).context(env)
     if section is not None:
         values["placed"] = Placement(opening=values["placed"].opening)
-    values |= {"catalog": catalog, "section": section, "for_browser": for_browser}
+    values |= {"catalog": catalog, "section": _FRAGMENTS.get(section, section), "for_browser": for_browser}
     return templating.fill(_templates(), "alone.md", values).strip() + "\n"
 
 

@@ -1,93 +1,34 @@
 """Statements as people phrase them, against hand-made records: false ones, true ones, and those that can't be told."""
 
 import math
-from pathlib import Path
 
 import pytest
+from claim_records import (
+    ACTION,
+    ARGUMENTS,
+    ARM,
+    END,
+    OBSERVATION,
+    OVEN,
+    REWARDS,
+    RUNS,
+    START,
+    box,
+    catalog_of,
+    claims,
+    documented,
+    findings,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
-from envdoc.check import gate, statements
+from envdoc.check import gate
 from envdoc.config import Project
-from envdoc.model import catalog as catalogs
 from envdoc.model.base import Location, Text
-from envdoc.model.behaviour import Limit, Rewards, Sample
 from envdoc.model.code import Code
-from envdoc.model.envs import Env, Preview, Registration
-from envdoc.model.features import Feature, Label, Space, Stats
-from envdoc.model.runs import Ending, Fault, Reached, RewardValue, Run, StartRange, Starts
-
-ACTION, OBSERVATION, REWARDS, START, END, ARGUMENTS = (
-    f"## {title}\n" for title in ("Actions", "Observations", "Rewards", "Starting State", "Episode End", "Arguments")
-)
-
-
-def box(key, low, high, shape, **more):
-    rows = math.prod(shape) if len(shape) < 3 else shape[-1]
-    fields = {"kind": "Box", "text": "a Box", "dtype": "float32", "continuous": True, "rows": rows} | more
-    return Feature(key=key, low=low, high=high, shape=shape, **fields)
-
-
-RUNS = [
-    Run(seed=0, moves="1", reward=[-1], shows=["reward-min"]),
-    Run(seed=3, moves="12*1 0", reward=[25], terminated=True, shows=["reward-max", "termination"]),
-]
-# It pays -1 for a step, and 25 on the one that ends the episode. It starts at a temperature from 60 to 80.
-OVEN = Env(
-    suite="mine",
-    spec=Registration(id="Oven-v0", name="Oven", version=0, entry_point="mine:Oven", max_episode_steps=90),
-    depth="full",
-    env_class="mine.Oven",
-    defaults={"target": "180.0", "mode": "'fan'", "noise": "0.0005", "window": "(1, 2)"},
-    code=Code(reset_options=["heat"], names=["target", "mode", "door"]),
-    dt=0.04,
-    limit=Limit(steps=90, origin="declared", source="spec.max_episode_steps"),
-    observation_space=Space(kind="Box", text="a Box"),
-    action_space=Space(kind="Discrete", text="Discrete(4)"),
-    features=[
-        box(
-            "observation",
-            [20, 0, 0],
-            [300, 1, 1],
-            [3],
-            labels={0: Label(name="Temperature of the oven", source="note"), 1: Label(name="Fan speed", source="note")},
-            stats=Stats(min=[20, 0, 0], max=[200, 1, 0]),
-        ),
-        Feature(key="action", kind="Discrete", text="Discrete(4)", shape=[], low=[0], high=[3], continuous=False),
-    ],
-    sample=Sample(
-        policy="random", seed=0, steps=900, rewards=Rewards(stats=Stats(min=[-1]), nonzero=900), info_keys={"ready": 9}
-    ),
-    reached=Reached(
-        reward_min=[-1],
-        reward_max=[25],
-        ongoing_min=[-1],
-        ongoing_max=[-1],
-        values=[RewardValue(value=[-1], ongoing=True, run=0), RewardValue(value=[25], terminated=True, run=1)],
-        endings=[
-            Ending(terminated=True, truncated=False, fewest_steps=13, most_steps=90, run=1),
-            Ending(terminated=False, truncated=True, fewest_steps=90, most_steps=90),
-        ],
-        runs=RUNS,
-    ),
-    starts=Starts(
-        resets=9,
-        features={"observation": StartRange(min=[61, 0, 0], max=[79, 0, 0], min_seeds=[1, 0, 0], max_seeds=[7, 0, 0])},
-    ),
-)
-# It has a Dict of observations, continuous actions and two rewards, and never terminates.
-ARM = OVEN.model_copy(
-    update={
-        "observation_space": Space(kind="Dict", text="a Dict"),
-        "action_space": Space(kind="Box", text="a Box"),
-        "features": [
-            box("observation.goal", [-5], [5], [3]),
-            box("observation.camera", [0], [255], [48, 64, 3], dtype="uint8"),
-            box("action", [-1], [1], [2]),
-        ],
-        "reached": Reached(reward_min=[-1, 0], reward_max=[-1, 3.7], endings=OVEN.reached.endings[1:]),
-    }
-)
+from envdoc.model.envs import Preview, Registration
+from envdoc.model.features import Stats
+from envdoc.model.runs import Ending, Fault, Reached
 
 # By env and rule: a statement with a gap, what is true there, and what is false.
 STATEMENTS = [
@@ -198,25 +139,6 @@ NO_VERDICT_OR_TRUE = [
 ]
 
 
-def catalog_of(*envs):
-    suite = catalogs.Suite(name="mine", target="mine", registered=[env.spec for env in envs])
-    return catalogs.Catalog(format=catalogs.FORMAT, version=catalogs.VERSION, suites=[suite], envs=list(envs))
-
-
-def documented(env, markdown, **changes):
-    text = Text(markdown=markdown, location=Location(path="mine.py", line=1))
-    return env.model_copy(update={"docstring": text, **changes})
-
-
-def claims(*envs):
-    return statements.judge(catalog_of(*envs), Project(root=Path()))
-
-
-def findings(*envs, **settings):
-    found = gate.for_pages(catalog_of(*envs), Project(root=Path(), sections=[], **settings))
-    return [finding for finding in found if finding.rule != "undocumented"]
-
-
 @pytest.mark.parametrize(("env", "rule", "markdown", "true", "false"), STATEMENTS, ids=[row[2] for row in STATEMENTS])
 def test_a_statement_is_judged_either_way(env, rule, markdown, true, false):
     verdicts = {(judged.rule.name, judged.outcome) for judged in claims(documented(env, markdown.format(true)))}
@@ -231,7 +153,7 @@ def test_what_only_looks_false_is_left_alone(env, markdown):
 
 @pytest.mark.parametrize("words", ["It never terminates.", "The episode is never `terminated` since it is endless."])
 def test_never_terminates(words):
-    assert [judged.outcome for judged in claims(documented(ARM, END + words))] == ["true"]
+    assert [judged.outcome for judged in claims(documented(ARM, END + words))] == ["unsure"]  # no run can show it
     (found,) = findings(documented(OVEN, END + words))
     assert found.rule == "wrong-ending" and "(step 13 from seed 3; actions: 1 ×12, 0)" in found.message
 
@@ -285,7 +207,8 @@ def test_a_document_for_several_ids_is_false_only_if_false_for_all():
 
     kiln = OVEN.model_copy(update={"spec": Registration(id="Kiln-v0", name="Kiln"), "dt": 2})
     both = "Each step lasts 2 seconds.\n\n"
-    (found,) = findings(with_readme(OVEN, both + "The time limit is 5."), with_readme(kiln, both))
+    marked = findings(with_readme(OVEN, both + "The time limit is 5."), with_readme(kiln, both))
+    (found,) = (finding for finding in marked if finding.severity == "error")
     assert (found.subject, str(found.location), found.message[:12]) == ("Oven-v0", "README.md:3", "The document")
 
 
@@ -296,7 +219,7 @@ def test_a_document_for_several_ids_is_false_only_if_false_for_all():
         ("reward-outside", "outside-space", "reward"),
         ("not-finite", "not-finite", ""),
         ("aliased-output", "aliased-output", ""),
-        ("raises", "cannot-make", "raises"),
+        ("raises", "cannot-play", "raises"),
     ],
 )
 def test_a_fault_is_reported_once_for_a_variant_too(kind, rule, key):

@@ -20,7 +20,9 @@ def test_it_says_what_was_checked_and_what_was_not(tank):
     verdicts = {row["claim"]: row["verdict"] for row in tank.json("check", "--claims", status=1)}
     assert (verdicts["the time limit is 60 steps"], verdicts["a step lasts 0.05 s"]) == ("false", "true")
     tank.write("tank.py", re.sub(r'(?s)    """\n    ## Desc.*?"""', '    """A tank."""', tank.read("tank.py")))
-    assert f"No claim was read in the docs of 1 env: {ID}." in tank.run("check", status=1).stderr
+    said = tank.run("check").stderr
+    assert "documented (100%); 0 with a statement that could be checked." in said
+    assert f"Nothing could be checked in the docs of {ID}." in said
 
 
 def test_a_saved_catalog_gives_the_same_findings(built, folder, catalog_file):

@@ -5,6 +5,9 @@ gives a `Claim` for each. The rule's judge then holds the claim against an env's
 
 A false alarm costs more than a miss, since it fails the user's CI. So a reader passes over what is said of another
 setting, an example or the past, and a judge gives no verdict where the record cannot tell. Nothing in a text is run.
+
+A claim is certain where it has a structure, such as a table, code or a labelled entry, or where the reader understood
+its whole clause. Any other is a guess, and a false one is only a warning.
 """
 
 from dataclasses import dataclass
@@ -25,6 +28,7 @@ class Claim:
     setting: tuple[str, str] | None = None  # the argument and value that it is stated for
     hedged: bool = False  # the text may mean less than this, so it takes more to refute
     tentative: bool = False  # it is one reading of several, and no claim unless the env is of a kind to judge it
+    is_guess: bool = False  # its sentence has words that the reader did not understand
 
     @property
     def key(self) -> str:
@@ -34,5 +38,9 @@ class Claim:
 
 
 class Verdict(NamedTuple):
-    holds: bool
+    holds: bool | None
     truth: str = ""  # completes "..., but"
+    is_guess: bool = False  # the claim may be about something else than what it was held against
+
+
+UNCONFIRMED = Verdict(None)  # no run contradicts the claim, and none shows it either

@@ -60,6 +60,7 @@ class Payment:
     is_complete: bool = False  # the text leaves room for no other reward
     adds_up: bool = True  # several amounts may be paid at once, or none
     is_computed: bool = False  # the section has a formula, so a reward near a stated one may be it
+    unsigned: frozenset[float] = frozenset()  # "a penalty of 1" is in `amounts` with both signs
     component: tuple[int, int] | None = None  # which of how many, for a vector reward
 
 
@@ -95,7 +96,7 @@ class _Passage:
             amounts = frozenset(as_number(stated or signed) for stated, signed in _AN_AMOUNT.findall(sentence.text))
             if _EXCEPTION.search(sentence.text) and len(amounts) > 1:
                 payment = self._payment(amounts, [], is_complete=False)
-                yield sentence.claim("values", "reward", _listing(amounts), payment, tentative=True)
+                yield sentence.claim("values", "reward", _listing(amounts), payment, tentative=True, is_guess=True)
 
     def _from_list(self, items: list[Sentence]) -> Iterator[Claim]:
         if all(_amounts(item) and not _FORMULA.search(item.text) for item in items):
@@ -106,13 +107,14 @@ class _Passage:
                 amounts = frozenset(map(as_number, re.findall(_AMOUNT, body)))
                 is_complete, adds_up = not self._has_more([item]), not _EXHAUSTIVE.search(body)
                 payment = Payment(amounts, frozenset(), is_complete, adds_up, component=(at, len(items)))
-                yield item.claim("values", f"reward[{at}]", _listing(amounts), payment, at=body, tentative=True)
+                part, stated = f"reward[{at}]", _listing(amounts)
+                yield item.claim("values", part, stated, payment, at=body, tentative=True, is_guess=not is_complete)
 
     def _listed(self, own: list[Sentence], adds_up: bool) -> Iterator[Claim]:
         amounts = frozenset(amount for sentence in own for amount in _amounts(sentence))
         is_complete = self._is_rewards_section and self._says_nothing_beside(own)
         payment = replace(self._payment(amounts, own, is_complete), adds_up=adds_up)
-        yield own[0].claim("values", "reward", _listing(amounts), payment, tentative=True)
+        yield own[0].claim("values", "reward", _listing(amounts), payment, tentative=True, is_guess=not is_complete)
 
     def _from_sentence(self, sentence: Sentence) -> Iterator[Claim]:
         clauses = _CLAUSE.split(_ASIDE.sub("", sentence.text))
@@ -131,11 +133,15 @@ class _Passage:
     def _single(self, about: str, sentence: Sentence, stated: str, is_complete: bool) -> Claim:
         amounts = _with_signs(stated, sentence)
         payment = self._payment(amounts, [], is_complete and not self._is_computed)
-        return sentence.claim(about, "", stated, payment)
+        return sentence.claim(about, "", stated, payment, is_guess=not payment.is_complete)
 
     def _payment(self, amounts: frozenset[float], own: list[Sentence], is_complete: bool) -> Payment:
         others = {amount for each in self._all if each not in own and not _is_aside(each) for amount in _amounts(each)}
-        return Payment(amounts, frozenset(others - amounts), is_complete, is_computed=self._is_computed)
+        stated = (_with_signs(number, each) for each in self._all for number in re.findall(_AMOUNT, each.text))
+        unsigned = frozenset(max(signs) for signs in stated if len(signs) > 1)
+        return Payment(
+            amounts, frozenset(others - amounts), is_complete, is_computed=self._is_computed, unsigned=unsigned
+        )
 
     def _is_alone(self, sentence: Sentence) -> bool:
         return self._is_rewards_section and not sentence.in_list and self._says_nothing_beside([sentence])

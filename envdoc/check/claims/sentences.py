@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-from envdoc.check.claims import Claim
+from envdoc.check.claims import Claim, examples, tables
 from envdoc.check.claims.values import any_case, either
 from envdoc.written.docstring import Prose, Section, Table, plain, sections
 
@@ -27,6 +27,15 @@ _IN_A_MODE = r"\b(in|for|with) (the )?[\w-]+ (mode|variant|version|setting|confi
 _ELSEWHERE = any_case(_ASSIGNMENT, _OTHER_CASE, _EXAMPLE, _PAST, _CONTRAST, _POSSIBILITY, _UNDER_A_SWITCH, _IN_A_MODE)
 
 _BY_DEFAULT = any_case(r"\bby default\b", r"\bthe default\b")
+
+# The words that may stand around a claim, and leave its meaning as it is.
+_LEAD_WORD = either(
+    "an?", "the", "each", "every", "all", "this", "its?", "is", "are", "will", "be", "gets?", "has", "there", "by",
+    "default", "always", "also", "then", "so", "thus", "therefore", "here", "note", "that", "in", "automatically",
+    "episodes?", "env(?:ironment)?s?", "games?", "task", "agent", "player", "truncation", "termination", "max(?:imum)?",
+)  # fmt: skip
+_LEAD_IN = any_case(rf"\W*(?:{_LEAD_WORD}\b\W*)*")
+_CLAUSE_ENDS = any_case(r"\s*(?:$|[.,:;()]|(?:or|and|which|where|because|due to|by default|per episode|in total)\b)")
 
 _OPENS_CONDITION = re.compile(r"(If|When|With|Setting|Passing)\b[^,]*[`=]")
 _INTRODUCES_A_CASE = any_case(r"^(if|when|with|for)\b", _IN_A_MODE, _EXAMPLE)
@@ -57,6 +66,7 @@ class Sentence:
     introduction: str = ""  # the sentence before its list
     setting: tuple[str, str] | None = None  # from "If `size` is 3, ..."
     follows_condition: bool = False  # an earlier sentence of its paragraph, or its introduction, opens a case
+    scope: str | None = None  # the env that its row of a table, or its example, is about
 
     @property
     def in_list(self) -> bool:
@@ -64,7 +74,7 @@ class Sentence:
 
     @property
     def opens_section(self) -> bool:
-        return self.opens_block and self.line == self.section.blocks[0].line
+        return self.opens_block and self.line in (block.line for block in self.section.blocks[:1])
 
     @property
     def after_label(self) -> str:
@@ -76,7 +86,20 @@ class Sentence:
 
     def claim(self, about: str, part: str, stated: str, value: Any = None, at: str = "", **more: Any) -> Claim:
         """A claim on the line that holds the words `at`, or else the stated value."""
+        more["scope"] = self.scope or more.get("scope")
         return Claim(about, part, stated, self.line_of(at or stated), value, setting=self.setting, **more)
+
+    def opens_with(self, start: int) -> bool:
+        """Whether nothing that matters stands before this place."""
+        return bool(_LEAD_IN.fullmatch(self.text, 0, start))
+
+    def ends_at(self, end: int) -> bool:
+        """Whether a clause ends at this place."""
+        return bool(_CLAUSE_ENDS.match(self.text, end))
+
+    def says_only(self, start: int, end: int) -> bool:
+        """Whether these words are a whole clause, and the first. Their meaning is then certain."""
+        return self.opens_with(start) and self.ends_at(end)
 
     def is_plain_fact(self, start: int, end: int | None = None) -> bool:
         """Whether it speaks of the env as it is made. The words from `start` to `end` are the claim's own."""
@@ -88,15 +111,15 @@ class Sentence:
 
 @lru_cache(maxsize=256)
 def sentences(markdown: str) -> list[Sentence]:
-    """The sentences of a text. Version history is left out: its values are old on purpose."""
-    return [sentence for section in sections(markdown) if section.topic != "history" for sentence in _of(section)]
+    """The sentences of a text. Its history is left out, and so is what it says of the project."""
+    return [sentence for section in sections(markdown) if section.is_current for sentence in _of(section)]
 
 
 def _of(section: Section) -> Iterator[Sentence]:
     last_at_depth: dict[int, Sentence] = {}
-    for block in _prose(section):
+    for block, scope in _prose(section):
         before = last_at_depth.get(block.depth - 1)
-        for sentence in _split(block, section):
+        for sentence in _split(block, section, scope):
             if before:
                 opens_case = before.follows_condition or bool(_INTRODUCES_A_CASE.search(before.text))
                 sentence = replace(
@@ -109,16 +132,16 @@ def _of(section: Section) -> Iterator[Sentence]:
             yield sentence
 
 
-def _prose(section: Section) -> Iterator[Prose]:
-    """The paragraphs and list items. A table of two columns is read as a list: "Time limit: 200"."""
+def _prose(section: Section) -> Iterator[tables.Statement]:
+    """The paragraphs and list items, and what tables and code state, as items too."""
     for block in section.blocks:
-        if not isinstance(block, Table):
-            yield block
-        elif len(block.header) == 2:
-            yield from (Prose(line, f"{name}: {value}", 1, opens_item=True) for line, (name, value) in block.rows)
+        yield from tables.statements(block, section) if isinstance(block, Table) else [(block, None)]
+    for listing in section.code:
+        for line, statement, id in examples.printed_spaces(listing, section):
+            yield Prose(line, statement, 1, opens_item=True), id
 
 
-def _split(block: Prose, section: Section) -> Iterator[Sentence]:
+def _split(block: Prose, section: Section, scope: str | None) -> Iterator[Sentence]:
     text, follows_condition = _ANCHOR.sub("", block.text).replace("``", "`"), False
     opening = _LABEL.match(text[:MAX_SENTENCE])
     label = opening and (opening[1] or opening[2])
@@ -129,7 +152,10 @@ def _split(block: Prose, section: Section) -> Iterator[Sentence]:
         clause = _SETTING.match(raw.replace("\n", " "))
         setting = clause and (clause[1], clause[2] or clause[3])
         words = _words(raw[clause.end() if clause else 0 :])
-        yield Sentence(section, line, raw, words, start == 0, block.depth, label, "", setting, follows_condition)
+        opens_block = start == 0
+        yield Sentence(
+            section, line, raw, words, opens_block, block.depth, label, "", setting, follows_condition, scope
+        )
         follows_condition |= bool(clause or _OPENS_CONDITION.match(raw))
         line += text.count("\n", start, end)
 

@@ -53,6 +53,10 @@ INTERVAL = either(_IN_BRACKETS, _IN_WORDS)  # of its four groups, two hold the e
 STEP = r"(?:time ?-?|env(?:ironment)? |agent )?step"
 DTYPE = r"\b(u?int(?:8|16|32|64)|float(?:16|32|64))\b"
 
+_KINDS = either("Box", "Discrete", "MultiDiscrete", "MultiBinary", "Tuple", "Dict")
+_ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
+PRINTED_SPACE = re.compile(rf"(?:\w+\.)*({_KINDS})(?: ?({_ARGUMENTS}))?(?!\w)")
+
 
 class Figure(NamedTuple):
     """A stated number, and how far off it may be for the digits that it has."""
@@ -74,6 +78,13 @@ class Interval(NamedTuple):
 
     def agrees(self, low: float, high: float) -> bool:
         return self.low.agrees(low) and self.high.agrees(high)
+
+    def is_filled_by(self, least: float, greatest: float) -> bool:
+        """Whether values that were seen confirm it: they come within a fifth of its width of each finite end."""
+        width = self.high.number - self.low.number
+        near = width / 5 if math.isfinite(width) else 0
+        ends = ((self.low, least), (self.high, greatest))
+        return all(math.isinf(end.number) or end.agrees(seen) or abs(end.number - seen) <= near for end, seen in ends)
 
 
 def as_figure(text: str) -> Figure | None:

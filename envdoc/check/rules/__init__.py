@@ -7,6 +7,7 @@ a new module has to be listed here.
 
 from envdoc.check.rule import Rule
 from envdoc.check.rules import (
+    actions,
     behaviour,
     bounds,
     coverage,
@@ -14,6 +15,7 @@ from envdoc.check.rules import (
     dataset_files,
     defaults,
     endings,
+    examples,
     names,
     numbers,
     rewards,
@@ -24,7 +26,7 @@ from envdoc.check.rules import (
 
 _MODULES = {
     "Coverage": [coverage],
-    "Statements": [spaces, bounds, defaults, numbers, rewards, endings, starts, names],
+    "Statements": [spaces, actions, bounds, defaults, numbers, rewards, endings, starts, names, examples],
     "Behaviour": [behaviour],
     "Datasets": [dataset_features, dataset_files],
     "Upkeep": [upkeep],

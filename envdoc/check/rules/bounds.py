@@ -7,8 +7,17 @@ from typing import NamedTuple
 
 from envdoc.check.claims import Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
-from envdoc.check.claims.subjects import PRINTED_SPACE, PrintedSpace, predicates, read_space, role_of
-from envdoc.check.claims.values import INTERVAL, Figure, Interval, any_case, as_figure, as_interval, either
+from envdoc.check.claims.subjects import PrintedSpace, predicates, read_space, role_of
+from envdoc.check.claims.values import (
+    INTERVAL,
+    PRINTED_SPACE,
+    Figure,
+    Interval,
+    any_case,
+    as_figure,
+    as_interval,
+    either,
+)
 from envdoc.check.rule import ClaimRule, Ids
 from envdoc.check.rules.spaces import fits
 from envdoc.model.envs import Env
@@ -27,6 +36,11 @@ _ACTION_IS_HELD = any_case(r"the (?:input of the )?(?:control )?actions? (?:is|a
 _OF_SOMETHING_ELSE = any_case(
     r"scal|\bmap|clip|clamp|convert|multipl|\b(where|whose|noise|first|second|last|if|when|or|and (an?|the))\b"
 )
+_VALUE_WORD = either(
+    "an?", "each", "all", "with", "of", "is", "are", "be", "must", "lies?", "takes?", "continuous", "discrete", "real",
+    "values?", "numbers?", "floats?", "integers?", "vector", "(?:nd)?array", "shape", r"\d+",
+)  # fmt: skip
+_KIND_OF_VALUE = any_case(rf"\W*(?:{_VALUE_WORD}\b\W*)*")  # all that a certain claim says before its range
 _NARROWED = re.compile(r" ?(for (?!each|all|every|both)|[a-z]+/[a-z]|(degrees|rad|radians|m|N|cm)\b|°|%)")
 
 
@@ -43,9 +57,10 @@ def _read(markdown: str) -> Iterator[Claim]:
     yield from _from_tables(markdown)
     for predicate in predicates(markdown):
         if not (found := predicate.match(PRINTED_SPACE)):
-            yield from _from_prose(predicate.sentence, predicate.part, predicate.start)
+            yield from _from_prose(predicate.sentence, predicate.part, predicate.start, is_guess=predicate.is_guess)
         elif (box := read_space(found[1], found[2])).low and box.high:
-            yield predicate.sentence.claim("box", predicate.part, box.bounds_text, box, at=found[0])
+            sentence, part = predicate.sentence, predicate.part
+            yield sentence.claim("box", part, box.bounds_text, box, at=found[0], is_guess=predicate.is_guess)
     for sentence in sentences(markdown):
         if not (role := role_of(sentence)) or sentence.in_list:
             continue
@@ -68,7 +83,9 @@ def _from_tables(markdown: str) -> Iterator[Claim]:
                     yield Claim(side, f"{found.role}[{index}]", stated, line, Cell(figure, index, found, rivals))
 
 
-def _from_prose(sentence: Sentence, part: str, start: int, is_vague: bool = False) -> Iterator[Claim]:
+def _from_prose(
+    sentence: Sentence, part: str, start: int, is_vague: bool = False, is_guess: bool = False
+) -> Iterator[Claim]:
     found = _RANGE.match(sentence.text, start)
     if not found or not sentence.is_plain_fact(*found.span(2)) or not (interval := as_interval(found.groups()[2:])):
         return
@@ -76,7 +93,8 @@ def _from_prose(sentence: Sentence, part: str, start: int, is_vague: bool = Fals
     hedged = is_vague or _OF_SOMETHING_ELSE.search(found[1]) or _NARROWED.match(after) or re.search(INTERVAL, after)
     ends = ", ".join(filter(None, found.groups()[2:]))
     stated = f"[{ends})" if found[2][0] + found[2][-1] == "[)" else f"[{ends}]"
-    yield sentence.claim("range", part, stated, interval, at=found[2], hedged=bool(hedged))
+    is_guess |= not sentence.ends_at(found.end()) or not _KIND_OF_VALUE.fullmatch(found[1])
+    yield sentence.claim("range", part, stated, interval, at=found[2], hedged=bool(hedged), is_guess=is_guess)
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims import Claim, Verdict, examples
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import NUMBER, any_case, either, evaluate, rounds_to
 from envdoc.check.rule import ClaimRule, Ids
@@ -37,7 +37,7 @@ NAME_COLUMN = r"param(eter)?s?|arg(ument)?s?|kwargs?|name|option|key"
 
 def _read(markdown: str) -> Iterator[Claim]:
     for section in sections(markdown):
-        for table in section.tables if section.topic != "history" else []:
+        for table in section.tables if section.is_current else []:
             yield from _from_table(table)
     entry = None  # the argument that is being described
     for sentence in sentences(markdown):
@@ -50,8 +50,9 @@ def _read(markdown: str) -> Iterator[Claim]:
         named = _NAMED_ARGUMENT.findall(sentence.raw)
         entry = named[0] if len(named) == 1 and not entry else entry
     yield from _from_signatures(markdown)
-    for line, code in _code_lines(markdown):
-        if comment := _DEFAULTS_COMMENT.search(code):
+    for listing, _ in examples.listings(markdown):
+        for comment in _DEFAULTS_COMMENT.finditer(listing.text):
+            line = listing.line_at(comment.start())
             yield from (Claim("default", name, value, line) for name, value in _COMMENTED.findall(comment[1]))
 
 
@@ -95,19 +96,13 @@ def _from_signatures(markdown: str) -> Iterator[Claim]:
     for sentence in sentences(markdown):
         if found := signature(sentence):
             hedged = not _DESCRIBES_ARGUMENT.match(found[3])
-            claims.append(Claim("default", found[1], " ".join(found[2].split()), sentence.line, hedged=hedged))
+            claims.append(
+                Claim("default", found[1], " ".join(found[2].split()), sentence.line, hedged=hedged, is_guess=hedged)
+            )
             defined.append(bool(_DEFINES.match(found[3]) and re.search(r"\d", found[2])))
     for claim, is_definition in zip(claims, defined, strict=True):
         others = {other.part: other.stated for other in claims if other is not claim}
         yield replace(claim, value=others) if is_definition and claim.part not in others else claim
-
-
-def _code_lines(markdown: str) -> Iterator[tuple[int, str]]:
-    lines = markdown.split("\n")
-    for section in sections(markdown):
-        for node in section.nodes if section.topic != "history" else []:
-            if node.type in ("fence", "code_block") and node.map:
-                yield from ((at, lines[at]) for at in range(*node.map))
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
 from envdoc.check.claims.sentences import sentences
 from envdoc.check.claims.values import any_case, as_number, either
 from envdoc.check.rule import ClaimRule, Ids, run_at, shown_by
@@ -37,7 +37,9 @@ def _read(markdown: str) -> Iterator[Claim]:
                 continue
             before, after = sentence.text[: found.start()], _EXPLAINS.sub("", sentence.text[found.end() :])
             if not _QUALIFIED.search(before.lower().replace("by default", "") + after):
-                yield sentence.claim("never", "", flag, at=found[0].split()[-1])
+                yield sentence.claim(
+                    "never", "", flag, at=found[0].split()[-1], is_guess=not sentence.says_only(*found.span())
+                )
     for claim in read_limits(markdown):
         if claim.value == "truncated":
             yield replace(claim, about="truncation")
@@ -49,8 +51,9 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     seen = env.reached.endings
     if claim.about == "never":
         against = [one for one in seen if (one.terminated if claim.stated == "terminated" else one.truncated)]
-        if not against:
-            return Verdict(True)
+        if not against:  # only a table of all transitions shows that something never happens
+            is_shown = claim.stated == "terminated" and env.transitions and not env.transitions.terminal
+            return Verdict(True) if is_shown else UNCONFIRMED
         first = min(against, key=lambda ending: (ending.run is None, ending.fewest_steps))
         return Verdict(False, f"an episode was{shown_by(env, run_at(env, first.run))}")
     steps = as_number(claim.stated)

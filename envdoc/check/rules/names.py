@@ -1,9 +1,9 @@
-"""The rules for names that a text uses and the env lacks: arguments, keys of `info`, and the ids of examples."""
+"""The rules for names that a text uses and the env lacks: arguments and keys of `info`."""
 
 import re
 from collections.abc import Iterator
 
-from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims import Claim, Verdict, examples
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import any_case, either
 from envdoc.check.rule import ClaimRule, Ids
@@ -12,7 +12,7 @@ from envdoc.errors import suggest
 from envdoc.model.code import Code
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
-from envdoc.written.docstring import Section, Table, plain, section_at, sections
+from envdoc.written.docstring import Section, Table, plain, sections
 
 # Lists of arguments.
 _WHOSE = r"(?:(?:keyword|other|optional|constructor|init|env|environment|reset) )?"
@@ -21,11 +21,10 @@ _LISTS_VALUES = any_case(r"\b(values|one of|modes|types|keys|can be|choose|eithe
 _IDENTIFIER = re.compile(r"[a-z_]\w*")
 
 # Calls in examples.
-MAX_CALL = 2000  # characters
-_MAKE = re.compile(r"""\b\w*gym\w*\.make(_vec)?\(\s*(?:id ?= ?)?["']([\w/.-]+)["'](?=\s*[,)])""")
 _RESET = re.compile(r"\.reset\([^()]*?\boptions ?= ?(?:\{|dict\()")
-_TOKEN = re.compile(r"""#.*|(?P<key>"[^"\n]*"|'[^'\n]*')(?P<colon>\s*:)?|(?P<name>\w+) ?=(?!=)|\w+|[][(){}]""")
-
+_KWARGS = r"""\bkwargs ?= ?(?:\{|dict\()"""
+_REGISTER = re.compile(rf"""\bentry_point ?= ?["']?[\w.:]*?(?P<class>\w+)["']?,(?:\s*\w+ ?= ?[\w.]+,)*\s*{_KWARGS}""")
+_CONSTRUCTOR = re.compile(r"= ?(?:\w+\.)*(?P<class>[A-Z]\w*)\(")
 _OF_GYMNASIUM = {"id", "max_episode_steps", "disable_env_checker", "render_mode", "seed", "options"}
 
 # Keys of `info`.
@@ -85,43 +84,31 @@ def _from_table(table: Table) -> Iterator[Claim]:
 
 
 def _read_kwargs(markdown: str) -> Iterator[Claim]:
-    """Each has the id that it is passed to as its value."""
-    for found in _current(_MAKE, markdown):
-        for name, line in _keywords(markdown, found.end()) if not found[1] else []:
-            yield Claim("kwarg", "", name, line, found[2])
+    """Each has the id or the class that it is passed to as its value."""
+    for found, _ in examples.calls(examples.MAKE, markdown):
+        for name, line in examples.keywords(markdown, found.end()) if not found["vec"] else []:
+            yield Claim("kwarg", "", name, line, found["id"])
+    for pattern in (_REGISTER, _CONSTRUCTOR):
+        for found, _ in examples.calls(pattern, markdown):
+            for name, line in examples.keywords(markdown, found.end()):
+                yield Claim("class-kwarg", "", name, line, found["class"], tentative=True)
 
 
 def _read_options(markdown: str) -> Iterator[Claim]:
     """Each has the id that was last made before it as its value, if any."""
-    for found in _current(_RESET, markdown):
-        made = [make[2] for make in _MAKE.finditer(markdown, 0, found.start())]
-        for name, line in _keywords(markdown, found.end()):
+    for found, _ in examples.calls(_RESET, markdown):
+        made = [make["id"] for make in examples.MAKE.finditer(markdown, 0, found.start())]
+        for name, line in examples.keywords(markdown, found.end()):
             yield Claim("option", "", name, line, made[-1] if made else None)
-
-
-def _current(pattern: re.Pattern[str], markdown: str) -> Iterator[re.Match[str]]:
-    """The matches outside the version history."""
-    for found in pattern.finditer(markdown):
-        if section_at(markdown, markdown.count("\n", 0, found.start())).topic != "history":
-            yield found
-
-
-def _keywords(markdown: str, start: int) -> list[tuple[str, int]]:
-    """The keywords or keys up to the closing bracket, with their lines. Examples with `...` are seldom valid Python."""
-    found: list[tuple[str, int]] = []
-    depth = 0
-    for token in _TOKEN.finditer(markdown, start, start + MAX_CALL):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if depth < 0:
-            return found
-        if depth == 0 and (token["name"] or token["colon"]):
-            found.append((token["name"] or token["key"][1:-1], markdown.count("\n", 0, token.start())))
-    return []
 
 
 def _judge_argument(claim: Claim, documented: Env, ids: Ids) -> Verdict | None:
     name = claim.stated
-    if not (env := _made_by_example(claim.value, documented, ids)) or env.code == Code():  # its code was not read
+    if claim.about == "class-kwarg":
+        env = ids.by_class.get(claim.value)
+    else:
+        env = _made_by_example(claim.value, documented, ids)
+    if not env or env.code == Code():  # its code was not read
         return None
     options = env.code.reset_options
     if claim.about == "option":
@@ -154,6 +141,7 @@ UNKNOWN_ARGUMENT = ClaimRule(
     wording={
         "argument": "there is an argument {stated}",
         "kwarg": "gym.make takes the kwarg {stated}",
+        "class-kwarg": "the env's class takes the kwarg {stated}",
         "option": "reset takes the option '{stated}'",
     },
 )
@@ -204,33 +192,4 @@ UNKNOWN_INFO_KEY = ClaimRule(
     read=_read_info_keys,
     judge=_judge_info_key,
     wording={"info": "info has the key '{stated}'"},
-)
-
-
-def _read_ids(markdown: str) -> Iterator[Claim]:
-    registered_here = re.findall(r"""\bregister\(\s*(?:id ?= ?)?["']([^"']+)""", markdown)
-    for found in _current(_MAKE, markdown):
-        if found[2] not in registered_here:
-            yield Claim("id", "", found[2], markdown.count("\n", 0, found.start(2)))
-
-
-def _judge_id(claim: Claim, env: Env, ids: Ids) -> Verdict | None:
-    if claim.stated in ids.registered:
-        return Verdict(True)
-    if not env.spec.in_registry:  # what registers it may not have been imported
-        return None
-    if claim.stated in ids.makeable:
-        return Verdict(True)
-    namespace, _slash, name = claim.stated.rpartition("/")
-    if namespace and name not in ids.makeable and not suggest(namespace, ids.namespaces):
-        return None  # of a suite that is not chosen
-    return Verdict(False, f"that id is not registered.{suggest(claim.stated, ids.makeable)}".rstrip("."))
-
-
-UNKNOWN_ID = ClaimRule(
-    name="unknown-id",
-    explanation="An example makes an id that is not registered",
-    read=_read_ids,
-    judge=_judge_id,
-    wording={"id": "gym.make takes '{stated}'"},
 )

@@ -12,17 +12,18 @@ from envdoc.model.envs import Env
 from envdoc.views import episodes
 
 _STEPS = rf"{STEP}s\b"
-_NO_OTHER_UNIT = r"(?! ?(?:s\b|ms\b|sec|min|hour|day|frame|[*x×/]|times\b|consecutive))"
-_NO_OTHER_COUNT = r"(?! (?:without|with no|of|in a row|since|outside|after|in (?:the|a) (?!env)|on |near|away))"
-_SO_MANY_STEPS = rf"(?={NUMBER}[ -]{_STEPS}{_NO_OTHER_COUNT})"
-_SO_MANY = rf"(?={NUMBER}{_NO_OTHER_UNIT})"
+# What may follow a limit. Any other word makes it a count of something else, as in "3 steps into a wall".
+_LINK = either("or", "and", "if", "when", "unless", "for", "in", "by default", "per episode", "long", "have", "has")
+_THEN = rf"(?: ?(?:$|[,:;()]|\.(?!\d))| {_LINK}\b)"
+_SO_MANY_STEPS = rf"(?={NUMBER}[ -]{_STEPS}{_THEN})"
+_SO_MANY = rf"(?={NUMBER}(?:[ -]{_STEPS})?{_THEN})"
 _CONSTANT = r"(?:\w+ ?= ?)?"  # as in "after MAX_TS=200 steps"
 _STOPS = either("ends?", "lasts?", "runs?", "terminates?", "is over", "(?:is|are) (?:limited|capped|cut off)")
 _ENDS = either(r"truncat\w+", rf"(?:episode|game)s? (?:also |always |will )?{_STOPS}", r"time[sd]?[ -]?out")
 _LENGTH = either(
     r"episode(?:'s)? (?:length|duration|horizon)",
     r"(?:length|duration) of (?:the|an|each) episode",
-    r"(?:time|task) horizon",
+    r"(?:(?:time|task) |^)horizon",
 )
 _REACHES = (
     either(" is", " reaches", " exceeds", " of", ":", " >=?") + "(?: greater than| limited to| at most| fixed at)?"
@@ -54,7 +55,9 @@ _DT = re.compile(either(_DT_IS, _STEP_LASTS, _STEP_OF))
 _FREQUENCY = any_case(rf"\b(?:control|policy) (?:frequency|rate)\b[^.,;\d]{{0,40}}({NUMBER}) ?Hz")
 _SIMULATOR = any_case("simulat", "physics", "integrat", "internal", "sub-?step")  # its step is shorter
 
-_SCOPED_NUMBER = re.compile(rf"({NUMBER})(?: ?(?:time ?)?steps)?(?: \(?(?:for|in) (?:the )?([\w/-]+))?")
+_SCOPED_NUMBER = re.compile(
+    rf"({NUMBER})(?:[ -]?{_STEPS})?(?: (?:have|has) [a-z ]+|(?: \(?(?:for|in) (?:the )?([\w/-]+))?)"
+)
 _JOINT = re.compile(r"\)?(?:, and |, | and | \()")
 
 MIN_EPISODES = 3  # of one length, before that counts as the env's own
@@ -66,19 +69,22 @@ def _scoped(about: str, lead_in: re.Pattern[str], sentence: Sentence) -> Iterato
     if not found or not sentence.is_plain_fact(found.end()):
         return
     named = re.findall(r"\b(?:in|for) ([\w/-]*v\d+)\b", sentence.text[: found.start()], re.IGNORECASE)
-    numbers = list(_scoped_numbers(sentence.text[found.end() :]))
-    for stated, scope in numbers:
-        exceptions = tuple(other for _, other in numbers if other and not scope)
-        yield sentence.claim(about, "", stated, scope=scope or next(iter(named), None), exceptions=exceptions)
+    numbers = list(_scoped_numbers(sentence.text, found.end()))
+    for number in numbers:
+        stated, scope = number.groups()
+        exceptions = tuple(other[2] for other in numbers if other[2] and not scope)
+        is_certain = (named or sentence.opens_with(found.start())) and sentence.ends_at(number.end())
+        scope = scope or next(iter(named), None)
+        yield sentence.claim(about, "", stated, scope=scope, exceptions=exceptions, is_guess=not is_certain)
 
 
-def _scoped_numbers(text: str) -> Iterator[tuple[str, str | None]]:
+def _scoped_numbers(text: str, start: int) -> Iterator[re.Match[str]]:
     """From "500 for v1 and 200 for v0" or "500 (200 for v0)": each number, and what it is for."""
-    position = 0
+    position = start
     while found := _SCOPED_NUMBER.match(text, position):
-        if position and not found[2]:
+        if position > start and not found[2]:
             return
-        yield found[1], found[2]
+        yield found
         if not (joint := _JOINT.match(text, found.end())):
             return
         position = joint.end()
@@ -166,9 +172,10 @@ def _read_durations(markdown: str) -> Iterator[Claim]:
         for found in _DT.finditer(sentence.text):
             is_simulators = _SIMULATOR.search(sentence.text, endpos=found.start())
             if sentence.is_plain_fact(found.start()) and not is_simulators:
-                yield sentence.claim("dt", "", next(filter(None, found.groups())))
+                is_guess = not found[1] and not sentence.says_only(*found.span())  # `dt` itself is no mere word
+                yield sentence.claim("dt", "", next(filter(None, found.groups())), is_guess=is_guess)
         if (rate := _FREQUENCY.search(sentence.text)) and sentence.is_plain_fact(*rate.span()):
-            yield sentence.claim("frequency", "", rate[1])
+            yield sentence.claim("frequency", "", rate[1], is_guess=not sentence.says_only(*rate.span()))
 
 
 def _judge_dt(claim: Claim, env: Env, _: Ids) -> Verdict | None:

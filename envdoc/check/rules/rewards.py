@@ -1,11 +1,12 @@
 """`wrong-reward`: holds the stated range, components and amounts of the reward against what runs were paid."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from envdoc.check.claims import Claim, Verdict, payments
+from envdoc.check.claims import UNCONFIRMED, Claim, Verdict, payments
 from envdoc.check.claims.payments import Payment
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import (
@@ -41,7 +42,7 @@ _EXTREME = any_case(
     rf"(?P<stated>{BOUND}|zero)(?! ?[*/×x^+-] ?[\w(])"
 )
 _SIGNS = {"negative": "max", "non-positive": "max", "positive": "min", "non-negative": "min"}
-_SIGN = any_case(rf"{_THE_REWARD} (?:is|are) always ({either(*_SIGNS)})\b")
+_SIGN = any_case(rf"{_THE_REWARD} (?:is|are) always (?P<stated>{either(*_SIGNS)})\b")
 _OF_AN_EPISODE = any_case(r"\b(total|cumulative|returns?|episod\w+|sum|score|threshold|average|expected|game)\b")
 _A_CASE = any_case(r"\b(if|when|unless|except|until|for (?!each (time ?)?step))\b")
 _ON_TOP = any_case(r"\b(in addition|additional\w*|extra|on top|bonus|plus|added)\b")
@@ -81,7 +82,10 @@ def _read_components(markdown: str) -> Iterator[Claim]:
         for pattern in (_DIMENSIONS, _PARTS):
             if (found := pattern.search(sentence.text)) and sentence.is_plain_fact(*found.span()):
                 stated = next(filter(None, found.groups()))
-                yield sentence.claim("components", "", stated, as_count(stated), hedged=pattern is _PARTS)
+                is_guess = not sentence.opens_with(found.start())
+                yield sentence.claim(
+                    "components", "", stated, as_count(stated), hedged=pattern is _PARTS, is_guess=is_guess
+                )
 
 
 def _is_about_the_reward(sentence: Sentence) -> bool:
@@ -91,21 +95,22 @@ def _is_about_the_reward(sentence: Sentence) -> bool:
 
 
 def _ranges_in(sentence: Sentence, hedged: bool) -> Iterator[Claim]:
+    def claim(found: re.Match[str], about: str, stated: str, interval: Interval, is_a_case: object = None) -> Claim:
+        doubts = {"hedged": hedged or bool(is_a_case), "is_guess": not sentence.says_only(*found.span())}
+        return sentence.claim(about, "", stated, interval, at=found["stated"], **doubts)
+
     text = sentence.text
     if (found := _RANGE.search(text)) and sentence.is_plain_fact(*found.span()):
         ends, is_a_case = found.groups()[1:], _A_CASE.search(text[: found.start()] + text[found.end() :])
         if interval := as_interval(ends):
-            stated = f"[{', '.join(filter(None, ends))}]"
-            yield sentence.claim("range", "", stated, interval, at=found["stated"], hedged=hedged or bool(is_a_case))
+            yield claim(found, "range", f"[{', '.join(filter(None, ends))}]", interval, is_a_case)
     for found in _EXTREME.finditer(text):
         stated = found["stated"].lower().replace("zero", "0")
         if sentence.is_plain_fact(0, len(text)) and (figure := as_figure(stated)):
             side, is_a_case = "min" if found["min"] else "max", _A_CASE.search(text[: found.start()])
-            interval = _up_to(side, figure)
-            yield sentence.claim(side, "", stated, interval, at=found["stated"], hedged=hedged or bool(is_a_case))
+            yield claim(found, side, stated, _up_to(side, figure), is_a_case)
     if (found := _SIGN.search(text)) and sentence.is_plain_fact(*found.span()) and not _A_CASE.search(text):
-        side = _SIGNS[found[1].lower()]
-        yield sentence.claim("sign", "", found[1], _up_to(side, Figure(0)), hedged=hedged)
+        yield claim(found, "sign", found["stated"], _up_to(_SIGNS[found["stated"].lower()], Figure(0)))
 
 
 def _up_to(side: str, figure: Figure) -> Interval:
@@ -139,7 +144,7 @@ def _judge_range(claim: Claim, env: Env, reached: Reached) -> Verdict | None:
     extremes = [paid for component in range(len(reached.reward_min)) for paid in _extremes(reached, component)]
     outside = [paid for paid in extremes if not stated.contains(paid.amount)]
     if not outside:
-        return Verdict(True)
+        return Verdict(True) if stated.is_filled_by(min(reached.reward_min), max(reached.reward_max)) else UNCONFIRMED
     returns = env.sample.returns if env.sample else None
     totals = [total for total in (*returns.min, *returns.max) if total is not None] if returns else []
     may_mean_the_return = len(outside) == len(extremes) and totals and all(map(stated.contains, totals))
@@ -157,13 +162,16 @@ def _judge_payment(payment: Payment, about: str, env: Env, reached: Reached) -> 
     if about != "values" and payment.is_complete:
         explained = set(payment.amounts)
     unexplained = [each for each in paid if not _is_among(each.amount, explained)]
-    unpaid = [amount for amount in payment.amounts if not _is_paid(amount, pool, paid)]
-    if about != "values" and len(unpaid) < len(payment.amounts):  # its amounts are one number, with either sign
-        unpaid = []
+    unpaid = [
+        amount for amount in payment.amounts if not _is_paid(amount, pool if payment.adds_up else frozenset(), paid)
+    ]
+    unpaid = [amount for amount in unpaid if abs(amount) not in payment.unsigned or -amount in unpaid]
     if unexplained and payment.is_complete:
         return _refuted_by(unexplained[0], env)
-    if paid and (not unpaid or (about == "values" and not unexplained)):
+    if paid and not unpaid:
         return Verdict(True)
+    if paid and not unexplained:
+        return UNCONFIRMED
     is_settled = bool(reached.values) or about == "last-step"
     for each in unexplained if is_settled else []:
         is_like = any(_is_like(each.amount, amount, about) or not payment.adds_up for amount in unpaid)
@@ -213,8 +221,9 @@ def _sums(amounts: frozenset[float]) -> set[float]:
 
 
 def _is_paid(amount: float, pool: frozenset[float], paid: list[_Paid]) -> bool:
-    """Whether a step paid the amount, alone or on top of others."""
-    with_others = {amount + rest for rest in _sums(pool - {amount, -amount})}
+    """Whether a step paid the amount: alone, or on top of others of the pool where nothing else explains the sum."""
+    rests = _sums(pool - {amount, -amount})
+    with_others = {amount} | ({amount + rest for rest in rests} - rests)
     return any(_is_among(each.amount, with_others) for each in paid)
 
 

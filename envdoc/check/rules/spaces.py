@@ -7,30 +7,30 @@ from collections.abc import Iterator
 from envdoc.check.claims import Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.subjects import (
-    PRINTED_SPACE,
     Predicate,
     PrintedSpace,
+    action_lists,
     is_unconditional,
     predicates,
     read_space,
     role_of,
 )
-from envdoc.check.claims.values import COUNT, DTYPE, SHAPE, any_case, as_count, as_shape, either
+from envdoc.check.claims.values import COUNT, DTYPE, PRINTED_SPACE, SHAPE, any_case, as_count, as_shape, either
 from envdoc.check.rule import ClaimRule, Ids
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
-from envdoc.written.docstring import plain
 from envdoc.written.names import dimension_tables
 
 _WORDS = r"(?:[\w.-]+,? ){0,3}?"
 _CLAUSE_ENDS = r"(?=[.:;]|$|, (?:each|one|all)\b| \(| (?:in|between|from|that|which|where|representing|indicating)\b)"
 _ARRAY = either("vector", "ndarray", "array", "box", "tuple", "list", "space", "tensor")
+_HAS_AXES = either("ndarray", "array", "tensor", "matrix", "grid")
 _NUMBERS = either(
     "elements", "values", "floats", "numbers", "integers", "dimensions", "features", "entries", "components"
 )
 _QUALITIES = either("discrete ", "deterministic ", "possible ", "available ", "distinct ", "different ") + "*"
 _CHOICES = either("actions", "states", "values", "options", "choices", "moves")
-_HOLDS = either("with", "of", "containing", "and (?:consists of|contains|has)")
+_HOLDS = either("with", "of", "containing", "consisting of", "and (?:consists of|contains|has)")
 
 _BARE_SHAPE = re.compile(f"({SHAPE})")
 _SHAPE = any_case(
@@ -39,6 +39,11 @@ _SHAPE = any_case(
     rf"({SHAPE})[- ](?:shaped )?(?:\w+ )?(?:nd)?array",
 )
 _SIDES = any_case(rf"{_WORDS}(\d{{1,5}}(?: ?[x×] ?\d{{1,5}}){{1,2}}) {_WORDS}(?:image|frame|array|matrix|tensor)")
+_BARE_SIZE = re.compile(r"(\d{1,9})\.?$")
+_AXES = any_case(
+    rf"(?:[a-z]+ )?([1-4]|one|two|three|four)(?:[- ]dim(?:ensional)?|-?D)[- ](?:[\w-]+ )?{_HAS_AXES}",
+    rf"{_WORDS}{_HAS_AXES} {_HOLDS} ({COUNT}) axes",
+)
 _SIZE = any_case(
     rf"(?:[a-z]+ )?({COUNT})(?:[- ]dim(?:ensional)?|[- ]element|-?D) (?:[\w-]+ ){{0,2}}?{_ARRAY}",
     rf"discrete {_HOLDS} ({COUNT}) elements{_CLAUSE_ENDS}",
@@ -51,9 +56,12 @@ _COUNT = any_case(
     rf"(?:one of |set of )?({COUNT}) {_QUALITIES}(?:actions|moves|choices|discrete states){_CLAUSE_ENDS}",
 )
 _TUPLE = any_case(rf"({COUNT})-tuple", rf"tuple (?:of|with) ({COUNT}) (?:spaces|parts)")
-_KEYS = any_case(rf"dict(?:ionary)? {_HOLDS} (?:the following )?({COUNT}) keys")
+_SO_MANY_KEYS = rf"(?:the following )?({COUNT}) {either('keys', 'fields', 'entries', 'components', 'parts', 'items')}"
+_KEYS = any_case(rf"(?:[\w.]+\.)?dict(?:ionary)?(?: space)?,? {_HOLDS} {_SO_MANY_KEYS}")
 _KIND = re.compile(r"(discrete|continuous)(?=[.:,]|$| space\b| with\b| and (?:consists|contains|has)\b)")
-_DTYPE = any_case(rf"[^:;]{{0,60}}?\b(?:dtype|of type) ?=? ?(?:np\.|numpy\.)?{DTYPE}", rf"{DTYPE} (?:\w+ )?{_ARRAY}")
+_DTYPE = any_case(
+    rf"[^:;]{{0,60}}?\b(?:dtype|of type) ?=? ?(?:np\.|numpy\.)?{DTYPE}", rf"(?:np\.)?{DTYPE}(?: (?:\w+ )?{_ARRAY}|$)"
+)
 _ANOTHER_PART = any_case(rf"[^:]*\b(and|plus|followed by|then|as well as|along with) (?:{COUNT}|an?|the)\b")
 
 _AGENT_HAS = either("there are", "has", "can (?:take|choose (?:from|between|among)|perform)(?: one of)?")
@@ -61,9 +69,8 @@ _COUNTED = {  # anywhere in a sentence of the space's section
     "action": any_case(rf"\b{_AGENT_HAS} ({COUNT}) {_QUALITIES}actions(?: available)?(?=[.:]|$| \()"),
     "observation": any_case(rf"^there are ({COUNT}) (?:discrete states|possible observations)\b"),
 }
-_DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) (?:the following )?({COUNT}) keys")
+_DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) {_SO_MANY_KEYS}")
 _VECTOR_FOR_ACTIONS = any_case(rf"\btakes? an? ({COUNT})-element vector for actions")
-_NUMBERED = re.compile(r"(-?\d{1,9})\s*[:=–—-]\s+(?!(?i:unused|not used))")
 
 
 def _read(markdown: str) -> Iterator[Claim]:
@@ -71,7 +78,7 @@ def _read(markdown: str) -> Iterator[Claim]:
         yield from _from_predicate(predicate)
     for sentence in sentences(markdown):
         yield from _from_sentence(sentence)
-    yield from _listed_actions(markdown)
+    yield from _listed(markdown)
 
 
 def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
@@ -79,13 +86,15 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
     found = predicate.match(PRINTED_SPACE)
     is_an_adjective = found and found[0] == "Discrete" and found.start() == 0 and " " in sentence.text
     if found and not is_an_adjective:
-        yield sentence.claim("space", part, found[0], read_space(found[1], found[2]))
-        return
+        yield sentence.claim("space", part, found[0], read_space(found[1], found[2]), is_guess=predicate.is_guess)
+        if found[2]:  # otherwise words may go on: "a `Dict` with two fields"
+            return
     patterns = (
         ("shape", _BARE_SHAPE if predicate.is_shape else _SHAPE, as_shape),
         ("sides", _SIDES, as_shape),
         ("count", _COUNT, as_count),
-        ("size", _SIZE, as_count),
+        ("axes", _AXES, as_count),
+        *([] if predicate.match(_AXES) else [("size", _BARE_SIZE if predicate.is_shape else _SIZE, as_count)]),
         ("keys", _KEYS, as_count),
         ("parts", _TUPLE, as_count),
         ("dtype", _DTYPE, str),
@@ -95,7 +104,8 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
         found = predicate.match(pattern)
         if found and not (predicate.lists_parts and _ANOTHER_PART.match(sentence.text, found.end())):
             stated = next(filter(None, found.groups()))
-            yield sentence.claim(about, part, stated, value_of(stated))
+            is_guess = predicate.is_guess or (predicate.lists_parts and not sentence.ends_at(found.end()))
+            yield sentence.claim(about, part, stated, value_of(stated), is_guess=is_guess)
 
 
 def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
@@ -103,36 +113,39 @@ def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
         return
     for about, pattern in (("count", _COUNTED[role]), ("keys", _DICTIONARY_HAS), ("size", _VECTOR_FOR_ACTIONS)):
         if (found := pattern.search(sentence.text)) and is_unconditional(sentence, found):
-            yield sentence.claim(about, role, found[1], as_count(found[1]))
+            is_guess = not sentence.says_only(*found.span())
+            yield sentence.claim(about, role, found[1], as_count(found[1]), is_guess=is_guess)
 
 
-def _listed_actions(markdown: str) -> Iterator[Claim]:
-    """The greatest action that a list or a table explains, with all of them as its value."""
-    lists: dict[str, dict[int, int]] = {}  # by introduction, the line of each action
-    for sentence in sentences(markdown):
-        is_item = sentence.depth == 1 and sentence.opens_block and not (sentence.follows_condition or sentence.setting)
-        if is_item and role_of(sentence) == "action" and (found := _NUMBERED.match(sentence.text)):
-            lists.setdefault(sentence.introduction, {})[int(found[1])] = sentence.line
-    listings = list(lists.values())
-    for table in dimension_tables(markdown):
-        if table.role == "action" and len(table.table.header) > 2:  # one of two columns was _read as a list
-            listings.append({at: line for at, (line, cells) in table.rows.items() if "Unused" not in map(plain, cells)})
-    if len(listings) == 1 and len(lines := listings[0]) > 1:
-        yield Claim("listed", "action", str(max(lines)), lines[max(lines)], sorted(lines), tentative=True)
+def _listed(markdown: str) -> Iterator[Claim]:
+    """The greatest action that a list explains, and the last dimension that a table does."""
+    for listed in action_lists(markdown):
+        if listed.is_of_actions:
+            last = max(listed.members, key=lambda member: member.value)
+            yield Claim("listed", "action", str(last.value), last.line, listed, tentative=True)
+    tables = list(dimension_tables(markdown))
+    for table in tables:
+        if 0 in table.rows and sum(other.role == table.role for other in tables) == 1:
+            last_row = max(table.rows)  # a guess, since the table may have rows that only a kwarg brings
+            yield Claim("row", table.role, str(last_row), table.rows[last_row][0], tentative=True, is_guess=True)
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     role = claim.part.partition(".")[0]
     if not (space := env.space(role)):
         return None
-    leaf = next((leaf for leaf in env.features if leaf.key == claim.part and not leaf.within), None)
-    if leaf:
+    leaves = env.leaves(role)
+    if leaf := next((leaf for leaf in leaves if leaf.key == claim.part and not leaf.within), None):
         holds = _holds_for_leaf(claim, leaf)
         truth = f"it is {leaf.text}" + (", of shape ()" if leaf.values and claim.about == "shape" else "")
-    else:
-        holds = _holds_for_whole(claim, space.kind, env.leaves(role)) if claim.part == role else None
-        truth = f"it is {space.text}"
-    return None if holds is None else Verdict(holds, truth)
+        return None if holds is None else Verdict(holds, truth)
+    if claim.part == role:
+        holds = _holds_for_whole(claim, space.kind, leaves)
+        return None if holds is None else Verdict(holds, f"it is {space.text}")
+    has_key = any(f"{leaf.key}.".lower().startswith(f"{claim.part}.".lower()) for leaf in leaves)
+    if space.kind == "Dict" and claim.about == "space" and not has_key:  # the label may be a word, and no key
+        return Verdict(False, f"the {role} has no such key: it is {space.text}", is_guess=True)
+    return None
 
 
 def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
@@ -144,15 +157,16 @@ def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
             return bool(shape == claim.value)
         case "sides" if shape and len(shape) > 1:  # width and height come in either order
             return Counter(claim.value) <= Counter(shape)
-        case "size" | "parts" if (
-            shape is not None
-        ):  # "2-dimensional" may count axes, and "4 elements" a Discrete's values
-            return claim.value in (leaf.size, len(shape) if len(shape) > 1 else None, len(leaf.values) or None)
+        case "axes" if shape:  # "a 3D array" is also said of a vector of three
+            return len(shape) == claim.value or (None if leaf.size == claim.value else False)
+        case "size" | "parts" if shape is not None:  # "4 elements" may be a Discrete's values, and "3D" may count axes
+            return claim.value in (leaf.size, len(leaf.values)) or (None if len(shape) == claim.value > 1 else False)
         case "count" if leaf.values:
             return bool(len(leaf.values) == claim.value)
-        case "listed" if leaf.values:
-            numbers_the_rows = claim.value == list(range(1, len(leaf.values) + 1))
-            return all(value in leaf.values for value in claim.value) or (None if numbers_the_rows else False)
+        case "listed" if leaf.values and not claim.value.numbers_its_rows(leaf.values):
+            return all(member.value in leaf.values for member in claim.value.members)
+        case "row" if leaf.kind == "Box" and len(shape or []) == 1:
+            return int(claim.stated) < (leaf.size or 0)
         case "kind" if leaf.continuous is not None:
             return leaf.continuous == (claim.stated == "continuous")
         case "dtype" if leaf.kind == "Box":
@@ -167,6 +181,8 @@ def _holds_for_whole(claim: Claim, kind: str, leaves: list[Feature]) -> bool | N
         return kind == claim.value.kind or any(fits(claim.value, leaf) for leaf in leaves)
     if (claim.about, kind) in (("keys", "Dict"), ("parts", "Tuple")):
         return bool(parts == claim.value)
+    if claim.about == "listed" and len({leaf.text for leaf in leaves}) == 1:  # one like action for each agent
+        return _holds_for_leaf(claim, leaves[0])
     return True if claim.about == "size" and parts == claim.value else None
 
 
@@ -196,6 +212,8 @@ WRONG_SPACE = ClaimRule(
         "shape": "the {part} is of shape {stated}",
         "sides": "the {part} is {stated}",
         "size": "the {part} has {stated} elements",
+        "axes": "the {part} has {stated} axes",
+        "row": "the {part} has a dimension {stated}",
         "count": "the {part} has {stated} possible values",
         "listed": "there is an {part} {stated}",
         "keys": "the {part} has {stated} keys",

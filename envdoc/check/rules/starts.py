@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import INTERVAL, NUMBER, Figure, Interval, any_case, as_figure, as_interval, either
 from envdoc.check.rule import ClaimRule, Ids
@@ -73,11 +73,11 @@ def _from_table(table: Table) -> Iterator[Claim]:
 def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
     text = sentence.text
     if (point := _AT_POINT.search(text)) and sentence.is_plain_fact(*point.span()):
-        values = re.split(", ?", point["stated"])
+        values, is_guess = re.split(", ?", point["stated"]), not sentence.says_only(*point.span())
         for row, value in enumerate(values):
             if figure := as_figure(value):
                 start = StatedStart(Interval(figure, figure), row=row, rows=len(values))
-                yield sentence.claim("start-value", f"observation[{row}]", value, start)
+                yield sentence.claim("start-value", f"observation[{row}]", value, start, is_guess=is_guess)
         return
     for found in (*_IN_RANGE.finditer(text), *_RANDOM_IN_RANGE.finditer(text)):
         ends = found.groups()[2:]
@@ -93,10 +93,14 @@ def _claim(sentence: Sentence, found: re.Match[str], about: str, stated: str, in
     if _OTHER_UNIT.match(sentence.text, found.end()) or not sentence.is_plain_fact(*found.span()):
         return
     name, is_state = found["name"].lower(), bool(_STATE.fullmatch(found["name"]))  # a state may not be what is observed
+    at = found["stated"]
     if is_state or _WHOLE.fullmatch(name):
-        yield sentence.claim(about, "observation", stated, StatedStart(interval), at=found["stated"], hedged=is_state)
-    else:
-        yield sentence.claim(about, name, stated, StatedStart(interval, name=name), at=found["stated"], tentative=True)
+        is_guess = is_state or not sentence.says_only(*found.span())
+        yield sentence.claim(
+            about, "observation", stated, StatedStart(interval), at, hedged=is_state, is_guess=is_guess
+        )
+    else:  # which dimension the name means is a guess
+        yield sentence.claim(about, name, stated, StatedStart(interval, name=name), at, tentative=True, is_guess=True)
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
@@ -110,7 +114,10 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
         return None
     outside = [found for row in rows if (found := _outside(seen, row, start.interval))]
     if not outside:
-        return Verdict(True)
+        met = [
+            value for row in rows for value in (*seen.min[row : row + 1], *seen.max[row : row + 1]) if value is not None
+        ]
+        return Verdict(True) if met and start.interval.is_filled_by(min(met), max(met)) else UNCONFIRMED
     return None if claim.hedged and len(outside) < len(rows) else Verdict(False, outside[0])
 
 
