@@ -19,6 +19,7 @@ NAMED = OVEN.model_copy(
     update={"features": [OVEN.features[0], OVEN.features[1].model_copy(update={"meanings": HEATS})]}
 )
 BOARD = OVEN.model_copy(update={"features": [box("observation", [0], [1], [4, 4, 16]), OVEN.features[1]]})
+TYPED = OVEN.model_copy(update={"defaults": {"kind": "numpy.float32"}})
 SUMMARY = "| Item | Details |\n|---|---|\n"
 HTML = "<table>\n<tr>\n<td>{}</td>\n<td><code>{}</code></td>\n</tr>\n</table>"
 
@@ -56,6 +57,7 @@ CERTAIN = [
     (OVEN, "wrong-example", code("oven = gym.make('Oven-v0')\n{} = oven.reset(seed=1)"), "obs, _", "obs, _, _"),
     (OVEN, "unknown-argument", code("register(id=name, entry_point='a.b:Oven', kwargs={{'{}': 3}})"), "target", "goal"),
     (OVEN, "unknown-argument", code("env = Oven({}=3)"), "target", "goal"),
+    (TYPED, "wrong-default", "`kind` defaults to `np.{}`.", "float32", "float64"),
     (OVEN, "unknown-id", code("gym.make('mine:Oven-v{}')"), "0", "1"),
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
 ]
@@ -71,6 +73,7 @@ GUESSES = [
     code("gym.make('ENV_NAME')"),
 ]
 NO_CLAIM = [
+    "Args:\n    **kwargs: Passed on.",
     END + "The episode ends after 3 steps into a wall.",
     END + "The episode ends after 3 steps spent near the door.",
     "The time limit is 3 minutes.",

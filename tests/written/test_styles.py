@@ -180,3 +180,21 @@ FRAGMENTS = sorted({line for text in (*ARGUMENTS.values(), *TABLES.values()) for
 def test_any_mixture_is_read_and_keeps_its_lines(lines):
     places = [block.line for section in sections("\n".join(lines)) for block in section.blocks]
     assert places == sorted(places) and all(lines[at].strip() for at in places)
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_list_that_is_indented_under_a_paragraph_is_a_list(gap):
+    found = sections(
+        f"The oven is made of these:{gap}    - a door\n      that opens\n    - a fan\n\n1. Heat\n    - slowly"
+    )[0].blocks
+    assert [(block.text, block.depth) for block in found][1:] == [
+        ("a door\nthat opens", 1), ("a fan", 1), ("Heat", 1), ("slowly", 2),
+    ]  # fmt: skip
+
+
+def test_rests_line_blocks_references_and_capital_directives_keep_their_words():
+    rule = "+-----+----------+\n"
+    table = f"{rule}| Num | Name     |\n{rule.replace('-', '=')}| 0   || Heat of |\n|     || the fan |\n{rule}"
+    (found,) = sections(f"See `Han 2020`_ and :doc:`the guide <a/b>`.\n\n{table}\n.. Note::\n    Hot.")
+    assert found.blocks[0].text == "See Han 2020 and `the guide`."
+    assert found.tables[0].rows[0][1] == ["0", "Heat of the fan"] and found.code[0].language == "{note}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from envdoc.check.claims import Claim, Verdict, examples
 from envdoc.check.claims.sentences import Sentence, sentences
-from envdoc.check.claims.values import NUMBER, any_case, either, evaluate, rounds_to
+from envdoc.check.claims.values import DTYPE, NUMBER, any_case, either, evaluate, rounds_to
 from envdoc.check.rule import ClaimRule, Ids
 from envdoc.model.envs import Env
 from envdoc.plumbing import secrets
@@ -128,6 +128,8 @@ def agrees(stated: str, actual: str | None) -> bool | None:
         return None
     if actual and stated.isidentifier() and actual[0] in "'\"" and stated.islower():  # a string without its quotes
         stated = repr(stated)
+    if (said_type := re.search(DTYPE, stated)) and (real_type := re.search(rf"{DTYPE}\W*$", actual or "")):
+        return said_type[1] == real_type[1]
     try:
         said, real = evaluate(stated), evaluate(actual or "")
     except ValueError:

@@ -18,7 +18,7 @@ from envdoc.written.docstring import Section, Table, plain, sections
 _WHOSE = r"(?:(?:keyword|other|optional|constructor|init|env|environment|reset) )?"
 _HEADING = any_case(rf"{_WHOSE}(arguments?|args|kwargs|parameters)", "reset options")
 _LISTS_VALUES = any_case(r"\b(values|one of|modes|types|keys|can be|choose|either)\b[^.]*:$")
-_IDENTIFIER = re.compile(r"[a-z_]\w*")
+_IDENTIFIER = re.compile(r"(?!(?:\w*kw)?args$)[a-z_]\w*")  # `**kwargs` is no argument of its own
 
 # Calls in examples.
 _RESET = re.compile(r"\.reset\([^()]*?\boptions ?= ?(?:\{|dict\()")

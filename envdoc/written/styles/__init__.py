@@ -20,6 +20,7 @@ STEPS = (
     entries.from_sections,
     entries.from_fields,
     tables.from_columns,
+    markup.mend_lists,
     markup.fence_doctests,
     markup.from_rest_inline,
 )

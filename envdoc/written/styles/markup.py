@@ -10,13 +10,15 @@ from envdoc.written.styles.lines import Lines, indent
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
 _QUOTES_FOR_FENCE = re.compile(r"(\s*)'''(python|py|bash|shell)\s*$")
+_ITEM = re.compile(r"\s*([-*+]|\d+\.) +\S")
 
 # reST's markup.
 _DIRECTIVE = re.compile(r"( *)\.\. ([\w-]+)::(.*)$")
 _TARGET_OR_COMMENT = re.compile(r"\.\.( (?!\[)|$)")
 _CODE = ("code", "code-block", "sourcecode", "doctest", "testcode")
 _TAKES_ARGUMENT = ("image", "figure", "admonition")  # the others' first line is content
-_ROLE = re.compile(r"(?<![\w`]):(?:\w+:)?(\w+):`~?([^`]+)`")
+_ROLE = re.compile(r"(?<![\w`]):(?:\w+:)?(\w+):`~?([^`]+?)(?: <[\w./#-]+>)?`")
+_NAMED_LINK = re.compile(r"(?<![`\w])`([^`<>]+)`__?(?![\w`])")
 _LINK = re.compile(r"(?<!`)`([^`<>]+?) ?<(https?://[^`<> ]+)>`__?")
 
 
@@ -56,12 +58,24 @@ def _is_section_heading(line: str) -> bool:
 def from_rest_blocks(lines: Lines) -> None:
     for at, line in lines.open():
         if directive := _DIRECTIVE.match(line):
-            _convert_directive(lines, at, directive[1], directive[2], directive[3].strip())
+            _convert_directive(lines, at, directive[1], directive[2].lower(), directive[3].strip())
         elif _TARGET_OR_COMMENT.match(line):
             lines.replace(range(at, lines.under(at).stop), {})
         elif line.endswith("::") and lines.is_blank(at + 1) and (body := lines.under(at)):
             lines.text[at] = "" if line.strip() == "::" else line[:-1]
             _fence(lines, body[1:], "", " " * indent(line))
+
+
+def mend_lists(lines: Lines) -> None:
+    """Markdown would take a list that is indented under a paragraph for code, or for more of the paragraph."""
+    in_list = False
+    for at, line in lines.open():
+        if line.strip() and not indent(line):
+            in_list = bool(_ITEM.match(line)) or (in_list and not lines.is_blank(at - 1))
+            body = lines.under(at)
+            first = next((lines.text[below] for below in body if not lines.is_blank(below)), "")
+            if not in_list and indent(first) >= 4 and _ITEM.match(first) and lines.finished.isdisjoint(body):
+                lines.dedent(body)
 
 
 def from_rest_inline(lines: Lines) -> None:
@@ -70,7 +84,7 @@ def from_rest_inline(lines: Lines) -> None:
 
 
 def inline(text: str) -> str:
-    linked = _LINK.sub(r"[\1](\2)", text)
+    linked = _NAMED_LINK.sub(r"\1", _LINK.sub(r"[\1](\2)", text))
     return _ROLE.sub(lambda role: f"${role[2]}$" if role[1] == "math" else f"`{role[2]}`", linked)
 
 

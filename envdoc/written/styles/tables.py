@@ -61,7 +61,10 @@ def _parse(lines: Lines, span: range) -> Rows | None:
     rows: Rows = {}
     at = span.start
     for row in document.findall(nodes.row):
-        cells = [" ".join(part.rawsource for part in cell.findall(nodes.paragraph)) for cell in row.children]
+        texts = (cell.findall(nodes.TextElement) for cell in row.children)
+        cells = [
+            "\n".join(part.rawsource for part in parts if part.tagname in ("paragraph", "line")) for parts in texts
+        ]
         opening = next((cell.split("\n")[0] for cell in cells if cell), "")
         holds_it = re.compile(rf"(?<![\w:-]){re.escape(opening)}(?!\w)")
         found = next((each for each in range(at + 1, span.stop) if _opens_row(lines.text[each], holds_it)), None)
