@@ -141,8 +141,8 @@ def _label(feature: Feature, found: Counterpart, source: Feature, is_stack: bool
     label = source.labels.get(found.index)
     part = source.key.partition(".")[2]
     part = f"part {part}" if part.isdigit() else part
-    if part and source.key != feature.key and source.layout == "each":  # flattening loses the name of a Dict's part
-        place = part if source.rows == 1 else f"{part}[{found.index}]"
+    if part and source.key != feature.key and source.finest.layout == "each":  # flattening loses a Dict's keys
+        place = part if source.rows == 1 else part + source.subscript(found.index)
         label = (
             label.model_copy(update={"name": f"{part}: {label.name}"}) if label else Label(name=place, source="space")
         )

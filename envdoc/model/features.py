@@ -9,7 +9,10 @@ from envdoc.model.base import Number, Record
 
 STATISTICS = ("min", "max", "mean", "std", "q01", "q99")
 MAX_ROWS = 4096  # a larger array is summarised, not listed
-Layout = Literal["each", "channel", "pooled"]
+MAX_COLOURS = 4
+MAX_CHANNELS, MAX_CHANNELS_OF_SQUARE = 32, 256
+# What one row stands for: a cell, a column or a row of a 2-D array, a channel, or all cells.
+Layout = Literal["each", "column", "row", "channel", "pooled"]
 
 
 class Stats(Record):
@@ -55,6 +58,7 @@ class Feature(Record):
     bytes: int | None = None
     continuous: bool | None = None
     layout: Layout = "each"
+    axis: int | None = Field(default=None, lt=0)  # of an env's array: the one that its rows run along, from the end
     rows: int = Field(default=1, ge=0, le=MAX_ROWS)
     low: list[Number] = []  # one value if uniform, else one per row
     high: list[Number] = []
@@ -62,11 +66,14 @@ class Feature(Record):
     labels: dict[int, Label] = {}
     meanings: dict[int, Label] = {}
     stats: Stats | None = None
+    cells: "Feature | None" = None  # the same with a row for each cell, where rows sum up an array that is no picture
 
     @model_validator(mode="after")
     def _bounds_fit_rows(self) -> Self:
         if bool(self.low) != bool(self.high) or not {len(self.low), len(self.high)} <= {0, 1, self.rows}:
             raise ValueError("low and high need one value, or one per row")
+        if self.axis and -self.axis > len(self.shape or []):
+            raise ValueError("axis is not one of the shape's")
         return self
 
     @property
@@ -78,6 +85,11 @@ class Feature(Record):
         return self.key.partition(".")[0]
 
     @property
+    def finest(self) -> "Feature":
+        """The feature in as much detail as was measured."""
+        return self.cells or self
+
+    @property
     def values(self) -> range:
         """The values of a Discrete."""
         return range(int(self.low[0]), int(self.high[0]) + 1) if self.kind == "Discrete" and self.low else range(0)
@@ -86,6 +98,14 @@ class Feature(Record):
         if not self.low:
             return None, None
         return self.low[min(row, len(self.low) - 1)], self.high[min(row, len(self.high) - 1)]
+
+    def subscript(self, row: int) -> str:
+        """What a row covers, such as `[3]`, or `[:, 3]` for a column."""
+        if self.axis is None:
+            return "" if self.layout == "pooled" else f"[{row}]"
+        indices = [":"] * len(self.shape or [])
+        indices[self.axis] = str(row)
+        return f"[{', '.join(indices)}]"
 
 
 class Space(Record):
@@ -98,10 +118,16 @@ class Space(Record):
 
 
 def channel_axis(shape: tuple[int, ...]) -> int | None:
-    """The axis that holds an image's channels: the last or the first of the final three."""
-    if len(shape) < 3:
+    """The axis that holds the channels of an image or a board: the last or the first of the final three."""
+    if len(shape) < 3 or 0 in shape:
         return None
-    return next((axis for axis in (-1, -3) if 0 < shape[axis] <= 4), None)
+    first, middle, last = shape[-3:]
+    if first == middle != last and last <= MAX_CHANNELS_OF_SQUARE:  # two equal sides are the height and the width
+        return -1
+    if first != middle == last and first <= MAX_CHANNELS_OF_SQUARE:
+        return -3
+    axis = -1 if last <= max(first, MAX_COLOURS) else -3
+    return axis if shape[axis] <= MAX_CHANNELS else None
 
 
 class Counterpart(Record):

@@ -30,8 +30,15 @@ class LeafSpace(Record):
         within = f" in a {feature.within}" if feature.within else ""
         if not feature.low or feature.kind == "Discrete":
             return cls(type=feature.text + within)
-        bounds = bound_in(as_text(feature.low)), bound_in(as_text(feature.high))
+        bounds = bound_in(as_text(feature.finest.low)), bound_in(as_text(feature.finest.high))
         return cls(type=f"{feature.kind} {wording.shape(feature.shape)} {feature.dtype}{within}", bounds=bounds)
+
+    def is_as_wide_as(self, feature: Feature) -> bool:
+        """Whether the feature has this type, and the same least and greatest bound."""
+        match self.bounds:
+            case list(low), list(high) if self.type == self.of(feature).type:
+                return as_text([min(low), max(high)]) == as_text([min(feature.low), max(feature.high)])
+        return False
 
 
 class Specification(Record):

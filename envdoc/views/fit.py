@@ -51,6 +51,7 @@ def fit(dataset: Dataset, env: Env) -> list[Line]:
             lines.append(Line(subject, feature.key, feature.text, None, differs=False))
             continue
         matched.add(leaf.key)
+        leaf = leaf.finest
         misfits = not _same_shape(feature, leaf)
         lines.append(Line(subject, feature.key, feature.text, leaf.text, misfits))
         if not misfits and feature.layout == leaf.layout == "each":
@@ -77,6 +78,8 @@ def dataset_key(leaf: Feature, env: Env) -> str:
 
 def image_shape(feature: Feature) -> list[int] | None:
     """An image's shape with its channels last, or None for what is no image. A grey one gets one channel."""
+    if feature.cells:
+        return None
     shape = feature.shape or []
     is_grey = feature.layout == "pooled" and feature.dtype == "uint8"
     if len(shape) == 2 and (is_grey or feature.layout == "channel"):
@@ -94,14 +97,14 @@ def _counterpart(feature: Feature, env: Env) -> Feature | None:
 
 
 def _same_shape(feature: Feature, leaf: Feature) -> bool:
-    if leaf.shape is None:
+    if leaf.shape is None or leaf.shape == feature.shape:
         return True
     if feature.shape is None:  # slices alone give only a least size
         return feature.rows <= (leaf.size or 0) or feature.layout != "each"
     if "channel" in (feature.layout, leaf.layout):
         stored, observed = image_shape(feature) or feature.shape, image_shape(leaf) or leaf.shape
         return stored == observed or (observed[-1:] == [1] and stored == [*observed[:-1], 3])  # grey is kept as RGB
-    return feature.shape == leaf.shape or (feature.size == leaf.size and min(len(feature.shape), len(leaf.shape)) <= 1)
+    return feature.size == leaf.size and min(len(feature.shape), len(leaf.shape)) <= 1
 
 
 def _ranges(subject: str, feature: Feature, leaf: Feature) -> list[Line]:

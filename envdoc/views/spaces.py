@@ -94,7 +94,7 @@ def at_reset(env: Env) -> Grid:
         part = {"Part": Verbatim(leaf.key.partition(".")[2]) if len(leaves) > 1 else None}
         for row, (least, most) in enumerate(zip(start.min, start.max, strict=False)):
             place = _place(leaf, row)
-            index = place.get("Index") if "Channel" not in place else f"channel {row}"
+            index = place.get("Index", f"{leaf.layout} {row}")
             rows.append(part | {"Index": index, "Name": place["Name"], "At reset": wording.interval(least, most)})
     return grid(rows)
 
@@ -102,10 +102,18 @@ def at_reset(env: Env) -> Grid:
 def _place(feature: Feature, row: int) -> dict[str, str | None]:
     """The cells that say which dimension a row is."""
     name = feature.labels[row].name if row in feature.labels else None
-    if feature.layout == "channel":
-        return {"Channel": str(row), "Name": name}
     is_whole = feature.layout == "pooled" and feature.rows == 1
-    return {"Index": "all" if is_whole else None if feature.kind == "Discrete" else str(row), "Name": name}
+    index = "all" if is_whole else None if feature.kind == "Discrete" else str(row)
+    return {index_heading(feature): index, "Name": name}
+
+
+def row_noun(feature: Feature) -> str:
+    """What one row of the feature's table stands for."""
+    return "dimension" if feature.layout in ("each", "pooled") else feature.layout
+
+
+def index_heading(feature: Feature) -> str:
+    return "Index" if feature.layout in ("each", "pooled") else feature.layout.capitalize()
 
 
 def whole_range(feature: Feature) -> str | None:
@@ -141,7 +149,7 @@ def _kind(part: Feature) -> str:
 def _is_image(box: Feature) -> bool:
     """Whether the Box has a height and a width: pixels, a stack of frames, or a grid with channels."""
     shape = tuple(box.shape or ())
-    if box.layout == "channel":
+    if box.finest.layout == "channel":
         return True
     if box.dtype != "uint8" or sum(side >= MIN_IMAGE_SIDE for side in shape) < 2:
         return False

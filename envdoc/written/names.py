@@ -52,7 +52,7 @@ def with_written_names(features: list[Feature], markdown: str, source: str, has_
         fitting = [other for other, its in tables if its.key == feature.key and other.rows.keys() == wanted]
         is_only = sum(its.key == feature.key for _, its in tables) == 1
         partly = is_only and not has_kwargs and not feature.values and 0 in found.rows and found.rows.keys() < wanted
-        if feature.layout == "each" and (fitting == [found] or partly):
+        if (feature.layout in ("each", "column") and fitting == [found]) or (feature.layout == "each" and partly):
             by_key[feature.key] = renamed(by_key[feature.key], _labels(found, source))
     action = by_key.get("action")
     if action and action.values and not any(label.source == source for label in action.meanings.values()):

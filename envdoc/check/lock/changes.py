@@ -12,7 +12,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
-from envdoc.model.specification import Specification, same_kwarg
+from envdoc.model.specification import LeafSpace, Specification, same_kwarg
 from envdoc.plumbing import wording
 from envdoc.views import comparable
 
@@ -86,12 +86,24 @@ def _findings(entry: LockedEnv | None, env: Env) -> Iterator[Finding]:
 
 
 def _changes(entry: LockedEnv, spec: Specification, env: Env) -> Iterator[Change]:
+    if "channel bounds" in entry.unrecorded:
+        spec = _with_channel_bounds(spec, env)
     yield from _of_specification(spec, env, compares_dt="dt" not in entry.unrecorded)
     if entry.has_other_limit(env):
         yield _was_and_is("the time limit", _limit(entry.limit), _limit(time_limit(env)))
     # With other spaces the runs differ anyway. They still tell this change from the next.
     has_same_spaces = Specification.of(env).spaces.items() <= spec.spaces.items()
     yield from (change if has_same_spaces else Change(change.key) for change in runs.changes(entry, env))
+
+
+def _with_channel_bounds(locked: Specification, env: Env) -> Specification:
+    """Takes over today's bounds of each summed-up array whose widest bounds are as they were locked."""
+    same = {
+        feature.key: LeafSpace.of(feature)
+        for feature in env.features
+        if feature.finest.layout != "each" and (was := locked.spaces.get(feature.key)) and was.is_as_wide_as(feature)
+    }
+    return locked.model_copy(update={"spaces": locked.spaces | same})
 
 
 def _of_specification(locked: Specification, env: Env, compares_dt: bool) -> Iterator[Change]:

@@ -9,7 +9,7 @@ from envdoc.model.specification import Specification
 
 # The fewest and most steps, or just the steps. A range over the seeds that were tried depends on how many they were.
 TimeLimit = list[int] | Literal["varies", "none found"]
-Unrecorded = Literal["whole runs", "variants", "dt"]
+Unrecorded = Literal["whole runs", "variants", "dt", "channel bounds"]
 
 
 class LockedEnv(Record):

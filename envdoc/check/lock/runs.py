@@ -130,7 +130,7 @@ def _name(reading: Reading, env: Env) -> str:
     if reading.area:
         return f"the mean of channel {reading.row} in the {reading.area} of {feature.key}"
     place = f"{feature.key}[{reading.row}]" if feature.shape else feature.key
-    return f"{label.name} ({place})" if (label := feature.labels.get(reading.row)) else place
+    return f"{label.name} ({place})" if (label := feature.finest.labels.get(reading.row)) else place
 
 
 def _how_to_repeat(run: Fingerprint, found: Difference) -> str:

@@ -108,9 +108,15 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
 
 def _judge_cell(cell: Cell, is_max: bool, env: Env) -> Verdict | None:
     feature, rows = cell.table.feature(env.features), cell.table.rows.keys()
-    if not feature or feature.kind != "Box" or feature.layout != "each":
+    if not feature or feature.kind != "Box":
         return None
     others = [rival for rival in cell.rivals if rival.feature(env.features) is feature]
+    if feature.cells and len(rows) == feature.cells.rows:
+        feature = feature.cells
+    # The rows of any other table about a larger array might be its cells, or lie along another axis.
+    lists_the_columns = feature.layout in ("column", "row") and len(rows) == feature.rows and not feature.bounds_vary
+    if feature.layout != "each" and not lists_the_columns:
+        return None
     # Of several tables for one space, only the one that alone fits it is surely about it.
     if others and (rows != set(range(feature.rows)) or any(rival.rows.keys() == rows for rival in others)):
         return None
@@ -137,8 +143,9 @@ def _judge_box(box: PrintedSpace, leaves: list[Feature]) -> Verdict | None:
     """A Box of another shape is `wrong-space`'s to report."""
     if not leaves or not box.low or not box.high:
         return None
+    forms = [form for leaf in leaves for form in (leaf, leaf.finest)]
     holds = any(
-        _agree(box.low, leaf.low, min(leaf.low)) and _agree(box.high, leaf.high, max(leaf.high)) for leaf in leaves
+        _agree(box.low, form.low, min(form.low)) and _agree(box.high, form.high, max(form.high)) for form in forms
     )
     return Verdict(holds, f"it is {leaves[0].text}")
 

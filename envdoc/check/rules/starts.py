@@ -106,13 +106,13 @@ def _claim(sentence: Sentence, found: re.Match[str], about: str, stated: str, in
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     start: StatedStart = claim.value
     leaves = env.leaves("observation")
-    if not env.starts or len(leaves) != 1 or leaves[0].layout != "each":
+    if not env.starts or len(leaves) != 1:
         return None
     leaf, seen = leaves[0], env.starts.features.get(leaves[0].key)
     rows = _rows(start, leaf)
     if not seen or not rows or (start.name and not _can_hold(leaf, rows[0], start.interval)):
         return None
-    outside = [found for row in rows if (found := _outside(seen, row, start.interval))]
+    outside = [found for row in rows if (found := _outside(leaf, seen, row, start.interval))]
     if not outside:
         met = [
             value for row in rows for value in (*seen.min[row : row + 1], *seen.max[row : row + 1]) if value is not None
@@ -123,6 +123,8 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
 
 def _rows(start: StatedStart, leaf: Feature) -> list[int]:
     """The dimensions that the statement is surely about."""
+    if leaf.layout != "each" and (start.name or start.row is not None):  # it may be about one cell of a row
+        return []
     if start.name:
         wanted = _words(start.name)
         names = {row: _words(label.name) for row, label in leaf.labels.items()}
@@ -146,12 +148,12 @@ def _can_hold(leaf: Feature, row: int, stated: Interval) -> bool:
     return space.contains(stated.low.number) or space.contains(stated.high.number)
 
 
-def _outside(seen: StartRange, row: int, stated: Interval) -> str | None:
+def _outside(leaf: Feature, seen: StartRange, row: int, stated: Interval) -> str | None:
     for values, seeds in ((seen.min, seen.min_seeds), (seen.max, seen.max_seeds)):
         value = values[row] if row < len(values) else None
         if value is not None and not stated.contains(value):
             reset = f"reset(seed={seeds[row]})" if row < len(seeds) else "a reset"
-            return f"{reset} gave {wording.number(value, 6)} for observation[{row}]"
+            return f"{reset} gave {wording.number(value, 6)} for observation{leaf.subscript(row)}"
     return None
 
 

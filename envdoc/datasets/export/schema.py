@@ -90,7 +90,7 @@ class Schema:
 
 def lay_out(env: Env, sample: Sample, holds_images: bool) -> Schema:
     left_out = [leaf for leaf in env.leaves("observation") if _is_left_out(leaf, holds_images)]
-    fields = [_field(leaf, env) for leaf in env.features if leaf not in left_out and leaf.size != 0]
+    fields = [_field(leaf.finest, env) for leaf in env.features if leaf not in left_out and leaf.size != 0]
     for key, times in Counter(field.key for field in fields).items():
         if times > 1:
             raise CannotHold(key, "two parts of the spaces would both have that name")

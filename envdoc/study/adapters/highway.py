@@ -48,7 +48,8 @@ class Highway(Adapter):
             and is_kinematics
             and feature.shape == [observer.vehicles_count, len(observer.features)]
         ):
-            names = [f"vehicle {row}: {name}" for row in range(observer.vehicles_count) for name in observer.features]
+            cells = [f"vehicle {row}: {name}" for row in range(observer.vehicles_count) for name in observer.features]
+            names = {"each": cells, "column": observer.features}.get(feature.layout, [])
             labels = {row: Label(name=name, source="its observation type") for row, name in enumerate(names)}
             return feature.model_copy(update={"labels": labels})
         return feature

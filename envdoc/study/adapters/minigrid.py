@@ -27,7 +27,7 @@ class Minigrid(Adapter):
             self._is_grid_encoding = observation["image"].shape == (env.agent_view_size, env.agent_view_size, 3)
 
     def name_dimensions(self, env: Any, feature: Feature) -> Feature:
-        if feature.key != "observation.image" or feature.layout != "channel" or not self._is_grid_encoding:
+        if feature.key != "observation.image" or feature.axis != -1 or not self._is_grid_encoding:
             return feature
         labels = {row: Label(name=name, source="Minigrid's grid encoding") for row, name in enumerate(CHANNELS)}
         return feature.model_copy(update={"labels": labels})

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from envdoc.model.features import MAX_ROWS, Counterpart, channel_axis
+from envdoc.model.features import MAX_ROWS, Counterpart
 from envdoc.study.play import spaces
 from envdoc.study.play.spaces import Leaf
 from envdoc.study.play.subject import Subject
@@ -63,10 +63,10 @@ class Signals:
             first, last = (self._source(series[:, corner, row]) for corner in (0, 1))
             if not first or not last or (first.key, first.index) != (last.key, last.index):
                 continue
-            source = self._leaves[last.key].feature
+            source = self._leaves[last.key].feature.finest
             # A grey pixel may follow one colour, and one flag of a one-hot code follows its Discrete.
             must_be_equal = source.layout != "each" or source.kind != "Box"
-            if source.layout == leaf.feature.layout and not (last.transformed and must_be_equal):
+            if source.layout == leaf.feature.finest.layout and not (last.transformed and must_be_equal):
                 pools_a_stack = first.age != last.age
                 yield row, last.model_copy(update={"age": 0}) if pools_a_stack else last
 
@@ -113,7 +113,8 @@ def _shaped(leaf: Leaf, rows: Array) -> Any:
     if feature.layout == "each":
         value = rows.reshape(shape)
     else:
-        value = np.broadcast_to(rows[:, None, None] if channel_axis(shape) == -3 else rows, shape)
+        later_axes = -(feature.axis or -1) - 1
+        value = np.broadcast_to(rows.reshape(-1, *[1] * later_axes), shape)
     return value.astype(feature.dtype)[()]
 
 

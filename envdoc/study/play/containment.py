@@ -77,6 +77,7 @@ def _misfit(leaf: Leaf, value: Any) -> str:
     if len(beyond := np.flatnonzero(~((array >= low) & (array <= high)))):
         at = beyond[0]
         allowed = f"{number(low.flat[at])} to {number(high.flat[at])}"
-        place = f"{feature.key}[{at}]" if array.ndim else feature.key
+        indices = ", ".join(map(str, np.unravel_index(at, array.shape)))
+        place = f"{feature.key}[{indices}]" if array.ndim else feature.key
         return f"{place} was {array.flat[at]!s}, outside {allowed}"
     return f"{feature.key} had dtype {array.dtype}, and its space has {feature.dtype}"

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from envdoc.model.features import Feature, channel_axis
+from envdoc.model.features import MAX_COLOURS, Feature
 from envdoc.model.fingerprints import ENDS, Checkpoint, Reading, Tolerance
 from envdoc.study.play.events import Event
 from envdoc.study.play.spaces import MISSHAPEN, Leaf
@@ -71,7 +71,7 @@ class Exact:
 
 class Portable:
     def __init__(self, observed: list[Leaf]) -> None:
-        observed = sorted(observed, key=_key)
+        observed = sorted((leaf.finest for leaf in observed), key=_key)
         fixed = [leaf for leaf in observed if leaf.feature.low and not leaf.feature.within]
         scalars = [(leaf, row) for leaf in fixed if leaf.feature.layout == "each" for row in range(leaf.feature.rows)]
         self._scalars = scalars[:MAX_SCALARS]
@@ -81,9 +81,9 @@ class Portable:
         self._signed = [leaf for leaf in observed if not _is_large(leaf)]
         self.readings = [Reading(feature=_key(leaf), row=row) for leaf, row in self._scalars]
         for leaf in self._pictures:
-            pixels = (leaf.feature.size or 0) / leaf.feature.rows / len(QUARTERS)
-            slack = LOOSE_PIXELS * min(leaf.feature.high[0], 255) / pixels
-            rows = range(leaf.feature.rows)
+            rows = range(_colours(leaf.feature))
+            pixels = (leaf.feature.size or 0) / len(rows) / len(QUARTERS)
+            slack = LOOSE_PIXELS * min(max(leaf.feature.high), 255) / pixels
             self.readings += [Reading(feature=_key(leaf), row=r, area=a, slack=slack) for a in QUARTERS for r in rows]
 
     def checkpoint(self, event: Event) -> Checkpoint:
@@ -174,7 +174,7 @@ def _slack_of_large_array(shades: NDArray[Any], feature: Feature) -> float:
     if not _may_be_drawn(feature) or (feature.dtype == "uint8" and peak <= MAX_BOARD_CODE):
         return rounding
     drawn = np.count_nonzero(shades != shades[0]) or shades.size * bool(shades[0])
-    return rounding + peak * min(LOOSE_PIXELS * feature.rows, drawn // DRAWN_PER_LOOSE)
+    return rounding + peak * min(LOOSE_PIXELS * _colours(feature), drawn // DRAWN_PER_LOOSE)
 
 
 @cache
@@ -227,14 +227,25 @@ def _is_large(leaf: Leaf) -> bool:
 def _may_be_drawn(feature: Feature) -> bool:
     """Whether a large array has the form of a picture. A board or a table of readings has no pixel that may differ."""
     shape = tuple(feature.shape or ())
-    has_shades = feature.dtype == "uint8" or (channel_axis(shape) is not None and max(feature.high) in (1, 255))
+    has_shades = feature.dtype == "uint8" or (_colour_axis(shape) is not None and max(feature.high) in (1, 255))
     return has_shades and sum(side >= MIN_PICTURE_SIDE for side in shape) >= 2 and min(feature.low) >= -1
+
+
+def _colour_axis(shape: tuple[int, ...]) -> int | None:
+    """Where a fingerprint takes a picture's colours to be. A page may guess better, but this has to stay."""
+    return next((axis for axis in (-1, -3) if len(shape) >= 3 and shape[axis] <= MAX_COLOURS), None)
+
+
+def _colours(picture: Feature) -> int:
+    shape = tuple(picture.shape or ())
+    axis = _colour_axis(shape)
+    return 1 if axis is None else shape[axis]
 
 
 def _quarter_means(picture: Any) -> list[float]:
     """The mean of each channel in each quarter, which a flip or a swap of channels changes."""
     pixels: NDArray[Any] = np.asarray(picture)
-    axis = channel_axis(pixels.shape)
+    axis = _colour_axis(pixels.shape)
     pixels = pixels[..., None] if axis is None else np.moveaxis(pixels, axis, -1)
     quarters = [quarter for half in np.array_split(pixels, 2, axis=-3) for quarter in np.array_split(half, 2, axis=-2)]
     return [float(quarter[..., channel].mean()) for quarter in quarters for channel in range(pixels.shape[-1])]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,9 @@ from gymnasium import spaces
 from gymnasium.vector.utils import batch_space, iterate
 from numpy.typing import NDArray
 
-from envdoc.model.features import MAX_ROWS, Feature, Layout, Space, channel_axis
+from envdoc.model.features import Feature, Space
 from envdoc.plumbing import wording
+from envdoc.study.play import layouts
 from envdoc.study.values import number
 
 MANY_STATES = 1_000_000  # an integer Box with more counts as continuous
@@ -40,7 +41,13 @@ class Leaf:
 
     def table(self, value: Any) -> NDArray[Any]:
         """One value as an array with a column for each of the feature's rows."""
-        return _columns(np.asarray(value), tuple(self.feature.shape or ()), self.feature.layout)
+        feature = self.feature
+        return layouts.Rows(feature.layout, feature.axis).table(np.asarray(value), tuple(feature.shape or ()))
+
+    @property
+    def finest(self) -> "Leaf":
+        """The leaf with a row for each cell, unless it is a picture or huge."""
+        return replace(self, feature=self.feature.finest)
 
 
 def all_leaves(env: gym.Env[Any, Any]) -> list[Leaf]:
@@ -126,40 +133,32 @@ def _feature(space: spaces.Space[Any], key: str, within: str | None) -> Feature:
         continuous = False if isinstance(space, spaces.Text) else None
         return Feature(**named, dtype="str" if is_text else None, continuous=continuous)
     low, high = bounds(space)
-    shape, dtype = low.shape, np.dtype(space.dtype)
-    layout = _layout(space, shape, dtype)
-    lows, highs = _columns(low, shape, layout), _columns(high, shape, layout)
+    dtype, is_box = np.dtype(space.dtype), isinstance(space, spaces.Box)
+    named |= {
+        "dtype": dtype.name,
+        "shape": list(low.shape),
+        "bytes": low.size * dtype.itemsize,
+        "continuous": is_box and (dtype.kind == "f" or _has_many_states(low, high)),
+    }
+    rows, cells = layouts.choose(low, high, dtype, is_box), None
+    if rows != layouts.EACH and layouts.has_cells(low.shape, dtype, is_box):
+        cells = Feature(**named, **_in_rows(layouts.EACH, low, high))
+    return Feature(**named, **_in_rows(rows, low, high), cells=cells)
+
+
+def _in_rows(rows: layouts.Rows, low: NDArray[Any], high: NDArray[Any]) -> dict[str, Any]:
+    """The fields of a feature that depend on its layout."""
+    lows, highs = rows.table(low, low.shape), rows.table(high, high.shape)
     uniform = _is_uniform(low) and _is_uniform(high)
     row_lows, row_highs = (low.flat[:1], high.flat[:1]) if uniform else (lows.min(0), highs.max(0))
-    return Feature(
-        **named,
-        dtype=dtype.name,
-        shape=list(shape),
-        bytes=low.size * dtype.itemsize,
-        continuous=isinstance(space, spaces.Box) and (dtype.kind == "f" or _has_many_states(low, high)),
-        layout=layout,
-        rows=lows.shape[1],
-        low=[number(value) or 0 for value in row_lows],
-        high=[number(value) or 0 for value in row_highs],
-        bounds_vary=not uniform and bool((lows != row_lows).any() or (highs != row_highs).any()),
-    )
-
-
-def _layout(space: spaces.Space[Any], shape: tuple[int, ...], dtype: np.dtype[Any]) -> Layout:
-    """Whether an array gets a row for each scalar, one for each channel of an image, or one for all."""
-    size, is_bytes = math.prod(shape), dtype == np.uint8
-    if isinstance(space, spaces.Box) and channel_axis(shape) is not None and (is_bytes or size > 256):
-        return "channel"
-    is_grey_image = is_bytes and len(shape) == 2 and size > 1024
-    return "pooled" if size > MAX_ROWS or is_grey_image else "each"
-
-
-def _columns(array: NDArray[Any], shape: tuple[int, ...], layout: Layout) -> NDArray[Any]:
-    if layout == "channel":
-        axis = channel_axis(shape) or -1
-        pixels = array.reshape(shape)
-        return (pixels if axis == -1 else np.moveaxis(pixels, axis, -1)).reshape(-1, shape[axis])
-    return array.reshape((math.prod(shape), 1) if layout == "pooled" else (1, math.prod(shape)))
+    return {
+        "layout": rows.layout,
+        "axis": rows.axis,
+        "rows": lows.shape[1],
+        "low": [number(value) or 0 for value in row_lows],
+        "high": [number(value) or 0 for value in row_highs],
+        "bounds_vary": not uniform and bool((lows != row_lows).any() or (highs != row_highs).any()),
+    }
 
 
 def _is_uniform(array: NDArray[Any]) -> bool:

@@ -37,7 +37,7 @@ class Cells:
     """Sorts states into cells, so that the search can tell a new one from one that it has seen."""
 
     def __init__(self, subject: Subject, sampled: dict[str, NDArray[np.float64]]) -> None:
-        """`sampled` has the values that the sample met, for each feature with a row per scalar."""
+        """`sampled` has the values that the sample met, for each feature whose cells are measured one by one."""
         self._subject = subject
         observed = subject.observed
         self._numeric = [leaf for leaf in observed if leaf.feature.key in sampled and not leaf.feature.within]

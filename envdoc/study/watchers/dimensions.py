@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from envdoc.model.features import Feature
+from envdoc.model.features import Feature, Layout
 from envdoc.study.draft import Draft
 from envdoc.study.play.events import Event
 from envdoc.study.play.spaces import MISSHAPEN, Leaf
@@ -19,7 +19,8 @@ class Dimensions(Watcher):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         numeric = [leaf for leaf in subject.leaves if leaf.feature.low]
-        self._columns = {leaf.feature.key: _accumulator(leaf.feature) for leaf in numeric}
+        numeric += [leaf.finest for leaf in numeric if leaf.feature.cells]
+        self._columns = {_name(leaf.feature): _accumulator(leaf.feature) for leaf in numeric}
         self._observed = [leaf for leaf in numeric if leaf.feature.role == "observation"]
         self._acted = [leaf for leaf in numeric if leaf.feature.role == "action"]
         self._was_reset = False
@@ -36,24 +37,28 @@ class Dimensions(Watcher):
             draft.features = list(map(self._described, draft.features))
 
     def sampled(self) -> dict[str, NDArray[np.float64]]:
-        """The values that were observed, for each feature that has a row for each scalar."""
+        """The values that were observed, for each feature whose cells are measured one by one."""
         keys = [leaf.feature.key for leaf in self._observed if leaf.feature.layout == "each"]
-        kept = {key: columns.kept() for key in keys if isinstance(columns := self._columns[key], Moments)}
+        kept = {key: columns.kept() for key in keys if isinstance(columns := self._columns[key, "each"], Moments)}
         return {key: values for key, values in kept.items() if values.size}
 
     def _measure(self, leaves: list[Leaf], whole: Any) -> None:
         for leaf in leaves:
             with contextlib.suppress(*MISSHAPEN):  # reported as outside its space
                 for value in leaf.pick(whole):
-                    self._columns[leaf.feature.key].add(leaf.table(value))
+                    self._columns[_name(leaf.feature)].add(leaf.table(value))
 
     def _described(self, feature: Feature) -> Feature:
-        columns = self._columns.get(feature.key)
-        measured = feature.model_copy(update={"stats": columns and columns.result()})
+        columns, cells = self._columns.get(_name(feature)), feature.cells and self._described(feature.cells)
+        measured = feature.model_copy(update={"stats": columns and columns.result(), "cells": cells})
         return self.subject.adapter.name_dimensions(self.subject.env.unwrapped, measured)
 
 
+def _name(feature: Feature) -> tuple[str, Layout]:
+    return feature.key, feature.layout
+
+
 def _accumulator(feature: Feature) -> Moments | PixelCounts:
-    if feature.layout != "each" and feature.dtype == "uint8":
+    if feature.finest.layout != "each" and feature.dtype == "uint8":
         return PixelCounts(feature.rows)
     return Moments(feature.rows, feature.dtype or "float64")

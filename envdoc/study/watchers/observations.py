@@ -69,9 +69,10 @@ class _Range:
     def add(self, seed: int, observation: Any) -> None:
         with contextlib.suppress(*MISSHAPEN):
             for value in self._leaf.pick(observation):
-                (row,) = self._leaf.table(value)
-                self._least_seeds[row < self._least] = self._greatest_seeds[row > self._greatest] = seed
-                self._least, self._greatest = np.fmin(self._least, row), np.fmax(self._greatest, row)
+                table = self._leaf.table(value)
+                least, greatest = np.fmin.reduce(table), np.fmax.reduce(table)
+                self._least_seeds[least < self._least] = self._greatest_seeds[greatest > self._greatest] = seed
+                self._least, self._greatest = np.fmin(self._least, least), np.fmax(self._greatest, greatest)
 
     def result(self) -> StartRange:
         is_small = self._leaf.feature.rows <= MAX_ROWS_WITH_SEEDS
@@ -90,7 +91,7 @@ class ExtremeWatch(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._leaves = [leaf for leaf in _listed(subject) if leaf.feature.rows <= MAX_DIMENSIONS]
+        self._leaves = [leaf.finest for leaf in _listed(subject) if leaf.feature.finest.rows <= MAX_DIMENSIONS]
         self._aims = [
             (Aim("observation-extreme", (row, "least")), Aim("observation-extreme", (row, "greatest")))
             for row in range(min(MAX_DIMENSIONS, sum(leaf.feature.rows for leaf in self._leaves)))
@@ -108,11 +109,11 @@ class ExtremeWatch(Watcher):
 
 
 def _listed(subject: Subject) -> list[Leaf]:
-    """The parts of the observation that always have the same numbers, and a row for each."""
+    """The parts of the observation that always have the same numbers, and are no pictures."""
     return [
         leaf
         for leaf in subject.observed
-        if leaf.feature.layout == "each" and leaf.feature.low and not leaf.feature.within
+        if leaf.feature.finest.layout == "each" and leaf.feature.low and not leaf.feature.within
     ]
 
 
