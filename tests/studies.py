@@ -20,6 +20,7 @@ from envdoc.study import jobs
 from envdoc.study.draft import Draft
 from envdoc.study.experiments import generators
 from envdoc.study.play.subject import Setting
+from envdoc.study.search.confirming import BadRestore
 
 QUICK = {"steps": 300, "search": 3000, "cutoffs": {}}  # with no clock, so that a busy machine changes nothing
 SUITE_OF = {"walk": "behaviour_envs", "sub": "subtle_envs", "doc": "documented_envs", "far": "distant_envs"}
@@ -28,8 +29,11 @@ SUITE_OF = {"walk": "behaviour_envs", "sub": "subtle_envs", "doc": "documented_e
 def draft_of(make, job, id="Mine-v0", suite="mine", **setting):
     """All that a job finds."""
     draft = Draft(suite=suite, spec=Registration(id=id, name=id), depth="full")
-    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-        jobs.run(job, make, draft, Setting(on_made=lambda _: generators.settle(), **setting))
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            jobs.run(job, make, draft, Setting(on_made=lambda _: generators.settle(), **setting))
+    except BadRestore:  # as the prober does
+        return draft_of(make, job.model_copy(update={"may_restore": False}), id, suite, **setting)
     return draft
 
 

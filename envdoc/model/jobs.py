@@ -20,6 +20,12 @@ class Timed(Record):
     cutoffs: dict[str, int] | None = None  # from a lock, in place of the budget
 
 
+class Searching(Timed):
+    """A job that searches the env. One that fails after it has restored a state is done again without that."""
+
+    may_restore: bool = True
+
+
 class NotedPolicy(Record):
     """A function from an observation to an action, which a note names."""
 
@@ -27,7 +33,7 @@ class NotedPolicy(Record):
     folder: str = ""  # its module may stand beside the note
 
 
-class Study(Timed):
+class Study(Searching):
     """Finds an env's facts."""
 
     kind: Literal["study"] = "study"
@@ -55,7 +61,7 @@ class RepeatSample(Timed):
     actions: dict[int, str]  # by the step of a checkpoint, a digest of the actions up to it
 
 
-class LockRuns(Timed):
+class LockRuns(Searching):
     """Chooses the runs that a lock should hold, and fingerprints them."""
 
     kind: Literal["lock"] = "lock"
@@ -94,4 +100,5 @@ class Extras(Record):
 
     pictures: dict[str, str] = {}  # base64
     repeat: RepeatSample | None = None  # the job that should follow a study
+    has_restored: bool = False  # the search put the env into a state that play may be unable to reach
     contact: str | None = None  # what an env that was held back had opened; an address may be private

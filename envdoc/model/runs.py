@@ -123,6 +123,7 @@ class Reached(Record):
     """What the sample and the search showed together. A range is what was reached, never a bound."""
 
     steps: int = 0  # played by the search, beyond the sample
+    restoring_failed: bool = False  # a first search that restored states went wrong, so this one used replays
     reward_min: list[Number] = []  # per component, over finite rewards
     reward_max: list[Number] = []
     ongoing_min: list[Number] = []  # the same over steps that did not terminate

@@ -7,7 +7,7 @@ only once a replay on a fresh env has confirmed it.
 
 import math
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from envdoc.model.runs import Run, Shows, as_moves
 from envdoc.study.play import actions
@@ -37,6 +37,11 @@ class Moment(NamedTuple):
     trajectory: Trajectory
     is_confirmed: bool
     note: Any  # what the watcher wants to remember of it
+    restored_outcome: bytes | None  # of a lead: what its replay has to come to
+
+    @classmethod
+    def of(cls, event: Event, score: float = 0, note: Any = None) -> Self:
+        return cls(score, event.trajectory, event.is_confirmed, note, event.outcome if event.is_restored else None)
 
     @property
     def merit(self) -> tuple[float, int, int]:
@@ -53,6 +58,7 @@ class BestRuns:
     def __init__(self) -> None:
         self.seen: dict[Aim, Moment] = {}
         self._leads: dict[Aim, Moment] = {}  # from restored states, so not to be believed until replayed
+        self.replayed: set[Trajectory] = set()  # to their end, on a fresh env
         self.news = 0  # counts the new aims and better scores
         self.run_index: dict[Aim, int] = {}
 
@@ -71,11 +77,15 @@ class BestRuns:
             self.news += 1
         elif score < best.score or (event.is_confirmed, -event.age, -event.trajectory.changes) <= best.standing:
             return
-        moments[aim] = Moment(score, event.trajectory, event.is_confirmed, note)
+        moments[aim] = Moment.of(event, score, note)
 
     def forget(self, aim: Aim) -> None:
         self.seen.pop(aim, None)
         self._leads.pop(aim, None)
+
+    def awaits_replay(self, aim: Aim) -> bool:
+        """Whether only a restored state has shown the aim, and no replay has told yet if that was right."""
+        return aim not in self.seen and aim in self._leads and self._leads[aim].trajectory not in self.replayed
 
     def best(self, aim: Aim) -> Moment | None:
         """The best moment that a seed can repeat, believed or not."""

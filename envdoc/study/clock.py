@@ -45,6 +45,10 @@ class Clock:
 
         return spent
 
+    def search_timer(self, name: str) -> Callable[[], bool]:
+        """A timer for the search or its replays. They get overtime, unless the study is cut short anyway."""
+        return self.timer(name, STAGE_SHARE if self.cut_short else OVERTIME)
+
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
         """Leaves envdoc's own work out of the processor time. The limit on wall time still holds."""

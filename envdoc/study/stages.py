@@ -13,7 +13,7 @@ from envdoc.study.experiments.experiment import STEPS, Recording
 from envdoc.study.lock import replays
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Policy, Subject
-from envdoc.study.search import plan
+from envdoc.study.search import confirming, plan
 from envdoc.study.watchers import SAMPLE_WATCHERS, WATCHERS
 from envdoc.study.watchers.base import Watchers
 from envdoc.study.watchers.dimensions import Dimensions
@@ -58,8 +58,9 @@ def study(subject: Subject, job: Study) -> None:
     report()
     _play_openings(subject, job, watchers)
     searched = plan.search(subject, job, watchers, dimensions.sampled(), table.best_actions)
-    plan.confirm(subject, job, watchers)
+    confirming.confirm(subject, job, watchers)
     draft.reached.steps, draft.reached.runs = searched, subject.best_runs.runs(subject.env.action_space)
+    draft.reached.restoring_failed = not job.may_restore
     report()
     draft.limit = limits.measured()
     subject.save()

@@ -109,7 +109,27 @@ class Prober:
             if not tasks[index].second_interpreter:
                 self.ran += is_new
                 self.reused += not is_new
+        # An error, an exit, a crash or a hang may have come from a restored state that play can't reach.
+        in_doubt = [index for index, reply in answers.items() if reply.env.failure and reply.extras.has_restored]
+        for index, outcome in self._without_restoring(tasks, sorted(in_doubt), progress):
+            self.cache.put(asked[index].order, asked[index].context, outcome)  # so the first try is not made again
+            answers[index] = self._answer(tasks[index], outcome, is_new=True)
         return [answers[index] for index in range(len(tasks))]
+
+    def _without_restoring(
+        self, tasks: Sequence[Task], indices: list[int], progress: Progress
+    ) -> Iterator[tuple[int, Outcome]]:
+        """Does some of the tasks again, with a search that returns to a state only by a replay."""
+        orders = []
+        for task in (tasks[index] for index in indices):
+            job = task.job.model_copy(update={"may_restore": False})
+            orders.append(self._order_for(task.model_copy(update={"job": job})))
+
+        def on_wait(running: list[int]) -> None:
+            progress(len(tasks) - len(indices), len(tasks), [indices[place] for place in running])
+
+        for place, outcome in self._pool.run(orders, on_wait):
+            yield indices[place], outcome
 
     def cached(self, task: Task) -> Env | None:
         """What a task would give, if no worker has to run it."""

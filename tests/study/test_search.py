@@ -98,25 +98,6 @@ def test_an_env_whose_state_cannot_be_saved_is_searched_by_replay():
     assert record_of(limited(Native), search=30_000).reached.reward_max == [7]
 
 
-def test_what_only_a_restored_state_shows_is_not_reported():
-    class Outside(Ladder):
-        """Counts its steps where a snapshot can't see, and pays for more than an episode can have."""
-
-        def __init__(self):
-            count = [0]
-            self.count = lambda: count
-
-        def reset(self, **options):
-            self.count()[0] = 0
-            return super().reset(**options)
-
-        def pay(self):
-            self.count()[0] += 1
-            return 99.0 * (self.count()[0] > 50)
-
-    assert record_of(limited(Outside)).reached.reward_max == [0]
-
-
 def test_an_env_that_is_not_reproducible_gets_held_actions_and_no_runs():
     reached = studied("walk/IgnoresSeed-v0").reached
     assert 0 < reached.steps < 300

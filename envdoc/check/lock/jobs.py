@@ -19,6 +19,7 @@ def job_to_lock(env: Env, project: Project) -> LockRuns | None:
         randomness=env.randomness,
         steps=steps,
         search=search,
+        may_restore=not env.reached.restoring_failed,
         budget=project.budget,
         unlocked_info=project.unlocked_info,
     )

@@ -41,6 +41,8 @@ class OutcomeWatch(Watcher):
             earliest[outcome] = age
             self.subject.best_runs.offer(Aim(None, outcome), 0, event)
 
+    scout = add
+
 
 def lock_watchers(subject: Subject, probes: Probes) -> Watchers:
     """They offer `subject.best_runs` all that a lock should guard."""
@@ -66,7 +68,8 @@ def _search(subject: Subject, job: LockRuns, watchers: Watchers, horizon: float)
         watchers.show("sample", event)
 
     player, cells = Player(subject, watchers), Cells(subject, dimensions.sampled())
-    player.try_restoring()
+    if job.may_restore:
+        player.try_restoring()
     archive = Archive(player, cells)
     part = functools.partial(player.part, out_of_time=subject.clock.timer("lock search", TIME_SHARE))
     with part(round(GUIDED * job.search)):

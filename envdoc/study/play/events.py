@@ -50,7 +50,7 @@ class Event:
     mask: Any = None  # of the actions that are legal next
     agent: Hashable = None  # whose observation it is, and who acts next; None where there are no turns
     reward: Any = None  # as the env gave it
-    is_restored: bool = False  # it follows from a snapshot, and may be wrong
+    is_restored: bool = False  # its env has been put back to a snapshot, so it may be wrong
     is_confirmed: bool = False  # it is a replay on a fresh env
     error: str | None = None  # the step raised this and gave nothing, so the episode cannot go on
     _digest: bytes = field(default=b"", init=False)
@@ -78,6 +78,15 @@ class Event:
         """It is equal for equal observations."""
         self._digest = self._digest or digest(self.observation)
         return self._digest
+
+    @property
+    def outcome(self) -> bytes:
+        """It is equal where two plays of one run came to the same. The numbers in `info` may come from a clock."""
+        if self.error:
+            return digest(self.age)
+        flags = {key: isinstance(value, bool | np.bool_) and value for key, value in info_items(self.info)}
+        paid = self.rewards, self.trajectory.total
+        return digest([self.age, self.observation_digest, paid, self.terminated, self.truncated, flags])
 
 
 def components(reward: Any) -> list[float]:

@@ -122,7 +122,7 @@ class Subject:
         """A step that may raise. Then its event has the error, and ends the episode."""
         try:
             return self.step(last, action)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {error}".strip().removesuffix(":")
             trajectory = last.trajectory.then(action, [], False, False)
             return replace(last, step=last.step + 1, trajectory=trajectory, error=cause)

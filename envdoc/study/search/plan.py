@@ -1,30 +1,26 @@
-"""The parts of a search in order, each with its share of the steps, and the replays that confirm what they found."""
+"""The parts of a search in order, each with its share of the steps."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from envdoc.model.behaviour import OPENING_STEPS
 from envdoc.model.jobs import Study
-from envdoc.study.best_runs import BEST_RETURN, ESSENTIAL, GREATEST_REWARD, NOT_FLAT
-from envdoc.study.clock import OVERTIME, STAGE_SHARE
+from envdoc.study.best_runs import BEST_RETURN, GREATEST_REWARD, NOT_FLAT
 from envdoc.study.play import actions
-from envdoc.study.play.events import Event, Trajectory
 from envdoc.study.play.subject import Subject
-from envdoc.study.search import tactics
+from envdoc.study.search import confirming, tactics
 from envdoc.study.search.archive import Archive, Cells
 from envdoc.study.search.player import SEED, Player
 from envdoc.study.watchers.base import Watchers
-from envdoc.study.watchers.faults import note_error
 
 # Shares of the search's steps. What one part leaves goes to the archive.
 GUIDED, HELD, OPENINGS, CLIMB = 0.25, 0.4, 0.1, 0.15
 HELD_BEFORE_A_GOAL = 0.03  # where only the goal pays, holding an action seldom finds it
 NATIVE_SHARE = 0.2  # an env whose state can't be saved runs on a simulator, and its steps cost more
 MANY_STARTS = 3  # seeds to explore from, where the seed matters
-COSTLY_REPLAYS = 1
 
 
 def search(
@@ -43,10 +39,10 @@ def search(
         return 0
     player = Player(subject, watchers)
     can_replay = draft.randomness.reproducible.value is not False
-    if can_replay:
+    if can_replay and job.may_restore:
         player.try_restoring()
     steps = _affordable_steps(subject, job, player)
-    part = functools.partial(player.part, out_of_time=_timer(subject, "search"))
+    part = functools.partial(player.part, out_of_time=subject.clock.search_timer("search"))
     archive = Archive(player, cells := Cells(subject, sampled))
 
     with part(round((HELD_BEFORE_A_GOAL if pays_only_at_the_goal else HELD) * steps)):
@@ -77,31 +73,8 @@ def search(
     if (best := best_runs.best(BEST_RETURN)) and climbing:
         with part(climbing):
             tactics.climb(player, best.trajectory)
+    confirming.spot_check(subject, player.spot_checks)
     return player.steps
-
-
-def confirm(subject: Subject, job: Study, watchers: Watchers) -> None:
-    """Replays the best moments, each on a fresh env, so that a reader gets only runs that work."""
-    if subject.draft.randomness.reproducible.value is False or not actions.is_plain(subject.env.action_space):
-        return
-    best_runs, out_of_time = subject.best_runs, _timer(subject, "confirming")
-    replayed: set[Trajectory] = set()
-    further_steps = subject.clock.scaled(job.steps) // 2
-    for aim in best_runs.aims():
-        moment = best_runs.best(aim)
-        if not moment or moment.is_confirmed or (moment.trajectory in replayed and aim != tactics.NOTED_POLICY):
-            continue
-        if aim.shows and aim.shows not in ESSENTIAL:
-            if moment.trajectory.age > further_steps:
-                continue
-            further_steps -= moment.trajectory.age
-        if subject.adapter.costly_seeding and len(replayed) == COSTLY_REPLAYS:
-            return
-        replayed.add(moment.trajectory)
-        for event in _replay(subject, moment.trajectory, out_of_time):
-            watchers.show("replay", event)
-            if aim == tactics.NOTED_POLICY:  # no watcher can tell a policy's run by its steps
-                best_runs.offer(aim, event.age, event)
 
 
 def _affordable_steps(subject: Subject, job: Study, player: Player) -> int:
@@ -109,24 +82,3 @@ def _affordable_steps(subject: Subject, job: Study, player: Player) -> int:
     share = subject.adapter.search_share or (1 if player.can_restore else NATIVE_SHARE)
     steps, sample = round(job.search * share * subject.clock.pace), subject.draft.sample
     return min(steps, sample.steps // 2) if sample and subject.clock.cut_short else steps
-
-
-def _timer(subject: Subject, name: str) -> Callable[[], bool]:
-    return subject.clock.timer(name, STAGE_SHARE if subject.clock.cut_short else OVERTIME)
-
-
-def _replay(subject: Subject, trajectory: Trajectory, out_of_time: Callable[[], bool]) -> Iterator[Event]:
-    if out_of_time():
-        return
-    subject.fresh()
-    event = subject.reset(trajectory.seed)
-    event.is_confirmed = True
-    yield event
-    for action in trajectory.actions():
-        if event.ended or out_of_time():
-            return
-        event = subject.try_step(event, action)
-        if event.error:
-            note_error(subject, event)
-            return
-        yield event

@@ -2,7 +2,8 @@
 
 A watcher sees the events of the stages that it names, and then reports: it writes its own fields of the draft. It may
 read what an earlier stage wrote, but never what another watcher of its list writes, so their order does not matter. A
-watcher that wants a run to show its finding offers the event to `subject.best_runs`.
+watcher that wants a run to show its finding offers the event to `subject.best_runs`. Most of the search's
+events follow from a restored state. Those never reach `add`, and go to `scout`.
 """
 
 from envdoc.study.watchers.base import Watcher

@@ -21,6 +21,12 @@ class Watcher:
         """Looks at one reset or step."""
         raise NotImplementedError
 
+    def scout(self, event: Event) -> None:
+        """Looks at an event from a restored state, which may be wrong.
+
+        It may only offer the event to `subject.best_runs`. If that is replayed, `add` sees the replay.
+        """
+
     def report(self, draft: Draft) -> None:
         """Writes down what it has learned so far."""
 
@@ -30,11 +36,14 @@ class Watchers:
 
     def __init__(self, watchers: list[Watcher]) -> None:
         self._all = watchers
-        self._by_stage = {stage: [one.add for one in watchers if stage in one.stages] for stage in EVERY_STAGE}
+        self._by_stage = {stage: [one for one in watchers if stage in one.stages] for stage in EVERY_STAGE}
 
     def show(self, stage: Stage, event: Event) -> None:
-        for add in self._by_stage[stage]:
-            add(event)
+        for watcher in self._by_stage[stage]:
+            if event.is_restored:
+                watcher.scout(event)
+            else:
+                watcher.add(event)
 
     def report(self, draft: Draft) -> None:
         for watcher in self._all:

@@ -1,6 +1,7 @@
 """Each kind of ending, with its last rewards and the fewest steps that lead to it."""
 
 import math
+from collections.abc import Set
 from typing import NamedTuple
 
 import numpy as np
@@ -31,19 +32,25 @@ class EndingWatch(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._kinds: set[EndingKind] = set()
         self._endings: dict[EndingKind, Ending] = {}
+        self._scouted: set[EndingKind] = set()
 
     def add(self, event: Event) -> None:
-        if not event.ended:
-            return
-        kind = _kind_of(event)
-        if kind not in self._kinds and len(self._kinds) >= MAX_KINDS:
-            kind = kind._replace(info_flags=())
-        self._kinds.add(kind)
-        self.subject.best_runs.offer(kind.aim, 0, event)
-        if not event.is_restored:
+        if event.ended:
+            kind = self._offer(event, known=self._endings.keys())
             self._endings[kind] = _widened(self._endings.get(kind), kind, event)
+
+    def scout(self, event: Event) -> None:
+        if event.ended:
+            self._scouted.add(self._offer(event, known=self._scouted | self._endings.keys()))
+
+    def _offer(self, event: Event, known: Set[EndingKind]) -> EndingKind:
+        """Offers the ending, and gives its kind. Once there are many kinds, the flags of `info` make no new one."""
+        kind = _kind_of(event)
+        if kind not in known and len(known) >= MAX_KINDS:
+            kind = kind._replace(info_flags=())
+        self.subject.best_runs.offer(kind.aim, 0, event)
+        return kind
 
     def report(self, draft: Draft) -> None:
         index = self.subject.best_runs.run_index

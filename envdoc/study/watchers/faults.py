@@ -33,14 +33,17 @@ class FaultWatch(Watcher):
         self._watched = 0
 
     def add(self, event: Event) -> None:
+        self.scout(event)
+        self._watched += 1
+        if event.is_confirmed or self._watched <= WATCHED_FOR_ALIASING:
+            self._note("aliased-output", self._overwritten(event), event)
+
+    def scout(self, event: Event) -> None:
         self._note("observation-outside", self.subject.containment.why_outside(event), event)
         if not math.isfinite(sum(event.rewards)):
             self._note("not-finite", f"the reward was {', '.join(map(wording.number, event.rewards))}", event)
         elif self._declared_rewards:
             self._note("reward-outside", self._why_reward_is_outside(event.rewards), event)
-        self._watched += 1
-        if event.is_confirmed or (self._watched <= WATCHED_FOR_ALIASING and not event.is_restored):
-            self._note("aliased-output", self._overwritten(event), event)
 
     def report(self, draft: Draft) -> None:
         best_runs, faults = self.subject.best_runs, []

@@ -107,6 +107,8 @@ class ExtremeWatch(Watcher):
                     offer(least, -value, event)
                     offer(greatest, value, event)
 
+    scout = add
+
 
 def _listed(subject: Subject) -> list[Leaf]:
     """The parts of the observation that always have the same numbers, and are no pictures."""

@@ -16,12 +16,15 @@ from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 FEW_VALUES = 12
 _KINDS_OF_STEP = ("ongoing", "terminated", "truncated")
 MAX_KEYS = 200
+MAX_SCOUTED_KEYS = 20  # each may cost a replay
 MAX_TERMS = 40
 TOLERANCE = 1e-5  # of the terms' size; envs mix float32 into their sums
+NOISE = 1e-12
 SPARE_ROWS = 3  # beyond one for each weight, or any numbers would fit
 _NAMED_AS_REWARD = re.compile(r"reward|rew\b|cost|penalt|bonus", re.IGNORECASE)
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 Table = NDArray[np.float64]
+NOT_THE_SUM = Aim(None, "not the sum")  # the weights that fitted the sample give another reward
 
 
 class RewardWatch(Watcher):
@@ -34,26 +37,20 @@ class RewardWatch(Watcher):
         self._components = 0
         self._earliest: dict[tuple[float, ...], int] = {}
         self._values: set[tuple[float, ...]] = set()
+        self._scouted: set[tuple[float, ...]] = set()  # further values, from restored states
 
     def add(self, event: Event) -> None:
-        rewards, offer = event.rewards, self.subject.best_runs.offer
-        if not rewards or not math.isfinite(sum(rewards)):
+        if not self._offer_extremes(event):
             return
-        if event.ended and len(rewards) == 1 and math.isfinite(event.trajectory.total):
-            offer(BEST_RETURN, event.trajectory.total, event)
-        if self._is_old_news(event):
-            return
-        self._components = len(rewards)
-        offer(LEAST_REWARD, -min(rewards), event)
-        offer(GREATEST_REWARD, max(rewards), event)
-        for component, reward in enumerate(rewards):
-            offer(Aim("reward-value", ("least", component, event.terminated)), -reward, event)
-            offer(Aim("reward-value", ("greatest", component, event.terminated)), reward, event)
+        self._components = len(event.rewards)
         if len(self._values) <= FEW_VALUES:
-            self._values.add(tuple(rewards))
-            offer(_value_aim(tuple(rewards), _kind_of_step(event)), 0, event)
+            self._offer_value(event, self._values)
             if len(self._values) > FEW_VALUES:
                 self._forget_values()
+
+    def scout(self, event: Event) -> None:
+        if self._offer_extremes(event) and len(self._values | self._scouted) <= FEW_VALUES:
+            self._offer_value(event, self._scouted)
 
     def report(self, draft: Draft) -> None:
         best, reached = self.subject.best_runs.seen.get(BEST_RETURN), draft.reached
@@ -63,6 +60,26 @@ class RewardWatch(Watcher):
         reached.ongoing_max = self._extremes("greatest", (False,))
         reached.best_return = rounded(best.score) if best else None
         reached.values = self._few_values()
+
+    def _offer_extremes(self, event: Event) -> bool:
+        """Offers the step for the best return and the ends of the range. Whether its reward may be news."""
+        rewards, offer = event.rewards, self.subject.best_runs.offer
+        if not rewards or not math.isfinite(sum(rewards)):
+            return False
+        if event.ended and len(rewards) == 1 and math.isfinite(event.trajectory.total):
+            offer(BEST_RETURN, event.trajectory.total, event)
+        if self._is_old_news(event):
+            return False
+        offer(LEAST_REWARD, -min(rewards), event)
+        offer(GREATEST_REWARD, max(rewards), event)
+        for component, reward in enumerate(rewards):
+            offer(Aim("reward-value", ("least", component, event.terminated)), -reward, event)
+            offer(Aim("reward-value", ("greatest", component, event.terminated)), reward, event)
+        return True
+
+    def _offer_value(self, event: Event, values: set[tuple[float, ...]]) -> None:
+        values.add(value := tuple(event.rewards))
+        self.subject.best_runs.offer(_value_aim(value, _kind_of_step(event)), 0, event)
 
     def _is_old_news(self, event: Event) -> bool:
         """Whether a step like this was offered before, and no later. Most steps are, and offers take time."""
@@ -76,7 +93,7 @@ class RewardWatch(Watcher):
         )
         if self._earliest.get(kind, math.inf) < event.age:
             return True
-        if len(self._values) <= FEW_VALUES:
+        if len(self._values | self._scouted) <= FEW_VALUES:
             self._earliest[kind] = event.age
         return False
 
@@ -91,7 +108,12 @@ class RewardWatch(Watcher):
 
     def _few_values(self) -> list[RewardValue]:
         best_runs, found = self.subject.best_runs, []
-        for value in sorted(self._values) if len(self._values) <= FEW_VALUES else []:
+        in_doubt = {
+            value
+            for value in self._scouted
+            if any(best_runs.awaits_replay(_value_aim(value, kind)) for kind in _KINDS_OF_STEP)
+        }
+        for value in sorted(self._values) if len(self._values | in_doubt) <= FEW_VALUES else []:
             aims = {kind: aim for kind in _KINDS_OF_STEP if (aim := _value_aim(value, kind)) in best_runs.seen}
             runs = [best_runs.run_index[aim] for aim in aims.values() if aim in best_runs.run_index]
             if aims:
@@ -100,7 +122,7 @@ class RewardWatch(Watcher):
         return found
 
     def _forget_values(self) -> None:
-        for value in self._values:
+        for value in self._values | self._scouted:
             for kind in _KINDS_OF_STEP:
                 self.subject.best_runs.forget(_value_aim(value, kind))
 
@@ -124,6 +146,7 @@ class TermWatch(Watcher):
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         self._keys: set[str] = set()
+        self._scouted_keys: set[str] = set()
         self._columns: dict[str, int] = {}
         self._rows: list[dict[int, float]] = []
         self._rewards: list[float] = []
@@ -139,8 +162,23 @@ class TermWatch(Watcher):
             self._rows.append(row)
             self._rewards.append(event.rewards[0])
 
+    def scout(self, event: Event) -> None:
+        info, offer = dict(info_items(event.info)), self.subject.best_runs.offer
+        for key in sorted(info.keys() - self._keys):
+            if key in self._scouted_keys or len(self._scouted_keys) < MAX_SCOUTED_KEYS:
+                self._scouted_keys.add(key)
+                offer(Aim(None, ("info", key)), 0, event)
+        weights = self.subject.draft.reached.terms
+        if weights and len(event.rewards) == 1:
+            terms = [
+                weight * float(info[key]) for key, weight in weights.items() if isinstance(info.get(key), _NUMBERS)
+            ]
+            if abs(sum(terms) - event.rewards[0]) > TOLERANCE * sum(map(abs, terms)) + NOISE:
+                offer(NOT_THE_SUM, 0, event)
+
     def report(self, draft: Draft) -> None:
-        draft.reached.info_keys, draft.reached.terms = sorted(self._keys), self._weights()
+        is_in_doubt = self.subject.best_runs.awaits_replay(NOT_THE_SUM)
+        draft.reached.info_keys, draft.reached.terms = sorted(self._keys), None if is_in_doubt else self._weights()
 
     def _weights(self) -> dict[str, float] | None:
         rewards = np.array(self._rewards)
@@ -188,7 +226,7 @@ def _fit(columns: dict[str, Table], rewards: Table) -> dict[str, float] | None:
     exact[np.abs(exact) * sizes < TOLERANCE * np.abs(rewards).max()] = 0
     for digits in (1, 2, 3, 4, 6, 8):
         weights = np.array([float(f"{weight:.{digits}g}") for weight in exact])
-        if (np.abs(table @ weights - rewards) <= TOLERANCE * (np.abs(table) @ np.abs(weights)) + 1e-12).all():
+        if (np.abs(table @ weights - rewards) <= TOLERANCE * (np.abs(table) @ np.abs(weights)) + NOISE).all():
             return {key: float(weight) for key, weight in zip(keys, weights, strict=True) if weight}
     return None
 

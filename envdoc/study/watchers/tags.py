@@ -91,6 +91,10 @@ class OpeningWatch(Watcher):
         self._flat_episodes = 0
 
     def add(self, event: Event) -> None:
+        self.scout(event)
+        self._flat_episodes += event.age == OPENING_STEPS or (event.truncated and event.age < OPENING_STEPS)
+
+    def scout(self, event: Event) -> None:
         if not 0 < event.age <= OPENING_STEPS:
             return
         before = event.trajectory.before
@@ -98,7 +102,6 @@ class OpeningWatch(Watcher):
         if event.terminated or has_changed:
             happened = "an episode terminated" if event.terminated else "the reward changed"
             self.subject.best_runs.offer(NOT_FLAT, 0, event, f"{happened} at step {event.age} of the episode")
-        self._flat_episodes += event.age == OPENING_STEPS or event.truncated
 
     def report(self, draft: Draft) -> None:
         if table := draft.transitions:
