@@ -104,19 +104,23 @@ def test_an_env_that_holds_all_its_state_is_searched_once(id):
 
 def test_a_reset_after_a_restore_is_not_believed_either():
     class Leaks(gym.Wrapper):
-        """Takes its last body out of the world at each reset. After a restore, that may be one that is long gone."""
+        """Puts a new body in the place of its last one. After a restore, that may be one that is long gone."""
 
         def __init__(self):
             super().__init__(maker("far/Ridge-v0")())
             world, self.body = set(), None
             self.world = lambda: world
 
-        def reset(self, **options):
+        def step(self, action):
             self.world().discard(self.body)
             self.body = next(COUNT)
             self.world().add(self.body)
+            return super().step(action)
+
+        def reset(self, **options):
+            self.world().discard(self.body)
             observation, _ = super().reset(**options)
-            return observation, {"crowded": True} if len(self.world()) > 1 else {}
+            return observation, {"crowded": True} if self.world() else {}
 
     assert "crowded" not in record_of(Leaks, search=10_000).reached.info_keys
 
