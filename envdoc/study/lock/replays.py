@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from envdoc.model.fingerprints import Checkpoint, Fingerprint, RoughEnd, thinned
-from envdoc.study.play import actions
+from envdoc.study.play import actions, masks
 from envdoc.study.play.events import Event
 from envdoc.study.play.fingerprints import Sums
 from envdoc.study.play.subject import Subject
@@ -38,14 +38,21 @@ def random_seeds(subject: Subject) -> tuple[int, ...]:
 
 
 def random_run(subject: Subject, seed: int, steps: int) -> Fingerprint:
-    """One of a catalog's runs. It keeps only to a mask in `info`."""
+    """One of a catalog's runs. Stored ones keep only to a mask in `info`, so another counts only if the env insists."""
+    try:
+        return _random_run(subject, seed, steps, lambda space, last: masks.fitted(space, last.info.get(masks.KEY)))
+    except (Exception, SystemExit):
+        return _random_run(subject, seed, steps, lambda _, last: last.mask)
+
+
+def _random_run(subject: Subject, seed: int, steps: int, mask_of: Callable[[Any, Event], Any]) -> Fingerprint:
     if subject.needs_fresh_envs or not subject.adapter.costly_seeding:
         subject.fresh()
     spent, space = subject.clock.timer(f"random run {seed}", share=1), subject.api.action_space()
     draw, checkpoints = actions.portable_draws(space, seed), []
 
     def policy(last: Event) -> Any:
-        return draw and draw(actions.fitted_mask(space, last.info.get(actions.MASK_KEY)))
+        return draw and draw(mask_of(space, last))
 
     each_step = map(Sums(subject.observed).checkpoint, subject.play(seed, steps if draw else 0, policy))
     for checkpoint in thinned(each_step, checkpoint_steps(steps)):

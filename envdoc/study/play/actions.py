@@ -10,11 +10,11 @@ from pydantic import JsonValue
 
 from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.model.runs import Draws, Run
+from envdoc.study.play import masks
 from envdoc.study.play.spaces import bounds
 from envdoc.study.values import number
 
 AnySpace = spaces.Space[Any]
-MASK_KEY = "action_mask"
 MAX_WRITTEN_DRAWS = 100  # numbers
 MAX_LEAST_HOLD = 10
 MAX_SKIPPED = 5000
@@ -68,22 +68,6 @@ def as_draws(space: AnySpace, taken: list[Any]) -> Draws | None:
         if np.array_equal(drawn[skipped : skipped + len(taken)], taken):
             ends = {"low": to_json(low), "high": to_json(high), "dtype": str(space.dtype)}
             return Draws.model_validate({"seed": SAMPLE_SEED, "skipped": int(skipped), "steps": len(taken)} | ends)
-    return None
-
-
-def fitted_mask(space: spaces.Space[Any], mask: Any) -> Any:
-    """The mask as `space.sample` takes it. None where it is not a mask for this space."""
-    if mask is None:
-        return None
-    if isinstance(space, spaces.Discrete):
-        return np.asarray(mask, bool).astype(np.int8) if np.shape(mask) == (space.n,) else None
-    if isinstance(space, spaces.Dict) and isinstance(mask, dict):
-        return {key: fitted_mask(part, mask.get(key)) for key, part in space.items()}
-    if isinstance(space, spaces.Tuple) and isinstance(mask, tuple | list) and len(mask) == len(space):
-        return tuple(map(fitted_mask, space, mask))
-    if isinstance(space, spaces.MultiDiscrete) and space.nvec.ndim == 1:
-        flat = np.hstack(list(mask)).astype(bool).astype(np.int8)
-        return tuple(np.split(flat, space.nvec.cumsum()[:-1])) if len(flat) == space.nvec.sum() else None
     return None
 
 
@@ -173,7 +157,7 @@ def _draw_whole(space: AnySpace, mask: Any, chance: random.Random) -> Any:
     shares = np.reshape([chance.random() for _ in range(low.size)], low.shape)
     if mask is None:
         return from_json(space, np.floor(low + shares * (high - low + 1)))
-    choices = [np.flatnonzero(part) if part.any() else [0] for part in (mask if low.ndim else [mask])]
+    choices = [np.flatnonzero(part) if part.any() else [0] for part in masks.choices(space, mask)]
     picked = [legal[int(share * len(legal))] for legal, share in zip(choices, shares.flat, strict=True)]
     return from_json(space, low + np.reshape(picked, low.shape))
 
@@ -195,11 +179,11 @@ def _draw_portably(space: AnySpace, mask: Any, chance: random.Random) -> Any:
 def _allows(space: AnySpace, action: Any, mask: Any) -> bool:
     if mask is None:
         return True
+    if isinstance(space, spaces.Discrete):  # the usual case, and this is quicker
+        return bool(mask[action - space.start])
     if isinstance(space, spaces.Dict):
         return all(_allows(part, action[key], mask[key]) for key, part in space.items())
     if isinstance(space, spaces.Tuple):
         return all(map(_allows, space, action, mask))
-    offsets = action - bounds(space)[0]
-    return (
-        all(part[offset] for part, offset in zip(mask, offsets, strict=True)) if offsets.ndim else bool(mask[offsets])
-    )
+    offsets = np.ravel(action - bounds(space)[0])
+    return all(legal[offset] for legal, offset in zip(masks.choices(space, mask), offsets, strict=True))

@@ -16,7 +16,7 @@ from gymnasium.vector import VectorEnv
 from gymnasium.vector.utils import concatenate, create_empty_array, iterate
 
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.play import actions
+from envdoc.study.play import masks
 from envdoc.study.source.stack import layers
 from envdoc.study.values import optional
 
@@ -102,12 +102,12 @@ class Gymnasium(Api):
 
     def _mask(self, observation: Any, info: dict[str, Any]) -> Any:
         """The mask from `info`, the observation or `action_masks()`."""
-        mask = info.get(actions.MASK_KEY)
+        mask = info.get(masks.KEY)
         if mask is None and isinstance(observation, dict):
-            mask = observation.get(actions.MASK_KEY)
+            mask = observation.get(masks.KEY)
         if mask is None and self._mask_method:
             mask = self._mask_method()
-        return actions.fitted_mask(self._space, mask)
+        return masks.fitted(self._space, mask)
 
 
 class Vector(Gymnasium):
