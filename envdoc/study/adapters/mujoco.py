@@ -66,7 +66,7 @@ class Mujoco(Adapter):
         if len(values) < 2 or len(values) != len(self._controls) or {len(value) for value in values} != {feature.rows}:
             return feature
         if feature.role == "action":
-            sources = [(np.array(self._controls), _actuators(env.model))]
+            sources = [(np.array(self._controls), _control_names(env.model))]
         else:
             sources = _state_sources(env.model, {name: np.array(rows) for name, rows in self._states.items()})
         matched = _match(np.array(values), sources)
@@ -105,15 +105,19 @@ def _looks_at_an_arbitrary_spot(renderer: Any, model: Any) -> bool:
     return has_no_target and settings.get("distance", model.stat.extent) < CLOSE_UP * model.stat.extent
 
 
-def _actuators(model: Any) -> list[Name]:
-    def joint(index: int) -> str:
-        return (
-            model.joint(model.actuator_trnid[index, 0]).name
-            if model.actuator_trntype[index] == _TRANSMITS_TO_JOINT
-            else ""
-        )
+def _control_names(model: Any) -> list[Name]:
+    """A name for each number of `data.ctrl`. In newer MuJoCo, an actuator may take several, or none."""
+    import mujoco  # late, since it need not be installed
 
-    return [(model.actuator(index).name or joint(index) or f"actuator {index}", None) for index in range(model.nu)]
+    names: list[Name] = []
+    for index, inputs in enumerate(getattr(model, "actuator_ctrlnum", [1] * model.nu)):
+        moves_a_joint = model.actuator_trntype[index] == _TRANSMITS_TO_JOINT
+        joint = model.joint(model.actuator_trnid[index, 0]).name if moves_a_joint else ""
+        name = model.actuator(index).name or joint or f"actuator {index}"
+        for at in range(inputs):
+            part = (mujoco.mj_actuatorInputName(model, index, at) or f"input {at}") if inputs > 1 else ""
+            names.append((f"{name} {part}".strip(), None))
+    return names
 
 
 def _state_sources(model: Any, series: dict[str, NDArray[Any]]) -> list[Source]:

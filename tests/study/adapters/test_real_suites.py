@@ -1,12 +1,14 @@
 """Real simulators, against values read from their source."""
 
 import ctypes.util
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from helpers import LITTLE_PLAY, REPOSITORY
 
 from envdoc.collect import saved
+from envdoc.model.features import Feature
 from envdoc.study.adapters.mujoco import Mujoco
 
 
@@ -34,6 +36,22 @@ def test_names_from_the_model_match_the_simulators_state(folder):
         assert observation[index[f"{joint} angle"]] == env.data.joint(joint).qpos[0]
         assert observation[index[f"{joint} angular velocity"]] == env.data.joint(joint).qvel[0]
         assert env.model.actuator_trnid[index[joint], 0] == env.model.joint(joint).id
+
+
+def test_each_input_of_an_actuator_has_a_name():
+    import mujoco
+
+    if not hasattr(mujoco.MjModel, "actuator_ctrlnum"):
+        pytest.skip("In this MuJoCo, each actuator has one input.")
+    body = '<worldbody><body><joint name="hip"/><geom size="1"/></body></worldbody>'
+    actuators = '<actuator><pid name="servo" joint="hip" kp="1"/><motor joint="hip"/></actuator>'
+    model = mujoco.MjModel.from_xml_string(f"<mujoco>{body}{actuators}</mujoco>")
+    env, adapter = SimpleNamespace(model=model, data=mujoco.MjData(model)), Mujoco()
+    for action in np.arange(9.0).reshape(3, 3):
+        env.data.ctrl[:] = action
+        adapter.watch(env, None, action)
+    named = adapter.name_dimensions(env, Feature(key="action", kind="Box", text="Box", rows=3))
+    assert [label.name for label in named.labels.values()] == ["servo pos", "servo vel", "hip"]
 
 
 def test_gymnasiums_false_statements_are_found_and_its_true_ones_left(folder):
