@@ -156,10 +156,11 @@ class StartRange(Record):
 
     min: list[Number | None]
     max: list[Number | None]
-    min_seeds: list[int] = []  # kept for small features only
+    min_seeds: list[int] = []  # kept for small features, where the seed decides the start
     max_seeds: list[int] = []
 
 
 class Starts(Record):
     resets: int = Field(ge=0)
+    varies_with_history: bool = False  # fresh envs all started alike, whatever the seed, and a reused one otherwise
     features: dict[str, StartRange] = {}

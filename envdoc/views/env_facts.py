@@ -101,6 +101,8 @@ def _step(env: Env) -> Phrase | None:
 
 def _chance(env: Env) -> Phrase | None:
     start, step = env.randomness.random_start.value, env.randomness.random_step.value
+    if env.starts and env.starts.varies_with_history:
+        return Phrase("in the steps" if step else "not from the seed", "the start depends on earlier episodes")
     if start and step:
         return Phrase("in the start and the steps")
     if start:

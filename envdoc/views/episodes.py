@@ -94,6 +94,6 @@ def determinism(env: Env) -> str | None:
         return "random start and steps" if answers.random_start.value else "random steps"
     if answers.random_step.value is None:
         return "random start, steps unknown" if answers.random_start.value else None
-    if answers.random_start.value is None:
+    if answers.random_start.value is None or (env.starts and env.starts.varies_with_history):
         return "no random step seen"
     return "random start" if answers.random_start.value else "no randomness seen"

@@ -42,12 +42,19 @@ class StartWatch(Watcher):
             seen.add(event.seed, event.observation)
 
     def report(self, draft: Draft) -> None:
-        ranges = {seen.key: seen.result() for seen in self._ranges}
-        draft.starts = Starts(resets=len(self._digests), features=ranges)
         seeds = list(self._digests)
         if self.subject.needs_fresh_envs:  # on a reused env, starts may differ for another reason than the seed
             seeds = [seed for seed in seeds if seed in self._on_fresh_envs]
-        draft.randomness.random_start = self._random_start(seeds) if len(seeds) > 1 else Answer()
+        answer = self._random_start(seeds) if len(seeds) > 1 else Answer()
+        varies_with_history = answer.value is False and len(set(self._digests.values())) > 1
+        if varies_with_history:
+            fresh = f"fresh envs gave one first observation for {wording.count(len(seeds), 'seed')}"
+            answer = Answer.measured(False, f"{fresh}, though it varied between the episodes of a reused env")
+        # Only where the seed decides the start does a seed tell how to see it again.
+        follows_seed = not self.subject.needs_fresh_envs and draft.randomness.reproducible.value is not False
+        ranges = {seen.key: seen.result(follows_seed) for seen in self._ranges}
+        draft.starts = Starts(resets=len(self._digests), varies_with_history=varies_with_history, features=ranges)
+        draft.randomness.random_start = answer
 
     def _random_start(self, seeds: list[int]) -> Answer:
         first = seeds[0]
@@ -74,13 +81,13 @@ class _Range:
                 self._least_seeds[least < self._least] = self._greatest_seeds[greatest > self._greatest] = seed
                 self._least, self._greatest = np.fmin(self._least, least), np.fmax(self._greatest, greatest)
 
-    def result(self) -> StartRange:
-        is_small = self._leaf.feature.rows <= MAX_ROWS_WITH_SEEDS
+    def result(self, follows_seed: bool) -> StartRange:
+        has_seeds = follows_seed and self._leaf.feature.rows <= MAX_ROWS_WITH_SEEDS
         return StartRange(
             min=list(map(_short, self._least)),
             max=list(map(_short, self._greatest)),
-            min_seeds=self._least_seeds.tolist() if is_small else [],
-            max_seeds=self._greatest_seeds.tolist() if is_small else [],
+            min_seeds=self._least_seeds.tolist() if has_seeds else [],
+            max_seeds=self._greatest_seeds.tolist() if has_seeds else [],
         )
 
 
