@@ -60,6 +60,7 @@ class Bin(Record):
 
 class Rewards(Record):
     stats: Stats  # one row per component
+    names: list[str] = []  # the keys of a reward that is a dict
     nonzero: int
     distribution: list[list[Bin]] = []  # per component; low equals high where the values are few
     terms: dict[str, Stats] = {}

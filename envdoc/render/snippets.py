@@ -84,6 +84,7 @@ def _replay(env: Env, target: str, runs: dict[int, Run]) -> Markup:
         runs=listed,
         action=env.action_space.kind if env.action_space else None,
         is_vector_reward=any(len(run.reward) > 1 for run in runs.values()),
+        is_dict_reward=bool(env.sample and env.sample.rewards.names),
         has_draws=any(run.draws for run in runs.values()),
         has_inf=any(re.search("Infinity|NaN", run.moves) for run in runs.values()),
     )

@@ -118,7 +118,7 @@ def components(env: Env) -> Grid:
     returns = env.sample.returns if env.sample else None
     rows = [
         {
-            "Component": str(row),
+            "Component": _key(env.sample, row) or str(row),
             "Reached in one step": reached and wording.interval(*reached),
             "Declared": declared and wording.interval(*declared),
             "Random return": _spread_at(returns, row) if returns and row < len(returns.mean) else None,
@@ -126,6 +126,13 @@ def components(env: Env) -> Grid:
         for row, (reached, declared) in enumerate(zip_longest(seen, stated))
     ]
     return grid(rows if len(rows) > 1 else [])
+
+
+def _key(sample: Sample | None, row: int) -> str | None:
+    """A component's key, where the reward is a dict of single numbers."""
+    return (
+        sample.rewards.names[row] if sample and len(sample.rewards.names) == sample.rewards.components > row else None
+    )
 
 
 def values(env: Env, cites_runs: bool) -> Grid:
@@ -147,7 +154,11 @@ def values(env: Env, cites_runs: bool) -> Grid:
 def statistics(sample: Sample) -> Grid:
     """Each component and `info` term of the reward, under one policy."""
     rewards = sample.rewards
-    names = ["Reward"] if rewards.components == 1 else [f"Component {row}" for row in range(rewards.components)]
+    names = (
+        ["Reward"]
+        if rewards.components == 1
+        else [f"Component {_key(sample, row) or row}" for row in range(rewards.components)]
+    )
     statistics = [(name, rewards.stats.at(row)) for row, name in enumerate(names)]
     statistics += [(Verbatim(f'info["{key}"]'), term.at(0)) for key, term in rewards.terms.items()]
     return grid(

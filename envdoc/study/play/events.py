@@ -1,6 +1,6 @@
 """What one reset or step gave, and the episode that led to it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,10 +89,21 @@ class Event:
         return digest([self.age, self.observation_digest, paid, self.terminated, self.truncated, flags])
 
 
-def components(reward: Any) -> list[float]:
-    """A reward of any usual type as a list of numbers."""
+def reward_keys(reward: dict[Any, Any], action_space: object) -> list[Any]:
+    """The order of the components, from an env's first dict of rewards. An agent may be missing from that one."""
+    agents = set(action_space) if isinstance(action_space, Mapping) else set()
+    keys = agents if set(reward) <= agents else set(reward)
+    return sorted(keys) if all(isinstance(key, int) for key in keys) else sorted(keys, key=str)
+
+
+def components(reward: Any, keys: Sequence[Any] = ()) -> list[float]:
+    """A reward of any usual type as a list of numbers. Those of a dict follow `keys`, with 0 for one that it lacks."""
     if isinstance(reward, float | int):
         return [float(reward)]
+    if isinstance(reward, dict):
+        if unknown := [key for key in reward if key not in keys]:
+            raise ValueError(f"step returned a dict of rewards with the key {unknown[0]!r}, which its first one lacked")
+        return [value for key in keys for value in components(reward.get(key, 0))]
     array = np.asarray(reward)
     if array.dtype.kind == "f":
         return [float(str(value)) for value in array.flat]  # through text, so that float32 0.1 stays 0.1

@@ -22,7 +22,7 @@ from envdoc.study.draft import Draft
 from envdoc.study.play import spaces
 from envdoc.study.play.apis import Api, api_of
 from envdoc.study.play.containment import Containment
-from envdoc.study.play.events import Event, Trajectory, components
+from envdoc.study.play.events import Event, Trajectory, components, reward_keys
 from envdoc.study.source.timing import Repeats
 
 Result = TypeVar("Result")
@@ -52,6 +52,7 @@ class Subject:
         self.adapter = Adapter()
         self.best_runs = BestRuns()
         self.repeats: Repeats | None = None  # of each wrapper, once they are measured
+        self.reward_keys: list[Any] = []  # where the reward is a dict
         self._api: Api | None = None
 
     @property
@@ -114,7 +115,10 @@ class Subject:
 
     def step(self, last: Event, action: Any) -> Event:
         turn = self.call("step", self.api.step, _copy(action))
-        trajectory = last.trajectory.then(action, components(turn.reward), turn.terminated, turn.truncated)
+        if not self.reward_keys and isinstance(turn.reward, dict):
+            self.reward_keys = reward_keys(turn.reward, self.api.action_space())
+        rewards = components(turn.reward, self.reward_keys)
+        trajectory = last.trajectory.then(action, rewards, turn.terminated, turn.truncated)
         seen = turn.observation, turn.info, turn.mask, turn.agent, turn.reward
         return Event(last.env, last.step + 1, trajectory, *seen, last.is_restored, last.is_confirmed)
 

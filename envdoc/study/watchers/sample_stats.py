@@ -52,7 +52,7 @@ class SampleStats(Watcher):
             self._lengths.add(event.age)
 
     def report(self, draft: Draft) -> None:
-        if not self._rewards or not (rewards := self._rewards.result()):
+        if not self._rewards or not (rewards := self._rewards.result(self.subject.reward_keys)):
             return
         draft.sample = Sample(
             policy=self._policy,
@@ -98,12 +98,14 @@ class _RewardStats:
                 if key in self._terms:
                     self._terms[key].add(value)
 
-    def result(self) -> Rewards | None:
+    def result(self, keys: list[Any]) -> Rewards | None:
         if not (stats := self._rewards.result()):
             return None
         distribution = list(map(_distribution, self._values, self._rewards.kept().T))
         terms = {key: found for key, term in sorted(self._terms.items()) if (found := term.result())}
-        return Rewards(stats=stats, nonzero=self._nonzero, distribution=distribution, terms=terms)
+        return Rewards(
+            stats=stats, names=list(map(str, keys)), nonzero=self._nonzero, distribution=distribution, terms=terms
+        )
 
 
 def _distribution(counts: Counter[float], values: Any) -> list[Bin]:
