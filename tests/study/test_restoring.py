@@ -5,6 +5,7 @@ import itertools
 import sys
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from helpers import SUITES
 from studies import locked, maker, record_of, studied
@@ -59,6 +60,22 @@ def test_nor_does_it_where_no_replay_gives_it_away(name, monkeypatch):
     assert reached.reward_max in ([0], [1])
     assert [value.value for value in reached.values] in ([], [[0]], [[0], [1]])
     assert not reached.terminates
+
+
+def test_a_search_that_was_led_astray_is_noticed_though_it_found_nothing():
+    class Blind(Outside):
+        """Its picture has no extremes to replay, and it never pays or ends."""
+
+        observation_space = gym.spaces.Box(0, 255, (4, 4, 3), np.uint8)
+
+        def reset(self, **options):
+            return np.full((4, 4, 3), super().reset(**options)[0], np.uint8), {}
+
+        def step(self, action):
+            return np.full((4, 4, 3), super().step(action)[0], np.uint8), 0.0, False, False, {}
+
+    env = record_of(lambda: gym.wrappers.TimeLimit(Blind(BEYOND["leaves its space"]), 50))
+    assert env.reached.restoring_failed
 
 
 def test_the_lock_of_such_an_env_holds_only_what_play_reaches():

@@ -100,7 +100,7 @@ def components(reward: Any, keys: Sequence[Any] = ()) -> list[float]:
     """A reward of any usual type as a list of numbers. Those of a dict follow `keys`, with 0 for one that it lacks."""
     if isinstance(reward, float | int):
         return [float(reward)]
-    if isinstance(reward, dict):
+    if isinstance(reward, dict) and keys:
         if unknown := [key for key in reward if key not in keys]:
             raise ValueError(f"step returned a dict of rewards with the key {unknown[0]!r}, which its first one lacked")
         return [value for key in keys for value in components(reward.get(key, 0))]

@@ -170,9 +170,8 @@ class TermWatch(Watcher):
                 offer(Aim(None, ("info", key)), 0, event)
         weights = self.subject.draft.reached.terms
         if weights and len(event.rewards) == 1:
-            terms = [
-                weight * float(info[key]) for key, weight in weights.items() if isinstance(info.get(key), _NUMBERS)
-            ]
+            given = [key for key in weights if isinstance(info.get(key), _NUMBERS)]
+            terms = [weights[key] * float(info[key]) for key in given]
             if abs(sum(terms) - event.rewards[0]) > TOLERANCE * sum(map(abs, terms)) + NOISE:
                 offer(NOT_THE_SUM, 0, event)
 
