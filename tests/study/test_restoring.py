@@ -13,7 +13,7 @@ from studies import locked, maker, record_of, studied
 from envdoc.study.search import confirming
 
 sys.path.append(str(SUITES))
-from outside_envs import Outside
+from outside_envs import WORLD, Outside
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 COUNT = itertools.count(2)
@@ -64,18 +64,19 @@ def test_nor_does_it_where_no_replay_gives_it_away(name, monkeypatch):
 
 def test_a_search_that_was_led_astray_is_noticed_though_it_found_nothing():
     class Blind(Outside):
-        """Its picture has no extremes to replay, and it never pays or ends."""
+        """It never pays or ends, and its picture has no extremes to replay. Only a restore can make it go white."""
 
         observation_space = gym.spaces.Box(0, 255, (4, 4, 3), np.uint8)
 
         def reset(self, **options):
-            return np.full((4, 4, 3), super().reset(**options)[0], np.uint8), {}
+            WORLD["steps"] = self.steps = 0
+            return np.zeros((4, 4, 3), np.uint8), {}
 
         def step(self, action):
-            return np.full((4, 4, 3), super().step(action)[0], np.uint8), 0.0, False, False, {}
+            WORLD["steps"], self.steps = WORLD["steps"] + 1, self.steps + 1
+            return np.full((4, 4, 3), 255 * (WORLD["steps"] > self.steps + 60), np.uint8), 0.0, False, False, {}
 
-    env = record_of(lambda: gym.wrappers.TimeLimit(Blind(BEYOND["leaves its space"]), 50))
-    assert env.reached.restoring_failed
+    assert record_of(Blind).reached.restoring_failed
 
 
 def test_the_lock_of_such_an_env_holds_only_what_play_reaches():

@@ -18,7 +18,7 @@ from envdoc.study.watchers.faults import note_error
 
 SEED = 2
 TRIAL_STEPS = 8
-SPOT_CHECKS = (50, 200, 800, 3200, 12_800)  # the restored steps that are replayed, whatever they showed
+SPOT_CHECKS = {2**power for power in range(6, 15)}  # the restored steps that are replayed, whatever they showed
 STEPS_PER_RESET = 3  # what a reset is counted as
 _EXACTLY = Tolerance(0, 0)
 
