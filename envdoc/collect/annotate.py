@@ -85,6 +85,8 @@ def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[
         numbered = {at: label for at, label in labels.items() if at is not None}
         if not (feature := by_key.get(key)):
             misfits[f"names:{key}"] = f"the note names '{key}', but the features are {', '.join(by_key)}."
+        elif feature.cells and feature.rows <= max(numbered, default=0) < feature.cells.rows:  # it names each cell
+            by_key[key] = feature.model_copy(update={"cells": names.renamed(feature.cells, numbered)})
         elif beyond := [index for index in numbered if index not in (feature.values or range(feature.rows))]:
             index = beyond[0]
             misfits[f"names:{key}[{index}]"] = f"the note names index {index} of {key}, which is {feature.text}."

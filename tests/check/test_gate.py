@@ -8,7 +8,8 @@ ID = "doc/Tank-v0"
 
 
 def test_true_docs_pass_and_a_false_one_points_at_its_line(played_tank):
-    assert "1 of 1 env documented (100%); 17 claims checked" in played_tank.run("check").stderr
+    said = played_tank.run("check").stderr
+    assert "1 of 1 env documented (100%); 1 with a statement that could be checked." in said and " 0 false, " in said
     played_tank.edit("tank.py", "after 40 steps", "after 60 steps")
     (finding,) = played_tank.json("check", status=1)
     assert "after 60 steps" in played_tank.read(finding["file"]).split("\n")[finding["line"] - 1]

@@ -1,11 +1,15 @@
 """Notes: what they add, and how a wrong one is reported."""
 
 import subprocess
+from types import SimpleNamespace
 
 import pytest
+from gymnasium.spaces import Box
 from helpers import as_people_save
 
+from envdoc.collect.annotate import with_noted_names
 from envdoc.errors import EnvdocError
+from envdoc.study.play.spaces import leaves
 from envdoc.written import notes
 
 NOTE = """---
@@ -128,3 +132,12 @@ def test_a_new_note_goes_where_git_keeps_it(tank, is_repository):
 
     tank.write(".gitignore", "*notes/\n")
     assert "would never reach CI" in tank.refuse("note", "doc/Tank-v0")
+
+
+def test_a_note_may_name_the_columns_of_a_window_or_each_of_its_cells():
+    (leaf,) = leaves(Box(0, 1, (30, 2)), "observation")
+    for index, part in ((1, lambda feature: feature), (59, lambda feature: feature.cells)):
+        (named,), misfits = with_noted_names(
+            [leaf.feature], {"observation": {index: SimpleNamespace(name="Price", unit=None)}}
+        )
+        assert part(named).labels[index].name == "Price" and not misfits
