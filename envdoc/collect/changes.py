@@ -49,7 +49,7 @@ def doubts(env: Env, changes: Changes) -> list[str]:
 
 
 def _known(env: Env) -> list[str]:
-    return list({**env.defaults, **env.code.passed_on, **env.spec.kwargs})
+    return list({**env.defaults, **env.code.passable, **env.spec.kwargs})
 
 
 def _unknown(env: Env, changes: Changes) -> list[str]:

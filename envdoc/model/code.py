@@ -24,8 +24,14 @@ class Code(Record):
     """What reading an env's code shows."""
 
     reward: ResultCode | None = None
-    passed_on: dict[str, str | None] = {}  # arguments that reach a base class through **kwargs, with their defaults
+    passed_on: dict[str, str | None] = {}  # what base classes get, through **kwargs or from a subclass, with its value
+    fixed: list[str] = []  # those of `passed_on` that a subclass sets, and that therefore can't be passed
     takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed
     reset_options: list[str] | None = None  # the keys that reset reads; null where they can't all be told
     names: list[str] = []  # documented names among its classes' arguments, its attributes and its settings
     make: str | None = None  # the suite's own, such as `mo_gymnasium.make`
+
+    @property
+    def passable(self) -> dict[str, str | None]:
+        """The arguments of base classes that a user can pass, with their defaults."""
+        return {name: default for name, default in self.passed_on.items() if name not in self.fixed}

@@ -174,7 +174,7 @@ class Env(Record):
     @property
     def arguments(self) -> dict[str, str | None]:
         """What this id is made with."""
-        return {**self.code.passed_on, **self.defaults, **self.spec.kwargs, **self.made_with}
+        return {**self.code.passable, **self.defaults, **self.spec.kwargs, **self.made_with}
 
     @property
     def tag_list(self) -> list[str]:

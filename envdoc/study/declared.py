@@ -75,8 +75,11 @@ def _describe_code(subject: Subject, reads_code: bool) -> None:
     env, inner = subject.env, subject.env.unwrapped
     creator = subject.setting.creator or attempt(arguments.creator_of, inner) or type(inner)
     accepted = attempt(arguments.passed_on, creator, inner) or arguments.Accepted(any_other=True)
+    passable = accepted.named | classes.defaults(creator)
+    fixed = {name: value for name, value in (attempt(arguments.fixed, inner) or {}).items() if name not in passable}
     subject.draft.code = Code(
-        passed_on=accepted.named,
+        passed_on=accepted.named | fixed,
+        fixed=list(fixed),
         takes_any_kwarg=accepted.any_other,
         make=attempt(arguments.suite_make, creator),
         reward=attempt(excerpts.code_of, env, slicing.REWARD, subject.setting.root) if reads_code else None,

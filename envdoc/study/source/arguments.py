@@ -1,6 +1,7 @@
-"""Finds the arguments that an env takes through `**kwargs`, and the function that its suite makes it with."""
+"""Finds the arguments that an env takes through `**kwargs`, those that it fixes, and its suite's own `make`."""
 
 import ast
+import contextlib
 import inspect
 import sys
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
-from envdoc.study.source import classes, functions, live, writes
+from envdoc.study.source import classes, functions, live, refusals, writes
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
 from envdoc.study.values import literal
@@ -30,9 +31,29 @@ class Accepted:
 
 def passed_on(creator: Any, env: Any) -> Accepted:
     """What a class or factory takes beyond its own named arguments. `env` is the unwrapped env that it made."""
-    accepted = _KwargsFollower(env).accepted_by(creator, depth=0)
+    accepted = _KwargsFollower(env).accepted_by(creator, depth=0, given=frozenset())
     own = classes.defaults(creator)
     return Accepted({name: default for name, default in accepted.named.items() if name not in own}, accepted.any_other)
+
+
+def fixed(env: Any) -> dict[str, str]:
+    """The constants that an unwrapped env's class gives to its bases, as in `super().__init__(size=8)`."""
+    start = functions.read(live.member(env, "__init__"))
+
+    def is_of_a_base(function: Function) -> bool:
+        is_always_run = all(site.statement in site.function.node.body for site in function.callers)
+        return function.node.name == "__init__" and function.this is env and is_always_run
+
+    found: dict[str, str] = {}
+    for base in functions.reachable([start] if start else [], is_of_a_base):
+        if not (site := base.caller):
+            continue
+        by_name = [keyword.arg for keyword in getattr(site.use, "keywords", []) if keyword.arg]
+        for name in (*base.keywords, *by_name):
+            for given in base.given(name):
+                if (value := _constant(site.function, given)) is not UNKNOWN:
+                    found.setdefault(name, literal(value))
+    return found
 
 
 def creator_of(env: Any) -> Any:
@@ -69,7 +90,8 @@ class _KwargsFollower:
     def __init__(self, env: Any) -> None:
         self._env = env
 
-    def accepted_by(self, target: Any, depth: int) -> Accepted:
+    def accepted_by(self, target: Any, depth: int, given: frozenset[str]) -> Accepted:
+        """`given` are the keywords that the calls on the way have added."""
         if target is UNKNOWN or depth > MAX_DEPTH or not callable(target):
             return Accepted(any_other=True)
         if isinstance(target, type):
@@ -79,21 +101,22 @@ class _KwargsFollower:
             return Accepted()
         if type(target) is WrapperDescriptorType:  # a native class, such as dict, whose signature says nothing
             return Accepted(any_other=True)
-        named = classes.defaults(target)
+        function, named = functions.read(target), classes.defaults(target)
+        if function and given:
+            named = {name: default for name, default in named.items() if not refusals.refuses(function, name, given)}
         if not _takes_kwargs(target):
             return Accepted(named)
-        function = functions.read(target)
         if not function or not function.node.args.kwarg:
             return Accepted(named, any_other=True)
-        further = self._through(function, function.node.args.kwarg.arg, depth)
-        added = {name: default for name, default in further.named.items() if name not in named}
+        further = self._through(function, function.node.args.kwarg.arg, depth, given - {*function.keywords})
+        added = {name: default for name, default in further.named.items() if name not in function.keywords}
         return Accepted(named | added, further.any_other)
 
-    def _through(self, function: Function, kwargs: str, depth: int) -> Accepted:
+    def _through(self, function: Function, kwargs: str, depth: int, given: frozenset[str]) -> Accepted:
         """What a function's `**kwargs` take: what it reads from them, and what all of its callees accept."""
         calls = [node for node in function.nodes if isinstance(node, ast.Call) and _hands_on(function, node, kwargs)]
-        ends = [self._at_call(function, call, depth) for call in calls]
-        fixed = {keyword.arg for call in calls for keyword in call.keywords} | _overwritten(function, kwargs)
+        ends = [self._at_call(function, call, depth, given) for call in calls]
+        taken = {keyword.arg for call in calls for keyword in call.keywords} | _overwritten(function, kwargs)
         named = {
             name: default
             for end in ends
@@ -101,22 +124,23 @@ class _KwargsFollower:
             if all(other.any_other or name in other.named for other in ends)
         }
         named |= dict(self._read_from(function, kwargs))
-        kept = {name: default for name, default in named.items() if name not in fixed}
+        kept = {name: default for name, default in named.items() if name not in taken}
         return Accepted(kept, all(end.any_other for end in ends))
 
-    def _at_call(self, function: Function, call: ast.Call, depth: int) -> Accepted:
+    def _at_call(self, function: Function, call: ast.Call, depth: int, given: frozenset[str]) -> Accepted:
         """What a callee accepts, less what the call gives by position."""
-        target, given = function.value(call.func), call.args
-        if target is gym.make and given and (spec := gym.registry.get(getattr(given[0], "value", ""))):
-            made = self.accepted_by(_entry_point(spec), depth + 1)
+        target, listed = function.value(call.func), call.args
+        given |= {keyword.arg for keyword in call.keywords if keyword.arg and _is_set(function, keyword.value)}
+        if target is gym.make and listed and (spec := gym.registry.get(getattr(listed[0], "value", ""))):
+            made = self.accepted_by(_entry_point(spec), depth + 1, given)
             made.named |= {name: literal(value) for name, value in spec.kwargs.items()}
             return made
         if target is gym.make:
             target = UNKNOWN
-        elif inspect.isfunction(target) and given and function.is_this(given[0]):  # as in Base.__init__(self)
-            target, given = live.bound(target, function.this), given[1:]
-        accepted = self.accepted_by(target, depth + 1)
-        by_position = sum(not isinstance(argument, ast.Starred) for argument in given)
+        elif inspect.isfunction(target) and listed and function.is_this(listed[0]):  # as in Base.__init__(self)
+            target, listed = live.bound(target, function.this), listed[1:]
+        accepted = self.accepted_by(target, depth + 1, given)
+        by_position = sum(not isinstance(argument, ast.Starred) for argument in listed)
         return Accepted(dict(list(accepted.named.items())[by_position:]), accepted.any_other)
 
     def _read_from(self, function: Function, kwargs: str) -> Iterator[tuple[str, str]]:
@@ -132,6 +156,26 @@ class _KwargsFollower:
     def _default(self, function: Function, expression: ast.expr) -> str:
         value = function.value(expression)
         return ast.unparse(expression) if value is UNKNOWN else literal(value)
+
+
+def _constant(function: Function, expression: ast.expr) -> Any:
+    """The value of a literal, or of a name that stands for a number or a text."""
+    with contextlib.suppress(ValueError, TypeError):
+        return ast.literal_eval(expression)
+    value = function.value(expression)
+    is_of_a_module = isinstance(expression, ast.Name)  # an attribute may have changed since the call
+    return value if is_of_a_module and isinstance(value, int | float | str) else UNKNOWN
+
+
+def _is_set(function: Function, value: ast.expr) -> bool:
+    """Whether an argument is given a value, and not just None or a parameter that is None unless it is given."""
+    parameters = function.node.args
+    with_defaults = [
+        *zip(parameters.args[::-1], parameters.defaults[::-1], strict=False),
+        *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
+    ]
+    defaults = {parameter.arg: default for parameter, default in with_defaults if default}
+    return bool(_constant(function, defaults.get(getattr(value, "id", ""), value)))
 
 
 def _entry_point(spec: EnvSpec) -> Any:

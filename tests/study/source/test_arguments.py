@@ -93,7 +93,7 @@ def describe(env, creator=None):
 )
 def test_kwargs_are_followed_and_each_that_is_listed_is_taken(creator, passed_on, takes_any):
     code = describe(creator(), creator).code
-    assert (code.passed_on, code.takes_any_kwarg) == (passed_on, takes_any)
+    assert (code.passable, code.takes_any_kwarg) == (passed_on, takes_any)
     creator(**dict.fromkeys(passed_on, 1))
 
 
@@ -112,9 +112,64 @@ def test_a_branch_that_makes_an_env_which_cannot_be_imported_costs_nothing(monke
 
 
 def test_a_real_suite_passes_on_what_it_does_not_fix():
-    passed_on = describe(gym.make("minigrid:MiniGrid-Empty-5x5-v0")).code.passed_on
-    assert passed_on["agent_view_size"] == "7"
-    assert not {"grid_size", "mission_space", "see_through_walls"} & passed_on.keys()
+    listed = describe(gym.make("minigrid:MiniGrid-Empty-5x5-v0")).arguments
+    assert listed["agent_view_size"] == "7"
+    assert not {"grid_size", "width", "height", "mission_space", "see_through_walls"} & listed.keys()
+
+
+class Plot(Room):
+    def __init__(self, side=None, width=None, height=None, area=None, fence=None, trees=3):
+        if side:
+            assert width is None and height is None
+            width = side
+        if side is not None and area is not None:
+            raise ValueError
+        assert side is None or not fence
+        assert width is not None or trees > 0
+
+
+class Square(Plot):
+    def __init__(self, size=4, **kwargs):
+        super().__init__(side=size, **kwargs)
+
+
+class AnyPlot(Plot):
+    def __init__(self, size=None, **kwargs):
+        super().__init__(side=size, **kwargs)
+
+
+class Garden(Plot):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+
+
+class SquareGarden(Garden):
+    def __init__(self, **kwargs):
+        super().__init__(side=2, **kwargs)
+
+
+@pytest.mark.parametrize(
+    ("creator", "listed"),
+    [(Square, "trees"), (SquareGarden, "trees"), (AnyPlot, "width height area fence trees")],
+)
+def test_an_argument_that_is_refused_beside_one_that_a_subclass_gives_is_not_listed(creator, listed):
+    assert list(describe(creator(), creator).code.passable) == listed.split()
+    for name in listed.split():
+        creator(**{name: 1})
+
+
+ECHO = 0.25
+
+
+class Preset(Hall):
+    def __init__(self):
+        super().__init__(32, echo=ECHO, doors=len("four"))
+
+
+def test_what_a_subclass_fixes_is_known_with_its_value_but_not_listed():
+    found = describe(Preset())
+    assert found.code.passed_on == {"length": "32", "echo": "0.25", "lit": "False"}
+    assert found.arguments == {}
 
 
 @pytest.mark.parametrize(
