@@ -1,7 +1,5 @@
 """Reads what an env declares once it is made: its class, spaces, wrappers, rates and reward range."""
 
-import enum
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,17 @@ from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
 from envdoc.study.play import spaces
 from envdoc.study.play.subject import Subject
-from envdoc.study.source import arguments, classes, excerpts, mentions, reset_options, slicing, stack, timing
+from envdoc.study.source import (
+    action_names,
+    arguments,
+    classes,
+    excerpts,
+    mentions,
+    reset_options,
+    slicing,
+    stack,
+    timing,
+)
 from envdoc.study.source.functions import attempt
 from envdoc.study.values import number, optional, positive
 
@@ -68,7 +76,8 @@ def describe_step(subject: Subject) -> None:
 
 
 def features_of(inner: AnyEnv, leaves: list[spaces.Leaf]) -> list[Feature]:
-    return [_with_meanings(leaf.feature, inner) for leaf in leaves]
+    features = [leaf.feature for leaf in leaves]
+    return [_with_meanings(feature, inner) for feature in attempt(action_names.named, inner, features) or features]
 
 
 def _describe_code(subject: Subject, reads_code: bool) -> None:
@@ -111,25 +120,13 @@ def _reward_range(env: AnyEnv) -> list[tuple[float, float]]:
     return []
 
 
-def _with_meanings(feature: Feature, inner: object) -> Feature:
-    """Names the values of a discrete action, where the env does."""
+def _with_meanings(feature: Feature, inner: Any) -> Feature:
+    """Names the values of a discrete action, where the env lists them itself."""
     if feature.key != "action" or not 0 < len(feature.values) <= MAX_ROWS:
         return feature
-    for origin, names in _action_names(inner, feature.values):
-        # An enum may cover more than the space, but a list of another length is for other actions.
-        if set(feature.values) <= names.keys():
-            meanings = {value: Label(name=str(names[value]), source=origin) for value in feature.values}
-            return feature.model_copy(update={"meanings": meanings})
-    return feature
-
-
-def _action_names(inner: Any, values: range) -> Iterator[tuple[str, dict[Any, Any]]]:
     try:
-        meanings = list(inner.get_action_meanings())
-    except Exception:
-        meanings = []
-    if len(meanings) == len(values):
-        yield "get_action_meanings", dict(zip(values, meanings, strict=True))
-    for name in ("actions", "Actions", "Action", "ACTIONS"):
-        if isinstance(members := optional(inner, name), enum.EnumMeta):
-            yield "action enum", {m.value: m.name for m in members.__members__.values() if isinstance(m.value, int)}  # type: ignore[var-annotated]
+        names = dict(zip(feature.values, inner.get_action_meanings(), strict=True))
+    except Exception:  # it has no such list, or one of another length, which is for other actions
+        return feature
+    meanings = {value: Label(name=str(name), source="get_action_meanings") for value, name in names.items()}
+    return feature.model_copy(update={"meanings": meanings})

@@ -41,6 +41,7 @@ class Function:
     scope: Mapping[str, Any]  # its module's names, and those of its closure
     this: Any = UNKNOWN  # what its first parameter stands for
     caller: CallSite | None = None
+    variables: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # its local ones, where a run showed them
 
     @functools.cached_property
     def parameters(self) -> list[str]:
@@ -97,7 +98,7 @@ class Function:
             case ast.Name(name):
                 if self.is_this(expression):
                     return self.this
-                return UNKNOWN if self.is_local(name) else self.scope.get(name, UNKNOWN)
+                return self.variables.get(name, UNKNOWN if self.is_local(name) else self.scope.get(name, UNKNOWN))
             case ast.Attribute(ast.Call(ast.Name("super"), arguments), name):
                 after = self.value(arguments[0]) if arguments else self.scope.get("__class__")
                 return live.inherited(self.this, after, name)
@@ -110,14 +111,16 @@ class Function:
     def callee(self, statement: ast.stmt, use: ast.AST) -> "Function | None":
         """The function that a call, or the reading of a property, runs."""
         if isinstance(use, ast.Attribute) and type(getter := self.value(use)) is Getter:
-            found, arguments = read(getter.method), []
-        elif isinstance(use, ast.Call):
-            found, arguments = self._nested(use.func) or read(self.value(use.func)), use.args
-        else:
-            return None
+            return self.calling(statement, use, read(getter.method))
+        if isinstance(use, ast.Call):
+            return self.calling(statement, use, self._nested(use.func) or read(self.value(use.func)))
+        return None
+
+    def calling(self, statement: ast.stmt, use: ast.AST, found: "Function | None") -> "Function | None":
+        """Another function, as this one runs it from here."""
         if not found:
             return None
-        this = found.this
+        this, arguments = found.this, getattr(use, "args", [])
         if this is UNKNOWN and arguments and self.is_this(arguments[0]):  # as in Base.step(self, action)
             this, arguments = self.this, arguments[1:]
         return dataclasses.replace(found, this=this, caller=CallSite(self, statement, use, arguments))

@@ -1,5 +1,7 @@
 """Looks into live objects without running their code, and tells an env's own code from its libraries'."""
 
+import collections
+import enum
 import functools
 import inspect
 import sys
@@ -12,6 +14,7 @@ import gymnasium as gym
 from envdoc import paths
 
 UNKNOWN: Any = object()  # what an expression stands for when only running it would tell
+_TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ def member(holder: Any, name: str) -> Any:
         return UNKNOWN
     if kind is ModuleType:
         return vars(holder).get(name, UNKNOWN)
+    if issubclass(kind, enum.EnumMeta) and name in holder.__members__:
+        return holder[name]
+    if issubclass(kind, enum.Enum) and name == "value":
+        return holder._value_
     if issubclass(kind, type):
         found = _in_classes(holder.__mro__, name)
         return found.__get__(None, holder) if type(found) in (staticmethod, classmethod) else found
@@ -57,7 +64,7 @@ def bound(found: Any, holder: Any) -> Any:
     if issubclass(type(found), property | functools.cached_property):
         getter = getattr(found, "fget", None) or getattr(found, "func", None)
         return Getter(MethodType(getter, holder)) if callable(getter) else UNKNOWN
-    if type(found) in (FunctionType, staticmethod, classmethod, MemberDescriptorType):
+    if type(found) in (FunctionType, staticmethod, classmethod, MemberDescriptorType, _TUPLE_FIELD):
         try:
             return found.__get__(holder, type(holder))
         except AttributeError:  # a slot that is not filled yet

@@ -14,7 +14,9 @@ def refuses(function: Function, name: str, given: frozenset[str]) -> bool:
 
 def _fails(function: Function, check: ast.stmt, given: frozenset[str]) -> bool:
     """Whether an `assert` or a `raise` is surely reached, and raises."""
-    needed = [(check, check.test, False)] if isinstance(check, ast.Assert) else list[tuple[ast.stmt, ast.expr, bool]]()
+    needed: list[tuple[ast.stmt, ast.expr, bool]] = []  # each test, with the outcome that leads to the error
+    if isinstance(check, ast.Assert):
+        needed.append((check, check.test, False))
     for parent, block, _ in function.file.enclosing(check):
         if isinstance(parent, ast.If):
             needed.append((parent, parent.test, block is parent.body))

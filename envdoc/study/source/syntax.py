@@ -52,9 +52,10 @@ class SourceFile:
             self._mentioning[word] = [node for node, lines in spans.items() if word in "".join(lines)]
         return self._mentioning[word]
 
-    def constant(self, name: str) -> ast.stmt | None:
-        """The statement that assigns a name at the top of the file."""
-        assignments = (found for found in self._tree.body if isinstance(found, ast.Assign | ast.AnnAssign))
+    def constant(self, name: str, within: ast.stmt | None = None) -> ast.stmt | None:
+        """The statement that assigns a name at the top of the file, or of a class."""
+        body: list[ast.stmt] = getattr(within or self._tree, "body", [])
+        assignments = (found for found in body if isinstance(found, ast.Assign | ast.AnnAssign))
         return next((found for found in assignments if getattr(expressions(found)[0], "id", None) == name), None)
 
     def enclosing(self, statement: ast.stmt) -> Iterator[tuple[ast.stmt, list[ast.stmt], ast.stmt]]:

@@ -130,14 +130,14 @@ def _self_name(function: Function) -> str | None:
     return first[0] if first and (first == ["self"] or function.is_this(ast.Name(first[0]))) else None
 
 
-def _named_by(expression: ast.AST, this: str | None) -> tuple[str, AccessPath] | None:
+def named_by(expression: ast.AST, this: str | None) -> tuple[str, AccessPath] | None:
     """The variable and the path that an expression such as `self.table[row]["cost"]` names."""
     match expression:
         case ast.Name(name):
             return name, ()
         case ast.Attribute(ast.Name(holder), name) if holder == this:
             return f".{name}", ()
-        case ast.Attribute(holder) | ast.Subscript(holder) if found := _named_by(holder, this):
+        case ast.Attribute(holder) | ast.Subscript(holder) if found := named_by(holder, this):
             return found[0], (*found[1], key_of(expression))
     return None
 
@@ -165,7 +165,7 @@ def _of_attribute(function: ast.FunctionDef, this: str | None, variable: str) ->
                 found.append(write)
             elif write.variable in aliases and write.into:
                 found.append(write._replace(variable=variable, into=aliases[write.variable] + write.into))
-            elif write.replaces and (aliased := _named_by(write.value, this)) and aliased[0] == variable:
+            elif write.replaces and (aliased := named_by(write.value, this)) and aliased[0] == variable:
                 aliases[write.variable] = aliased[1]
     return found
 
@@ -174,7 +174,7 @@ def _of_attribute(function: ast.FunctionDef, this: str | None, variable: str) ->
 def _of_statement(statement: ast.stmt, this: str | None) -> list[Write]:
     found = []
     for target, into, value, out_of in _assignments(statement):
-        if written := _named_by(target, this):
+        if written := named_by(target, this):
             whole = isinstance(statement, ast.Assign | ast.AnnAssign) and not written[1]
             found.append(Write(statement, written[0], written[1] + into, value, out_of, whole))
     return found
@@ -184,11 +184,11 @@ def _assignments(statement: ast.stmt) -> Iterator[tuple[ast.expr, AccessPath, as
     """Each as `target[into] = value[out_of]`."""
     match statement:
         case ast.Assign(targets, value):
-            yield from ((name, (), value, path) for target in targets for name, path in _unpacked(target))
+            yield from ((name, (), value, path) for target in targets for name, path in unpacked(target))
         case ast.AugAssign(target, _, value) | ast.AnnAssign(target, _, ast.expr() as value):
             yield target, (), value, ()
         case ast.For(target, items):
-            yield from ((name, (), items, (ANY, *path)) for name, path in _unpacked(target))
+            yield from ((name, (), items, (ANY, *path)) for name, path in unpacked(target))
         case ast.Expr(ast.Call(ast.Attribute(holder, "append" | "add" | "insert"), [*_, item])):
             yield holder, (ANY,), item, ()
         case ast.Expr(ast.Call(ast.Attribute(holder, "update" | "extend"), others, keywords)):
@@ -197,7 +197,7 @@ def _assignments(statement: ast.stmt) -> Iterator[tuple[ast.expr, AccessPath, as
     yield from ((node.target, (), node.value, ()) for node in syntax.nodes(statement) if type(node) is ast.NamedExpr)
 
 
-def _unpacked(target: ast.expr) -> Iterator[Part]:
+def unpacked(target: ast.expr) -> Iterator[Part]:
     """The names in `a, (b, c) = value`, each with its path into the value."""
     if not isinstance(target, ast.Tuple | ast.List):
         yield target, ()
@@ -209,7 +209,7 @@ def _unpacked(target: ast.expr) -> Iterator[Part]:
             yield item.value, (Rest(index),)
         else:
             position = index - len(target.elts) if after_star else index
-            yield from ((name, (position, *path)) for name, path in _unpacked(item))
+            yield from ((name, (position, *path)) for name, path in unpacked(item))
 
 
 def _items(items: list[ast.expr], path: AccessPath) -> list[Part]:
