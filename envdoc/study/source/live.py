@@ -4,6 +4,7 @@ import collections
 import enum
 import functools
 import inspect
+import itertools
 import sys
 from dataclasses import dataclass
 from types import FunctionType, MemberDescriptorType, MethodType, ModuleType
@@ -14,6 +15,7 @@ import gymnasium as gym
 from envdoc import paths
 
 UNKNOWN: Any = object()  # what an expression stands for when only running it would tell
+MAX_ITEMS = 20  # of a list, that are looked at
 _TUPLE_FIELD = type(vars(collections.namedtuple("Pair", "first"))["first"])
 
 
@@ -51,6 +53,15 @@ def attributes(holder: Any) -> dict[str, Any]:
     except AttributeError:
         return {}
     return found if isinstance(found, dict) else {}
+
+
+def held(holder: Any) -> list[Any]:
+    """One object of each class among an object's attributes, and among the items of those that are lists or dicts."""
+    found: dict[type, Any] = {}
+    for value in attributes(holder).values():
+        items = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
+        found |= {type(item): item for item in itertools.islice(items, MAX_ITEMS) if attributes(item)}
+    return [item for kind, item in found.items() if not is_library(kind.__module__) and item is not holder]
 
 
 def inherited(this: Any, after: Any, name: str) -> Any:

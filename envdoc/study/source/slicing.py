@@ -2,8 +2,9 @@
 
 A full slice of a reward is most of the env, since the reward reads the state and all the rest moves that state. This
 one is for a person to read, so it stops early. It explains a result, and proves nothing about the lines left out:
-it does not see a change that another object's method makes, as in `self.grid.set(x, y, None)`. The wrappers that
-`gym.make` adds are skipped, so its time limit is no part of `truncated`.
+it does not see a change that another object's method makes, as in `self.grid.set(x, y, None)`, unless that object holds
+the result itself, as in `player.reward`. The wrappers that `gym.make` adds are skipped, so its time limit is no part of
+`truncated`.
 
 Terms:
 
@@ -29,10 +30,10 @@ import dataclasses
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.source import functions, live, stack, syntax, writes
+from envdoc.study.source import functions, live, stack, syntax, tables, writes
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
 from envdoc.study.source.state import Attributes
@@ -43,6 +44,7 @@ MAX_DEPENDENCIES = 5000
 MAX_PATH = 6
 CONDITION_DEPTH = 3  # how many statements back a condition is explained
 SHORT_FUNCTION = 8  # statements; a condition that calls a longer one is explained by that one's name
+_STARTS = ("__init__", "reset")
 _NO_VALUE = ast.Constant(None)
 
 
@@ -130,8 +132,11 @@ class CodeSlice:
     def _explain(self, wanted: Dependency) -> Iterator[Dependency]:
         """What one dependency depends on in turn."""
         function, _, expression, path, role = wanted
-        if callee := self._callee(wanted):
-            yield from self._returned(callee, path, role)
+        if callees := self._callees(wanted):
+            for callee in callees:
+                yield from self._returned(callee, path, role)
+            if isinstance(expression, ast.Call) and not isinstance(expression.func, ast.Attribute) and callees[1:]:
+                yield wanted.on(expression.func, (), role.as_condition())  # the table that they are picked from
         elif (parts := writes.select(expression, path)) is not None:
             yield from (wanted.on(*part) for part in parts)
         elif isinstance(expression, ast.Name):
@@ -142,6 +147,8 @@ class CodeSlice:
             yield wanted.on(expression.value, (writes.key_of(expression), *path))
             if isinstance(expression, ast.Subscript):
                 yield wanted.on(expression.slice, (), role.as_condition(1))
+            elif self._holds_result(wanted, expression):
+                yield from self._attribute_of_other(wanted, expression)
         elif isinstance(expression, ast.IfExp):
             yield from (wanted.on(expression.body, path), wanted.on(expression.orelse, path))
             yield wanted.on(expression.test, (), self._of_test(role))
@@ -153,12 +160,20 @@ class CodeSlice:
             for operand in _operands(function, expression):
                 yield wanted.on(operand, (), role if is_part_of_flag else role.as_operand())
 
-    def _callee(self, wanted: Dependency) -> Function | None:
-        """The function that an expression runs, if its lines belong in the slice."""
-        callee = wanted.function.callee(wanted.statement, wanted.expression)
-        if callee and stack.is_added_by_make(callee):
+    def _callees(self, wanted: Dependency) -> list[Function]:
+        """The functions that an expression may run, if their lines belong in the slice."""
+        function, statement, expression, *_ = wanted
+        callee = function.callee(statement, expression)
+        found = [callee] if callee else tables.callees(function, statement, expression)
+        named = getattr(expression, "func", expression)
+        if not found and isinstance(named, ast.Attribute) and self._holds_result(wanted, named):
+            found = list(_of_held_objects(wanted, named))
+        return [shown for callee in found if (shown := self._shown(wanted, callee))]
+
+    def _shown(self, wanted: Dependency, callee: Function) -> Function | None:
+        if stack.is_added_by_make(callee):
             return stack.outermost(callee.this, callee.node.name)
-        if not callee or not functions.is_own(callee, self._packages) or functions.RENDERING.search(callee.node.name):
+        if not functions.is_own(callee, self._packages) or functions.RENDERING.search(callee.node.name):
             return None
         if not wanted.role.is_condition:
             return callee
@@ -173,7 +188,11 @@ class CodeSlice:
     def _name(self, wanted: Dependency, name: str) -> Iterator[Dependency]:
         """A local name leads to its writes, or to the caller's argument. Any other may be a constant."""
         function, statement, expression, path, role = wanted
-        if expression in self._not_variables or function.is_this(expression):
+        if expression in self._not_variables:
+            return
+        if function.is_this(expression):  # it was handed to a helper, which reads an attribute of it
+            if path and writes.is_attribute(path[0]):
+                yield wanted.on(ast.Attribute(expression, str(path[0])[1:], ast.Load()), path[1:])
             return
         if not function.is_local(name):
             self.settings.append(wanted)
@@ -214,6 +233,22 @@ class CodeSlice:
                 for site in function.callers:  # it is run for its effect, so the conditions of its calls matter
                     yield from self._keep(Dependency(site.function, site.statement, _NO_VALUE, (), role))
 
+    def _holds_result(self, wanted: Dependency, attribute: ast.Attribute) -> bool:
+        """Whether a member of another object, such as `player.reward`, is the result or a term of it."""
+        is_known = wanted.function.value(attribute.value) is not UNKNOWN
+        is_result = wanted.role.is_direct and is_known and not wanted.path and not self._result.is_observation
+        return not wanted.role.is_condition and (is_result or self._result.is_named_in(attribute.attr))
+
+    def _attribute_of_other(self, wanted: Dependency, attribute: ast.Attribute) -> Iterator[Dependency]:
+        """It leads to what this `step` or `reset` stores in such an object, and to what the object stores itself."""
+        function, variable = wanted.function, f".{attribute.attr}"
+        found = self._attributes_of(function).written_into_others(self._result.method, variable)
+        for holder in _holders(function, attribute):
+            written = Attributes(holder).written_anywhere(variable)
+            found += [pair for pair in written if pair[0].this is holder and pair[0].node.name not in _STARTS]
+        for writer, write in found:
+            yield from self._written(writer, write, wanted.path, wanted.role)
+
     def _written(self, function: Function, write: Write, path: AccessPath, role: Role) -> Iterator[Dependency]:
         yield from self._keep(Dependency(function, write.statement, write.value, write.source_of(path), role))
         for node in syntax.nodes(write.statement):
@@ -230,7 +265,9 @@ class CodeSlice:
         yield wanted.on(expression, path, role)
         # Outside the method, conditions only tell how a table was laid out, which is beside the point.
         of_test = self._of_test(role) if function.runs_in(self._result.method) else role.as_condition(0)
-        for parent, *_ in function.file.enclosing(statement):
+        for parent, block, _ in function.file.enclosing(statement):
+            if isinstance(block[-1], ast.Continue | ast.Break):  # without it, the lines below would seem to run too
+                self._add(function, block[-1])
             if condition := _condition(parent):
                 yield Dependency(function, parent, condition, (), of_test)
 
@@ -257,6 +294,23 @@ class CodeSlice:
 
     def _attributes_of(self, function: Function) -> Attributes:
         return self._attributes.setdefault(id(function.this), Attributes(function.this))
+
+
+def _holders(function: Function, attribute: ast.Attribute) -> list[Any]:
+    """The object whose member is read. Where only a run would tell, those that `self` holds and that have one."""
+    holder = function.value(attribute.value)
+    possible = live.held(function.this) if holder is UNKNOWN else [holder]
+    return [found for found in possible if live.member(found, attribute.attr) is not UNKNOWN]
+
+
+def _of_held_objects(wanted: Dependency, attribute: ast.Attribute) -> Iterator[Function]:
+    """What `player.reward()`, or the property `player.reward`, may run."""
+    for holder in _holders(wanted.function, attribute):
+        member = live.member(holder, attribute.attr)
+        if attribute is wanted.expression:
+            member = member.method if type(member) is live.Getter else None
+        if callee := wanted.function.calling(wanted.statement, wanted.expression, functions.read(member)):
+            yield callee
 
 
 def _condition(parent: ast.stmt) -> ast.expr | None:
@@ -294,7 +348,7 @@ def _bound_names(expression: ast.expr) -> set[ast.AST]:
 def _only_starts(function: Function, write: Write) -> bool:
     """Whether a write only gives an attribute its empty start, as `self.total = 0` in `reset` does."""
     is_empty = not any(isinstance(node, ast.Constant) and node.value for node in ast.walk(write.value))
-    return function.node.name in ("__init__", "reset") and not write.into and is_empty
+    return function.node.name in _STARTS and not write.into and is_empty
 
 
 def _native_call(function: Function, expression: ast.expr, packages: set[str]) -> str | None:

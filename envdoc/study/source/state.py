@@ -60,6 +60,11 @@ class Attributes:
                     found += [(other, write) for write in _written_from_outside(other, variable)]
         return found
 
+    def written_into_others(self, method: Method, variable: str) -> list[tuple[Function, Write]]:
+        """What `step` or `reset` writes to an attribute of other objects, as in `player.reward = 0`."""
+        code = self._run_by(method)
+        return [(function, write) for function in code for write in _written_from_outside(function, variable)]
+
     def _run_by(self, method: Method) -> list[Function]:
         """The object's own methods among those that its `step` or `reset` runs. A helper object has neither."""
         if method not in self._code:

@@ -153,6 +153,49 @@ class Timed(Walker):
             self.is_late = True
 
 
+class Player:
+    def __init__(self):
+        self.reward = self.age = 0
+
+    def eat(self):
+        self.reward += 21
+        self.age += 22
+
+    def penalty(self):
+        return 23
+
+
+class Team(Base):
+    def __init__(self):
+        self.players = [Player(), Player()]
+
+    def step(self, action):
+        for player in self.players:
+            player.age = 24
+            if action:
+                player.reward = 25
+                continue
+            player.eat()
+        return 0, sum(player.reward - player.penalty() for player in self.players), False, False, {}
+
+
+def judge(env):
+    return env.distance
+
+
+class Judged(Base):
+    def step(self, action):
+        self.distance = 26 * action
+        moves = (self.left, self.right)
+        return 0, judge(self) + moves[action](3), False, False, {}
+
+    def left(self, size):
+        return 27 * size
+
+    def right(self, size):
+        return 28 * size
+
+
 def text_of(env, result=REWARD):
     found = code_of(gym.make(env) if isinstance(env, str) else env, result, ROOT)
     return "\n".join(line.strip() for excerpt in found.excerpts for _, line in excerpt.lines)
@@ -198,6 +241,8 @@ def test_settings_are_given_but_neither_state_nor_free_text():
         (Relay(), ["reward += PRIZE"], ["self.x += push"]),
         (Tallied(), ["self.score += amount", "if action:", "prize = 3.5", "self.x > 8", "award(-2)"], ["self.x += 1"]),
         (Weighted(), ["speed = action / 8"], []),
+        (Team(), ["+= 21", "return 23", "if action:", "= 25", "continue"], ["22", "24", "self.age = 0"]),
+        (Judged(), ["26 * action", "moves = (", "27 * size", "28 * size"], []),
         (Odd(), ["case 0:", "= 11", "case _:", "= 12", "except Zero", "= 13", "+ 14"], []),
         ("Pendulum-v1", ["costs = angle_normalize(th)", "def angle_normalize"], ["newthdot", "render"]),
         ("CartPole-v1", ["x < -self.x_threshold", "if not terminated"], ["thetaacc", "warn"]),
