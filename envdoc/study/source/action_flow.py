@@ -151,7 +151,7 @@ class Flow:
 
 def flows(env: Any) -> list[Flow]:
     """An unwrapped env's `step`, and each call from there that hands on the action."""
-    step = functions.read(live.member(env, "step"))
+    step = functions.read(live.bound(live.member(type(env), "step"), env))  # an experiment may have covered the env's
     if not step or len(step.parameters) < 2 or not isinstance(env, Env):  # a vector env takes a batch
         return []
     found = [Flow(step, {step.parameters[1]: _shape_of(env.action_space, "action")})]

@@ -7,6 +7,7 @@ events follow from a restored state. Those never reach `add`, and go to `scout`.
 """
 
 from envdoc.study.watchers.base import Watcher
+from envdoc.study.watchers.code_names import CodeNames
 from envdoc.study.watchers.endings import EndingWatch
 from envdoc.study.watchers.faults import FaultWatch
 from envdoc.study.watchers.observations import ExtremeWatch, StartWatch
@@ -15,7 +16,7 @@ from envdoc.study.watchers.sample_stats import SampleStats, StepLength
 from envdoc.study.watchers.tags import GoalWatch, HiddenState, OpeningWatch
 
 # For a statistic of random play. These see the sample alone, and report once, before the others.
-SAMPLE_WATCHERS: tuple[type[Watcher], ...] = (SampleStats, StepLength)
+SAMPLE_WATCHERS: tuple[type[Watcher], ...] = (SampleStats, StepLength, CodeNames)
 # These see the stages that each names.
 # They report after the sample, after the experiments on randomness, and after the search.
 WATCHERS: tuple[type[Watcher], ...] = (
