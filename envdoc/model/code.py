@@ -2,6 +2,8 @@
 
 from envdoc.model.base import Location, Record
 
+CODE_VARIABLES = "variables in the code"  # as a label's source. Such a name may be a formula
+
 
 class Excerpt(Record):
     """Some lines of one function."""

@@ -36,6 +36,8 @@ class Base(gym.Env):
         self.left, self.right = Arm(0), Arm(0)
         self.observation_space.seed(0)
         return self.observation_space.sample(), {{}}
+    def halved(self, obs):
+        return obs / 2
     def draw(self, size):
         return self.np_random.random(size)
     def step(self, action):
@@ -65,7 +67,7 @@ def made(tmp_path):
 
 
 def names(make):
-    leaves = record_of(make, steps=50, search=0).leaves("observation")
+    leaves = record_of(lambda: gym.wrappers.TimeLimit(make(), 20), steps=50, search=0).leaves("observation")
     return "; ".join(
         leaf.labels[row].name if row in leaf.labels else "-" for leaf in leaves for row in range(leaf.rows)
     )
@@ -94,6 +96,9 @@ def names(make):
         ("if self.is_full:\n    return np.array([self.x, self.vx])\nreturn np.array([self.vx, self.x])", "vx; x"),
         ("return np.array([self.x, 1.0 if self.vx > 0.5 else 0.0])", "x; 1.0 if vx > 0.5 else 0.0"),
         ("return np.concatenate([self.left.observe(), [self.right.angle]])", "left: angle; left: load; right.angle"),
+        ("return np.array([self.halved(self.x), self.halved(self.vx)])", "halved(x); halved(vx)"),
+        ("return self.halved(np.array([self.x, self.vx]))", "x / 2; vx / 2"),
+        ("return np.clip([self.x, self.vx], 0, 0.5)", "x, clipped; vx, clipped"),
         # Positions are not certain, or the values belie the code.
         ("return np.concatenate([[self.x], self.left.native, [self.vx], self.left.native])", "x; -; -; -; -; -"),
         ("obs = [self.x]\nfor part in self.pos:\n    obs.append(part)\nreturn np.array(obs)", "x; -; -"),

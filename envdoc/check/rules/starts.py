@@ -8,6 +8,7 @@ from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import INTERVAL, NUMBER, Figure, Interval, any_case, as_figure, as_interval, either
 from envdoc.check.rule import ClaimRule, Ids
+from envdoc.model.code import CODE_VARIABLES
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 from envdoc.model.runs import StartRange
@@ -127,7 +128,7 @@ def _rows(start: StatedStart, leaf: Feature) -> list[int]:
         return []
     if start.name:
         wanted = _words(start.name)
-        names = {row: _words(label.name) for row, label in leaf.labels.items()}
+        names = {row: _words(label.name) for row, label in leaf.labels.items() if label.source != CODE_VARIABLES}
         named = [row for row, words in names.items() if wanted <= words and _DERIVED.isdisjoint(words - wanted)]
         return [row for row in named if names[row] == wanted or len(named) == 1] if wanted else []
     if start.row is None:

@@ -16,8 +16,10 @@ from envdoc.study.source.tables import Written
 
 ENUM, CONSTANTS, TABLE = "action enum", "constants in the code", "table in the code"  # the surest first
 _WORDS = re.compile(r"[A-Za-z][\w +-]{0,39}")
+# A table of texts is taken for the action's names only if its own name, or that of what is read from it, says so.
 _TABLE_OF_NAMES = re.compile(r"act|name|meaning|label|move|command|dir|choice|option|button|key", re.IGNORECASE)
 _TABLE_OF_OTHERS = re.compile(r"opposite|revers|invers|beat|next|prev|slip|turn|_of\b|colou?r|file", re.IGNORECASE)
+# The action is compared with these too, but they are a count or the right answer.
 _NO_CHOICE = re.compile(r"(^|_)(n|num|max|min|size|count|default|best|correct|target|goal)(_|$)", re.IGNORECASE)
 Names = dict[int, str]
 
@@ -45,9 +47,7 @@ class Reader:
     def _uses(self, statement: ast.stmt) -> Iterator[tuple[ast.expr, Iterator[tuple[str, Names]]]]:
         """Each expression that is compared or looked up, with the names that this gives if it is the action."""
         if isinstance(statement, ast.Match):
-            for pattern in (
-                node for case in statement.cases for node in getattr(case.pattern, "patterns", [case.pattern])
-            ):
+            for pattern in (node for case in statement.cases for node in ast.walk(case.pattern)):
                 if isinstance(pattern, ast.MatchValue):
                     yield statement.subject, self._constant(Written(self._function, pattern.value))
         for node in syntax.nodes(statement):
@@ -98,17 +98,14 @@ class Reader:
         for start in range(max(order.index(name) - len(self._values) + 1, 0), order.index(name) + 1):
             row = {like[other]: other for other in order[start : start + len(self._values)] if type(like[other]) is int}
             if row.keys() == set(self._values) and (len(like) == len(row) or list(row) == list(self._values)):
-                return {value: other for value, other in row.items() if _is_words(other)}
+                return {
+                    value: other for value, other in row.items() if _is_words(other) and not _NO_CHOICE.search(other)
+                }
         return {}
 
     def _has_other_use(self, name: str) -> bool:
         """Whether the code reads a constant. One that the action is not compared with may then be about anything."""
-        nodes = (
-            node
-            for function in [self._function, *functions.methods(type(self._function.this))]
-            for node in function.nodes
-        )
-        read = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Load))
+        read = (node for node in _code_around(self._function) if isinstance(getattr(node, "ctx", None), ast.Load))
         return any(name in (getattr(node, "id", None), getattr(node, "attr", None)) for node in read)
 
     def _keys(self, statement: ast.stmt, table: ast.expr, of_dict_only: bool = False) -> Iterator[tuple[str, Names]]:
@@ -144,6 +141,11 @@ def names_in(members: Any) -> Names:
     return {member.value: member.name for member in members if isinstance(member.value, int)}
 
 
+def _code_around(function: Function) -> list[ast.AST]:
+    """The nodes of a function, and of all the methods of its object."""
+    return [node for method in (function, *functions.methods(type(function.this))) for node in method.nodes]
+
+
 def _is_words(name: object) -> bool:
     return isinstance(name, str) and bool(_WORDS.fullmatch(name)) and harmless.is_harmless(name)
 
@@ -163,14 +165,13 @@ def _is_constant(function: Function, expression: ast.expr) -> bool:
     if not writes.is_attribute(variable) or function.this is live.UNKNOWN:
         return True
     attributes = Attributes(function.this)
-    nodes = (node for method in functions.methods(type(function.this)) for node in method.nodes)
-    shuffles = (node for node in nodes if isinstance(node, ast.Call) and syntax.called_name(node) == "shuffle")
+    calls = (node for node in _code_around(function) if isinstance(node, ast.Call))
+    shuffles = (call for call in calls if syntax.called_name(call) == "shuffle")
     if not attributes.is_setting(variable, path) or any(variable in ast.unparse(call) for call in shuffles):
         return False
     is_field = any(map(writes.is_attribute, path))  # the field's name holds, whatever object the user gave
-    return is_field or all(
-        _is_spelled_out(writer, write.value) for writer, write in attributes.written_anywhere(variable)
-    )
+    written = attributes.written_anywhere(variable)
+    return is_field or all(_is_spelled_out(writer, write.value) for writer, write in written)
 
 
 def _is_spelled_out(function: Function, expression: ast.expr) -> bool:

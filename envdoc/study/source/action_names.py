@@ -11,13 +11,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from envdoc.model.code import CODE_VARIABLES
 from envdoc.model.features import Feature, Label
 from envdoc.study.source import action_flow, live, stack, writes
 from envdoc.study.source.action_clues import CONSTANTS, ENUM, TABLE, Clue, Names, Reader, names_in
 from envdoc.study.source.action_flow import Flow, Place
 
-VARIABLES = "variables in the code"
 _ENUM_ATTRIBUTES = ("actions", "Actions", "Action", "ACTIONS")
+# Variables that say only that they hold the action, or that keep it for another purpose.
 _NO_MEANING = re.compile(r"(\w*action|act|[aiu]|val(ue)?|idx|index|te?mp|)s?_?\d*|\w*(last|prev|old|reward|cost)\w*")
 
 
@@ -63,7 +64,7 @@ def _labels(feature: Feature, dimensions: dict[Place, set[str]]) -> dict[int, La
     if feature.key == "action" and feature.values:  # its values have the names
         return {}
     own_name = feature.key.rpartition(".")[2]
-    return {row: Label(name=name, source=VARIABLES) for row, name in names.items() if name != own_name}
+    return {row: Label(name=name, source=CODE_VARIABLES) for row, name in names.items() if name != own_name}
 
 
 def _unambiguous(offered: dict[int, set[str]]) -> Names:

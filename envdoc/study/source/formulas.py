@@ -34,8 +34,8 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Not: operator.not_,
 }
 _VAGUE = re.compile(  # words that say no more than that this is the observation
-    r"((next|new|raw|full|current|get|compute|make|build)_?)*(obs?|observation|observe|state|feature|value|result)s?"
-    r"|[so]|arr|array|vec|vector|res|ret|out|self|np|numpy|math",
+    r"((next|new|raw|full|current|get|compute|make|build)_?)*(obs?|observation|observe|state|feature|result)s?"
+    r"|[so]|values|arr|array|vec|vector|res|ret|out|self|np|numpy|math",
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"\b(self|np|numpy|math)\.(linalg\.)?|\b_+(?=[a-zA-Z])")

@@ -93,8 +93,10 @@ class Parts:
                 return [row for item in items for row in self._of_item(at, item)]
             case ast.Call(_, [ast.List(parts) | ast.Tuple(parts), *_]) if syntax.called_name(expression) in _JOINING:
                 return [row for part in parts for row in self._rows(at, part)]
-            case ast.Call(_, [joined, *_]) if syntax.called_name(expression) in (*_JOINING, "clip"):
+            case ast.Call(_, [joined, *_]) if syntax.called_name(expression) in _JOINING:
                 return self._rows(at, joined)
+            case ast.Call(_, [whole, *_]) if syntax.called_name(expression) == "clip":
+                return self._clipped(at, expression, self._rows(at, whole))
             case ast.Call(ast.Attribute(_, "append"), [first, second]):
                 return self._rows(at, first) + self._rows(at, second)
             case ast.Subscript(ast.Attribute(_, "r_"), ast.Tuple(parts)):
@@ -106,6 +108,12 @@ class Parts:
             case ast.Subscript(holder, index) if (picked := self._picked(at, holder, index)) is not None:
                 return picked
         return [None]
+
+    def _clipped(self, at: Moment, call: ast.expr, rows: Rows) -> Rows:
+        if not (values := formulas.numbers(formulas.value(self._trace, at, call))):
+            return rows  # a name then holds only if its number was never clipped
+        pairs = zip(fitted(rows, len(values)), values, strict=True)
+        return [Row(f"{row.name}, clipped" if row and row.name else None, value) for row, value in pairs]
 
     def _of_arithmetic(self, at: Moment, formula: ast.BinOp) -> Rows:
         """Arithmetic on whole arrays, number by number: `x / scale[0]` for the first of `array([x, y]) / scale`."""
@@ -139,7 +147,7 @@ class Parts:
 
     def _of_variable(self, at: Moment, variable: str, path: AccessPath) -> Rows:
         """A variable as the writes that ran have built it up."""
-        rows: Rows = [None]
+        rows = self._of_argument(at.function, variable, path)
         for then, write in self._writes_run(at, variable):
             if not write.affects(path):
                 continue
@@ -148,6 +156,11 @@ class Parts:
             else:
                 rows = [None] if path else self._changed(rows, then, write)
         return rows
+
+    def _of_argument(self, function: Function, parameter: str, path: AccessPath) -> Rows:
+        site, given = function.caller, function.given(parameter)
+        then = self._trace.moment(site.function, site.statement) if site and given else None
+        return self._rows(then, given[0], path) if then else [None]
 
     def _changed(self, rows: Rows, at: Moment, write: Write) -> Rows:
         """The rows of a list or an array after a write that adds to it, or fills a part of it."""

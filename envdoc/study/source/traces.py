@@ -5,6 +5,8 @@ It only looks on: the step is played by someone else, between `start` and `stop`
 
 import ast
 import dataclasses
+import functools
+import itertools
 import sys
 from collections.abc import Callable
 from types import CodeType, FrameType
@@ -27,6 +29,9 @@ class Moment(NamedTuple):
 
 @dataclasses.dataclass
 class _Call:
+    code: CodeType
+    first: Any  # its first argument
+    site: tuple[CodeType, int]  # the instruction that called it
     lines: dict[int, tuple[int, dict[str, Any]]] = dataclasses.field(default_factory=dict)  # order and variables
     result: Any = UNKNOWN
 
@@ -38,7 +43,7 @@ class Trace:
         self.is_complete = True  # all that was asked about had been recorded
         self._wanted: set[str] = set()
         self._recorded: frozenset[str] = frozenset()
-        self._calls: dict[tuple[CodeType, int], _Call] = {}  # the last of each function, by its first argument
+        self._calls: dict[object, _Call] = {}  # the last from each site, in the order in which they returned
         self._lines = 0
 
     def start(self) -> None:
@@ -53,7 +58,7 @@ class Trace:
 
     def moment(self, function: Function, statement: ast.stmt) -> Moment | None:
         """None if the function's last call did not run the statement."""
-        lines = self._call(function).lines
+        lines = call.lines if (call := self._call(function)) else {}
         if not (ran := [lines[number] for number in syntax.own_lines(statement) if number in lines]):
             return None
         order, variables = max(ran, key=lambda line: line[0])
@@ -61,22 +66,31 @@ class Trace:
 
     def result(self, function: Function) -> Any:
         """What the function's last call returned."""
-        return self._call(function).result
+        return call.result if (call := self._call(function)) else UNKNOWN
 
-    def _call(self, function: Function) -> _Call:
+    def _call(self, function: Function) -> _Call | None:
+        """The last call from the place that the function was reached from. Past a decorator, from any place."""
         self._wanted.add(function.node.name)
         self.is_complete &= function.node.name in self._recorded
-        for (code, first), call in reversed(self._calls.items()) if self._lines <= MAX_LINES else ():
-            is_same = code.co_filename == function.file.path and function.file.definition(code) is function.node
-            if is_same and (function.this is UNKNOWN or first == id(function.this)):
-                return call
-        return _Call()
+        calls = [
+            call
+            for call in (self._calls.values() if self._lines <= MAX_LINES else ())
+            if call.code.co_filename == function.file.path and function.file.definition(call.code) is function.node
+            if function.this is UNKNOWN or call.first is function.this
+        ]
+        use = function.caller and function.caller.use
+        end = getattr(use, "end_lineno", None), getattr(use, "end_col_offset", None)
+        from_there = [call for call in calls if _end_of(*call.site) == end]
+        return (from_there or calls)[-1] if calls else None
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
         code = frame.f_code
-        if code.co_name not in self._recorded or self._lines > MAX_LINES:
+        if code.co_name not in self._recorded or self._lines > MAX_LINES or not frame.f_back:
             return None
-        call, first = _Call(), frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
+        first = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
+        call = _Call(code, first, site=(frame.f_back.f_code, frame.f_back.f_lasti))
+        key = id(code), id(call.site[0]), call.site[1]
+        self._calls.pop(key, None)
 
         def on_event(frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
             self._lines += 1
@@ -84,7 +98,14 @@ class Trace:
             if event == "line":
                 call.lines[frame.f_lineno] = self._lines, dict(frame.f_locals)
             elif event == "return":
-                call.result, self._calls[code, id(first)] = argument, call
+                call.result, self._calls[key] = argument, call
             return on_event
 
         return on_event
+
+
+@functools.cache
+def _end_of(code: CodeType, offset: int) -> tuple[int | None, int | None]:
+    """The line and the column at which the expression of an instruction ends."""
+    _, line, _, column = next(itertools.islice(code.co_positions(), offset // 2, None))
+    return line, column

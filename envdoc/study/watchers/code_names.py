@@ -4,19 +4,20 @@ On the sample's first steps, the code says what each number should be, and the s
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import gymnasium as gym
 
+from envdoc.model.code import CODE_VARIABLES
 from envdoc.model.features import Feature, Label
 from envdoc.plumbing import harmless
 from envdoc.study.draft import Draft
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import formulas, functions, live
-from envdoc.study.source.action_names import VARIABLES
 from envdoc.study.source.observation_parts import Parts, Row, fitted
 from envdoc.study.source.traces import Trace
 from envdoc.study.source.writes import AccessPath
@@ -24,6 +25,7 @@ from envdoc.study.watchers.base import Watcher
 
 WATCHED_STEPS = 30
 MAX_ROWS = 512
+MAX_CELLS = 32  # an array of several axes with more is a map or a picture, and not a list of quantities
 MAX_NAME = 80
 Seen = list[tuple[Row, float]]  # for one dimension at each step: what the code says, and what the step gave
 
@@ -75,18 +77,19 @@ class CodeNames(Watcher):
 
     def _named(self, feature: Feature) -> Feature:
         names = _confirmed(self._seen.get(feature.key, {}))
-        own_name = feature.key.rpartition(".")[2]
+        only_repeats_key = re.compile(rf"{re.escape(feature.key.rpartition('.')[2])}(_obs)?(\[[\d, ]+\])?").fullmatch
         labels = {
-            index: Label(name=name, source=VARIABLES)
+            index: Label(name=name, source=CODE_VARIABLES)
             for index, name in names.items()
-            if name.partition("[")[0] != own_name and len(name) <= MAX_NAME and harmless.is_harmless(name)
+            if not only_repeats_key(name) and len(name) <= MAX_NAME and harmless.is_harmless(name)
         }
         return feature.model_copy(update={"labels": dict(sorted((labels | feature.labels).items()))})
 
 
 def _can_be_named(feature: Feature) -> bool:
     is_array = feature.role == "observation" and bool(feature.low) and not feature.within
-    return is_array and feature.layout == "each" and feature.rows <= MAX_ROWS
+    most = MAX_ROWS if len(feature.shape or ()) < 2 else MAX_CELLS
+    return is_array and feature.layout == "each" and feature.rows <= most
 
 
 def _leaves(value: Any, key: str, path: AccessPath) -> Iterator[tuple[str, AccessPath, Any]]:

@@ -174,6 +174,7 @@ PAIR = "Tuple([Discrete(3)] * 2)"
         ("Move(action[0]), Trade(action[1])", PAIR, [MOVE, TRADE]),
         ("for index in range(len(action)):\n    self.go(action[index])", "MultiDiscrete([3, 3])", [MOVE]),
         ("for index in range(1):\n    self.go(action[index])", "MultiDiscrete([3, 3])", [""]),
+        ("match action:\n    case (Move.NORTH, Trade.Buy): ...", PAIR, ["", ""]),
         ("Move(action[0])", "MultiDiscrete([3, 3])", [""]),
         ("Trade(action['deal'])", "Dict(deal=Discrete(3), size=Discrete(3))", [TRADE, ""]),
         ("for one in action.values():\n    Trade(one)", "Dict(a=Discrete(3), b=Discrete(3))", [TRADE, TRADE]),
