@@ -20,6 +20,8 @@ class Arm:
         self.angle, self.load = angle, 2 * angle
     def observe(self):
         return np.array([self.angle, self.load])
+    def get_obs(self, parts):
+        return np.array([part for part in parts])
     def __getattr__(self, name):
         if name != "native":
             raise AttributeError(name)
@@ -107,6 +109,7 @@ def names(make):
         ("obs = np.array([self.x, self.vx])\nobs[1] *= 2\nreturn obs", "-; -"),
         ("return np.array([self.x, self.vx] if self.theta > 0.5 else [self.vx, self.x])", "-; -"),
         ("if self.theta > 0.5:\n    return np.array([self.x, self.vx])\nreturn np.array([self.x, self.theta])", "x; -"),
+        ("return self.left.get_obs(self.pos)", "-; -"),
         ("obs = self.draw(2)\nreturn obs", "-; -"),
     ],
 )

@@ -89,7 +89,8 @@ class Reader:
         elif not _NO_CHOICE.search(name):
             row = self._row_of(name, like)
             if row or name.isupper():
-                unused = {value: other for value, other in row.items() if not self._has_other_use(other)}
+                others = {number: other for number, other in row.items() if not _NO_CHOICE.search(other)}
+                unused = {number: other for number, other in others.items() if not self._has_other_use(other)}
                 yield CONSTANTS, unused | {value: name}
 
     def _row_of(self, name: str, like: dict[str, Any]) -> Names:
@@ -98,9 +99,7 @@ class Reader:
         for start in range(max(order.index(name) - len(self._values) + 1, 0), order.index(name) + 1):
             row = {like[other]: other for other in order[start : start + len(self._values)] if type(like[other]) is int}
             if row.keys() == set(self._values) and (len(like) == len(row) or list(row) == list(self._values)):
-                return {
-                    value: other for value, other in row.items() if _is_words(other) and not _NO_CHOICE.search(other)
-                }
+                return {value: other for value, other in row.items() if _is_words(other)}
         return {}
 
     def _has_other_use(self, name: str) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from envdoc.study.source import live, writes
+from envdoc.study.source import live, syntax, writes
 from envdoc.study.source.live import UNKNOWN
 from envdoc.study.source.traces import Moment, Trace
 
@@ -84,6 +84,8 @@ def unconverted(expression: ast.expr) -> ast.expr:
 
 def name(expression: ast.expr) -> str | None:
     """The whole formula, such as `x / width`, since a part of it would mislead. None if it is long or says nothing."""
+    if isinstance(expression, ast.Call) and _VAGUE.fullmatch(syntax.called_name(expression).strip("_")):
+        return None
     parts = list(ast.walk(expression))
     called = {part.func for part in parts if isinstance(part, ast.Call) and part.args}
     words = (getattr(part, "attr", None) or getattr(part, "id", "self") for part in parts if part not in called)
