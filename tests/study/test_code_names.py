@@ -101,6 +101,8 @@ def names(make):
         ("return np.array([self.halved(self.x), self.halved(self.vx)])", "halved(x); halved(vx)"),
         ("return self.halved(np.array([self.x, self.vx]))", "x / 2; vx / 2"),
         ("return np.clip([self.x, self.vx], 0, 0.5)", "x, clipped; vx, clipped"),
+        ("self.pos = np.clip(self.pos + self.goal, 0, 9)\nreturn np.append(self.pos, self.x)", "pos[0]; pos[1]; x"),
+        ("arm_obs = np.array([self.x / 2, self.vx])\nreturn np.append(arm_obs, self.x)", "x / 2; vx; x"),
         # Positions are not certain, or the values belie the code.
         ("return np.concatenate([[self.x], self.left.native, [self.vx], self.left.native])", "x; -; -; -; -; -"),
         ("obs = [self.x]\nfor part in self.pos:\n    obs.append(part)\nreturn np.array(obs)", "x; -; -"),
@@ -110,6 +112,7 @@ def names(make):
         ("return np.array([self.x, self.vx] if self.theta > 0.5 else [self.vx, self.x])", "-; -"),
         ("if self.theta > 0.5:\n    return np.array([self.x, self.vx])\nreturn np.array([self.x, self.theta])", "x; -"),
         ("return self.left.get_obs(self.pos)", "-; -"),
+        ("obs = np.array([self.x, self.vx])\nobs.sort()\nreturn np.clip(obs / 2, 0, 1)", "-; -"),
         ("obs = self.draw(2)\nreturn obs", "-; -"),
     ],
 )
@@ -129,6 +132,11 @@ def test_dimensions_are_named_after_what_they_were_seen_to_be_built_from(made, b
 )
 def test_the_parts_of_a_dict_or_a_tuple_are_named_apart(made, body, space, expected):
     assert names(made(body, space.format(one="Box(0, 1, (1,), float)", two="Box(0, 1, (2,), float)"))) == expected
+
+
+def test_a_long_chain_of_arrays_is_not_read_to_its_end(made):
+    chain = "s = np.array([s[0] + s[1], s[0] - s[1]])\n" * 40
+    assert names(made(f"s = self.pos / 1e9\n{chain}return np.concatenate([[self.x], s])", 3)) == "x; -; -"
 
 
 def test_names_are_followed_through_wrappers(made):

@@ -35,7 +35,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 }
 _VAGUE = re.compile(  # words that say no more than that this is the observation
     r"((next|new|raw|full|current|get|compute|make|build)_?)*(obs?|observation|observe|state|feature|result)s?"
-    r"|[so]|values|arr|array|vec|vector|res|ret|out|self|np|numpy|math",
+    r"|[so]|ns|values|arr|array|vec|vector|res|ret|out|self|np|numpy|math",
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"\b(self|np|numpy|math)\.(linalg\.)?|\b_+(?=[a-zA-Z])")

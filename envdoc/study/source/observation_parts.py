@@ -5,6 +5,8 @@ What it finds is only a claim. `watchers/code_names.py` holds it against the num
 """
 
 import ast
+import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +18,20 @@ from envdoc.study.source.state import Attributes
 from envdoc.study.source.traces import Moment, Trace
 from envdoc.study.source.writes import AccessPath, Write
 
-MAX_DEPTH = 30  # of variables and calls that are followed
+MAX_FOLLOWED = 100  # expressions, for one part of the observation
+_COLLECTION = re.compile(r"obs|state|feature")  # in the name of an array that only gathers other quantities
 _JOINING = ("concatenate", "concat", "hstack", "stack", "vstack")
 
 
 class Row(NamedTuple):
-    """One number of the observation. Either field is None where it can't be told."""
+    """One number of the observation. Either field is None where it can't be told, and a belied value is NaN."""
 
     name: str | None = None
     value: float | None = None
+
+    def agrees_with(self, number: float) -> bool:
+        """Whether nothing but the rounding to a float32 parts its value, if it has one, from a number."""
+        return self.value is None or math.isclose(self.value, number, rel_tol=1e-5, abs_tol=1e-7)
 
 
 Rows = list[Row | None]  # None stands for a stretch of unknown length
@@ -45,10 +52,14 @@ class Parts:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._attribute_writes: dict[tuple[int, str], list[tuple[Function, Write]]] = {}
-        self._depth = 0
+        self._left = 0
 
-    def returned(self, function: Function, path: AccessPath) -> Rows:
-        """The rows of a part of what a function returned."""
+    def rows(self, step: Function, path: AccessPath, size: int) -> list[Row]:
+        """The rows of a part of what `step` returned, which has so many numbers."""
+        self._left = MAX_FOLLOWED
+        return [row or Row() for row in fitted(self._returned(step, path), size)]
+
+    def _returned(self, function: Function, path: AccessPath) -> Rows:
         returns = (statement for statement in function.statements if isinstance(statement, ast.Return))
         ran = [(at, found.value) for found in returns if (at := self._trace.moment(function, found)) and found.value]
         return self._rows(*ran[0], path) if len(ran) == 1 else [None]
@@ -59,16 +70,12 @@ class Parts:
         own = [] if path else _own_rows(expression, formulas.value(self._trace, at, expression))
         if len(own) == 1 and own[0] and own[0].name:
             return own
-        self._depth += 1
-        rows: Rows = self._of_parts(at, expression, path) if self._depth < MAX_DEPTH else [None]
-        self._depth -= 1
+        self._left -= 1
+        rows: Rows = self._of_parts(at, expression, path) if self._left > 0 else [None]
         if not own:
             return rows
-        rows = fitted(rows, len(own))
-        arrays = {row.name.partition("[")[0] for row in rows if row and row.name}
-        # Where the parts only give the same array another name, the name nearest the observation is the apter one.
-        has_apter_name = len(arrays) == 1 and isinstance(expression, ast.Name) and formulas.name(expression)
-        return own if not arrays or has_apter_name else rows
+        rows = [_checked(row, whole) for row, whole in zip(fitted(rows, len(own)), own, strict=True)]
+        return rows if _say_more(rows, expression) else own
 
     def _of_parts(self, at: Moment, expression: ast.expr, path: AccessPath) -> Rows:
         if callee := at.function.callee(at.statement, expression):
@@ -113,7 +120,7 @@ class Parts:
         if not (values := formulas.numbers(formulas.value(self._trace, at, call))):
             return rows  # a name then holds only if its number was never clipped
         pairs = zip(fitted(rows, len(values)), values, strict=True)
-        return [Row(f"{row.name}, clipped" if row and row.name else None, value) for row, value in pairs]
+        return [_derived(f"{row and row.name}, clipped", value, row) for row, value in pairs]
 
     def _of_arithmetic(self, at: Moment, formula: ast.BinOp) -> Rows:
         """Arithmetic on whole arrays, number by number: `x / scale[0]` for the first of `array([x, y]) / scale`."""
@@ -121,11 +128,12 @@ class Parts:
             return [None]
         sides = []
         for side in (formula.left, formula.right):
-            rows: Rows = [Row(ast.unparse(side))] if isinstance(side, ast.Constant) else self._rows(at, side)
-            rows = fitted(rows * len(values) if len(rows) == 1 else rows, len(values))
-            sides.append([row.name if row else None for row in rows])
+            rows: Rows = self._rows(at, side)
+            if isinstance(side, ast.Constant) and rows[0]:
+                rows = [rows[0]._replace(name=ast.unparse(side))]
+            sides.append([row or Row() for row in fitted(rows * len(values) if len(rows) == 1 else rows, len(values))])
         return [
-            Row(formulas.joined(left, formula.op, right) if left and right else None, value)
+            _derived(formulas.joined(str(left.name), formula.op, str(right.name)), value, left, right)
             for left, right, value in zip(*sides, values, strict=True)
         ]
 
@@ -138,7 +146,7 @@ class Parts:
 
     def _of_call(self, at: Moment, call: ast.expr, callee: Function, path: AccessPath) -> Rows:
         """Names from another object's method say whose they are, as in `robot: angle`."""
-        rows = self.returned(callee, path)
+        rows = self._returned(callee, path)
         method = getattr(call, "func", call)
         is_anothers = callee.this is not UNKNOWN and callee.this is not at.function.this
         if is_anothers and isinstance(method, ast.Attribute) and (owner := formulas.name(method.value)):
@@ -210,6 +218,32 @@ class Parts:
         moments = {write: self._trace.moment(writer, write.statement) for writer, write in found}
         ran = [(then, write) for write, then in moments.items() if then and then.order < at.order]
         return sorted(ran, key=lambda pair: pair[0].order)
+
+
+def _checked(row: Row | None, whole: Row | None) -> Row | None:
+    """A part's row, belied if the array that it went into has another number in its place."""
+    is_belied = row and whole and whole.value is not None and not row.agrees_with(whole.value)
+    return row._replace(value=math.nan) if row and is_belied else row
+
+
+def _derived(name: str, value: float, *sources: Row | None) -> Row:
+    """A row that is computed from others. It is no surer than they are."""
+    if not all(row and row.name for row in sources):
+        return Row()
+    known = [row.value for row in sources if row and row.value is not None]
+    if any(map(math.isnan, known)):
+        return Row(name, math.nan)
+    return Row(name, value if len(known) == len(sources) else None)
+
+
+def _say_more(rows: Rows, whole: ast.expr) -> bool:
+    """Whether the names of an array's parts say more than its own: `x` and `y` do, but not how it was last moved."""
+    names = [row.name for row in rows if row and row.name]
+    own = formulas.name(whole) if isinstance(whole, ast.Name | ast.Attribute) else None
+    if not own:
+        return bool(names)
+    are_several = len({name.partition("[")[0] for name in names}) > 1
+    return are_several and (bool(_COLLECTION.search(own)) or not any(" " in name for name in names))
 
 
 def _own_rows(expression: ast.expr, value: object) -> Rows:

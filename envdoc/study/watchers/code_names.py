@@ -3,7 +3,6 @@
 On the sample's first steps, the code says what each number should be, and the step shows whether it is.
 """
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -18,7 +17,7 @@ from envdoc.study.draft import Draft
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import formulas, functions, live
-from envdoc.study.source.observation_parts import Parts, Row, fitted
+from envdoc.study.source.observation_parts import Parts, Row
 from envdoc.study.source.traces import Trace
 from envdoc.study.source.writes import AccessPath
 from envdoc.study.watchers.base import Watcher
@@ -67,13 +66,13 @@ class CodeNames(Watcher):
         for key, path, value in _leaves(result[0], "observation", (0,)) if type(result) is tuple else ():
             given = formulas.numbers(value) if key in self._features else None
             if given and len(given) == self._features[key].rows:
-                found[key] = list(zip(fitted(self._parts.returned(step, path), len(given)), given, strict=True))
+                found[key] = list(zip(self._parts.rows(step, path, len(given)), given, strict=True))
         if not self._trace.is_complete:
             return True
         for key, pairs in found.items():
-            for index, (row, number) in enumerate(pairs):
-                self._seen[key][index].append((row or Row(), number))
-        return any(row and row.name for pairs in found.values() for row, _ in pairs)
+            for index, pair in enumerate(pairs):
+                self._seen[key][index].append(pair)
+        return any(row.name for pairs in found.values() for row, _ in pairs)
 
     def _named(self, feature: Feature) -> Feature:
         names = _confirmed(self._seen.get(feature.key, {}))
@@ -111,10 +110,9 @@ def _confirmed(seen: dict[int, Seen]) -> dict[int, str]:
         if len({row.name for row, _ in steps}) > 1 or not (name := steps[0][0].name):
             continue
         names[index] = name
-        checked = [(row.value, number) for row, number in steps if row.value is not None]
-        if not all(math.isclose(value, number, rel_tol=1e-5, abs_tol=1e-7) for value, number in checked):
+        if not all(row.agrees_with(number) for row, number in steps):
             refuted.add(index)
-        elif len({number for _, number in checked}) > 1:
+        elif len({number for row, number in steps if row.value is not None}) > 1:
             proven.add(index)
     are_all_checked = all(row.value is not None for index in names for row, _ in seen[index])
     holds_by_position = not refuted and (proven or are_all_checked)
