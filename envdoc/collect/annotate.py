@@ -55,7 +55,7 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
 
 def with_documented_names(env: Env) -> Env:
     """The env with only those names from its code that its own texts mention. Rules ask for no other."""
-    if not (env.code_strings or env.code.names or env.variants):
+    if not (env.code_strings or env.code.names or env.code.settings or env.variants):
         return env
     texts = [env.docstring, *env.documents, *(note.text for note in env.notes)]
     written = "\n".join(text.markdown for text in texts if text).replace("\\", "")
@@ -63,9 +63,10 @@ def with_documented_names(env: Env) -> Env:
     def mentioned(found: list[str]) -> list[str]:
         return [name for name in found if name in written and re.search(_as_word(name), written)]
 
+    settings = {name: env.code.settings[name] for name in mentioned(list(env.code.settings))}
     update = {
         "code_strings": mentioned(env.code_strings),
-        "code": env.code.model_copy(update={"names": mentioned(env.code.names)}),
+        "code": env.code.model_copy(update={"names": mentioned(env.code.names), "settings": settings}),
         "variants": {name: with_documented_names(variant) for name, variant in env.variants.items()},
     }
     return env.model_copy(update=update)

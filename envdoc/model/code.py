@@ -31,6 +31,7 @@ class Code(Record):
     takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed
     reset_options: list[str] | None = None  # the keys that reset reads; null where they can't all be told
     names: list[str] = []  # documented names among its classes' arguments, its attributes and its settings
+    settings: dict[str, str] = {}  # documented keys of its dicts of settings, with their numbers
     make: str | None = None  # the suite's own, such as `mo_gymnasium.make`
 
     @property

@@ -57,6 +57,7 @@ GLOBALS: dict[str, object] = {
         spaces.in_words,
         spaces.index_heading,
         spaces.meanings,
+        spaces.name_sources,
         spaces.parts,
         spaces.row_noun,
         spaces.whole_range,

@@ -93,6 +93,7 @@ def _describe_code(subject: Subject, reads_code: bool) -> None:
         make=attempt(arguments.suite_make, creator),
         reward=attempt(excerpts.code_of, env, slicing.REWARD, subject.setting.root) if reads_code else None,
         reset_options=attempt(reset_options.keys_read, env) if reads_code else None,
+        settings=attempt(mentions.settings, env) or {} if reads_code else {},
         names=attempt(mentions.member_names, env) or [] if reads_code else [],
     )
     if reads_code:

@@ -107,6 +107,11 @@ def _place(feature: Feature, row: int) -> dict[str, str | None]:
     return {index_heading(feature): index, "Name": name}
 
 
+def name_sources(features: Iterable[Feature]) -> list[str]:
+    labels = (label for feature in features for label in (*feature.meanings.values(), *feature.labels.values()))
+    return list(dict.fromkeys(label.source for label in labels))
+
+
 def row_noun(feature: Feature) -> str:
     """What one row of the feature's table stands for."""
     return "dimension" if feature.layout in ("each", "pooled") else feature.layout

@@ -87,7 +87,9 @@ class Redaction:
             settings={self.secrets.hide_code(name): text for name, text in self._values(code.reward.settings).items()},
             native=code.reward.native and self.secrets.hide_code(code.reward.native),
         )
-        return _with(code, reward=reward, passed_on=self._values(code.passed_on), names=self._names(code.names))
+        settings = self._values({name: code.settings[name] for name in self._names(list(code.settings))})
+        passed_on = self._values(code.passed_on)
+        return _with(code, reward=reward, passed_on=passed_on, settings=settings, names=self._names(code.names))
 
     def _excerpt(self, excerpt: Excerpt) -> Excerpt:
         code = paths.without_folders("\n".join(line.replace("\n", " ") for _, line in excerpt.lines), self._root)

@@ -9,6 +9,7 @@ from envdoc.check import baseline, gate
 from envdoc.check.statements import Caveat
 from envdoc.config import Project
 from envdoc.model.base import Failure, Location, Text
+from envdoc.model.code import Code
 from envdoc.model.envs import Registration
 from envdoc.model.features import Label
 from envdoc.model.runs import Reached, RewardValue
@@ -19,7 +20,7 @@ NAMED = OVEN.model_copy(
     update={"features": [OVEN.features[0], OVEN.features[1].model_copy(update={"meanings": HEATS})]}
 )
 BOARD = OVEN.model_copy(update={"features": [box("observation", [0], [1], [4, 4, 16]), OVEN.features[1]]})
-TYPED = OVEN.model_copy(update={"defaults": {"kind": "numpy.float32"}})
+TYPED = OVEN.model_copy(update={"defaults": {"kind": "numpy.float32"}, "code": Code(settings={"size": "5"})})
 SUMMARY = "| Item | Details |\n|---|---|\n"
 HTML = "<table>\n<tr>\n<td>{}</td>\n<td><code>{}</code></td>\n</tr>\n</table>"
 
@@ -58,6 +59,7 @@ CERTAIN = [
     (OVEN, "unknown-argument", code("register(id=name, entry_point='a.b:Oven', kwargs={{'{}': 3}})"), "target", "goal"),
     (OVEN, "unknown-argument", code("env = Oven({}=3)"), "target", "goal"),
     (TYPED, "wrong-default", "`kind` defaults to `np.{}`.", "float32", "float64"),
+    (TYPED, "wrong-default", "## Reset parameters\n| Parameter | Default |\n|-|-|\n| size | {} |", "5", "6"),
     (OVEN, "unknown-id", code("gym.make('mine:Oven-v{}')"), "0", "1"),
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
 ]

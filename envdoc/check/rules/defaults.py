@@ -106,7 +106,7 @@ def _from_signatures(markdown: str) -> Iterator[Claim]:
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
-    constructors = env.code.passed_on | env.defaults
+    constructors = env.code.settings | env.code.passed_on | env.defaults
     if claim.hedged and not _is_meant_as_default(claim, constructors):
         return None
     of_make = {"max_episode_steps": str(env.spec.max_episode_steps)}

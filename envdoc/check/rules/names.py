@@ -115,7 +115,8 @@ def _judge_argument(claim: Claim, documented: Env, ids: Ids) -> Verdict | None:
         if options is None:
             return None
         return Verdict(name in options, f"reset reads {', '.join(options) or 'no option'}")
-    if name in env.arguments or name in _OF_GYMNASIUM or (claim.about == "argument" and name in (options or [])):
+    is_a_setting = claim.about == "argument" and name in (*(options or []), *env.code.settings, *env.code.fixed)
+    if name in env.arguments or name in _OF_GYMNASIUM or is_a_setting:
         return Verdict(True)
     may_be_an_attribute = claim.about == "argument" and name in env.code.names
     if env.code.takes_any_kwarg or name in env.code_strings or may_be_an_attribute:

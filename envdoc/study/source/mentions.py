@@ -5,7 +5,9 @@ What the code keeps under a name such as `password` is left out, and `collect` d
 """
 
 import ast
+import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from types import CodeType
@@ -16,11 +18,13 @@ from envdoc.plumbing.secrets import Secrets
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import functions, live, stack, syntax
 from envdoc.study.source.functions import Function
+from envdoc.study.values import literal
 
 MAX_KEYS = 200  # a larger table holds data, not settings
 MAX_DEPTH = 4
 _KEY_LIKE = re.compile(r"[\w./-]{1,40}")
-_HOLDS_KEYS = re.compile(r"conf|cfg|option|param|setting|default|kwarg|info|keys|names|terms|weights", re.IGNORECASE)
+_HOLDS_SETTINGS = re.compile(r"conf|cfg|option|param|setting|default", re.IGNORECASE)
+_HOLDS_KEYS = re.compile(rf"{_HOLDS_SETTINGS.pattern}|kwarg|info|keys|names|terms|weights", re.IGNORECASE)
 
 
 def quoted_names(env: AnyEnv) -> list[str]:
@@ -51,6 +55,26 @@ def member_names(env: AnyEnv) -> list[str]:
             elif not name.startswith("_") and not callable(value):
                 found.update([name], _keys_under(name, value) if isinstance(value, dict) and name != "metadata" else [])
     return sorted(name for name in found if _KEY_LIKE.fullmatch(name))
+
+
+def settings(env: AnyEnv) -> dict[str, str]:
+    """The numbers and flags in its dicts and dataclasses of settings, by key. A key with two values is left out."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for name, table in _members(env.unwrapped):
+        for key, value in _entries(table) if _HOLDS_SETTINGS.search(name) else []:
+            found[key].add(literal(value))
+    return {key: values.pop() for key, values in found.items() if len(values) == 1}
+
+
+def _entries(table: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    entries = live.attributes(table) if dataclasses.is_dataclass(type(table)) else table
+    if not isinstance(entries, dict) or len(entries) > MAX_KEYS or depth == MAX_DEPTH:
+        return
+    for key, value in entries.items():
+        items = value if type(value) in (list, tuple) and len(value) <= MAX_KEYS else [value]
+        if isinstance(key, str) and all(type(item) in (int, float, bool) for item in items):
+            yield key, value
+        yield from _entries(value, depth + 1)
 
 
 @cache

@@ -79,6 +79,16 @@ def test_any_other_subclass_has_none(cls):
     assert classes.documenting(cls) is cls and classes.docstring(cls, Path()) is None
 
 
+def test_numbers_in_dicts_of_settings_are_known_by_key():
+    class Maze(Recall):
+        default_options = {"size": 5, "agent": {"speed": [1, 2.5]}, "name": "a", "lives": 1}
+
+        def __init__(self):
+            self.config, self.scores = {"lives": 3, "size": 5}, {"best": 9}
+
+    assert declared_by(Maze()).code.settings == {"size": "5", "speed": "[1, 2.5]"}
+
+
 def test_the_arguments_of_the_constructor_are_a_part_of_the_docstring():
     text = classes.docstring(Recall, Path(__file__).parent)
     assert text.markdown == "Repeat a card.\n\nArgs:\n    delay: How many steps ago."
