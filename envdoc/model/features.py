@@ -43,7 +43,7 @@ class Label(Record):
     source: str
     unit: str | None = None
     detail: str | None = None  # the name from a second source
-    coded: str | None = None  # the env's own name for it, where docs gave it another
+    coded: str | None = None  # the env's own name for a value, where docs gave it another
 
 
 class Feature(Record):

@@ -63,19 +63,18 @@ def _retitle(section: Section, lines: list[str]) -> None:
 def owners(markdown: str, specs: list[Registration]) -> dict[int, set[str]]:
     """The ids that a section is about, by its line. One that is about all of them is left out.
 
-    A heading gives its section to the ids that it names, and to those of its family that no other heading names.
+    A heading gives its section to the ids that it names, and to those of its family that have no section elsewhere.
     """
     headed = [section for section in sections(markdown)[1:] if not section.is_page_title]
     named = {section.line: naming.named(section.title, specs) for section in headed}
     have_their_own = set().union(*named.values())
     found: dict[int, set[str]] = {}
     for section in headed:
-        family = naming.family(section.title, specs)
-        has_subsections = any(other.parent is section for other in headed)
-        above = found.get(section.parent.line) if section.parent else None
-        ids = named[section.line] | (family if has_subsections else family - have_their_own)
+        below = set().union(*(named[other.line] for other in headed if other.parent is section))
+        ids = named[section.line] | (naming.family(section.title, specs) - (have_their_own - below))
+        above = found.get(section.parent.line, set()) if section.parent else set()
         if ids or above:
-            found[section.line] = ids or above or set()
+            found[section.line] = ids or above
     return found
 
 

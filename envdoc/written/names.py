@@ -69,7 +69,7 @@ def renamed(feature: Feature, labels: dict[int, Label]) -> Feature:
     for index, label in labels.items():
         if earlier := merged.get(index):
             detail = earlier.detail or (earlier.name if earlier.name.lower() != label.name.lower() else None)
-            coded = earlier.coded if earlier.source in WRITTEN else earlier.name
+            coded = earlier.name if feature.values and earlier.source not in WRITTEN else earlier.coded
             label = label.model_copy(update={"detail": detail, "unit": label.unit or earlier.unit, "coded": coded})
         merged[index] = label
     return feature.model_copy(update={field: dict(sorted(merged.items()))})

@@ -75,6 +75,10 @@ MAZES = [
         ("## Old maze environment", ["OldMaze"]),
         ("## Maze-v0\n## Maze-Grid-v0", ["Maze", "Maze-Grid"]),
         ("## Maze\n## Endless Maze\n## OldMaze", ["Maze Maze-Grid", "Endless-Maze", "OldMaze"]),
+        (
+            "## Maze\n### Rewards\n## Endless Maze\n## Squares\n## Old",
+            ["Maze", "Maze", "Endless-Maze", "Maze-Grid", "OldMaze"],
+        ),
         ("## Mazes\n## Rewards", []),
     ],
 )
