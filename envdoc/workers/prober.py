@@ -12,9 +12,9 @@ from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.base import Failure
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
-from envdoc.model.jobs import CheckRuns, Extras, LockRuns
+from envdoc.model.jobs import CheckRuns, Extras, LockRuns, Render
 from envdoc.plumbing import files
-from envdoc.workers import installed, suites
+from envdoc.workers import display, installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Start, Task, TaskResult
 from envdoc.workers.runner.cache import Cache
 from envdoc.workers.runner.messages import Launch, Order, Outcome
@@ -50,6 +50,7 @@ class Prober:
         self._project, self._lists_afresh = project, lists_afresh
         self._pool = Pool(project)
         self._listed: dict[str, _Listed] = {}
+        self._always_render: set[tuple[str, str]] = set()  # by the key of a recipe
         self.cache = Cache(project, ignored)
         self.unlisted: dict[str, str] = {}  # for each installed suite that cannot be imported, why
         self.ran = self.reused = 0
@@ -114,7 +115,20 @@ class Prober:
         for index, outcome in self._without_restoring(tasks, sorted(in_doubt), progress):
             self.cache.put(asked[index].order, asked[index].context, outcome)  # so the first try is not made again
             answers[index] = self._answer(tasks[index], outcome, is_new=True)
+        # An env whose observation is a picture renders in every job, and so it needs what a preview does.
+        blind = [index for index, reply in answers.items() if self._lacked_a_screen(tasks[index], reply)]
+        if blind:
+            self._always_render.update(tasks[index].recipe.key for index in blind)
+            again = self.answer([tasks[index] for index in blind], lambda *_: None)
+            answers.update(zip(blind, again, strict=True))
         return [answers[index] for index in range(len(tasks))]
+
+    def _renders(self, task: Task) -> bool:
+        return isinstance(task.job, Render) or task.recipe.key in self._always_render
+
+    def _lacked_a_screen(self, task: Task, reply: Reply) -> bool:
+        has_failed_so = reply.env.failure and display.NEEDS_A_SCREEN.search(reply.env.failure.cause)
+        return bool(has_failed_so and not self._renders(task) and display.variables())
 
     def _without_restoring(
         self, tasks: Sequence[Task], indices: list[int], progress: Progress
@@ -158,7 +172,7 @@ class Prober:
     def _order_for(self, task: Task) -> Order:
         suite = task.recipe.suite
         start = self._listed[suite].start.model_copy(update={"seed": int(task.second_interpreter)})
-        return self._order(start, task.model_dump_json(), **task.variables)
+        return self._order(start, task.model_dump_json(), **(display.variables() if self._renders(task) else {}))
 
     def _order(self, start: Start, task: str, **variables: str) -> Order:
         variables["PYTHONHASHSEED"] = str(start.seed)

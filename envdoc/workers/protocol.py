@@ -34,7 +34,6 @@ class Task(Record):
     job: Job
     recipe: Recipe
     may_reach_outside: bool = False  # to a device or a service; a depth that someone chose allows it
-    variables: dict[str, str] = {}  # of the environment, set before the suite is imported
     afresh: bool = Field(default=False, exclude=True)  # no answer from the cache will do
 
     @property

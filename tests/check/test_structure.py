@@ -60,6 +60,8 @@ CERTAIN = [
     (OVEN, "unknown-argument", code("env = Oven({}=3)"), "target", "goal"),
     (TYPED, "wrong-default", "`kind` defaults to `np.{}`.", "float32", "float64"),
     (TYPED, "wrong-default", "## Reset parameters\n| Parameter | Default |\n|-|-|\n| size | {} |", "5", "6"),
+    (ARM, "wrong-space", OBSERVATION + '- `"goal"`: where to go in metres, shape ({},)', "3", "2"),
+    (OVEN, "wrong-default", "## Arguments\n- `mode (str)`: how, default is '{}', see above.", "fan", "grill"),
     (OVEN, "unknown-id", code("gym.make('mine:Oven-v{}')"), "0", "1"),
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
 ]
@@ -123,6 +125,7 @@ def test_axes_and_elements_are_told_apart():
         return [(judged.says, judged.outcome) for judged in claims(documented(env, f"The observation is {words}."))]
 
     assert verdict(BOARD, "a 3D `ndarray`") == [("the observation has 3 axes", "true")]
+    assert verdict(OVEN, "`Box(0, 300, (n,))`")[0][1] == "unsure"
     assert verdict(OVEN, "a 3D array") == [("the observation has 3 axes", "unsure")]
     assert verdict(BOARD, "a 3-dimensional space") == [("the observation has 3 elements", "unsure")]
 

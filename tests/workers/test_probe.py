@@ -3,7 +3,9 @@
 import math
 
 import pytest
-from helpers import LITTLE_PLAY, NO_PLAY
+from helpers import LITTLE_PLAY, NO_PLAY, TANK
+
+from envdoc.workers import display
 
 
 # Without a fork, playing an env starts Python twice. `test_both_start_methods_give_the_same_rows` plays some so.
@@ -122,3 +124,11 @@ def test_two_suites_keep_their_own_version_of_one_id(folder):
     assert [(row["suite"], row["max_steps"]) for row in folder.json("list", *suites)] == [("first", 3), ("second", 4)]
     assert folder.json("show", "A-v0", *suites)[0]["suite"] == "first"
     assert folder.json("show", "second:A-v0", *suites)[0]["max_steps"] == 4
+
+
+@pytest.mark.skipif(not display.variables(), reason="needs a machine with no display, and OSMesa or EGL")
+def test_an_env_that_renders_its_observation_gets_what_a_preview_does(folder):
+    needs_gl = 'import os\n        if "MUJOCO_GL" not in os.environ:\n            raise OSError("no OpenGL context")\n'
+    folder.write("tank.py", TANK.replace("super().reset(seed=seed)", f"{needs_gl}        super().reset(seed=seed)"))
+    assert "OpenGL" in folder.read("tank.py")
+    assert [row["status"] for row in folder.json("list", "--suite", "tank")] == ["ok"]

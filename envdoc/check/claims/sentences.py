@@ -44,7 +44,7 @@ _HAS_VALUE = either(" ?==? ?", " is set to ", " is ")
 _VALUE = either(r"`([^`]+)`", r"""(True|False|None|-?[\d.]+|"[^"]*"|'[^']*')`?""")
 _SETTING = re.compile(rf"(?:If|When|With) {_ARGUMENT}{_HAS_VALUE}{_VALUE},?\s+(?:then )?(?!and\b|or\b)")
 
-_MARKED_NAME = r"""[`*]+["']?([A-Za-z_][\w./-]*)["']?:?[`*]+"""
+_MARKED_NAME = r"""[`*]+["']?([A-Za-z_][\w./-]*)["']?(?: \([^()`]*\))?:?[`*]+"""
 _BARE_NAME = r"""["']?([A-Za-z_]\w*)["']?"""
 _DETAILS = r"(?: ?\((?:[^()]|\([^()]*\))*\))?"
 _SEPARATOR = either(r":(?:\s+|$)", r" [-–—] ", r"(?<=:\*\*)\s*", r"(?<=:\*)\s*")

@@ -189,6 +189,7 @@ class PrintedSpace:
     low: list[Figure] | None = None  # one for all dimensions, or one for each
     high: list[Figure] | None = None
     bounds_text: str = ""
+    is_sized: bool = True  # false where its size is a formula, as in `Discrete(rows * columns)`
 
 
 def read_space(kind: str, brackets: str | None) -> PrintedSpace:
@@ -197,7 +198,8 @@ def read_space(kind: str, brackets: str | None) -> PrintedSpace:
     named = {found[1]: found[2] for found in map(_KEYWORD.fullmatch, arguments) if found}
     in_order = [argument for argument in arguments if not _KEYWORD.fullmatch(argument)]
     if kind != "Box":
-        return PrintedSpace(kind, _value(in_order[0] if in_order else named.get("n", named.get("nvec", ""))))
+        first = _value(in_order[0] if in_order else named.get("n", named.get("nvec", "")))
+        return PrintedSpace(kind, first, is_sized=first is not None or not arguments or kind in ("Dict", "Tuple"))
     if arguments and all(argument.isdigit() for argument in arguments):  # old Gym printed only the shape: Box(4,)
         return PrintedSpace(kind, shape=None if len(arguments) == 2 else as_shape(inside))  # two may be the bounds
     given = dict(zip(("low", "high", "shape", "dtype"), in_order, strict=False)) | named
@@ -213,6 +215,7 @@ def read_space(kind: str, brackets: str | None) -> PrintedSpace:
         low=_figures(low),
         high=_figures(high),
         bounds_text=f"[{low}, {high}]",
+        is_sized=bool(shape or "shape" not in given),
     )
 
 

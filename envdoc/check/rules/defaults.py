@@ -21,7 +21,7 @@ _DEFAULT = rf"\b(?:by )?defaults?(?: value)?(?: is set to| is| to| of|:| =|=)? *
 _JOINT = either(r"\((?:[\w|\[\], ]+, )?", "which ", "whose ", "with (?:a )?")
 _BESIDE_NAME = any_case(rf"`(\w+)`(?: argument| parameter)?[,.]? {_JOINT}?{_DEFAULT}")
 _OF_NAME = any_case(rf"\bdefault (?:value )?(?:of |for )?`(\w+)` is {_VALUE}")
-_IN_ENTRY = any_case(rf"(?:^|[(\[,;:] ?)(?:the |its )?{_DEFAULT}[)\]]?\.?(?:$|\)?:)")
+_IN_ENTRY = any_case(rf"(?:^|[(\[,;:] ?)(?:the |its )?{_DEFAULT}[)\]]?(?:\.?$|\)?:|[,;] (?!or |but |if |\W*\d))")
 _ASSIGNED = any_case(r"\bdefault(?: value)?(?: is|:)? `(\w+) ?= ?([^`]+)`")
 _FOR_A_CASE = re.compile(r"\)? ?\(?(for|in|if|when)\b")
 _NAMED_ARGUMENT = re.compile(r"`(\w+)` (?:argument|parameter)\b")

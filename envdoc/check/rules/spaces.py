@@ -38,6 +38,7 @@ _SHAPE = any_case(
     rf"{_WORDS}(?:ndarray|array), ({SHAPE})",
     rf"({SHAPE})[- ](?:shaped )?(?:\w+ )?(?:nd)?array",
 )
+_ANY_SHAPE = any_case(rf"\b(?:shape|size)(?: of| is|:)? ?=? ?({SHAPE})")
 _SIDES = any_case(rf"{_WORDS}(\d{{1,5}}(?: ?[x×] ?\d{{1,5}}){{1,2}}) {_WORDS}(?:image|frame|array|matrix|tensor)")
 _BARE_SIZE = re.compile(r"(\d{1,9})\.?$")
 _AXES = any_case(
@@ -78,6 +79,7 @@ def _read(markdown: str) -> Iterator[Claim]:
         yield from _from_predicate(predicate)
     for sentence in sentences(markdown):
         yield from _from_sentence(sentence)
+        yield from _from_part(sentence)
     yield from _listed(markdown)
 
 
@@ -106,6 +108,15 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
             stated = next(filter(None, found.groups()))
             is_guess = predicate.is_guess or (predicate.lists_parts and not sentence.ends_at(found.end()))
             yield sentence.claim(about, part, stated, value_of(stated), is_guess=is_guess)
+
+
+def _from_part(sentence: Sentence) -> Iterator[Claim]:
+    """The one shape that an item gives for a key of a Dict, wherever it stands: "`eye`: the image, of shape (9, 9)"."""
+    shapes = list(_ANY_SHAPE.finditer(sentence.text))
+    role, key = role_of(sentence), sentence.label
+    if role and key and sentence.in_list and len(shapes) == 1 and is_unconditional(sentence, shapes[0]):
+        stated, is_guess = shapes[0][1], not sentence.ends_at(shapes[0].end())
+        yield sentence.claim("shape", f"{role}.{key}", stated, as_shape(stated), tentative=True, is_guess=is_guess)
 
 
 def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
@@ -152,7 +163,9 @@ def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
     shape = leaf.shape
     match claim.about:
         case "space":
-            return fits(claim.value, leaf) and claim.value.dtype in (None, leaf.dtype)
+            return (
+                fits(claim.value, leaf) and claim.value.dtype in (None, leaf.dtype) and (claim.value.is_sized or None)
+            )
         case "shape" if shape is not None:
             return bool(shape == claim.value)
         case "sides" if shape and len(shape) > 1:  # width and height come in either order

@@ -22,7 +22,7 @@ TOPICS = {
     "rewards": r"reward",
     "info": r"^info(rmation)?\b",
     "description": r"descri|overview|about|summary|introduction|^task|^goal",
-    "usage": r"usage|examples?\b|quick.?start|get(ting)? started|how to|tutorial",
+    "usage": r"usage|^using\b|examples?\b|quick.?start|get(ting)? started|how to|tutorial",
 }
 NOT_THIS_ENV = ("history", "project")  # nothing under such a heading states a fact of the env as it is now
 
