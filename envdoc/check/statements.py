@@ -153,8 +153,11 @@ def _is_about(claim: Claim, env: Env, ids: Ids) -> bool:
     def names_it(name: str) -> bool:
         return name in (env.id, f"v{env.spec.version}") or env.id in ids.meant_by(name)
 
-    if claim.setting and not agrees(claim.setting[1], (env.code.passed_on | env.arguments).get(claim.setting[0])):
-        return False
+    if claim.setting:
+        argument, value = claim.setting
+        given = env.code.passed_on | env.arguments
+        if not any(agrees(value, actual) for name, actual in given.items() if argument in ("", name)):
+            return False
     is_in_scope = claim.scope in (None, "total", "this") or names_it(claim.scope or "")
     return is_in_scope and not any(map(names_it, claim.exceptions))
 

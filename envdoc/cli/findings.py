@@ -1,7 +1,7 @@
 """Prints the gate's report as text, JSON or GitHub's annotations."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +15,8 @@ from envdoc.model.findings import Finding
 from envdoc.plumbing import escaping, files, wording
 from envdoc.views.cells import Row
 
+MAX_REPEATS = 4
+
 
 def print_report(report: Report, format: str, root: Path, with_claims: bool = False) -> None:
     """In JSON, the claims take the place of the findings; otherwise they come before them."""
@@ -25,7 +27,7 @@ def print_report(report: Report, format: str, root: Path, with_claims: bool = Fa
     else:
         for row in claims:
             click.echo(_line(row, row["verdict"], row["claim"]))
-        for row in rows:
+        for row in _merged(rows):
             click.echo(_annotation(row) if format == "github" else _line(row, row["severity"], row["message"]))
     for sentence in _summary(report):
         output.say(sentence)
@@ -37,6 +39,18 @@ def print_report(report: Report, format: str, root: Path, with_claims: bool = Fa
 def _row(finding: Finding, root: Path) -> Row:
     shown = finding.model_dump(include={"rule", "subject", "suite", "severity", "message"})
     return shown | _place(finding.location, root)
+
+
+def _merged(rows: list[Row]) -> Iterator[Row]:
+    """One fault in a text that many ids share takes one line."""
+    groups: dict[object, list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[tuple(value for key, value in row.items() if key != "subject")].append(row)
+    for same in groups.values():
+        if len(same) > MAX_REPEATS and same[0]["line"]:
+            yield same[0] | {"subject": wording.listed([row["subject"] for row in same], most=1)}
+        else:
+            yield from same
 
 
 def _claim_rows(report: Report, root: Path) -> Iterator[Row]:

@@ -71,3 +71,11 @@ def test_github_gets_annotations_and_a_summary(tank):
         "::error file=tank.py,line=11,title=envdoc wrong-dt::"
     )
     assert "1 of 1 env documented (100%)" in tank.read("summary.md")
+
+
+def test_a_fault_that_many_ids_share_takes_one_line(tank):
+    more = "".join(f'gym.register("More-v{at}", Tank, max_episode_steps=40)\n' for at in range(5))
+    tank.write("tank.py", tank.read("tank.py").replace("Discrete(2)`", "Discrete(3)`") + more)
+    (line,) = (line for line in tank.run("check", status=1).stdout.splitlines() if "wrong-space" in line)
+    assert " and 5 more: The docstring says" in line
+    assert [rule for rule, _ in tank.findings()].count("wrong-space") == 6

@@ -62,6 +62,7 @@ CERTAIN = [
     (TYPED, "wrong-default", "## Reset parameters\n| Parameter | Default |\n|-|-|\n| size | {} |", "5", "6"),
     (ARM, "wrong-space", OBSERVATION + '- `"goal"`: where to go in metres, shape ({},)', "3", "2"),
     (OVEN, "wrong-default", "## Arguments\n- `mode (str)`: how, default is '{}', see above.", "fan", "grill"),
+    (OVEN, "wrong-space", ACTION + 'In the "fan" mode, the action space is `Discrete({})`.', "4", "5"),
     (OVEN, "unknown-id", code("gym.make('mine:Oven-v{}')"), "0", "1"),
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
 ]
@@ -77,6 +78,7 @@ GUESSES = [
     code("gym.make('ENV_NAME')"),
 ]
 NO_CLAIM = [
+    ACTION + "In `grill` mode, the action space is `Discrete(9)`.",
     "Args:\n    **kwargs: Passed on.",
     END + "The episode ends after 3 steps into a wall.",
     END + "The episode ends after 3 steps spent near the door.",

@@ -43,6 +43,9 @@ _ARGUMENT = r"(?:the )?`?([a-z_]\w*)`?(?: flag| argument| parameter| option)?"
 _HAS_VALUE = either(" ?==? ?", " is set to ", " is ")
 _VALUE = either(r"`([^`]+)`", r"""(True|False|None|-?[\d.]+|"[^"]*"|'[^']*')`?""")
 _SETTING = re.compile(rf"(?:If|When|With) {_ARGUMENT}{_HAS_VALUE}{_VALUE},?\s+(?:then )?(?!and\b|or\b)")
+_MODE = re.compile(
+    r"""(?:In|For|With) (?:the )?()(?:`+["']?|["'])([\w-]+)()[`"']+ (?:\w+ )?(?:mode|type|variant),\s+"""
+)
 
 _MARKED_NAME = r"""[`*]+["']?([A-Za-z_][\w./-]*)["']?(?: \([^()`]*\))?:?[`*]+"""
 _BARE_NAME = r"""["']?([A-Za-z_]\w*)["']?"""
@@ -64,7 +67,7 @@ class Sentence:
     depth: int  # how many lists it stands in
     label: str | None = None  # the name that opens its block, as in "`size`: the width"
     introduction: str = ""  # the sentence before its list
-    setting: tuple[str, str] | None = None  # from "If `size` is 3, ..."
+    setting: tuple[str, str] | None = None  # from "If `size` is 3, ...", or with no name from "In `easy` mode, ..."
     follows_condition: bool = False  # an earlier sentence of its paragraph, or its introduction, opens a case
     scope: str | None = None  # the env that its row of a table, or its example, is about
 
@@ -149,7 +152,7 @@ def _split(block: Prose, section: Section, scope: str | None) -> Iterator[Senten
     line = block.line
     for start, end in zip(starts, [*starts[1:], None], strict=True):
         raw = text[start:end][:MAX_SENTENCE]
-        clause = _SETTING.match(raw.replace("\n", " "))
+        clause = _SETTING.match(raw.replace("\n", " ")) or _MODE.match(raw.replace("\n", " "))
         setting = clause and (clause[1], clause[2] or clause[3])
         words = _words(raw[clause.end() if clause else 0 :])
         opens_block = start == 0

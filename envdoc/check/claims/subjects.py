@@ -42,7 +42,7 @@ _NUMBERED = re.compile(r"(-?\d{1,9})\s*[:=–—-]\s+(?!(?i:unused|not used))(.*
 _ABOUT_THE_ENV = any_case(
     r"^(the )?env(ironment)?( details)?$", r"^spec(ification)?s?$", r"^(details|spaces|interface)$"
 )
-_CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per|for (the|each|v\d))\b")
+_CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per (?!sec)\w+|for (the|each|v\d))\b")
 
 # The arguments of a printed space.
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^[(]*[])])")
