@@ -12,7 +12,8 @@ from typing import Any, Literal
 from envdoc.check.claims import Claim, Verdict
 from envdoc.check.rule import ClaimRule, Ids
 from envdoc.check.rules import RULES
-from envdoc.check.rules.defaults import agrees
+from envdoc.check.rules.defaults import WRONG_DEFAULT, agrees
+from envdoc.check.rules.spaces import WRONG_SPACE
 from envdoc.config import Project
 from envdoc.model.base import Text
 from envdoc.model.behaviour import Limit
@@ -136,11 +137,20 @@ def judge(catalog: Catalog, project: Project) -> list[Judged]:
         for rule, claim, holders in made.values():
             envs = [env for holder in holders.values() for env in _meant(claim, holder, ids)]
             others = [env for env in shared.stand_ins if _is_about(claim, env, ids)]
-            verdicts = {env.name: rule.judge(claim, env, ids) for env in (*envs, *others)}
+            verdicts = {env.name: _verdict(rule, claim, env, ids, shared.writer) for env in (*envs, *others)}
             if envs and (any(verdicts.values()) or not claim.tentative):
                 in_doubt = shared.may_be_for_another(claim, ids)
                 judged.append(Judged(rule, claim, shared.text, shared.writer, envs, verdicts, in_doubt))
     return judged
+
+
+def _verdict(rule: ClaimRule, claim: Claim, env: Env, ids: Ids, writer: str) -> Verdict | None:
+    """Under wrappers a docstring is that of the env inside, so it is refuted only in what they leave alone."""
+    verdict = rule.judge(claim, env, ids)
+    if not (verdict and verdict.holds is False and writer == "docstring" and env.own_wrappers):
+        return verdict
+    is_changed = env.inner and claim.part.partition(".")[0] in env.inner.changed
+    return verdict if rule is WRONG_DEFAULT or (rule is WRONG_SPACE and not is_changed) else None
 
 
 def _meant(claim: Claim, env: Env, ids: Ids) -> list[Env]:
@@ -188,14 +198,15 @@ def _shared_texts(catalog: Catalog, project: Project) -> list[_SharedText]:
 def _texts_of(env: Env, tied: dict[str, list[str]]) -> Iterator[tuple[str, _SharedText]]:
     """The texts that speak for the env, each with what tells it from other texts."""
     written = texts(env)
-    is_changed_by_flags = bool(env.wrapped_with)
-    if env.docstring in written and env.docstring and not env.own_wrappers:  # or it is that of the env inside
+    if env.wrapped_with:  # flags have changed it
+        return
+    if env.docstring in written and env.docstring:
         owner = env.documented_by or env.env_class
         yield f"{owner} {env.docstring.markdown}", _SharedText(env.docstring, "docstring", [])
-    for text in env.documents if not is_changed_by_flags else []:
+    for text in env.documents:
         path = text.location.path if text.location else ""
         yield path, _SharedText(text, "document", tied.get(path, []))
-    for note in env.notes if not is_changed_by_flags else []:
+    for note in env.notes:
         yield str(note.text.location), _SharedText(note.text, "note", note.ids)
 
 

@@ -66,10 +66,16 @@ def _candidates(root: Path) -> Iterator[str]:
         holders = [node for node in tree.body if _calls_register(node)]
         if not holders or "gym" not in ast.dump(tree):
             continue
-        names = _module_names(path, root)
-        if names and all(name.isidentifier() for name in names):
-            yield from (".".join(names[:length]) for length in range(1, len(names) + 1))
-            yield from (f"{'.'.join(names)}:{node.name}" for node in holders if isinstance(node, ast.FunctionDef))
+        projects = [folder for folder in path.parents if folder.is_relative_to(root) and _is_a_project(folder)]
+        for names in (_module_names(path, folder) for folder in (*projects[:1], root)):
+            if names and all(name.isidentifier() for name in names):
+                yield from (".".join(names[:length]) for length in range(1, len(names) + 1))
+                yield from (f"{'.'.join(names)}:{node.name}" for node in holders if isinstance(node, ast.FunctionDef))
+
+
+def _is_a_project(folder: Path) -> bool:
+    """Whether pip can install it. A repository may hold several such folders."""
+    return any((folder / name).is_file() for name in ("pyproject.toml", "setup.py"))
 
 
 def _module_names(path: Path, root: Path) -> list[str]:

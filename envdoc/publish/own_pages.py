@@ -97,6 +97,9 @@ def _scores(path: Path, markdown: str, specs: list[Registration]) -> dict[str, S
         closeness = dict.fromkeys(ids.union(closeness if is_one_env else ()), 0) | dict.fromkeys(own, 2)
     else:
         by_mention = _mentioned(markdown, specs) if shared and not closeness else set()
+        if not shared:  # a page that has only a family's name may be about a robot, say
+            mentioned = _mentioned(markdown, specs)
+            closeness = {id: close for id, close in closeness.items() if close > 1 or id in mentioned}
         closeness = dict.fromkeys(by_mention, 0) | {id: 2 for id in own if own[id]} | closeness
     facts = {id: shared | own.get(id, set()) for id in closeness}
     return {id: Score(bool(facts[id]), closeness[id], len(facts[id])) for id in closeness}

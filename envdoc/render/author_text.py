@@ -125,7 +125,8 @@ def anchor(heading: str) -> str:
 @lru_cache(maxsize=256)  # many ids share one docstring
 def _chapters(markdown: str, targets: tuple[tuple[str, str], ...], is_document: bool) -> list[Chapter]:
     sections, resolved = docstring.sections(markdown), dict(targets)
-    anchors = {f"#{anchor(one.title)}": f"#{anchor(HEADINGS.get(one.topic or '', one.title))}" for one in sections}
+    shown = [section for section in sections if not is_document or documents.is_about_the_env(section)]
+    anchors = {f"#{anchor(one.title)}": f"#{anchor(HEADINGS.get(one.topic or '', one.title))}" for one in shown}
 
     def resolve(tag: str, address: str) -> str | None:
         target = resolved.get(address, address if tag == "a" else "")

@@ -148,7 +148,12 @@ def _set_by(env: Env, name: str) -> str:
         return "a note or a flag"
     if name in env.spec.kwargs:
         return "the registration"
-    return "its class" if name in env.defaults else "a base class"
+    is_factory = (
+        env.env_class and env.spec.entry_point and not env.spec.entry_point.endswith(env.env_class.split(".")[-1])
+    )
+    if name in env.defaults:
+        return "its factory" if is_factory else "its class"
+    return "its class" if is_factory else "a base class"
 
 
 def _listing(code: ResultCode) -> str:

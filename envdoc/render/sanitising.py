@@ -44,6 +44,7 @@ _NEVER_CLOSED = {"br", "hr", "img", "source"}
 _TAG_START = re.compile(r"<(?=/?([A-Za-z][\w-]*))")
 _PICTURES = ("{figure}", "{image}")
 _ASIDES = ("{note}", "{warning}", "{tip}", "{important}", "{caution}", "{attention}", "{admonition}", "{seealso}")
+_TWICE_ESCAPED = re.compile(r"(?<!\\)\\(\\[{}])")  # as GitHub needs a brace
 _OPTION = re.compile(r"^\s*:([\w-]+):(.*)\n", re.MULTILINE)
 # A tag, a picture, or a link that does not lead to the web.
 _NEEDS_CLEANING = re.compile(r"<|!\[|\]\((?!https?://)|\]:")
@@ -73,7 +74,7 @@ def on_one_line(html: str) -> Markup:
 def _formula(latex: str, display: str) -> str:
     try:
         if len(latex) <= MAX_FORMULA:
-            return str(convert(latex, display=display))
+            return str(convert(_TWICE_ESCAPED.sub(r"\1", latex), display=display))
     except Exception:  # it raises many kinds on bad input
         pass
     return f"<code>{escape(latex)}</code>"

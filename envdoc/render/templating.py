@@ -47,7 +47,9 @@ GLOBALS: dict[str, object] = {
     "TAGS": TAGS,
     "section": None,  # the one that is shown alone
     "facts": _by_name(env_facts.named, env_facts.stated),
-    "episodes": _by_name(episodes.can_terminate, episodes.endings, episodes.previewed, episodes.steps_played),
+    "episodes": _by_name(
+        episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.previewed, episodes.steps_played
+    ),
     "rewards": _by_name(rewards.best_range, rewards.components, rewards.spread, rewards.statistics, rewards.values),
     "runs": _by_name(runs.listing, runs.place_of),
     "spaces": _by_name(

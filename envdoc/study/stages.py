@@ -80,9 +80,10 @@ def play_sample(subject: Subject, wanted: int, policy: Policy) -> Iterator[Event
     size = sum(leaf.feature.bytes or 0 for leaf in subject.leaves)
     affordable = wanted * OBSERVED_BYTES_PER_STEP // max(size, 1)
     steps = min(wanted, max(4 * MIN_STEPS, affordable))
-    budget_spent = subject.clock.timer("sample", share=1)
-    overtime_spent = subject.clock.timer("sample overtime", share=OVERTIME)
     for event in subject.play(SAMPLE_SEED, steps, policy):
+        if event.step <= 1:  # the budget starts after the first step, in which an env may compile or load its code
+            budget_spent = subject.clock.timer("sample", share=1)
+            overtime_spent = subject.clock.timer("sample overtime", share=OVERTIME)
         with subject.clock.paused():  # the watchers' time must not make a quick env count as slow
             yield event
         can_finish = event.step * OVERTIME >= steps

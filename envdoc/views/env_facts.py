@@ -11,13 +11,14 @@ from envdoc.views.cells import Verbatim
 from envdoc.views.fact import Fact, Phrase, Replies, by_key
 from envdoc.views.summary import summary
 
+FEW_STEPS = 500
 MAX_NAMES = 8
 MAX_NAME = 32  # characters
 MAX_RANGE = 80  # characters
 _BASES = {
     "declared": "declared by the env",
     "exact": "exact, from its transition table",
-    "reached": "reached in runs; it may go further",
+    "reached": "reached in runs{}; it may go further",
 }
 
 
@@ -52,10 +53,19 @@ def _episode(env: Env) -> Phrase | None:
     if not env.observation_space:
         return None
     limit = episodes.max_steps(env)
-    length = f"up to {wording.count(limit, 'step')}" if limit else "no time limit found"
+    about = "about " if env.sample and episodes.limit_is_untested(env) else ""
+    length = f"up to {about}{wording.count(limit, 'step')}" if limit else "no time limit found"
+    if episodes.terminated(env) and episodes.ends_only_at_the_limit(env):
+        return Phrase(length, "every run ended at the limit")
     if episodes.can_terminate(env):
         return Phrase(length, "it can terminate sooner" if limit else "it can terminate")
-    return Phrase(length, "no run terminated" if env.sample else "")
+    return Phrase(length, f"no run terminated{_in_few_steps(env)}" if env.sample else "")
+
+
+def _in_few_steps(env: Env) -> str:
+    """A warning that goes with what was reached, where there was little time."""
+    steps = (env.sample.steps if env.sample else 0) + (env.reached.steps if env.reached else 0)
+    return f", in only {wording.count(steps, 'step')}" if env.cut_short and steps < FEW_STEPS else ""
 
 
 def _six_digits(value: float | None) -> str | None:
@@ -69,7 +79,7 @@ def _range_and_basis(env: Env) -> str | None:
 
 def _reward_per_step(env: Env) -> Phrase | None:
     best = rewards.best_range(env)
-    return Phrase(wording.shorten(best.text, MAX_RANGE), _BASES[best.basis]) if best else None
+    return best and Phrase(wording.shorten(best.text, MAX_RANGE), _BASES[best.basis].format(_in_few_steps(env)))
 
 
 def _declared_reward(env: Env) -> str | None:

@@ -51,6 +51,18 @@ def time_limit(env: Env) -> str | None:
     return "none found" if env.status == "ok" else None
 
 
+def limit_is_untested(env: Env) -> bool:
+    """Whether the limit is only an attribute's value. The env's own test of it may be off by a step or two."""
+    lengths = [ending.most_steps for ending in env.reached.endings] if env.reached else []
+    is_attribute = env.limit and env.limit.source.startswith("unwrapped.")
+    return bool(env.limit and is_attribute and max(lengths, default=0) < (env.limit.shortest or env.limit.steps))
+
+
+def ends_only_at_the_limit(env: Env) -> bool:
+    endings = env.reached.endings if env.reached else []
+    return bool(endings) and all(ending.fewest_steps == max_steps(env) for ending in endings)
+
+
 def terminated(env: Env) -> bool | None:
     """True where random play or the search terminated. Runs cannot show that none ever does."""
     in_search = env.reached and env.reached.terminates

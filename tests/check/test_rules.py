@@ -150,8 +150,8 @@ def test_missing_section(catalog, headings, missing):
     ("id", "rules"),
     [
         ("doc/Tank-v0", []),
-        ("doc/Inherits-v0", ["undocumented"]),
-        ("awk/NeedsPackage-v0", ["cannot-make", "undocumented"]),
+        ("doc/Inherits-v0", []),
+        ("awk/NeedsPackage-v0", ["cannot-make"]),
         ("walk/Leaks-v0", ["undocumented", "outside-space"]),
         ("walk/IgnoresSeed-v0", ["undocumented", "not-reproducible"]),
         ("walk/Remembers-v0", ["undocumented", "history-dependent"]),

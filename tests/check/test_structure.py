@@ -11,7 +11,7 @@ from envdoc.config import Project
 from envdoc.model.base import Failure, Location, Text
 from envdoc.model.code import Code
 from envdoc.model.envs import Registration
-from envdoc.model.features import Label
+from envdoc.model.features import Inner, Label, Space
 from envdoc.model.runs import Reached, RewardValue
 from envdoc.written.names import with_written_names
 
@@ -67,6 +67,11 @@ CERTAIN = [
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
 ]
 GUESSES = [
+    "A tabular task with $N = 9$ actions.",
+    "Here, there are five directional movements available to the agent: up and so on.",
+    "The cooks have the following continuous action space:",
+    "Actions are off, warm, hot, ie: the heat.",
+    ACTION + "Pick one:\n\nA={ Off, Keep Warm, Bake/Roast }",
     "The referee truncates a match after 5 steps.",
     OBSERVATION + "The state is an 8-dimensional vector.",
     OBSERVATION + "The observation contains 2 values indicating the heat.",
@@ -79,6 +84,7 @@ GUESSES = [
 ]
 NO_CLAIM = [
     ACTION + "In `grill` mode, the action space is `Discrete(9)`.",
+    "There are 2 actions that heat it, and the first three actions are safe.",
     "Args:\n    **kwargs: Passed on.",
     END + "The episode ends after 3 steps into a wall.",
     END + "The episode ends after 3 steps spent near the door.",
@@ -120,6 +126,30 @@ def test_a_guess_is_a_warning_whatever_the_config_says(markdown):
 def test_what_is_about_something_else_is_no_claim(markdown):
     of_examples = ("unknown-id", "unknown-argument") if "gym.make" in markdown else ()
     assert [judged.says for judged in claims(documented(OVEN, markdown)) if judged.rule.name not in of_examples] == []
+
+
+def test_the_docstring_of_a_wrapped_env_is_judged_in_what_the_wrappers_leave_alone():
+    text = ACTION + "`Discrete(9)`\n" + OBSERVATION + "`Box(9,)`\n" + END + "It is truncated after 5 steps.\n"
+    text += "## Arguments\n- `target`: the heat. Defaults to 7."
+    env = documented(OVEN, text, own_wrappers=["Flat"], inner=Inner(features=[], changed=["action"]))
+    assert sorted(found.key for found in findings(env)) == ["default:target=7", "space:observation=Box(9,)"]
+
+
+@pytest.mark.parametrize(("settled", "severities"), [("5", []), ("6", ["warning"]), ("None", ["warning"]), (None, [])])
+def test_a_default_of_none_is_judged_by_what_the_env_made_of_it(settled, severities):
+    changes = {"defaults": {"size": "None"}, "code": Code(settings={"size": settled} if settled else {})}
+    env = documented(OVEN, "## Arguments\n- `size`: how wide. Defaults to 5.", **changes)
+    assert [found.severity for found in findings(env)] == severities
+
+
+@pytest.mark.parametrize(("parts", "outcome"), [(2, "true"), (3, "false")])
+def test_a_printed_tuple_has_so_many_parts_and_is_about_the_id_made_last(parts, outcome):
+    agents = [OVEN.features[1].model_copy(update={"key": f"action.{at}"}) for at in range(2)]
+    made = code("env = gym.make('Oven-v0')")
+    text = f"## Usage\n{made}\n\n" + code(f"env.action_space  # Tuple({', '.join(['Discrete(4)'] * parts)})")
+    env = documented(OVEN, text, features=agents, action_space=Space(kind="Tuple", text="a Tuple"))
+    (whole,) = (judged for judged in claims(env) if judged.claim.part == "action")
+    assert (whole.claim.scope, whole.outcome) == ("Oven-v0", outcome)
 
 
 def test_axes_and_elements_are_told_apart():

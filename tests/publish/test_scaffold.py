@@ -29,6 +29,14 @@ def test_init_finds_the_suite_and_never_overwrites(folder, file, suite):
     assert before.items() <= folder.tree(".").items()
 
 
+def test_a_package_of_a_larger_repository_goes_by_its_installed_name(folder):
+    folder.write("packages/tanks/pyproject.toml", "")
+    folder.write("packages/tanks/tanks/__init__.py", TANK)
+    folder.environment["PYTHONPATH"] = str(folder / "packages/tanks")
+    folder.run_in_subprocess("init", "--depth", "spec")
+    assert 'suites = ["tanks"]' in folder.read("envdoc.toml")
+
+
 def test_init_in_a_subfolder_and_with_nothing_to_lock(folder):
     (folder / ".git").mkdir()
     folder.write("my lab/tank.py", TANK)
@@ -65,6 +73,7 @@ BOTH = ["lab/Tank-v0", "lab/BigTank-v0"]
             },
             {"docs/tank.md": BOTH},
         ),
+        ({"docs/parts/big.md": "# Big\n\nThe vessel's steel."}, {}),  # a word of its name makes no page an env's
         ({"docs/tank.rst": "Tank\n====\n\n.. automodule:: tank", "docs/install.md": "# Tank" + FACTS}, {}),
         (
             {
@@ -87,8 +96,8 @@ def test_init_ties_each_id_to_the_page_that_documents_it(folder, pages, tied):
 
 
 def test_a_note_of_placeholders_is_still_undocumented(folder):
-    folder.write("envdoc.toml", 'suites = ["documented_envs"]\ninclude = ["doc/Inherits-v0"]\ndepth = "spec"')
+    folder.write("envdoc.toml", 'suites = ["behaviour_envs"]\ninclude = ["walk/Leaks-v0"]\ndepth = "spec"')
     folder.run("note")
-    assert folder.findings() == [("undocumented", "doc/Inherits-v0")]
-    folder.edit("site/notes/doc-Inherits-v0.md", "TODO:", "Words on")
+    assert folder.findings() == [("undocumented", "walk/Leaks-v0")]
+    folder.edit("site/notes/walk-Leaks-v0.md", "TODO:", "Words on")
     assert folder.findings(status=0) == []

@@ -21,6 +21,8 @@ def html_of(markdown):
         ("$\\frac{1}$ and $\\left( $", "frac", "Traceback"),
         ("$\\href{javascript:alert(1)}{x}$", "<math", "javascript:"),
         ("$a\\text{<script>x</script>}$", "<math", "<script"),
+        (r"$\\{0, 1\\}$", '<mo stretchy="false">{</mo>', "mspace"),
+        ("> [!CAUTION]\n> Hot.", "<strong>Caution:</strong>", "[!"),
         ("It costs $5 and $10.", "$5 and $10", "<math"),
         ("It pays $5, or $ 2.", "$5, or $ 2", "<math"),
         ("Pass <seed> here.", "&lt;seed&gt;", "<seed>"),

@@ -118,13 +118,23 @@ def now(monkeypatch):
 
 def test_a_slow_env_gets_fewer_steps_and_says_so(now):
     def slowly(reward):
-        now.seconds += 0.05
+        now.seconds += 0.06
         return reward
 
     env = record_of(
         lambda: gym.wrappers.TransformReward(maker("walk/Clockwork-v0")(), slowly), budget=0.2, cutoffs=None
     )
     assert (env.cut_short, env.sample.steps, env.randomness.reproducible.value) == (True, clock.MIN_STEPS, None)
+
+
+def test_a_slow_first_step_does_not_use_up_the_budget(now):
+    def compiles_once(reward):
+        now.seconds = max(now.seconds, started + 60)
+        return reward
+
+    started = now.seconds
+    env = record_of(lambda: gym.wrappers.TransformReward(maker("walk/Clockwork-v0")(), compiles_once), cutoffs=None)
+    assert (env.cut_short, env.sample.steps) == (False, 300)
 
 
 @pytest.mark.parametrize(("steps_per_budget", "played"), [(100, 100), (299, 299), (300, 900), (899, 900)])

@@ -8,7 +8,7 @@ from helpers import REPOSITORY
 from page_records import page_of, section, site_of, words
 from views.records import box, catalog, dead, discrete, env, randomness, sample
 
-from envdoc.model.behaviour import Answer, Randomness, Transitions
+from envdoc.model.behaviour import Answer, Limit, Randomness, Transitions
 from envdoc.model.features import Stats
 from envdoc.model.runs import Ending, Reached
 from envdoc.views import brief, diff
@@ -167,3 +167,16 @@ def test_a_new_fact_needs_a_record_and_its_key_where_it_should_appear(monkeypatc
     plain = env("A-v0")
     assert brief.as_text(plain, catalog(plain)).endswith("Parts  2")
     assert "Parts: 2" in words(page_of(plain, overrides=tmp_path))
+
+
+def test_the_headline_of_an_episode_says_only_what_runs_showed():
+    def said(key, steps, source="spec", **fields):
+        endings = [Ending(terminated=True, truncated=False, fewest_steps=steps, most_steps=steps)]
+        limit = Limit(steps=50, origin="declared", source=source)
+        played = env("A-v0", limit=limit, sample=sample(0, 1), reached=Reached(endings=endings), **fields)
+        return "; ".join(ENV_FACTS[key].in_full(played)[:2])
+
+    assert said("terminates", 9) == "up to 50 steps; it can terminate sooner"
+    assert said("terminates", 50, "unwrapped.max_steps") == "up to 50 steps; every run ended at the limit"
+    assert said("terminates", 9, "unwrapped.max_steps").startswith("up to about 50 steps")
+    assert said("reward_range", 9, cut_short=True) == "0 to 1; reached in runs, in only 100 steps; it may go further"

@@ -78,7 +78,7 @@ def test_the_registration_and_the_source_are_recorded(catalog):
     )
     assert other.arguments["inflow"] == "0.2"
     assert "TimeLimit" in tank.wrappers
-    assert catalog.find("doc/Inherits-v0").docstring is None
+    assert catalog.find("doc/Inherits-v0").documented_by == "documented_envs.Tank"
     assert catalog.find("awk/FromFunction-v0").spec.kwargs == {"grid": "array([[1.0, 0.0], [0.0, 1.0]])"}
 
 

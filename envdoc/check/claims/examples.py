@@ -99,11 +99,14 @@ def enums(listing: Listing) -> Iterator[tuple[str, list[Member]]]:
 def printed_spaces(listing: Listing, section: Section) -> Iterator[tuple[int, str, str | None]]:
     """Each space that the code sets or prints, as a statement with its line, and the id that it was made from."""
     text = listing.text
+    earlier = "".join(other.text for other in section.code if other.line < listing.line)[-10 * MAX_CALL :]
     if section.topic in ("observation", "action") and PRINTED_SPACE.fullmatch(whole := " ".join(text.split())):
         yield listing.line, f"{section.topic} space: `{whole}`", None
     for found in _SPACE.finditer(text):
-        made = [*MAKE.finditer(text, 0, found.start())][-1:]
-        if made and (made[0]["vec"] or re.search(r"\w ?= ?\S", text[made[0].end() : found.start()])):
+        code = text[: found.start()]
+        code = earlier + code if code.endswith("env.") else code
+        made = [*MAKE.finditer(code)][-1:]
+        if made and (made[0]["vec"] or re.search(r"\w ?= ?\S", code[made[0].end() :])):
             continue  # kwargs or a wrapper may change it
         stated = re.search(rf"{PRINTED_SPACE.pattern}|\([\d, ]+\)$", found[0])
         if stated and stated[0].endswith(")"):

@@ -35,7 +35,9 @@ _LEAD_WORD = either(
     "episodes?", "env(?:ironment)?s?", "games?", "task", "agent", "player", "truncation", "termination", "max(?:imum)?",
 )  # fmt: skip
 _LEAD_IN = any_case(rf"\W*(?:{_LEAD_WORD}\b\W*)*")
-_CLAUSE_ENDS = any_case(r"\s*(?:$|[.,:;()]|(?:or|and|which|where|because|due to|by default|per episode|in total)\b)")
+_CLAUSE_ENDS = any_case(
+    r"\s*(?:$|[.,:;()]|(?:or|and|which|where|because|since|due to|by default|per episode|in total)\b)"
+)
 
 _OPENS_CONDITION = re.compile(r"(If|When|With|Setting|Passing)\b[^,]*[`=]")
 _INTRODUCES_A_CASE = any_case(r"^(if|when|with|for)\b", _IN_A_MODE, _EXAMPLE)

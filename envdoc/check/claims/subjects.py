@@ -83,10 +83,10 @@ def role_of(sentence: Sentence) -> str | None:
     if section.topic in ROLES:
         return None if section.nested else section.topic
     introduced = _INTRODUCES_A_SPACE.match(sentence.introduction)
-    return introduced[1].lower() if introduced and _may_state_spaces(sentence) else None
+    return introduced[1].lower() if introduced and may_state_spaces(sentence) else None
 
 
-def _may_state_spaces(sentence: Sentence) -> bool:
+def may_state_spaces(sentence: Sentence) -> bool:
     return sentence.section.topic in (*ROLES, "description", "usage", None)
 
 
@@ -104,7 +104,7 @@ def predicates(markdown: str) -> list[Predicate]:
 
 def _named(sentence: Sentence) -> Iterator[Predicate]:
     section = sentence.section
-    for found in _SUBJECT.finditer(sentence.text) if _may_state_spaces(sentence) else []:
+    for found in _SUBJECT.finditer(sentence.text) if may_state_spaces(sentence) else []:
         word = found[1].lower()
         role = "action" if word == "action" else "observation"
         is_of_a_set_up = section.nested and section.topic == role
@@ -189,6 +189,7 @@ class PrintedSpace:
     low: list[Figure] | None = None  # one for all dimensions, or one for each
     high: list[Figure] | None = None
     bounds_text: str = ""
+    parts: int | None = None  # of a Tuple that spells them all out
     is_sized: bool = True  # false where its size is a formula, as in `Discrete(rows * columns)`
 
 
@@ -197,6 +198,8 @@ def read_space(kind: str, brackets: str | None) -> PrintedSpace:
     arguments = [argument.strip() for argument in _COMMA_OUTSIDE_BRACKETS.split(inside) if argument.strip()]
     named = {found[1]: found[2] for found in map(_KEYWORD.fullmatch, arguments) if found}
     in_order = [argument for argument in arguments if not _KEYWORD.fullmatch(argument)]
+    if kind == "Tuple" and not re.search(r"[*…]|\.\.\.|\bfor\b", inside):
+        return PrintedSpace(kind, parts=len(PRINTED_SPACE.findall(inside)) or None)
     if kind != "Box":
         first = _value(in_order[0] if in_order else named.get("n", named.get("nvec", "")))
         return PrintedSpace(kind, first, is_sized=first is not None or not arguments or kind in ("Dict", "Tuple"))

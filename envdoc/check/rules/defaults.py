@@ -112,6 +112,10 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     of_make = {"max_episode_steps": str(env.spec.max_episode_steps)}
     actual = (of_make | constructors | env.spec.kwargs).get(claim.part)
     holds = agrees(claim.stated, actual)
+    if holds is None and actual == "None" and (settled := env.code.settings.get(claim.part)):
+        is_still_none = settled == "None" and agrees(claim.stated, claim.stated)
+        holds = False if is_still_none else agrees(claim.stated, settled)
+        return None if holds is None else Verdict(holds, f"in {env.id} it is {settled}", is_guess=True)
     return None if holds is None else Verdict(holds, f"{env.id} is made with {actual}")
 
 

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from envdoc.check.claims import Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.subjects import (
+    ROLES,
     Predicate,
     PrintedSpace,
     action_lists,
     is_unconditional,
+    may_state_spaces,
     predicates,
     read_space,
     role_of,
@@ -65,11 +67,19 @@ _DTYPE = any_case(
 )
 _ANOTHER_PART = any_case(rf"[^:]*\b(and|plus|followed by|then|as well as|along with) (?:{COUNT}|an?|the)\b")
 
-_AGENT_HAS = either("there are", "has", "can (?:take|choose (?:from|between|among)|perform)(?: one of)?")
-_COUNTED = {  # anywhere in a sentence of the space's section
-    "action": any_case(rf"\b{_AGENT_HAS} ({COUNT}) {_QUALITIES}actions(?: available)?(?=[.:]|$| \()"),
-    "observation": any_case(rf"^there are ({COUNT}) (?:discrete states|possible observations)\b"),
+_AGENT_HAS = either(
+    "there (?:are|is)", "ha(?:s|ve)", "with", "and", "consists? of", "can (?:take|perform)(?: one of)?",
+    "choos(?:e|es|ing) (?:from|between|among|one of)",
+)  # fmt: skip
+_SO_MANY = rf"\b{_AGENT_HAS} (?:a total of |only )?(?:\w+ = )?({COUNT}) {_QUALITIES}"
+_AVAILABLE = "(?: available(?: to the agent)?| to choose from)?"
+_COUNTED = {
+    "action": any_case(rf"{_SO_MANY}(?:actions|(?:directional |cardinal )move(?:ment)?s){_AVAILABLE}"),
+    "observation": any_case(rf"{_SO_MANY}(?:states|(?<=possible )observations)"),
 }
+_HAS_KIND = any_case(r"\b(?:ha(?:s|ve)|uses?) (?:an?|the following) (discrete|continuous) action space")
+_ITEM = r"(?!i\.?e\b|and\b|or\b)[\w/+-]+(?: (?!and\b|or\b)[\w/+-]+){0,2}"
+_ITEMS = re.compile(rf"(?:\w ?= ?)?[\[({{]? ?({_ITEM}(?:(?:,|,? and|,? or) {_ITEM}){{2,}}) ?[])}}]?(?=\.?$|, i\.?e\b)")
 _DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) {_SO_MANY_KEYS}")
 _VECTOR_FOR_ACTIONS = any_case(rf"\btakes? an? ({COUNT})-element vector for actions")
 
@@ -78,6 +88,7 @@ def _read(markdown: str) -> Iterator[Claim]:
     for predicate in predicates(markdown):
         yield from _from_predicate(predicate)
     for sentence in sentences(markdown):
+        yield from _from_any_section(sentence)
         yield from _from_sentence(sentence)
         yield from _from_part(sentence)
     yield from _listed(markdown)
@@ -91,6 +102,8 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
         yield sentence.claim("space", part, found[0], read_space(found[1], found[2]), is_guess=predicate.is_guess)
         if found[2]:  # otherwise words may go on: "a `Dict` with two fields"
             return
+    if part == "action" and predicate.start and sentence.text.count(",") > 1:
+        yield from _named_actions(sentence, predicate.match(_ITEMS))
     patterns = (
         ("shape", _BARE_SHAPE if predicate.is_shape else _SHAPE, as_shape),
         ("sides", _SIDES, as_shape),
@@ -119,10 +132,35 @@ def _from_part(sentence: Sentence) -> Iterator[Claim]:
         yield sentence.claim("shape", f"{role}.{key}", stated, as_shape(stated), tentative=True, is_guess=is_guess)
 
 
+def _from_any_section(sentence: Sentence) -> Iterator[Claim]:
+    """ "It has 4 actions". It is certain only as a clause of its own, in the section on that space."""
+    if (
+        sentence.in_list
+        or not may_state_spaces(sentence)
+        or (sentence.section.nested and sentence.section.topic in ROLES)
+    ):
+        return
+    for role, about, pattern in (*((role, "count", _COUNTED[role]) for role in ROLES), ("action", "kind", _HAS_KIND)):
+        for found in pattern.finditer(sentence.text):
+            if sentence.ends_at(found.end()) and is_unconditional(sentence, found):
+                is_guess = role_of(sentence) != role or not sentence.opens_with(found.start())
+                value = as_count(found[1]) if about == "count" else found[1]
+                yield sentence.claim(about, role, found[1], value, is_guess=is_guess, tentative=is_guess)
+
+
+def _named_actions(sentence: Sentence, found: re.Match[str] | None) -> Iterator[Claim]:
+    """ "Roll, pitch and yaw" are three. That is a guess, since a name may stand for several numbers."""
+    if found and not re.search(r"(^|, )[-+\d]", found[1]):
+        count = len(re.split(",? (?:and|or) |, ", found[1]))
+        yield sentence.claim("named", "action", str(count), count, at=found[1][:9], is_guess=True, tentative=True)
+
+
 def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
     if not (role := role_of(sentence)) or sentence.in_list:
         return
-    for about, pattern in (("count", _COUNTED[role]), ("keys", _DICTIONARY_HAS), ("size", _VECTOR_FOR_ACTIONS)):
+    if role == "action" and "{" in sentence.text:
+        yield from _named_actions(sentence, _ITEMS.match(sentence.text))
+    for about, pattern in (("keys", _DICTIONARY_HAS), ("size", _VECTOR_FOR_ACTIONS)):
         if (found := pattern.search(sentence.text)) and is_unconditional(sentence, found):
             is_guess = not sentence.says_only(*found.span())
             yield sentence.claim(about, role, found[1], as_count(found[1]), is_guess=is_guess)
@@ -174,6 +212,8 @@ def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
             return len(shape) == claim.value or (None if leaf.size == claim.value else False)
         case "size" | "parts" if shape is not None:  # "4 elements" may be a Discrete's values, and "3D" may count axes
             return claim.value in (leaf.size, len(leaf.values)) or (None if len(shape) == claim.value > 1 else False)
+        case "named" if leaf.values or leaf.kind == "Box":
+            return bool(claim.value == (len(leaf.values) or leaf.size))
         case "count" if leaf.values:
             return bool(len(leaf.values) == claim.value)
         case "listed" if leaf.values and not claim.value.numbers_its_rows(leaf.values):
@@ -191,10 +231,14 @@ def _holds_for_whole(claim: Claim, kind: str, leaves: list[Feature]) -> bool | N
     """For a Dict or a Tuple. Any other statement may be about one of its parts."""
     parts = len({leaf.key.split(".")[1] for leaf in leaves if "." in leaf.key})
     if claim.about == "space":
+        if kind == claim.value.kind == "Tuple" and claim.value.parts not in (None, parts):
+            return False
         return kind == claim.value.kind or any(fits(claim.value, leaf) for leaf in leaves)
     if (claim.about, kind) in (("keys", "Dict"), ("parts", "Tuple")):
         return bool(parts == claim.value)
-    if claim.about == "listed" and len({leaf.text for leaf in leaves}) == 1:  # one like action for each agent
+    if (
+        claim.about in ("listed", "named", "kind") and len({leaf.text for leaf in leaves}) == 1
+    ):  # one like action for each agent
         return _holds_for_leaf(claim, leaves[0])
     return True if claim.about == "size" and parts == claim.value else None
 
@@ -228,6 +272,7 @@ WRONG_SPACE = ClaimRule(
         "axes": "the {part} has {stated} axes",
         "row": "the {part} has a dimension {stated}",
         "count": "the {part} has {stated} possible values",
+        "named": "there are {stated} {part}s",
         "listed": "there is an {part} {stated}",
         "keys": "the {part} has {stated} keys",
         "parts": "the {part} is a {stated}-tuple",

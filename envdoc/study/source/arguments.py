@@ -12,7 +12,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
-from envdoc.study.source import classes, functions, live, refusals, writes
+from envdoc.study.source import classes, functions, live, refusals, syntax, writes
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
 from envdoc.study.values import literal
@@ -212,11 +212,13 @@ def _hands_on(function: Function, call: ast.Call, kwargs: str) -> bool:
 
 
 def _overwritten(function: Function, kwargs: str) -> set[Any]:
-    """The keys that a function always sets itself: `kwargs["size"] = 5`."""
-    found = set()
+    """The keys that a function always sets itself: `kwargs["size"] = 5`, or `kwargs.update(size=5)`."""
+    found: set[Any] = set()
     for statement in function.node.body:
         match statement:
             case ast.Assign([ast.Subscript(ast.Name(holder), ast.Constant(key))], value) if holder == kwargs:
                 if not any(getattr(node, "id", None) == kwargs for node in ast.walk(value)):
                     found.add(key)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(holder), "update"), [], keywords)) if holder == kwargs:
+                found |= {keyword.arg for keyword in keywords if kwargs not in syntax.names(keyword.value)}
     return found

@@ -10,13 +10,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from types import CodeType
+from types import CodeType, NoneType
 from typing import Any
 
 from envdoc.plumbing import harmless
 from envdoc.plumbing.secrets import Secrets
 from envdoc.study.adapters.base import AnyEnv
-from envdoc.study.source import functions, live, stack, syntax
+from envdoc.study.source import classes, functions, live, stack, syntax
 from envdoc.study.source.functions import Function
 from envdoc.study.values import literal
 
@@ -34,13 +34,13 @@ def quoted_names(env: AnyEnv) -> list[str]:
     """
     holders, packages = [*stack.own_layers(env)[:-1], *stack.simulations(env)], stack.packages(env)
     found: set[str] = set()
-    classes = {type(holder) for holder in holders}
+    kinds = {type(holder) for holder in holders}
     for holder in holders:
         for name, value in _members(holder):
             found.update(_keys_under(name, value) if _HOLDS_KEYS.search(name) else [])
             if type(value).__module__.partition(".")[0] in packages:  # a helper object, such as a task
-                classes.add(type(value))
-    for base in {base for cls in classes for base in live.own_bases(cls)}:
+                kinds.add(type(value))
+    for base in {base for cls in kinds for base in live.own_bases(cls)}:
         found |= _in_class(base)
     return sorted(text for text in found if _KEY_LIKE.fullmatch(text))
 
@@ -58,8 +58,15 @@ def member_names(env: AnyEnv) -> list[str]:
 
 
 def settings(env: AnyEnv) -> dict[str, str]:
-    """The numbers and flags in its dicts and dataclasses of settings, by key. A key with two values is left out."""
+    """The numbers and flags in its dicts and dataclasses of settings, by key. A key with two values is left out.
+
+    With them comes what the env made of each argument that defaults to None.
+    """
     found: dict[str, set[str]] = defaultdict(set)
+    defaults = classes.defaults(type(env.unwrapped))
+    for name, value in live.attributes(env.unwrapped).items():
+        if defaults.get(name.lstrip("_")) == "None" and type(value) in (int, float, bool, NoneType):
+            found[name.lstrip("_")].add(literal(value))
     for name, table in _members(env.unwrapped):
         for key, value in _entries(table) if _HOLDS_SETTINGS.search(name) else []:
             found[key].add(literal(value))

@@ -30,7 +30,7 @@ import dataclasses
 import re
 from collections import deque
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import functions, live, stack, syntax, tables, writes
@@ -265,7 +265,9 @@ class CodeSlice:
         yield wanted.on(expression, path, role)
         # Outside the method, conditions only tell how a table was laid out, which is beside the point.
         of_test = self._of_test(role) if function.runs_in(self._result.method) else role.as_condition(0)
-        for parent, block, _ in function.file.enclosing(statement):
+        for parent, block, child in function.file.enclosing(statement):
+            for guard in filter(_skips_the_rest, block[: block.index(child)]):
+                yield from self._keep(Dependency(function, guard.body[-1], _NO_VALUE, (), role))
             if isinstance(block[-1], ast.Continue | ast.Break):  # without it, the lines below would seem to run too
                 self._add(function, block[-1])
             if condition := _condition(parent):
@@ -316,6 +318,11 @@ def _of_held_objects(wanted: Dependency, attribute: ast.Attribute) -> Iterator[F
 def _condition(parent: ast.stmt) -> ast.expr | None:
     """What decides whether, or how often, the statements within one run."""
     return getattr(parent, "test", None) or getattr(parent, "iter", None) or getattr(parent, "subject", None)
+
+
+def _skips_the_rest(statement: ast.stmt) -> TypeGuard[ast.If]:
+    """Whether it is `if ...: continue` or `break`, which decides whether the lines below it run."""
+    return isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Continue | ast.Break)
 
 
 def _is_logic(expression: ast.expr) -> bool:

@@ -22,6 +22,7 @@ STEPS = (
     tables.from_columns,
     markup.mend_lists,
     markup.fence_doctests,
+    markup.from_alerts,
     markup.from_rest_inline,
 )
 

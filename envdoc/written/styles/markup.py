@@ -11,6 +11,7 @@ from envdoc.written.styles.lines import Lines, indent
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
 _QUOTES_FOR_FENCE = re.compile(r"(\s*)'''(python|py|bash|shell)\s*$")
 _ITEM = re.compile(r"\s*([-*+]|\d+\.) +\S")
+_ALERT = re.compile(r"(\s*> ?)\[!([A-Za-z]+)\]\s*")
 
 # reST's markup.
 _DIRECTIVE = re.compile(r"( *)\.\. ([\w-]+)::(.*)$")
@@ -76,6 +77,13 @@ def mend_lists(lines: Lines) -> None:
             first = next((lines.text[below] for below in body if not lines.is_blank(below)), "")
             if not in_list and indent(first) >= 4 and _ITEM.match(first) and lines.finished.isdisjoint(body):
                 lines.dedent(body)
+
+
+def from_alerts(lines: Lines) -> None:
+    """GitHub's `> [!NOTE]` becomes a label in bold."""
+    for at, line in lines.open():
+        if alert := _ALERT.fullmatch(line):
+            lines.text[at] = f"{alert[1]}**{alert[2].capitalize()}:**"
 
 
 def from_rest_inline(lines: Lines) -> None:

@@ -47,7 +47,7 @@ def changes(env_and_lock, make):
         ("opened or alarm, False", "opened, alarm", "the episode terminated, and now it was truncated"),
         ('"is_success"', '"success"', "info no longer has 'is_success'; info has the new key 'success'"),
         ("reward = 0.0", "reward = float('nan')", "at step 1, the reward was 0, and is NaN"),
-        ("self.slips + 1", "self.slips + 2", "at step 1, observation.dial[1] was 1, and is 2"),
+        ("self.slips + 1", "self.slips + 2", "at step 1, slips (observation.dial[1]) was 1, and is 2"),
         ('"picture": picture}', '"picture": picture[::-1].copy()}', "channel 0 in the top left of observation.picture"),
         ("(200, 30, 90)", "(90, 30, 200)", "channel 0 in the top left of observation.picture"),
         ("reward = 12.0", "reward = 1 / 0", "step 30 now raises ZeroDivisionError"),

@@ -69,7 +69,7 @@ def with_a_far_goal():
     [
         ({"rate": np.nextafter(3.9, 4)}, ""),
         ({"rate": np.nextafter(3.9, 3)}, ""),
-        ({"rate": 3.9001}, "at step 10, observation[0] was"),
+        ({"rate": 3.9001}, "at step 10, body.x (observation[0]) was"),
         ({"prize": 10.0}, "the reward was 100, and is 10"),
         ({"goal": 200}, "the episode terminated near step 1"),
         ({"goal": 50}, "and now it terminated at step 8"),
@@ -77,7 +77,7 @@ def with_a_far_goal():
 )
 def test_past_the_lost_numbers_the_end_is_still_guarded(with_a_far_goal, settings, message):
     found = said(with_a_far_goal, lambda: Logistic(**{"goal": 100} | settings))
-    assert (message in found) if message else not found
+    assert (message in found) if message else not found, found
 
 
 def test_an_end_that_is_guarded_is_not_named(with_a_far_goal):

@@ -25,6 +25,20 @@ class Hall(Room, gym.utils.EzPickle):
         super().__init__(length, lit=False, **kwargs)
 
 
+class Attic(Room):
+    def __init__(self, height=None, **kwargs):
+        self._height = height or 3
+        usual = 1
+        kwargs.get("doors", usual)
+        kwargs.update(doors=usual)
+        super().__init__(**kwargs)
+
+
+def test_what_the_constructor_overwrites_or_works_out():
+    code = declared_by(Attic()).code
+    assert (sorted(code.passable), code.settings) == (["lit", "size"], {"height": "3"})
+
+
 class Cellar(Room):
     def __init__(self, **kwargs):
         kwargs["lit"] = False

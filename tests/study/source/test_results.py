@@ -344,3 +344,18 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path,
     monkeypatch.syspath_prepend(tmp_path)
     (excerpt,) = code_of(importlib.import_module(name).Env(), REWARD, tmp_path).excerpts
     assert excerpt.lines == [(5, "    def step(self, a):"), (6, "        return 0, 5  # é")]
+
+
+class Shelves(Base):
+    def step(self, action):
+        reward = 0
+        for shelf in range(3):
+            if shelf != action:
+                continue
+            reward += 1
+        return 0, reward, False, False, {}
+
+
+def test_a_guard_that_skips_the_payment_is_shown():
+    lines = [line.strip() for excerpt in code_of(Shelves(), REWARD, ROOT).excerpts for _, line in excerpt.lines]
+    assert lines[3:6] == ["if shelf != action:", "continue", "reward += 1"]
