@@ -38,6 +38,7 @@ class Score(NamedTuple):
     gives_facts: bool
     closeness: int  # of the name that it calls the id by
     topics: int
+    is_named_for_it: bool  # and not only a section of it
 
 
 def find(root: Path, specs: list[Registration], generated: list[Path]) -> dict[str, list[str]]:
@@ -91,7 +92,9 @@ def _scores(path: Path, markdown: str, specs: list[Registration]) -> dict[str, S
             own[id] |= section.covers & _FACTS
 
     closeness = _closeness(path, found, specs) if any(map(_has_prose, found)) else {}
-    if len(path.parts) == 1 and path.stem.lower() == "readme":  # its title names the project, and not one id
+    is_main_readme = len(path.parts) == 1 and path.stem.lower() == "readme"
+    named_for = set() if is_main_readme else set(closeness)
+    if is_main_readme:  # its title names the project, and not one id
         is_one_env = len({spec.entry_point for spec in specs if spec.id in closeness}) == 1
         ids = {spec.id for spec in specs} if shared else _mentioned(markdown, specs)
         closeness = dict.fromkeys(ids.union(closeness if is_one_env else ()), 0) | dict.fromkeys(own, 2)
@@ -102,7 +105,7 @@ def _scores(path: Path, markdown: str, specs: list[Registration]) -> dict[str, S
             closeness = {id: close for id, close in closeness.items() if close > 1 or id in mentioned}
         closeness = dict.fromkeys(by_mention, 0) | {id: 2 for id in own if own[id]} | closeness
     facts = {id: shared | own.get(id, set()) for id in closeness}
-    return {id: Score(bool(facts[id]), closeness[id], len(facts[id])) for id in closeness}
+    return {id: Score(bool(facts[id]), closeness[id], len(facts[id]), id in named_for) for id in closeness}
 
 
 def _closeness(path: Path, found: list[Section], specs: list[Registration]) -> dict[str, int]:

@@ -20,6 +20,7 @@ NAMED = OVEN.model_copy(
     update={"features": [OVEN.features[0], OVEN.features[1].model_copy(update={"meanings": HEATS})]}
 )
 BOARD = OVEN.model_copy(update={"features": [box("observation", [0], [1], [4, 4, 16]), OVEN.features[1]]})
+GAUGES = OVEN.model_copy(update={"features": [box("observation", [-1], [1], [14]), OVEN.features[1]]})
 TYPED = OVEN.model_copy(update={"defaults": {"kind": "numpy.float32"}, "code": Code(settings={"size": "5"})})
 SUMMARY = "| Item | Details |\n|---|---|\n"
 HTML = "<table>\n<tr>\n<td>{}</td>\n<td><code>{}</code></td>\n</tr>\n</table>"
@@ -52,8 +53,8 @@ CERTAIN = [
     (OVEN, "wrong-space", ">>> env.observation_space.shape\n({},)", "3", "5"),
     (OVEN, "wrong-space", ACTION + code("class Heat(Enum):\n    OFF = 0\n    TOP = {}"), "3", "4"),
     (NAMED, "wrong-action", code("class Heat(IntEnum):\n  OFF = 0\n  WARM = 1\n  HOT = {}\n  GRILL = 3"), "2", "6"),
-    (NAMED, "wrong-action", ACTION + "0. Off\n1. {}", "Warm", "Hot"),
-    (NAMED, "wrong-action", ACTION + "| Heat | Name | Use |\n|-|-|-|\n| 0 | off | a |\n| 1 | {} | b |", "warm", "hot"),
+    (NAMED, "wrong-action", ACTION + "0. Off\n1. {}\n3. Grill", "Warm", "Hot"),
+    (NAMED, "wrong-action", ACTION + "|Heat|Name|Use|\n|-|-|-|\n|0|off|a|\n|1|{}|b|\n|2|x|c|\n|3|y|d|", "warm", "hot"),
     (OVEN, "wrong-example", code("obs, reward, {}, info = env.step(action)"), "terminated, truncated", "done"),
     (OVEN, "wrong-example", code("oven = gym.make('Oven-v0')\n{} = oven.reset(seed=1)"), "obs, _", "obs, _, _"),
     (OVEN, "unknown-argument", code("register(id=name, entry_point='a.b:Oven', kwargs={{'{}': 3}})"), "target", "goal"),
@@ -65,6 +66,11 @@ CERTAIN = [
     (OVEN, "wrong-space", ACTION + 'In the "fan" mode, the action space is `Discrete({})`.', "4", "5"),
     (OVEN, "unknown-id", code("gym.make('mine:Oven-v{}')"), "0", "1"),
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
+    (OVEN, "wrong-limit", "**state:** Heat.\n\n**termination:** {} timesteps elapse.", "90", "100"),
+    (BOARD, "wrong-space", "The observation is an `ndarray` with shape `(rows, columns, {})`.", "16", "3"),
+    (BOARD, "wrong-space", "The observation is an `ndarray` with shape `(rows, {})`.", "columns, depth", "columns"),
+    (GAUGES, "wrong-space", OBSERVATION + "`Box(low={} * [-1], high=1)`", "14", "13"),
+    (GAUGES, "wrong-bound", OBSERVATION + "`Box(low=[-1] * 14, high=14 * [{}])`", "1", "2"),
 ]
 GUESSES = [
     "A tabular task with $N = 9$ actions.",
@@ -72,6 +78,9 @@ GUESSES = [
     "The cooks have the following continuous action space:",
     "Actions are off, warm, hot, ie: the heat.",
     ACTION + "Pick one:\n\nA={ Off, Keep Warm, Bake/Roast }",
+    ACTION + "Turn the dial, for a total of 9 actions.",
+    ACTION + "Turn up/down.",
+    ACTION + "0. Off\n1. Warm\n2. Hot",
     "The referee truncates a match after 5 steps.",
     OBSERVATION + "The state is an 8-dimensional vector.",
     OBSERVATION + "The observation contains 2 values indicating the heat.",
@@ -89,6 +98,9 @@ NO_CLAIM = [
     END + "The episode ends after 3 steps into a wall.",
     END + "The episode ends after 3 steps spent near the door.",
     "The time limit is 3 minutes.",
+    REWARDS + "-1 for all transitions unless the episode terminates.",
+    "We can see that `Kiln-v0` has 9 actions.",
+    ACTION + "Turn up/down.\n\nOr open the door.",
     code("env = DummyVecEnv([make])\nobs, rewards, dones, infos = env.step(actions)"),
     code("obs = env.reset()[0]"),
     "In old releases, `obs, reward, done, info = env.step(action)` was right.",

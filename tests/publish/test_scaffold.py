@@ -73,6 +73,13 @@ BOTH = ["lab/Tank-v0", "lab/BigTank-v0"]
             },
             {"docs/tank.md": BOTH},
         ),
+        (
+            {
+                "Readme.md": "# Lab\n\n## Big tank\n\nSee its page.",
+                "lab/big/README.md": "# A big tank\n\nIt is large.",
+            },
+            {"lab/big/README.md": BOTH[1:]},
+        ),
         ({"docs/parts/big.md": "# Big\n\nThe vessel's steel."}, {}),  # a word of its name makes no page an env's
         ({"docs/tank.rst": "Tank\n====\n\n.. automodule:: tank", "docs/install.md": "# Tank" + FACTS}, {}),
         (

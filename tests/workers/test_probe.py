@@ -42,6 +42,16 @@ def test_an_env_that_hangs_costs_only_its_own_row(folder, start_method):
     assert not folder.processes()
 
 
+def test_workers_never_share_a_connection_that_the_import_opened(folder):
+    """As pyglet's to the display. Here the one answer on it goes to the first env that asks."""
+    opens = "import socket\nOURS, THEIRS = socket.socketpair()\nTHEIRS.send(b'2')\nOURS.setblocking(False)\n"
+    asks = "def make():\n    OURS.recv(1)\n    return gym.make('CartPole-v1').unwrapped\n"
+    registers = "for name in 'AB':\n    gym.register(f'{name}-v0', make)\n"
+    folder.write("screen.py", f"import gymnasium as gym\n{opens}{asks}{registers}")
+    folder.write("envdoc.toml", 'jobs = 1\ndepth = "spec"')
+    assert [row["status"] for row in folder.rows("--suite", "screen").values()] == ["ok", "ok"]
+
+
 def test_both_start_methods_give_the_same_rows(folder):
     arguments = ("--suite", "behaviour_envs", "--include", "walk/[RS]*", "--no-cache")
     folder.write("envdoc.toml", LITTLE_PLAY)

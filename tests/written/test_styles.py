@@ -142,7 +142,7 @@ def test_rest_markup_becomes_markdowns():
 
         .. _target:
 
-        It pays :math:`x^2`; see :class:`Oven` and `the paper <https://example.org>`_. Like this::
+        It pays :math:`x^2`; see :class:`.Oven` and `the paper <https://example.org>`_. Like this::
 
           make()
 

@@ -127,7 +127,8 @@ class _Passage:
         without_steps = [clause for clause in clauses if not any(pattern.search(clause) for pattern in _EACH_STEP)]
         opens_with_ending = sentence.text.startswith(("If", "When", "On", "Upon")) and _ENDS_IT.search(clauses[0])
         for clause in without_steps:
-            if (opens_with_ending or _ENDS_IT.search(clause)) and (found := _AN_AMOUNT.search(clause)):
+            is_at_the_end = opens_with_ending or _ENDS_IT.search(_EXCEPTION.split(clause)[0])
+            if is_at_the_end and (found := _AN_AMOUNT.search(clause)):
                 yield self._single("last-step", sentence, found["stated"] or found["signed"], is_complete=False)
 
     def _single(self, about: str, sentence: Sentence, stated: str, is_complete: bool) -> Claim:

@@ -1,6 +1,7 @@
 """What the readers of spaces and of bounds share: where a sentence says what a space is, and a space in print."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -48,7 +49,7 @@ _CONDITION = any_case(r"\b(if|when|unless|depend\w*|either|or|per (?!sec)\w+|for
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^[(]*[])])")
 _KEYWORD = re.compile(r"(\w+) ?= ?(.*)")
 _ROUND = str.maketrans("[]", "()")
-_ARRAY = re.compile(r"(?:[\w.]+\()?\[([^][]*)\]\)?")
+_ARRAY = re.compile(r"(?:[\w.]+\()?(?:(\d{1,4}) ?\* ?)?\[([^][]*)\](?: ?\* ?(\d{1,4}))?\)?")  # or `3 * [-1]`
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,7 @@ class ActionList:
 
     members: list[Member]
     is_of_actions: bool = True  # an enum outside their section may be of something else
+    is_whole: bool = False  # every item of the list was read
 
     def numbers_its_rows(self, values: range) -> bool:
         """Whether it counts from 1 where the env does not."""
@@ -163,15 +165,20 @@ class ActionList:
 def action_lists(markdown: str) -> list[ActionList]:
     """Several lists of actions are for several set-ups, so then there is none."""
     lists: dict[object, list[Member]] = {}
+    items: Counter[object] = Counter()
     for sentence in sentences(markdown):
         is_item = sentence.depth == 1 and sentence.opens_block and not (sentence.follows_condition or sentence.setting)
-        if is_item and role_of(sentence) == "action" and (found := _NUMBERED.match(sentence.text)):
-            lists.setdefault(sentence.introduction, []).append(Member(sentence.line, found[2], int(found[1])))
+        if is_item and role_of(sentence) == "action":
+            items[sentence.introduction] += 1
+            if found := _NUMBERED.match(sentence.text):
+                lists.setdefault(sentence.introduction, []).append(Member(sentence.line, found[2], int(found[1])))
     for table in dimension_tables(markdown):
         if table.role == "action" and len(table.table.header) > 2:  # one of two columns was read as a list
             used = {at: row for at, row in table.rows.items() if "Unused" not in map(plain, row[1])}
             lists[table.table.line] = [Member(line, plain(cells[1]), at) for at, (line, cells) in used.items()]
-    found_lists = [ActionList(members) for members in lists.values()] if len(lists) == 1 else []
+            items[table.table.line] = len(table.table.rows)
+    found_lists = [ActionList(members, True, len(members) == items[at]) for at, members in lists.items()]
+    found_lists = found_lists if len(lists) == 1 else []
     for listing, section in examples.listings(markdown):
         for name, members in examples.enums(listing) if section.is_current else []:
             found_lists.append(ActionList(members, section.topic == "action" or "action" in name.lower()))
@@ -211,9 +218,11 @@ def read_space(kind: str, brackets: str | None) -> PrintedSpace:
         re.search(DTYPE, given.get("dtype", "")),
     )
     low, high = given.get("low", ""), given.get("high", "")
+    lengths = {len(_figures(bound) or []) for bound in (low, high) if _ARRAY.fullmatch(bound)}
+    by_bounds = list(lengths) if len(lengths) == 1 and 0 not in lengths and "shape" not in given else None
     return PrintedSpace(
         kind,
-        shape=as_shape(shape[0]) if shape else None,
+        shape=as_shape(shape[0]) if shape else by_bounds,
         dtype=dtype[1] if dtype else None,
         low=_figures(low),
         high=_figures(high),
@@ -224,9 +233,10 @@ def read_space(kind: str, brackets: str | None) -> PrintedSpace:
 
 def _figures(text: str) -> list[Figure] | None:
     array = _ARRAY.fullmatch(text)
-    items = re.split("," if "," in array[1] else r"\s+", array[1].strip(" ,")) if array else [text]
+    items = re.split("," if "," in array[2] else r"\s+", array[2].strip(" ,")) if array else [text]
     figures = [as_figure(item.strip().removesuffix(".")) for item in items]
-    return [figure for figure in figures if figure] if all(figures) else None
+    repeats = int(array[1] or array[3] or 1) if array else 1
+    return [figure for figure in figures if figure] * repeats if all(figures) else None
 
 
 def _value(text: str) -> Any:

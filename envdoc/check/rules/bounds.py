@@ -147,7 +147,16 @@ def _judge_box(box: PrintedSpace, leaves: list[Feature]) -> Verdict | None:
     holds = any(
         _agree(box.low, form.low, min(form.low)) and _agree(box.high, form.high, max(form.high)) for form in forms
     )
-    return Verdict(holds, f"it is {leaves[0].text}")
+    return Verdict(holds, _first_difference(box.low, box.high, leaves[0]) or f"it is {leaves[0].text}")
+
+
+def _first_difference(low: list[Figure], high: list[Figure], leaf: Feature) -> str | None:
+    """For bounds that are given one by one, where the space's text shows only the widest."""
+    for at, (least, most) in enumerate(zip(low, high, strict=True) if len(low) == len(high) == leaf.rows > 1 else []):
+        actual = [bound for bound in leaf.bounds(at) if bound is not None]
+        if actual and not Interval(least, most).agrees(*actual):
+            return f"{leaf.key}[{at}] lies in [{', '.join(wording.number(bound, 6) for bound in actual)}]"
+    return None
 
 
 def _agree(stated: list[Figure], actual: list[float], widest: float) -> bool:

@@ -17,6 +17,7 @@ _LINK = either("or", "and", "if", "when", "unless", "for", "in", "by default", "
 _THEN = rf"(?: ?(?:$|[,:;()]|\.(?!\d))| {_LINK}\b)"
 _SO_MANY_STEPS = rf"(?={NUMBER}[ -]{_STEPS}{_THEN})"
 _SO_MANY = rf"(?={NUMBER}(?:[ -]{_STEPS})?{_THEN})"
+_GO_BY = either(" (?:have|has) (?:passed|elapsed|been taken)", " pass", " elapse")
 _CONSTANT = r"(?:\w+ ?= ?)?"  # as in "after MAX_TS=200 steps"
 _STOPS = either("ends?", "lasts?", "runs?", "terminates?", "is over", "(?:is|are) (?:limited|capped|cut off)")
 _ENDS = either(r"truncat\w+", rf"(?:episode|game)s? (?:also |always |will )?{_STOPS}", r"time[sd]?[ -]?out")
@@ -37,7 +38,7 @@ _LIMIT = any_case(
     rf"\bepisodes? (?:has|have|consists? of|(?:is|are)) (?:at most |up to |a maximum of |exactly )?{_SO_MANY_STEPS}",
     rf"\b(?:at most|up to|maximum of) (?={NUMBER} {_STEPS} per episode)",
 )
-_ENDING_ITEM = any_case(rf"^(?:after )?(?={NUMBER} {_STEPS}(?: (?:have|has) (?:passed|elapsed|been taken))?\.?$)")
+_ENDING_ITEM = any_case(rf"^(?:after )?(?={NUMBER} {_STEPS}{_GO_BY}?\.?$)")
 _TERMINATES = any_case(r"(?:episode|game)s? (?:always |will )?(?:ends?|lasts?|terminates?) (?:after|for|exactly|\d)")
 _ANOTHER_CAUSE = any_case(r"\b(if|when|once|unless|or|within|at most|up to)\b")
 _UNLESS_FIRST = any_case(r"\b(if|when|once|unless|within)\b")
@@ -56,7 +57,7 @@ _FREQUENCY = any_case(rf"\b(?:control|policy) (?:frequency|rate)\b[^.,;\d]{{0,40
 _SIMULATOR = any_case("simulat", "physics", "integrat", "internal", "sub-?step")  # its step is shorter
 
 _SCOPED_NUMBER = re.compile(
-    rf"({NUMBER})(?:[ -]?{_STEPS})?(?: (?:have|has) [a-z ]+|(?: \(?(?:for|in) (?:the )?([\w/-]+))?)"
+    rf"({NUMBER})(?:[ -]?{_STEPS})?(?: (?:have|has) [a-z ]+|{_GO_BY}|(?: \(?(?:for|in) (?:the )?([\w/-]+))?)"
 )
 _JOINT = re.compile(r"\)?(?:, and |, | and | \()")
 
@@ -95,7 +96,7 @@ def read_limits(markdown: str) -> Iterator[Claim]:
     for sentence in sentences(markdown):
         if _AVERAGE.search(sentence.text):
             continue
-        is_item = sentence.in_list and sentence.section.topic == "episode-end" and _ENDING_ITEM.match(sentence.text)
+        is_item = sentence.opens_block and sentence.section.topic == "episode-end" and _ENDING_ITEM.match(sentence.text)
         for claim in _scoped("limit", _ENDING_ITEM if is_item else _LIMIT, sentence):
             before, _, after = sentence.text.partition(claim.stated)
             if "truncat" in before.lower():

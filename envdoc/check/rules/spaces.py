@@ -40,6 +40,10 @@ _SHAPE = any_case(
     rf"{_WORDS}(?:ndarray|array), ({SHAPE})",
     rf"({SHAPE})[- ](?:shaped )?(?:\w+ )?(?:nd)?array",
 )
+_SIZE_OR_NAME = r"(?:\d{1,9}|[A-Za-z_]\w*)"
+_NAMED_SHAPE = any_case(  # as in `(height, width, 3)`
+    rf"{_WORDS}(?:with|of) (?:an? |the )?shape(?: of)? (?!{SHAPE})(\({_SIZE_OR_NAME}(?:, ?{_SIZE_OR_NAME})+\))"
+)
 _ANY_SHAPE = any_case(rf"\b(?:shape|size)(?: of| is|:)? ?=? ?({SHAPE})")
 _SIDES = any_case(rf"{_WORDS}(\d{{1,5}}(?: ?[x×] ?\d{{1,5}}){{1,2}}) {_WORDS}(?:image|frame|array|matrix|tensor)")
 _BARE_SIZE = re.compile(r"(\d{1,9})\.?$")
@@ -69,7 +73,7 @@ _ANOTHER_PART = any_case(rf"[^:]*\b(and|plus|followed by|then|as well as|along w
 
 _AGENT_HAS = either(
     "there (?:are|is)", "ha(?:s|ve)", "with", "and", "consists? of", "can (?:take|perform)(?: one of)?",
-    "choos(?:e|es|ing) (?:from|between|among|one of)",
+    "choos(?:e|es|ing) (?:from|between|among|one of)", "(?:for|gives|makes)(?= a total of)",
 )  # fmt: skip
 _SO_MANY = rf"\b{_AGENT_HAS} (?:a total of |only )?(?:\w+ = )?({COUNT}) {_QUALITIES}"
 _AVAILABLE = "(?: available(?: to the agent)?| to choose from)?"
@@ -80,6 +84,8 @@ _COUNTED = {
 _HAS_KIND = any_case(r"\b(?:ha(?:s|ve)|uses?) (?:an?|the following) (discrete|continuous) action space")
 _ITEM = r"(?!i\.?e\b|and\b|or\b)[\w/+-]+(?: (?!and\b|or\b)[\w/+-]+){0,2}"
 _ITEMS = re.compile(rf"(?:\w ?= ?)?[\[({{]? ?({_ITEM}(?:(?:,|,? and|,? or) {_ITEM}){{2,}}) ?[])}}]?(?=\.?$|, i\.?e\b)")
+_SLASHED = re.compile(r"\w+ ([a-z]+(?:/[a-z]+)+)\.?$")  # "Move left/right."
+_AN_ID = re.compile(r"[\w/-]+-v\d+\b")
 _DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) {_SO_MANY_KEYS}")
 _VECTOR_FOR_ACTIONS = any_case(rf"\btakes? an? ({COUNT})-element vector for actions")
 
@@ -106,6 +112,7 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
         yield from _named_actions(sentence, predicate.match(_ITEMS))
     patterns = (
         ("shape", _BARE_SHAPE if predicate.is_shape else _SHAPE, as_shape),
+        ("named shape", _NAMED_SHAPE, _as_named_shape),
         ("sides", _SIDES, as_shape),
         ("count", _COUNT, as_count),
         ("axes", _AXES, as_count),
@@ -121,6 +128,10 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
             stated = next(filter(None, found.groups()))
             is_guess = predicate.is_guess or (predicate.lists_parts and not sentence.ends_at(found.end()))
             yield sentence.claim(about, part, stated, value_of(stated), is_guess=is_guess)
+
+
+def _as_named_shape(text: str) -> list[int | None]:
+    return [int(size) if size.isdigit() else None for size in re.findall(r"\w+", text)]
 
 
 def _from_part(sentence: Sentence) -> Iterator[Claim]:
@@ -145,13 +156,14 @@ def _from_any_section(sentence: Sentence) -> Iterator[Claim]:
             if sentence.ends_at(found.end()) and is_unconditional(sentence, found):
                 is_guess = role_of(sentence) != role or not sentence.opens_with(found.start())
                 value = as_count(found[1]) if about == "count" else found[1]
-                yield sentence.claim(about, role, found[1], value, is_guess=is_guess, tentative=is_guess)
+                scope = next(reversed(_AN_ID.findall(sentence.text, 0, found.start())), None)
+                yield sentence.claim(about, role, found[1], value, is_guess=is_guess, tentative=is_guess, scope=scope)
 
 
 def _named_actions(sentence: Sentence, found: re.Match[str] | None) -> Iterator[Claim]:
     """ "Roll, pitch and yaw" are three. That is a guess, since a name may stand for several numbers."""
     if found and not re.search(r"(^|, )[-+\d]", found[1]):
-        count = len(re.split(",? (?:and|or) |, ", found[1]))
+        count = len(re.split("/" if found.re is _SLASHED else ",? (?:and|or) |, ", found[1]))
         yield sentence.claim("named", "action", str(count), count, at=found[1][:9], is_guess=True, tentative=True)
 
 
@@ -160,6 +172,8 @@ def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
         return
     if role == "action" and "{" in sentence.text:
         yield from _named_actions(sentence, _ITEMS.match(sentence.text))
+    if role == "action" and sentence.raw == "".join(getattr(block, "text", "|") for block in sentence.section.blocks):
+        yield from _named_actions(sentence, _SLASHED.match(sentence.text))
     for about, pattern in (("keys", _DICTIONARY_HAS), ("size", _VECTOR_FOR_ACTIONS)):
         if (found := pattern.search(sentence.text)) and is_unconditional(sentence, found):
             is_guess = not sentence.says_only(*found.span())
@@ -172,6 +186,8 @@ def _listed(markdown: str) -> Iterator[Claim]:
         if listed.is_of_actions:
             last = max(listed.members, key=lambda member: member.value)
             yield Claim("listed", "action", str(last.value), last.line, listed, tentative=True)
+            if listed.is_whole and len(listed.members) == last.value + 1:
+                yield Claim("only", "action", str(last.value + 1), last.line, tentative=True, is_guess=True)
     tables = list(dimension_tables(markdown))
     for table in tables:
         if 0 in table.rows and sum(other.role == table.role for other in tables) == 1:
@@ -206,6 +222,9 @@ def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
             )
         case "shape" if shape is not None:
             return bool(shape == claim.value)
+        case "named shape" if shape is not None and leaf.kind == "Box":
+            sizes = zip(claim.value, shape, strict=False)
+            return len(shape) == len(claim.value) and all(stated in (None, size) for stated, size in sizes)
         case "sides" if shape and len(shape) > 1:  # width and height come in either order
             return Counter(claim.value) <= Counter(shape)
         case "axes" if shape:  # "a 3D array" is also said of a vector of three
@@ -218,6 +237,8 @@ def _holds_for_leaf(claim: Claim, leaf: Feature) -> bool | None:
             return bool(len(leaf.values) == claim.value)
         case "listed" if leaf.values and not claim.value.numbers_its_rows(leaf.values):
             return all(member.value in leaf.values for member in claim.value.members)
+        case "only" if int(claim.stated) < len(leaf.values):  # a list that is too long is `listed`'s to report
+            return False
         case "row" if leaf.kind == "Box" and len(shape or []) == 1:
             return int(claim.stated) < (leaf.size or 0)
         case "kind" if leaf.continuous is not None:
@@ -267,6 +288,7 @@ WRONG_SPACE = ClaimRule(
     wording={
         "space": "the {part} is {stated}",
         "shape": "the {part} is of shape {stated}",
+        "named shape": "the {part} is of shape {stated}",
         "sides": "the {part} is {stated}",
         "size": "the {part} has {stated} elements",
         "axes": "the {part} has {stated} axes",
@@ -274,6 +296,7 @@ WRONG_SPACE = ClaimRule(
         "count": "the {part} has {stated} possible values",
         "named": "there are {stated} {part}s",
         "listed": "there is an {part} {stated}",
+        "only": "there are only {stated} {part}s",
         "keys": "the {part} has {stated} keys",
         "parts": "the {part} is a {stated}-tuple",
         "kind": "the {part} is {stated}",

@@ -32,6 +32,7 @@ def main(scratch: Path, launch: Launch) -> None:
     if not worker.import_suite():
         os._exit(0)
     started_by_import = {child.pid for child in psutil.Process().children(recursive=True)}
+    may_fork = launch.fork and not _has_a_connection()
     replies.write("ready 0\n")
 
     for number, line in enumerate(requests):
@@ -41,7 +42,7 @@ def main(scratch: Path, launch: Launch) -> None:
         if request.in_project and not copy.exists():
             project_copy.make(Path(launch.root), copy)
         before = project_copy.state(copy) if request.in_project else None
-        if not launch.fork or (pid := os.fork()) == 0:
+        if not may_fork or (pid := os.fork()) == 0:
             try:
                 requests.close()
                 replies.close()
@@ -73,6 +74,11 @@ def _move_to(folder: Path, copy: Path | None) -> None:
     os.environ["TMPDIR"] = tempfile.tempdir = str(folder)  # envs give them fixed names, and would read each other's
     os.environ["PWD"] = str(copy or folder)
     os.chdir(copy or folder)
+
+
+def _has_a_connection() -> bool:
+    """Whether the import opened a socket, as pyglet does to the display. Forks would share it, and the second hang."""
+    return any(descriptor.is_socket() for descriptor in Path("/proc/self/fd").iterdir())
 
 
 def _has_children() -> bool:

@@ -20,7 +20,7 @@ TOPICS = {
     "observation": r"observation|^states?( space)?$",
     "action": r"\bactions?\b|^controls?$",
     "rewards": r"reward",
-    "info": r"^info(rmation)?\b",
+    "info": r"^info\b|^information( dict\w*| keys| returned)?$",
     "description": r"descri|overview|about|summary|introduction|^task|^goal",
     "usage": r"usage|^using\b|examples?\b|quick.?start|get(ting)? started|how to|tutorial",
 }
@@ -31,6 +31,7 @@ _TITLE = re.compile(r"\w[^|]{0,80}$")
 _HEADING = re.compile(r" {0,3}#+ ")
 _HTML_HEADING = re.compile(r" {0,3}<h([1-6])\b[^<>]*>(.*)</h\1>\s*$", re.IGNORECASE)
 _BOLD_LINE = re.compile(r"\*\*([^*:]{1,40}):?\*\*:?\s*$")
+_BOLD_OPENING = re.compile(r"\*\*([^*:]{1,40})(?::\*\*|\*\*:) +(\S.*)")
 _LABEL = re.compile(r"(?:\*\*)?([A-Z][A-Za-z]+(?: [A-Za-z]+){0,2})(?::\*\*|\*\*:?|:)\s*$")
 _GOOGLE_TITLES = {"args", "arguments", "parameters", "keyword args", "keyword arguments", "attributes"}
 _LEVELS = {"=": 1, "-": 2}  # as in Markdown; other underlines come below them
@@ -63,16 +64,23 @@ def from_html(lines: Lines) -> None:
 
 
 def from_bold_lines(lines: Lines) -> None:
-    """Bold lines stand for headings where they name several topics."""
-    bold = {at: found[1] for at, line in lines.open() if (found := _BOLD_LINE.match(line)) and lines.is_blank(at - 1)}
-    if len({topic_of(title) for title in bold.values()} & {"observation", "action", "rewards", "episode-end"}) > 1:
-        for at, title in bold.items():
-            lines.text[at] = f"###### {title}"
+    """Bold lines stand for headings where they name several topics. So do bold labels, in a text with no headings."""
+    patterns = [_BOLD_LINE] if _has_headings(lines) else [_BOLD_LINE, _BOLD_OPENING]
+    opening = [(at, line) for at, line in lines.open() if lines.is_blank(at - 1)]
+    bold = {at: found for at, line in opening for pattern in patterns if (found := pattern.match(line))}
+    if len({topic_of(found[1]) for found in bold.values()} & {"observation", "action", "rewards", "episode-end"}) > 1:
+        for at, found in bold.items():
+            title, *text = found.groups()
+            lines.text[at] = "\n".join([f"###### {title[0].upper()}{title[1:]}", *text])
+
+
+def _has_headings(lines: Lines) -> bool:
+    return any(_HEADING.match(line.lstrip("\n")) for _, line in lines.open())
 
 
 def from_labels(lines: Lines) -> None:
     """Beside other headings, a label is more likely to introduce a list. Then only Google's own count."""
-    has_headings = any(_HEADING.match(line.lstrip("\n")) for _, line in lines.open())
+    has_headings = _has_headings(lines)
     for at, line in lines.open():
         if not (label := _LABEL.match(line)):
             continue

@@ -18,7 +18,7 @@ _DIRECTIVE = re.compile(r"( *)\.\. ([\w-]+)::(.*)$")
 _TARGET_OR_COMMENT = re.compile(r"\.\.( (?!\[)|$)")
 _CODE = ("code", "code-block", "sourcecode", "doctest", "testcode")
 _TAKES_ARGUMENT = ("image", "figure", "admonition")  # the others' first line is content
-_ROLE = re.compile(r"(?<![\w`]):(?:\w+:)?(\w+):`~?([^`]+?)(?: <[\w./#-]+>)?`")
+_ROLE = re.compile(r"(?<![\w`]):(?:\w+:)?(\w+):`~?(?:\.(?=[A-Za-z_]))?([^`]+?)(?: <[\w./#-]+>)?`")
 _NAMED_LINK = re.compile(r"(?<![`\w])`([^`<>]+)`__?(?![\w`])")
 _LINK = re.compile(r"(?<!`)`([^`<>]+?) ?<(https?://[^`<> ]+)>`__?")
 
