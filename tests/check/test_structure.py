@@ -81,6 +81,7 @@ GUESSES = [
     ACTION + "Turn the dial, for a total of 9 actions.",
     ACTION + "Turn up/down.",
     ACTION + "0. Off\n1. Warm\n2. Hot",
+    ACTION + "The action space consists of a value for each hob, resulting in a 14-dimensional vector:",
     "The referee truncates a match after 5 steps.",
     OBSERVATION + "The state is an 8-dimensional vector.",
     OBSERVATION + "The observation contains 2 values indicating the heat.",
@@ -125,6 +126,14 @@ def test_structure_is_read_with_confidence(env, rule, markdown, true, false):
     assert (found.rule, found.severity) == (rule, "error")
     gap = markdown.replace("{{", "").partition("{}")[0].count("\n") + 1
     assert found.location.line == gap or "<td>" in markdown  # in HTML, it is the line of the row
+
+
+def test_a_dictionary_is_told_from_an_array():
+    def severities(env, kind):
+        return [found.severity for found in findings(documented(env, f"Observations are provided as {kind}."))]
+
+    assert (severities(ARM, "a dictionary"), severities(OVEN, "a dictionary")) == ([], ["error"])
+    assert (severities(ARM, "an array"), severities(OVEN, "an array")) == (["warning"], [])
 
 
 @pytest.mark.parametrize("markdown", GUESSES)

@@ -26,13 +26,14 @@ from envdoc.written.names import dimension_tables
 
 ROLES = ("observation", "action")
 _OPENING = either("^", ", ", r"\b(?:the|an|each|every|its|and) ")
-_IS = either(" is", " are", " will be", " is returned as", " is given as", " is represented (?:as|by)", ":", " =")
+_DELIVERED = either("returned", "given", "provided", "represented")
+_IS = either(" is", " are", " will be", f" (?:is|are) {_DELIVERED} (?:as|by)", ":", " =")
 _HAS = either(" has", " have", " consists? of", " contains?", " comprises?")
 _ADVERB = either("then ", "now ", "simply ", "therefore ", "thus ", "of (?:the )?type ")
 _FILLER = rf"{_ADVERB}?(?:an? |the )?"
 _NOUN = r"(observation|obs|action|state)s?\.?(?:[ _]space| vector| array)?(?:'s)?"
 _MEASURE = r"( shape| size| dim(?:ension)?s?)?"
-_SUBJECT = any_case(rf"{_OPENING}{_NOUN}{_MEASURE}(?:{_IS}(?! (?:returned|given|represented))|({_HAS})) {_FILLER}")
+_SUBJECT = any_case(rf"{_OPENING}{_NOUN}{_MEASURE}(?:{_IS}(?! {_DELIVERED})|({_HAS})) {_FILLER}")
 _PRONOUN = any_case(rf"(?:^|: |, |environment )(?:it|this|(?:its|the) value|the space) is {_FILLER}")
 _NO_SUBJECT = any_case(rf"(?:type: )?{_FILLER}")
 _OF_THE_WHOLE = ("type", "space", "shape", "size", "range", "dtype")  # labels that are no keys

@@ -69,6 +69,8 @@ _KIND = re.compile(r"(discrete|continuous)(?=[.:,]|$| space\b| with\b| and (?:co
 _DTYPE = any_case(
     rf"[^:;]{{0,60}}?\b(?:dtype|of type) ?=? ?(?:np\.|numpy\.)?{DTYPE}", rf"(?:np\.)?{DTYPE}(?: (?:\w+ )?{_ARRAY}|$)"
 )
+_CONTAINER = re.compile(r"(dictionary|tuple|(?:nd)?array)(?= with | of |[.:,]|$)")
+_MAKES_A_VECTOR = any_case(rf".*, (?:resulting in|giving|making|forming) an? ({COUNT})-dimensional {_ARRAY}[.:]?$")
 _ANOTHER_PART = any_case(rf"[^:]*\b(and|plus|followed by|then|as well as|along with) (?:{COUNT}|an?|the)\b")
 
 _AGENT_HAS = either(
@@ -88,6 +90,7 @@ _SLASHED = re.compile(r"\w+ ([a-z]+(?:/[a-z]+)+)\.?$")  # "Move left/right."
 _AN_ID = re.compile(r"[\w/-]+-v\d+\b")
 _DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) {_SO_MANY_KEYS}")
 _VECTOR_FOR_ACTIONS = any_case(rf"\btakes? an? ({COUNT})-element vector for actions")
+_PLAIN_KINDS = ("Dict", "Box", "Discrete", "MultiDiscrete", "MultiBinary")  # others may hold a dictionary
 
 
 def _read(markdown: str) -> Iterator[Claim]:
@@ -110,6 +113,11 @@ def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
             return
     if part == "action" and predicate.start and sentence.text.count(",") > 1:
         yield from _named_actions(sentence, predicate.match(_ITEMS))
+    if (found := predicate.match(_CONTAINER)) and part in ROLES and not predicate.lists_parts:
+        is_guess = predicate.is_guess or found[1] != "dictionary"  # the other words are used loosely
+        yield sentence.claim("container", part, found[1], tentative=True, is_guess=is_guess)
+    if found := _MAKES_A_VECTOR.match(sentence.text, predicate.start):
+        yield sentence.claim("size", part, found[1], as_count(found[1]), is_guess=True)
     patterns = (
         ("shape", _BARE_SHAPE if predicate.is_shape else _SHAPE, as_shape),
         ("named shape", _NAMED_SHAPE, _as_named_shape),
@@ -199,6 +207,9 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     role = claim.part.partition(".")[0]
     if not (space := env.space(role)):
         return None
+    if claim.about == "container":  # only a Dict is sure to be no tuple or array
+        is_false = (claim.stated == "dictionary") != (space.kind == "Dict") and space.kind in _PLAIN_KINDS
+        return Verdict(False, f"it is {space.text}") if is_false else None
     leaves = env.leaves(role)
     if leaf := next((leaf for leaf in leaves if leaf.key == claim.part and not leaf.within), None):
         holds = _holds_for_leaf(claim, leaf)
@@ -297,6 +308,7 @@ WRONG_SPACE = ClaimRule(
         "named": "there are {stated} {part}s",
         "listed": "there is an {part} {stated}",
         "only": "there are only {stated} {part}s",
+        "container": "the {part} is of the kind {stated}",
         "keys": "the {part} has {stated} keys",
         "parts": "the {part} is a {stated}-tuple",
         "kind": "the {part} is {stated}",

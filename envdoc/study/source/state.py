@@ -52,7 +52,7 @@ class Attributes:
         for file, scope in {method.file: method.scope for method in methods.values()}.items():
             for node in file.mentioning(variable):
                 if method := methods.get(node):
-                    written = writes.of_attribute(method, variable)
+                    written = [] if _drives_the_env(method) else writes.of_attribute(method, variable)
                     found += [(dataclasses.replace(method, this=self._holder), write) for write in written]
                 else:
                     owner = getattr(file.parents.get(node), "name", None)
@@ -98,6 +98,12 @@ class Attributes:
         for helper in functions.reachable(helpers, lambda function: function.this is self._holder):
             uses += [(helper, node) for node in helper.nodes]
         return {f".{node.attr}" for user, node in uses if isinstance(node, ast.Attribute) and user.is_this(node.value)}
+
+
+def _drives_the_env(method: Function) -> bool:
+    """Whether it calls `self.step`, as a loop for human play does. Then it is no part of a step."""
+    called = (node.func for node in method.nodes if isinstance(node, ast.Call))
+    return method.node.name not in (*stack.METHODS, "__init__") and "self.step" in map(ast.unparse, called)
 
 
 def _written_from_outside(function: Function, variable: str) -> Iterator[Write]:

@@ -179,6 +179,18 @@ class Team(Base):
         return 0, sum(player.reward - player.penalty() for player in self.players), False, False, {}
 
 
+class Playable(Base):
+    def __init__(self):
+        self.food_reward = 29
+
+    def step(self, action):
+        return 0, self.food_reward, False, False, {}
+
+    def play(self):
+        self.food_reward = 30
+        self.step(0)
+
+
 def judge(env):
     return env.distance
 
@@ -359,3 +371,8 @@ class Shelves(Base):
 def test_a_guard_that_skips_the_payment_is_shown():
     lines = [line.strip() for excerpt in code_of(Shelves(), REWARD, ROOT).excerpts for _, line in excerpt.lines]
     assert lines[3:6] == ["if shelf != action:", "continue", "reward += 1"]
+
+
+def test_a_loop_for_human_play_is_no_part_of_a_step():
+    text = text_of(Playable())
+    assert "self.food_reward" in text and "30" not in text
