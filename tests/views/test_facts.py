@@ -14,6 +14,7 @@ from envdoc.model.runs import Ending, Reached
 from envdoc.views import brief, diff
 from envdoc.views.env_facts import ENV_COLUMNS, ENV_FACTS
 from envdoc.views.fact import Fact, Replies
+from envdoc.views.spaces import in_words
 
 TABLE = Transitions(states=2, reachable=2, starts=1, terminal=1, stochastic=False, rewards=[-1, 9], flat_opening=False)
 SEARCHED = Reached(reward_min=[-3], reward_max=[100])
@@ -48,6 +49,11 @@ def test_the_reference_says_what_the_columns_say():
 )
 def test_kinds_of_observation(space, kind):
     assert ENV_COLUMNS["obs_kinds"].get(env("A-v0", space)) == [kind]
+
+
+def test_only_a_few_channels_make_an_image():
+    words = [in_words(env("A-v0", box(10, 10, channels, dtype="uint8")), "observation") for channels in (3, 7)]
+    assert words == ["an image of 10 × 10 × 3", "a grid of 10 × 10 × 7"]
 
 
 def test_rewards_and_endings_cover_the_search_and_fall_back_on_the_sample():
