@@ -87,6 +87,7 @@ class Chapter(NamedTuple):
     blocks: list[Block]
     topic: str | None = None
     rank: int = 0  # among descriptions, the lowest opens the page
+    is_of_a_document: bool = False
 
 
 def chapters(text: Text, findings: Sequence[Finding], is_document: bool = False) -> list[Chapter]:
@@ -148,7 +149,7 @@ def _chapters(markdown: str, targets: tuple[tuple[str, str], ...], is_document: 
         ]
         blocks = [block for block in blocks if block.words or block.pictures]
         rank = ranks.get(section.line, 0)
-        found.append(Chapter(section.title, max(0, section.level - top), blocks, section.topic, rank))
+        found.append(Chapter(section.title, max(0, section.level - top), blocks, section.topic, rank, is_document))
     return [chapter for chapter in found if chapter.title or chapter.blocks]
 
 

@@ -14,6 +14,7 @@ from envdoc.render import author_text
 from envdoc.render.author_text import Block, Chapter
 from envdoc.written import docstring, names
 
+BRIEF_OPENING = 120  # characters
 MAX_OPENING = 900  # characters of description above the key facts
 _TOO_HEAVY_TO_OPEN = ("table", "fence", "code_block")
 # A heading of these words alone says no more than the page's own heading for its topic.
@@ -48,7 +49,7 @@ def arrange(texts: Iterable[list[Chapter]]) -> Placement:
     # A class's docstring may be one general line, where a note or a README says what this env is.
     splits = [(text, *_split_opening(text["description"])) for text in sorted_texts]
     if splits:
-        fullest, placed.opening, rest = max(splits, key=lambda split: sum(len(block.words) for block in split[1]))
+        fullest, placed.opening, rest = max(splits, key=lambda split: _fullness(*split[:2]))
         fullest["description"] = rest
     for text in sorted_texts:
         placed.about += _levelled(_without_empty(text.pop("description")))
@@ -56,6 +57,12 @@ def arrange(texts: Iterable[list[Chapter]]) -> Placement:
         for topic, chapters in text.items():
             placed.topics[topic] += _levelled(_untitled(chapters))
     return placed
+
+
+def _fullness(text: dict[str, list[Chapter]], opening: list[Block]) -> int:
+    """A README may describe the whole suite, so it beats only a brief text of the env's own."""
+    length = sum(len(block.words) for block in opening)
+    return min(length, BRIEF_OPENING) if any(chapter.is_of_a_document for chapter in text["description"]) else length
 
 
 def _without_repeats(texts: Iterable[list[Chapter]]) -> Iterator[list[Chapter]]:

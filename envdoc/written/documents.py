@@ -12,10 +12,11 @@ from envdoc.model.findings import Finding
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import matches
 from envdoc.written import naming, regions
-from envdoc.written.docstring import Section, sections
+from envdoc.written.docstring import Section, plain, sections
 from envdoc.written.styles.headings import UNDERLINE
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n\s*[\w-]+:.*?^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_AN_ID = re.compile(r"[\w/.-]+-v\d+")
 _COMMAND = re.compile(r"(bash|sh|shell|console|bibtex)\n|\w*\n\s*(\$ |pip3? |python3? |git |conda |@\w+\{)")
 
 
@@ -80,10 +81,18 @@ def owners(markdown: str, specs: list[Registration]) -> dict[int, set[str]]:
 
 def is_about_the_env(section: Section) -> bool:
     """Whether a document's section belongs on the env's page. How to install, run or cite the project does not."""
+    if _is_an_index(section):
+        return False
     if section.topic is not None:
         return section.topic not in ("project", "usage")
     has_commands = any(_COMMAND.match(f"{listing.language}\n{listing.text}") for listing in section.code)
     return not has_commands and (not section.parent or is_about_the_env(section.parent))
+
+
+def _is_an_index(section: Section) -> bool:
+    """Whether it has no topic of an env's, and a table with a row for each of several ids."""
+    rows = (cells for table in section.tables for _, cells in table.rows)
+    return section.topic is None and sum(any(_AN_ID.fullmatch(plain(cell)) for cell in row) for row in rows) > 2
 
 
 def tied_ids(project: Project) -> dict[str, list[str]]:

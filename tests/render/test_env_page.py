@@ -134,6 +134,14 @@ def test_the_fullest_description_opens_the_page():
     assert section(page, "More about the task") == "A wrapper."
 
 
+def test_a_readme_of_the_whole_suite_gives_way_to_the_envs_own_description():
+    rows = "".join(f"| `Lake-v{number}` | Deep |\n" for number in range(3))
+    readme = text(f"# pond\n\n{'A suite of ponds. ' * 20}\n\n## All envs\n\n| Id | Water |\n|-|-|\n{rows}")
+    page = page_of(working(docstring=text("A duck swims. " * 10), documents=[readme]))
+    assert "A duck swims" in page[: page.index("<h2")] and "Lake-v1" not in page
+    assert "A suite of ponds" in section(page, "More about the task")
+
+
 def test_an_env_that_was_not_run_says_so_once():
     page = page_of(working(depth="spec", sample=None, randomness=Randomness()))
     assert "made but not run" in words(page)
