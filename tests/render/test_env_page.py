@@ -139,7 +139,7 @@ def test_a_readme_of_the_whole_suite_gives_way_to_the_envs_own_description():
     readme = text(f"# pond\n\n{'A suite of ponds. ' * 20}\n\n## All envs\n\n| Id | Water |\n|-|-|\n{rows}")
     page = page_of(working(docstring=text("A duck swims. " * 10), documents=[readme]))
     assert "A duck swims" in page[: page.index("<h2")] and "Lake-v1" not in page
-    assert "A suite of ponds" in section(page, "More about the task")
+    assert "A suite of ponds" in section(page, "pond")
 
 
 def test_an_env_that_was_not_run_says_so_once():
