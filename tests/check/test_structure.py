@@ -67,6 +67,7 @@ CERTAIN = [
     (OVEN, "unknown-id", code("gym.make('mine:Oven-v{}')"), "0", "1"),
     (OVEN, "wrong-limit", "It is truncated after {} steps.", "90", "500"),
     (OVEN, "wrong-limit", "**state:** Heat.\n\n**termination:** {} timesteps elapse.", "90", "100"),
+    (OVEN, "wrong-limit", END + "- Out of time. After {} steps.", "90", "100"),
     (BOARD, "wrong-space", "The observation is an `ndarray` with shape `(rows, columns, {})`.", "16", "3"),
     (BOARD, "wrong-space", "The observation is an `ndarray` with shape `(rows, {})`.", "columns, depth", "columns"),
     (GAUGES, "wrong-space", OBSERVATION + "`Box(low={} * [-1], high=1)`", "14", "13"),

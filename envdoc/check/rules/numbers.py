@@ -96,7 +96,8 @@ def read_limits(markdown: str) -> Iterator[Claim]:
     for sentence in sentences(markdown):
         if _AVERAGE.search(sentence.text):
             continue
-        is_item = sentence.opens_block and sentence.section.topic == "episode-end" and _ENDING_ITEM.match(sentence.text)
+        stands_alone = sentence.in_list or sentence.opens_block
+        is_item = stands_alone and sentence.section.topic == "episode-end" and _ENDING_ITEM.match(sentence.text)
         for claim in _scoped("limit", _ENDING_ITEM if is_item else _LIMIT, sentence):
             before, _, after = sentence.text.partition(claim.stated)
             if "truncat" in before.lower():
