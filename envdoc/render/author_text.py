@@ -126,8 +126,9 @@ def anchor(heading: str) -> str:
 @lru_cache(maxsize=256)  # many ids share one docstring
 def _chapters(markdown: str, targets: tuple[tuple[str, str], ...], is_document: bool) -> list[Chapter]:
     sections, resolved = docstring.sections(markdown), dict(targets)
-    shown = [section for section in sections if not is_document or documents.is_about_the_env(section)]
-    anchors = {f"#{anchor(one.title)}": f"#{anchor(HEADINGS.get(one.topic or '', one.title))}" for one in shown}
+    rendered = zip(sections, _unchecked(markdown), strict=True)
+    shown = [(one, parts) for one, parts in rendered if not is_document or documents.is_about_the_env(one)]
+    anchors = {f"#{anchor(one.title)}": f"#{anchor(HEADINGS.get(one.topic or '', one.title))}" for one, _ in shown}
 
     def resolve(tag: str, address: str) -> str | None:
         target = resolved.get(address, address if tag == "a" else "")
@@ -139,9 +140,7 @@ def _chapters(markdown: str, targets: tuple[tuple[str, str], ...], is_document: 
     top = min((section.level for section in sections if section.level), default=0)
     ranks = {section.line: rank for rank, section in enumerate(docstring.descriptions(markdown))}
     found = []
-    for section, parts in zip(sections, _unchecked(markdown), strict=True):
-        if is_document and not documents.is_about_the_env(section):
-            continue
+    for section, parts in shown:
         blocks = [
             Block(clean(part), node.type, range(*node.map or (0, 0)), sanitising.plain_markdown(node))
             for node, part in zip(section.nodes, parts, strict=True)

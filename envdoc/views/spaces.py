@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterable
 
 from envdoc.model.envs import Env
-from envdoc.model.features import Feature, Label, Stats, channel_axis
+from envdoc.model.features import MAX_COLOURS, Feature, Label, Stats, channel_axis
 from envdoc.plumbing import wording
 from envdoc.views.cells import Grid, Row, Verbatim, grid
 
 MAX_BRIEF = 48  # characters
 MIN_IMAGE_SIDE = 3
-MAX_IMAGE_CHANNELS = 4  # with more, each is likely to mark one kind of object
 MIN_GREY_PIXELS = 1024  # a smaller array with no channels is more likely a table of numbers
 
 
@@ -26,7 +25,7 @@ def in_words(env: Env, role: str) -> str:
         return f"one of {wording.count(int(leaf.high[0] - leaf.low[0]) + 1, 'value')}"
     if kinds(env, role) == ["image"]:
         shape = leaf.shape or []
-        is_grid = len(shape) == 3 and min(shape) > MAX_IMAGE_CHANNELS
+        is_grid = len(shape) == 3 and min(shape) > MAX_COLOURS  # each channel marks a kind of object
         return f"{'a grid' if is_grid else 'an image'} of {' × '.join(map(str, shape))}"
     return wording.count(leaf.size, "number" if leaf.continuous else "whole number")
 

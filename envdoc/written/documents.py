@@ -81,18 +81,18 @@ def owners(markdown: str, specs: list[Registration]) -> dict[int, set[str]]:
 
 def is_about_the_env(section: Section) -> bool:
     """Whether a document's section belongs on the env's page. How to install, run or cite the project does not."""
-    if _is_an_index(section):
-        return False
     if section.topic is not None:
         return section.topic not in ("project", "usage")
+    if _is_an_index(section):
+        return False
     has_commands = any(_COMMAND.match(f"{listing.language}\n{listing.text}") for listing in section.code)
     return not has_commands and (not section.parent or is_about_the_env(section.parent))
 
 
 def _is_an_index(section: Section) -> bool:
-    """Whether it has no topic of an env's, and a table with a row for each of several ids."""
+    """Whether it has a table with a row for each of several ids."""
     rows = (cells for table in section.tables for _, cells in table.rows)
-    return section.topic is None and sum(any(_AN_ID.fullmatch(plain(cell)) for cell in row) for row in rows) > 2
+    return sum(any(_AN_ID.fullmatch(plain(cell)) for cell in row) for row in rows) > 2
 
 
 def tied_ids(project: Project) -> dict[str, list[str]]:

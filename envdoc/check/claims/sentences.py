@@ -82,6 +82,11 @@ class Sentence:
         return self.opens_block and self.line in (block.line for block in self.section.blocks[:1])
 
     @property
+    def is_whole_section(self) -> bool:
+        blocks = self.section.blocks
+        return len(blocks) == 1 and isinstance(blocks[0], Prose) and blocks[0].text == self.raw
+
+    @property
     def after_label(self) -> str:
         label = _LABEL.match(self.raw)
         return _words(self.raw[label.end() :]) if label and self.opens_block else self.text

@@ -178,8 +178,10 @@ def action_lists(markdown: str) -> list[ActionList]:
             used = {at: row for at, row in table.rows.items() if "Unused" not in map(plain, row[1])}
             lists[table.table.line] = [Member(line, plain(cells[1]), at) for at, (line, cells) in used.items()]
             items[table.table.line] = len(table.table.rows)
-    found_lists = [ActionList(members, True, len(members) == items[at]) for at, members in lists.items()]
-    found_lists = found_lists if len(lists) == 1 else []
+    found_lists = []
+    if len(lists) == 1:
+        ((key, members),) = lists.items()
+        found_lists.append(ActionList(members, is_whole=len(members) == items[key]))
     for listing, section in examples.listings(markdown):
         for name, members in examples.enums(listing) if section.is_current else []:
             found_lists.append(ActionList(members, section.topic == "action" or "action" in name.lower()))
@@ -219,14 +221,15 @@ def read_space(kind: str, brackets: str | None) -> PrintedSpace:
         re.search(DTYPE, given.get("dtype", "")),
     )
     low, high = given.get("low", ""), given.get("high", "")
-    lengths = {len(_figures(bound) or []) for bound in (low, high) if _ARRAY.fullmatch(bound)}
+    figures = {bound: _figures(bound) for bound in (low, high)}
+    lengths = {len(figures[bound] or []) for bound in figures if _ARRAY.fullmatch(bound)}
     by_bounds = list(lengths) if len(lengths) == 1 and 0 not in lengths and "shape" not in given else None
     return PrintedSpace(
         kind,
         shape=as_shape(shape[0]) if shape else by_bounds,
         dtype=dtype[1] if dtype else None,
-        low=_figures(low),
-        high=_figures(high),
+        low=figures[low],
+        high=figures[high],
         bounds_text=f"[{low}, {high}]",
         is_sized=bool(shape or "shape" not in given),
     )

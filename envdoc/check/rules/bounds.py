@@ -152,10 +152,12 @@ def _judge_box(box: PrintedSpace, leaves: list[Feature]) -> Verdict | None:
 
 def _first_difference(low: list[Figure], high: list[Figure], leaf: Feature) -> str | None:
     """For bounds that are given one by one, where the space's text shows only the widest."""
-    for at, (least, most) in enumerate(zip(low, high, strict=True) if len(low) == len(high) == leaf.rows > 1 else []):
-        actual = [bound for bound in leaf.bounds(at) if bound is not None]
-        if actual and not Interval(least, most).agrees(*actual):
-            return f"{leaf.key}[{at}] lies in [{', '.join(wording.number(bound, 6) for bound in actual)}]"
+    if leaf.rows < 2 or not len(low) == len(high) == leaf.rows:
+        return None
+    for at, stated in enumerate(map(Interval, low, high)):
+        least, most = leaf.bounds(at)
+        if least is not None and most is not None and not stated.agrees(least, most):
+            return f"{leaf.key}[{at}] lies in [{wording.number(least, 6)}, {wording.number(most, 6)}]"
     return None
 
 

@@ -168,10 +168,12 @@ def _from_any_section(sentence: Sentence) -> Iterator[Claim]:
                 yield sentence.claim(about, role, found[1], value, is_guess=is_guess, tentative=is_guess, scope=scope)
 
 
-def _named_actions(sentence: Sentence, found: re.Match[str] | None) -> Iterator[Claim]:
+def _named_actions(
+    sentence: Sentence, found: re.Match[str] | None, separator: str = ",? (?:and|or) |, "
+) -> Iterator[Claim]:
     """ "Roll, pitch and yaw" are three. That is a guess, since a name may stand for several numbers."""
     if found and not re.search(r"(^|, )[-+\d]", found[1]):
-        count = len(re.split("/" if found.re is _SLASHED else ",? (?:and|or) |, ", found[1]))
+        count = len(re.split(separator, found[1]))
         yield sentence.claim("named", "action", str(count), count, at=found[1][:9], is_guess=True, tentative=True)
 
 
@@ -180,8 +182,8 @@ def _from_sentence(sentence: Sentence) -> Iterator[Claim]:
         return
     if role == "action" and "{" in sentence.text:
         yield from _named_actions(sentence, _ITEMS.match(sentence.text))
-    if role == "action" and sentence.raw == "".join(getattr(block, "text", "|") for block in sentence.section.blocks):
-        yield from _named_actions(sentence, _SLASHED.match(sentence.text))
+    if role == "action" and sentence.is_whole_section:
+        yield from _named_actions(sentence, _SLASHED.match(sentence.text), "/")
     for about, pattern in (("keys", _DICTIONARY_HAS), ("size", _VECTOR_FOR_ACTIONS)):
         if (found := pattern.search(sentence.text)) and is_unconditional(sentence, found):
             is_guess = not sentence.says_only(*found.span())

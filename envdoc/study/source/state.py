@@ -52,8 +52,9 @@ class Attributes:
         for file, scope in {method.file: method.scope for method in methods.values()}.items():
             for node in file.mentioning(variable):
                 if method := methods.get(node):
-                    written = [] if _drives_the_env(method) else writes.of_attribute(method, variable)
-                    found += [(dataclasses.replace(method, this=self._holder), write) for write in written]
+                    written = writes.of_attribute(method, variable)
+                    if written and not _drives_the_env(method):
+                        found += [(dataclasses.replace(method, this=self._holder), write) for write in written]
                 else:
                     owner = getattr(file.parents.get(node), "name", None)
                     other = Function(node, file, f"{owner}.{node.name}" if owner else node.name, scope)

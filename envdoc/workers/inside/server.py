@@ -3,6 +3,7 @@
 import faulthandler
 import os
 import shutil
+import stat
 import sys
 import tempfile
 import warnings
@@ -12,6 +13,7 @@ from typing import TextIO
 import psutil
 
 from envdoc import paths
+from envdoc.workers.inside import outside
 from envdoc.workers.inside.tasks import Worker
 from envdoc.workers.runner import keeper, project_copy
 from envdoc.workers.runner.messages import CRASH_FILE, Launch, Request
@@ -78,7 +80,7 @@ def _move_to(folder: Path, copy: Path | None) -> None:
 
 def _has_a_connection() -> bool:
     """Whether the import opened a socket, as pyglet does to the display. Forks would share it, and the second hang."""
-    return any(descriptor.is_socket() for descriptor in Path("/proc/self/fd").iterdir())
+    return any(stat.S_ISSOCK(status.st_mode) for status in outside.descriptors().values())
 
 
 def _has_children() -> bool:
