@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from envdoc.collect import tags
 from envdoc.model.base import Text
 from envdoc.model.envs import Env, Link, Note
-from envdoc.model.features import Counterpart, Feature, Label
+from envdoc.model.features import MATCH, Counterpart, Feature, Label
 from envdoc.model.findings import Remark
 from envdoc.plumbing import wording
 from envdoc.written import names
@@ -124,7 +124,7 @@ def _seen_by_agent(env: Env, named: list[Feature]) -> list[Feature]:
 
 
 def _followed(feature: Feature, counterparts: dict[int, Counterpart], inside: dict[str, Feature]) -> Feature:
-    """A feature with the names of its counterparts, and with no others."""
+    """A feature with the names of its counterparts. Of its own, only matches stay."""
     labels: dict[int, Label] = {}
     meanings: dict[int, Label] = {}
     if feature.key == "action" and feature.values:
@@ -137,7 +137,8 @@ def _followed(feature: Feature, counterparts: dict[int, Counterpart], inside: di
         is_stack = len({found.age for found in counterparts.values()}) > 1
         named = {row: _label(feature, found, inside[found.key], is_stack) for row, found in counterparts.items()}
         labels = _distinct({row: label for row, label in sorted(named.items()) if label})
-    return feature.model_copy(update={"labels": labels, "meanings": meanings})
+    matches = {row: label for row, label in feature.labels.items() if label.source == MATCH}
+    return feature.model_copy(update={"labels": dict(sorted((matches | labels).items())), "meanings": meanings})
 
 
 def _label(feature: Feature, found: Counterpart, source: Feature, is_stack: bool) -> Label | None:
@@ -157,7 +158,7 @@ def _label(feature: Feature, found: Counterpart, source: Feature, is_stack: bool
     elif is_stack:
         remarks.append("now")
     name = f"{label.name} ({', '.join(remarks)})" if remarks else label.name
-    return label.model_copy(update={"name": name, "unit": None if found.transformed else label.unit})
+    return label.model_copy(update={"name": name} | (dict.fromkeys(("unit", "gear")) if found.transformed else {}))
 
 
 def _distinct(labels: dict[int, Label]) -> dict[int, Label]:

@@ -176,7 +176,7 @@ class Measurer:
         repeats = {}
         for case, (env, extras, is_new) in self._ask(stage, {case: case.task(case.study) for case in cases}):
             case.env, case.is_from_cache = env, not is_new
-            if extras.repeat and env.status == "ok" and env.randomness.reproducible.value is not False:
+            if extras.repeat and env.status == "ok" and env.randomness.can_replay:
                 repeats[case] = case.task(extras.repeat)
         return repeats
 

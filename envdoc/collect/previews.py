@@ -12,13 +12,13 @@ from envdoc.workers.protocol import Task
 
 def task_for(env: Env, base: Task, one_frame: bool) -> Task | Preview | None:
     """The task that renders the env, or the reason that it can't be, or nothing if it does not render."""
-    modes = ("rgb_array",) if one_frame else ("rgb_array", "ansi")
-    if not (mode := next((mode for mode in modes if mode in env.render_modes), None)):
+    if not (mode := next((mode for mode in ("rgb_array", "ansi") if mode in env.render_modes), None)):
         return None
     if "mujoco" in env.packages and display.is_headless() and not display.variables():
         return Preview(problem=display.ADVICE)
     run = None if one_frame else _better_than_random(env)
-    job = Render(budget=base.job.budget, mode=mode, run=run, one_frame=one_frame)
+    can_replay = env.randomness.reproducible.value is True
+    job = Render(budget=base.job.budget, mode=mode, run=run, one_frame=one_frame, can_replay=can_replay)
     return base.model_copy(update={"job": job})
 
 

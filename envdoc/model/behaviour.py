@@ -9,7 +9,7 @@ SAMPLE_SEED = 1  # some envs take 0 for no seed
 ENOUGH_STEPS = 50  # to say that something was not seen
 OPENING_STEPS = 20  # tag 9 looks this far into an episode
 # How a witness was found. `templates/snippets/witness.py.jinja` has the code that repeats each.
-Method = Literal["fresh", "start", "reseeded", "native", "reused", "outside", "interpreters"]
+Method = Literal["fresh", "plain", "start", "reseeded", "native", "reused", "outside", "interpreters"]
 
 
 class Witness(Record):
@@ -42,6 +42,12 @@ class Randomness(Record):
     random_step: Answer = Answer()
     history_dependent: Answer = Answer()
 
+    @property
+    def can_replay(self) -> bool:
+        """Whether a seeded episode can be played again. That may hold where those after a plain reset differ."""
+        witness = self.reproducible.witness
+        return self.reproducible.value is not False or bool(witness and witness.method == "plain")
+
 
 class Limit(Record):
     """The time limit in agent steps."""
@@ -50,6 +56,8 @@ class Limit(Record):
     shortest: int | None = None  # set where the limit varies
     origin: Origin
     source: str
+    is_deadline: bool = False  # only the env's code or its terminations show it
+    terminates: bool = False  # reaching it sets `terminated`
 
 
 class Bin(Record):
@@ -95,6 +103,7 @@ class Transitions(Record):
     starts: int
     terminal: int
     stochastic: bool
+    chances: list[Number] = []  # of the outcomes of an action that has several, as most such actions have them
     rewards: list[Number]
     fewest_steps_to_end: int | None = None
     flat_opening: bool

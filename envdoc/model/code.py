@@ -26,6 +26,9 @@ class Code(Record):
     """What reading an env's code shows."""
 
     reward: ResultCode | None = None
+    ending: ResultCode | None = None  # of `terminated` and `truncated`
+    start_draws: ResultCode | None = None  # the lines of a reset that draw random numbers
+    step_draws: ResultCode | None = None
     passed_on: dict[str, str | None] = {}  # what base classes get, through **kwargs or from a subclass, with its value
     fixed: list[str] = []  # those of `passed_on` that a subclass sets, and that therefore can't be passed
     takes_any_kwarg: bool = False  # **kwargs end somewhere that can't be followed

@@ -5,6 +5,7 @@ from typing import Literal
 from envdoc.model.base import Depth, Failure, Location, Number, Record, Status, Text
 from envdoc.model.behaviour import Answer, Limit, Randomness, Sample, Transitions
 from envdoc.model.code import Code
+from envdoc.model.experiments import Experiments
 from envdoc.model.features import Feature, Inner, Space
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Fingerprint, Replays
@@ -67,6 +68,8 @@ class Preview(Record):
     problem: str | None = None
     broken: bool = False  # the problem is the env's own, not a missing display or package
     shows: Literal["random", "best-return"] = "random"
+    wrong_frame: str | None = None  # what `render` gave, where that was no picture of uint8
+    changes_run: Answer = Answer()  # rendering does
 
 
 class Link(Record):
@@ -136,6 +139,7 @@ class Env(Record):
     hidden_state: Answer = Answer()
     flat_opening: Answer = Answer()
     transitions: Transitions | None = None
+    experiments: Experiments = Experiments()
     fingerprints: list[Fingerprint] = []  # of a few random runs, for `diff`, and for a lock without kept runs
     replays: Replays | None = None  # only while locking or checking
 

@@ -10,6 +10,7 @@ from envdoc.model.base import Number, Record
 STATISTICS = ("min", "max", "mean", "std", "q01", "q99")
 MAX_ROWS = 4096  # a larger array is summarised, not listed
 MAX_COLOURS = 4
+MATCH = "a match in random play"  # as a label's source. Any other name replaces such a one
 MAX_CHANNELS, MAX_CHANNELS_OF_SQUARE = 32, 256
 # What one row stands for: a cell, a column or a row of a 2-D array, a channel, or all cells.
 Layout = Literal["each", "column", "row", "channel", "pooled"]
@@ -42,6 +43,7 @@ class Label(Record):
     name: str
     source: str
     unit: str | None = None
+    gear: str | None = None  # what an action of 1 stands for, such as `200 N·m`
     detail: str | None = None  # the name from a second source
     coded: str | None = None  # the env's own name for a value, where docs gave it another
 

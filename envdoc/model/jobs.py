@@ -11,6 +11,8 @@ from envdoc.model.runs import Run
 
 SAMPLE_STEPS = 2000
 SEARCH_STEPS = 30_000
+IN_TRIAL = "the experiment on "  # with its name, what a worker is doing while it tries something
+EVERY_TRIAL = "*"
 
 
 class Timed(Record):
@@ -18,6 +20,7 @@ class Timed(Record):
 
     budget: float = 4  # seconds of processor time for the sample; later stages get a share
     cutoffs: dict[str, int] | None = None  # from a lock, in place of the budget
+    skipped: list[str] = []  # the experiments that stopped a worker, in earlier tries at this job
 
 
 class Searching(Timed):
@@ -88,6 +91,7 @@ class Render(Timed):
     mode: str
     run: Run | None = None  # shown in place of random play
     one_frame: bool = False  # only to learn whether the env renders
+    can_replay: bool = False  # so that a run can show whether rendering changes it
 
 
 Job = Annotated[Study | SamplePolicy | RepeatSample | LockRuns | CheckRuns | Render, Field(discriminator="kind")]

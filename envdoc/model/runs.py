@@ -3,7 +3,8 @@
 import itertools
 import json
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -15,7 +16,12 @@ Shows = Literal[
     "reward-min", "reward-max", "best-return", "termination", "truncation", "reward-value", "observation-extreme",
     "fault", "policy",
 ]  # fmt: skip
-FaultKind = Literal["observation-outside", "reward-outside", "not-finite", "aliased-output", "raises"]
+FaultKind = Literal[
+    "observation-outside", "reward-outside", "not-finite", "aliased-output", "raises", "wrong-type", "action-mutated",
+]  # fmt: skip
+SUCCESS = re.compile(
+    r"success|solved|(goal|target)_?(reached|achieved)|reached_?(goal|target)", re.IGNORECASE
+)  # in info
 
 
 class Draws(Record):
@@ -107,6 +113,7 @@ class Ending(Record):
     fewest_steps: int
     most_steps: int
     run: int | None = None  # an index into `Reached.runs`: the shortest that a replay confirmed
+    causes: list[str] = []  # the conditions in the code that were seen to bring it about
 
 
 class Fault(Record):
@@ -133,6 +140,9 @@ class Reached(Record):
     terms: dict[str, Number] | None = None  # weights by `info` key, whose sum was the reward on every step
     endings: list[Ending] = []
     info_keys: list[str] = []
+    constant: dict[str, list[int]] = {}  # by feature, the rows that no run changed and no step's code is seen to
+    shows_time: bool = False  # a dimension of the observation followed the number of steps
+    is_exhausted: bool = False  # the search could tell all states apart, and ran out of new ones
     faults: list[Fault] = []
     runs: list[Run] = []
 
@@ -146,6 +156,19 @@ class Reached(Record):
     @property
     def terminates(self) -> bool:
         return any(ending.terminated for ending in self.endings)
+
+    def is_success(self, ending: Ending) -> bool:
+        """Whether `info` calls it one, or it is a termination that pays most."""
+        return any(map(SUCCESS.search, ending.info_flags)) or (ending.terminated and self.pays_most(ending.reward_min))
+
+    def pays_most(self, reward: Sequence[Number]) -> bool:
+        """Whether a reward is above 0, and above that of every step that did not terminate."""
+        return len(reward) == 1 and reward[0] > max([0, *self.ongoing_max])
+
+    @property
+    def shortest_success(self) -> Run | None:
+        found = (self.runs[one.run] for one in self.endings if one.run is not None and self.is_success(one))
+        return min(found, key=lambda run: run.steps, default=None)
 
     def run_that_shows(self, what: Shows) -> Run | None:
         return next((run for run in self.runs if what in run.shows), None)

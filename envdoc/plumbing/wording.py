@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 UNKNOWN = "?"
 
@@ -50,6 +51,13 @@ def id_parts(id: str) -> str:
         for word in (part[at.start() :] for at in re.finditer(r"^.|[A-Z](?=[a-z])|(?<=[a-z])[A-Z]", part))
     ]
     return " ".join(dict.fromkeys(words))
+
+
+def spans(numbers: Iterable[int], to: str = " to ") -> str:
+    """Whole numbers, such as `4 to 6, 9`."""
+    in_order = enumerate(sorted(set(numbers)))
+    groups = [[number for _, number in group] for _, group in groupby(in_order, lambda pair: pair[1] - pair[0])]
+    return ", ".join(f"{group[0]}{to}{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups)
 
 
 def listed(words: Sequence[str], most: int = 6) -> str:

@@ -21,7 +21,7 @@ FULL_PACE = 0.25  # an env that got through this share of its sample gets all th
 class Clock:
     def __init__(self, budget: float, cutoffs: dict[str, int] | None = None) -> None:
         """With the `cutoffs` of an earlier study, it cuts where that one did, and never reads the time."""
-        self._budget, self._recorded = budget, cutoffs
+        self.budget, self._recorded = budget, cutoffs
         self.cutoffs: dict[str, int] = {}
         self.pace = 1.0  # the share of its steps that the sample had time for
         self._paused_seconds = 0.0
@@ -33,7 +33,7 @@ class Clock:
     def timer(self, name: str, share: float = STAGE_SHARE) -> Callable[[], bool]:
         """A function that says whether a stage has used its share of the budget. A yes cuts the study short."""
         questions = itertools.count(1)
-        is_late = _stopwatch(self._budget * share, lambda: time.process_time() - self._paused_seconds)
+        is_late = _stopwatch(self.budget * share, lambda: time.process_time() - self._paused_seconds)
 
         def spent() -> bool:
             asked = next(questions)

@@ -92,6 +92,7 @@ def _describe_code(subject: Subject, reads_code: bool) -> None:
         takes_any_kwarg=accepted.any_other,
         make=attempt(arguments.suite_make, creator),
         reward=attempt(excerpts.code_of, env, slicing.REWARD, subject.setting.root) if reads_code else None,
+        ending=attempt(excerpts.code_of_ending, env, subject.setting.root) if reads_code else None,
         reset_options=attempt(reset_options.keys_read, env) if reads_code else None,
         settings=attempt(mentions.settings, env) or {} if reads_code else {},
         names=attempt(mentions.member_names, env) or [] if reads_code else [],

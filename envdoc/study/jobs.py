@@ -13,7 +13,7 @@ from envdoc.study.play.subject import Interrupted, MakeEnv, Setting, Subject
 
 def run(job: Job, make_env: MakeEnv, draft: Draft, setting: Setting | None = None) -> None:
     """Writes what the job finds into the draft."""
-    subject = Subject(make_env, draft, Clock(job.budget, job.cutoffs), setting or Setting())
+    subject = Subject(make_env, draft, Clock(job.budget, job.cutoffs), setting or Setting(), job.skipped)
     try:
         _do(job, subject)
         subject.close()

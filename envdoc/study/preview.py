@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.model.envs import Preview
 from envdoc.model.jobs import Render
 from envdoc.study.adapters import adapter_for
+from envdoc.study.adapters.base import AnyEnv
+from envdoc.study.experiments import isolation
+from envdoc.study.experiments.trials import trial
 from envdoc.study.play import actions
 from envdoc.study.play.subject import Subject
 from envdoc.study.source.stack import simulations
@@ -27,11 +31,23 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 def render(subject: Subject, job: Render) -> Preview:
     """The preview's record. Its pictures go into the draft's extras."""
-    return _as_text(subject) if job.mode == "ansi" else _as_animation(subject, job)
+    preview = _as_text(subject) if job.mode == "ansi" else _as_animation(subject, job)
+    if preview.problem or not job.can_replay or subject.adapter.costly_seeding:
+        return preview
+    make = partial(_made_to_render, mode=job.mode)
+    changes_run = trial(subject, "rendering", partial(isolation.render_changes_run, make=make))
+    return preview.model_copy(update={"changes_run": changes_run}) if changes_run else preview
+
+
+def _made_to_render(subject: Subject, mode: str) -> AnyEnv:
+    env = subject.fresh(render_mode=mode).env
+    for simulation in simulations(env):
+        adapter_for(simulation).prepare_to_render(simulation, SIDE)
+    return env
 
 
 def _as_text(subject: Subject) -> Preview:
-    env = subject.fresh(render_mode="ansi").env
+    env = _made_to_render(subject, "ansi")
     subject.reset(SAMPLE_SEED)
     drawn: Any = subject.call("render", env.render)
     text = _TERMINAL_CODES.sub("", drawn.getvalue() if isinstance(drawn, io.StringIO) else str(drawn or ""))
@@ -39,29 +55,29 @@ def _as_text(subject: Subject) -> Preview:
 
 
 def _as_animation(subject: Subject, job: Render) -> Preview:
-    frames, milliseconds = _frames(subject, job)
+    frames, milliseconds, wrong = _frames(subject, job)
     if not frames:
         return Preview(problem="It declares rgb_array, but render returned no frame.", broken=True)
     if job.one_frame:
-        return Preview()
+        return Preview(wrong_frame=wrong)
     # A frame is blank by its variance: dark games are not.
     lively = [frame for frame in frames if np.asarray(frame.reduce(2)).std(axis=(0, 1)).max() > BLANK_SPREAD]
     if not lively:
-        return Preview(problem="It rendered only blank frames.")
+        return Preview(problem="It rendered only blank frames.", wrong_frame=wrong)
     middle = len(lively) // 2
     lossless = min((True, False), key=lambda choice: len(_webp(lively[middle : middle + 4], milliseconds, choice)))
     pictures = {"animation": _webp(lively, milliseconds, lossless), "still": _webp([lively[middle]], 0, lossless)}
     subject.draft.extras.pictures = {name: base64.b64encode(data).decode() for name, data in pictures.items()}
-    return Preview(width=lively[0].width, height=lively[0].height, shows="best-return" if job.run else "random")
+    width, height = lively[0].size
+    return Preview(width=width, height=height, shows="best-return" if job.run else "random", wrong_frame=wrong)
 
 
-def _frames(subject: Subject, job: Render) -> tuple[list[Any], int]:
+def _frames(subject: Subject, job: Render) -> tuple[list[Any], int, str | None]:
+    """The frames, how long each is shown, and what was wrong with the first as the env gave it."""
     from PIL import Image  # late: only previews need it
 
     frames: list[Image.Image] = []
-    env = subject.fresh(render_mode="rgb_array").env
-    for simulation in simulations(env):
-        adapter_for(simulation).prepare_to_render(simulation, SIDE)
+    env, wrong = _made_to_render(subject, "rgb_array"), None
     fps = float(env.metadata.get("render_fps") or DEFAULT_FPS)
     stride, spent = math.ceil(fps / MAX_FPS), subject.clock.timer("preview", share=1)
     milliseconds, wanted = round(1000 * stride / fps), 1 if job.one_frame else FRAMES
@@ -72,12 +88,20 @@ def _frames(subject: Subject, job: Render) -> tuple[list[Any], int]:
         events = subject.play(SAMPLE_SEED, FRAMES * stride, subject.random_policy(SAMPLE_SEED))
     for index, event in enumerate(events):
         if index % stride == 0 or (job.run and event.ended):
-            pixels = np.asarray(subject.call("render", env.render))
+            pixels = np.asarray(frame := subject.call("render", env.render))
+            wrong = wrong if frames else _what_is_wrong(frame)
             if pixels.ndim in (2, 3) and pixels.size:
                 frames.append(_small(Image.fromarray(_as_bytes(pixels)).convert("RGB"), frames))
         if len(frames) == wanted or (len(frames) > 1 and spent()):
             break
-    return frames, milliseconds
+    return frames, milliseconds, wrong
+
+
+def _what_is_wrong(frame: Any) -> str | None:
+    if not isinstance(frame, np.ndarray):
+        return f"a {type(frame).__name__}"
+    is_picture = frame.dtype == np.uint8 and frame.ndim == 3 and frame.shape[2] == 3
+    return None if is_picture else f"an array of {frame.dtype} with the shape {frame.shape}"
 
 
 def _as_bytes(pixels: Any) -> Any:

@@ -8,6 +8,7 @@ from envdoc.plumbing.files import MB
 from envdoc.study import declared
 from envdoc.study.best_runs import NOT_FLAT
 from envdoc.study.clock import MIN_STEPS, OVERTIME
+from envdoc.study.experiments import plan as experiments
 from envdoc.study.experiments import randomness, wrappers
 from envdoc.study.experiments.experiment import STEPS, Recording
 from envdoc.study.lock import replays
@@ -64,8 +65,9 @@ def study(subject: Subject, job: Study) -> None:
     report()
     draft.limit = limits.measured()
     subject.save()
-    if draft.randomness.reproducible.value is not False:
+    if draft.randomness.can_replay:
         draft.fingerprints = replays.random_runs(subject)
+    experiments.run(subject, job)
 
 
 def sample_policy(subject: Subject, job: SamplePolicy) -> None:

@@ -12,7 +12,7 @@ from envdoc.errors import EnvdocError, as_sentence, suggest
 from envdoc.model.base import Failure
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
-from envdoc.model.jobs import CheckRuns, Extras, LockRuns, Render
+from envdoc.model.jobs import EVERY_TRIAL, IN_TRIAL, CheckRuns, Extras, LockRuns, Render, Searching
 from envdoc.plumbing import files
 from envdoc.workers import display, installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Start, Task, TaskResult
@@ -21,6 +21,7 @@ from envdoc.workers.runner.messages import Launch, Order, Outcome
 from envdoc.workers.runner.pool import Pool
 
 Progress = Callable[[int, int, list[int]], None]  # how many tasks are done, of how many, and which are running
+MAX_SKIPPED = 3  # experiments that may stop a worker, before the job is done with none
 
 
 class Reply(NamedTuple):
@@ -110,17 +111,17 @@ class Prober:
             if not tasks[index].second_interpreter:
                 self.ran += is_new
                 self.reused += not is_new
-        # An error, an exit, a crash or a hang may have come from a restored state that play can't reach.
-        in_doubt = [index for index, reply in answers.items() if reply.env.failure and reply.extras.has_restored]
-        for index, outcome in self._without_restoring(tasks, sorted(in_doubt), progress):
-            self.cache.put(asked[index].order, asked[index].context, outcome)  # so the first try is not made again
-            answers[index] = self._answer(tasks[index], outcome, is_new=True)
+        again = dict(enumerate(tasks))
+        while again := {index: task for index in again if (task := _more_careful(again[index], answers[index]))}:
+            for index, outcome in self._try_again(again, len(tasks), progress):
+                self.cache.put(asked[index].order, asked[index].context, outcome)  # so the first try is not repeated
+                answers[index] = self._answer(tasks[index], outcome, is_new=True)
         # An env whose observation is a picture renders in every job, and so it needs what a preview does.
         blind = [index for index, reply in answers.items() if self._lacked_a_screen(tasks[index], reply)]
         if blind:
             self._always_render.update(tasks[index].recipe.key for index in blind)
-            again = self.answer([tasks[index] for index in blind], lambda *_: None)
-            answers.update(zip(blind, again, strict=True))
+            with_screen = self.answer([tasks[index] for index in blind], lambda *_: None)
+            answers.update(zip(blind, with_screen, strict=True))
         return [answers[index] for index in range(len(tasks))]
 
     def _renders(self, task: Task) -> bool:
@@ -130,19 +131,14 @@ class Prober:
         has_failed_so = reply.env.failure and display.NEEDS_A_SCREEN.search(reply.env.failure.cause)
         return bool(has_failed_so and not self._renders(task) and display.variables())
 
-    def _without_restoring(
-        self, tasks: Sequence[Task], indices: list[int], progress: Progress
-    ) -> Iterator[tuple[int, Outcome]]:
-        """Does some of the tasks again, with a search that returns to a state only by a replay."""
-        orders = []
-        for task in (tasks[index] for index in indices):
-            job = task.job.model_copy(update={"may_restore": False})
-            orders.append(self._order_for(task.model_copy(update={"job": job})))
+    def _try_again(self, tasks: dict[int, Task], total: int, progress: Progress) -> Iterator[tuple[int, Outcome]]:
+        """`tasks` are some of the `total`, by their index."""
+        indices = list(tasks)
 
         def on_wait(running: list[int]) -> None:
-            progress(len(tasks) - len(indices), len(tasks), [indices[place] for place in running])
+            progress(total - len(indices), total, [indices[place] for place in running])
 
-        for place, outcome in self._pool.run(orders, on_wait):
+        for place, outcome in self._pool.run(list(map(self._order_for, tasks.values())), on_wait):
             yield indices[place], outcome
 
     def cached(self, task: Task) -> Env | None:
@@ -210,3 +206,16 @@ class Prober:
             return f"{subject} cannot be imported: {failure}."
         importable = (found.name for found in pkgutil.iter_modules(paths.search_path(self._project.root)))
         return f"{subject} is not installed, and is not a module of this project.{suggest(module, importable)}"
+
+
+def _more_careful(task: Task, reply: Reply) -> Task | None:
+    """The task without what may have made it fail, if that was envdoc's own doing and no fair use of the env."""
+    job, failure = task.job, reply.env.failure
+    if failure and failure.during.startswith(IN_TRIAL) and EVERY_TRIAL not in job.skipped:
+        name = failure.during.removeprefix(IN_TRIAL) if len(job.skipped) < MAX_SKIPPED else EVERY_TRIAL
+        job = job.model_copy(update={"skipped": [*job.skipped, name]})
+    elif failure and reply.extras.has_restored and isinstance(job, Searching) and job.may_restore:
+        job = job.model_copy(update={"may_restore": False})  # a restored state may be one that play can't reach
+    else:
+        return None
+    return task.model_copy(update={"job": job})

@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 from envdoc import paths
 from envdoc.model.base import Failure, Record
 from envdoc.model.catalog import Catalog, Suite
-from envdoc.model.code import Code, Excerpt
+from envdoc.model.code import Code, Excerpt, ResultCode
 from envdoc.model.envs import Env, Preview, Registration
+from envdoc.model.experiments import ArgumentEffect, Experiments
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Checkpoint, Replays
 from envdoc.model.runs import Reached
@@ -56,6 +57,7 @@ class Redaction:
             code_strings=self._names(env.code_strings),
             failure=env.failure and self.failure(env.failure),
             reached=env.reached and self._reached(env.reached),
+            experiments=self._experiments(env.experiments),
             replays=env.replays and self._replays(env.replays),
             preview=env.preview and self._preview(env.preview),
             remarks=list(map(self._remark, env.remarks)),
@@ -81,15 +83,18 @@ class Redaction:
         return _with(spec, kwargs=self._values(spec.kwargs))
 
     def _code(self, code: Code) -> Code:
-        reward = code.reward and _with(
-            code.reward,
-            excerpts=list(map(self._excerpt, code.reward.excerpts)),
-            settings={self.secrets.hide_code(name): text for name, text in self._values(code.reward.settings).items()},
-            native=code.reward.native and self.secrets.hide_code(code.reward.native),
-        )
+        results = {name: self._result_code(lines) for name, lines in code if isinstance(lines, ResultCode)}
         settings = self._values({name: code.settings[name] for name in self._names(list(code.settings))})
         passed_on = self._values(code.passed_on)
-        return _with(code, reward=reward, passed_on=passed_on, settings=settings, names=self._names(code.names))
+        return _with(code, **results, passed_on=passed_on, settings=settings, names=self._names(code.names))
+
+    def _result_code(self, code: ResultCode) -> ResultCode:
+        return _with(
+            code,
+            excerpts=list(map(self._excerpt, code.excerpts)),
+            settings={self.secrets.hide_code(name): text for name, text in self._values(code.settings).items()},
+            native=code.native and self.secrets.hide_code(code.native),
+        )
 
     def _excerpt(self, excerpt: Excerpt) -> Excerpt:
         code = paths.without_folders("\n".join(line.replace("\n", " ") for _, line in excerpt.lines), self._root)
@@ -101,7 +106,22 @@ class Redaction:
             _with(fault, reason=self._error(fault.reason, MAX_STEP_ERROR)) if fault.kind == "raises" else fault
             for fault in reached.faults
         ]
-        return _with(reached, faults=faults)
+        endings = [_with(ending, causes=list(map(self.secrets.hide_code, ending.causes))) for ending in reached.endings]
+        return _with(reached, faults=faults, endings=endings)
+
+    def _experiments(self, found: Experiments) -> Experiments:
+        arguments = [self._argument(one) for one in found.arguments if self._names(one.name.split(".")[-1:])]
+        return _with(found, arguments=arguments, refused=found.refused and self._error(found.refused, MAX_FAILURE))
+
+    def _argument(self, argument: ArgumentEffect) -> ArgumentEffect:
+        """A field is judged under the name of what holds it too, as in `credentials.user`."""
+
+        def shown(source: str) -> str:
+            for name in argument.name.split("."):
+                source = self._whole_value(name, source)
+            return _shortened(source)
+
+        return _with(argument, value=shown(argument.value), tried=list(map(shown, argument.tried)))
 
     def _replays(self, replays: Replays) -> Replays:
         def hidden(checkpoint: Checkpoint) -> Checkpoint:

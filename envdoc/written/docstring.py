@@ -15,6 +15,7 @@ from envdoc.model.envs import Env
 from envdoc.written.styles import as_markdown
 from envdoc.written.styles.headings import NOT_THIS_ENV, topic_of
 
+DRAFT = "TODO: describe the task, and what makes it hard."  # the one gap in a note that `envdoc note` wrote
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
 _REGION = re.compile(r"\s*<!--\s*envdoc\s*:", re.IGNORECASE)
 _MARKUP = re.compile(r"[`*_\[<&\\$]")
@@ -192,9 +193,10 @@ def _words(token: Token) -> str:
 
 
 def texts(env: Env) -> list[Text]:
-    """The docstring, documents and notes that say something; headings and placeholders don't."""
+    """The docstring, documents and notes that say something. Headings, placeholders and a draft don't."""
     written = [env.docstring, *env.documents, *(note.text for note in env.notes)]
-    return [text for text in written if text and any(section.has_content for section in sections(text.markdown))]
+    finished = (text for text in written if text and DRAFT not in text.markdown)
+    return [text for text in finished if any(section.has_content for section in sections(text.markdown))]
 
 
 def _line(node: SyntaxTreeNode) -> int:

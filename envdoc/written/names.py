@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from envdoc.model.features import Feature, Label
+from envdoc.model.features import MATCH, Feature, Label
 from envdoc.written.docstring import Prose, Table, plain, sections
 
 INDEX = r"num(ber)?\.?|index|idx|#|no\.?|id|value|dim(ension)?"
@@ -67,10 +67,11 @@ def renamed(feature: Feature, labels: dict[int, Label]) -> Feature:
     field = "meanings" if feature.values else "labels"
     merged: dict[int, Label] = dict(getattr(feature, field))
     for index, label in labels.items():
-        if earlier := merged.get(index):
+        if (earlier := merged.get(index)) and earlier.source != MATCH:
             detail = earlier.detail or (earlier.name if earlier.name.lower() != label.name.lower() else None)
             coded = earlier.name if feature.values and earlier.source not in WRITTEN else earlier.coded
-            label = label.model_copy(update={"detail": detail, "unit": label.unit or earlier.unit, "coded": coded})
+            kept = {"detail": detail, "unit": label.unit or earlier.unit, "coded": coded, "gear": earlier.gear}
+            label = label.model_copy(update=kept)
         merged[index] = label
     return feature.model_copy(update={field: dict(sorted(merged.items()))})
 

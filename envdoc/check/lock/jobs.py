@@ -9,7 +9,7 @@ from envdoc.model.specification import Specification
 
 
 def job_to_lock(env: Env, project: Project) -> LockRuns | None:
-    if not env.reached or not env.sample or env.randomness.reproducible.value is False:
+    if not env.reached or not env.sample or not env.randomness.can_replay:
         return None
     steps, search = env.sample.steps, env.reached.steps
     if search and not env.cut_short:  # it may have stopped at the goal, with much of the code still unseen
@@ -33,7 +33,7 @@ def differing_info(kept: KeptRuns, again: KeptRuns) -> list[str]:
 
 
 def job_to_check(entry: LockedEnv, env: Env) -> CheckRuns:
-    if env.randomness.reproducible.value is False:
+    if not env.randomness.can_replay:
         return CheckRuns()
     return CheckRuns(kept=entry.kept, random_runs=entry.random_runs if entry.needs_random_runs else [], cutoffs={})
 

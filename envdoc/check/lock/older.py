@@ -64,7 +64,7 @@ class _Entry(Record):
     def converted(self) -> LockedEnv:
         if not self.spec:
             return LockedEnv(status=self.status)
-        unrecorded: list[Unrecorded] = ["whole runs", "channel bounds"]  # their channels may lie along another axis
+        unrecorded: list[Unrecorded] = ["whole runs", "deadlines", "channel bounds"]  # those may lie along another axis
         if not self.status:  # version 1, which also found a dt in fewer envs
             unrecorded += ["variants"] if "dt" in self.spec else ["variants", "dt"]
         return LockedEnv(

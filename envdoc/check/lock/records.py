@@ -9,7 +9,7 @@ from envdoc.model.specification import Specification
 
 # The fewest and most steps, or just the steps. A range over the seeds that were tried depends on how many they were.
 TimeLimit = list[int] | Literal["varies", "none found"]
-Unrecorded = Literal["whole runs", "variants", "dt", "channel bounds"]
+Unrecorded = Literal["whole runs", "variants", "dt", "channel bounds", "deadlines"]
 
 
 class LockedEnv(Record):
@@ -43,6 +43,8 @@ class LockedEnv(Record):
 
     def has_other_limit(self, env: Env) -> bool:
         """A limit that varies can be told from a fixed one only after a whole study."""
+        if "deadlines" in self.unrecorded and env.limit and env.limit.is_deadline:
+            return False
         limit, is_fully_seen = time_limit(env), env.depth == "full" and not env.cut_short
         differs = bool(self.limit and limit and self.limit != limit)
         return differs and (is_fully_seen or "varies" not in (self.limit, limit))

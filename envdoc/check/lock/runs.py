@@ -41,7 +41,7 @@ class Change(NamedTuple):
 
 def changes(entry: LockedEnv, env: Env) -> list[Change]:
     """Kept runs come first, since they say more and a reader can repeat them."""
-    if env.randomness.reproducible.value is False:
+    if not env.randomness.can_replay:
         return [Change("not reproducible", "it is no longer reproducible")] if entry.random_runs else []
     found = list(_of_kept_runs(entry.kept, env.replays, env)) if env.replays else []
     if not found and (entry.needs_random_runs or not env.replays):

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import groupby
 
 from envdoc.check.lock.records import LockedEnv
 from envdoc.model.base import Location
@@ -82,15 +81,13 @@ def _of_code(sites: list[Site]) -> Iterator[str]:
 
 def _spans(sites: Iterable[Site]) -> str:
     """Their lines, such as `4-6, 9`."""
-    lines = sorted({site.place.line or 0 for site in sites})
-    groups = [[line for _, line in group] for _, group in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{group[0]}-{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups)
+    return wording.spans((site.place.line or 0 for site in sites), to="-")
 
 
 def _of_behaviour(env: Env) -> Iterator[str]:
     if env.held_back:
         yield "it was held back, so only its spec is locked (too-few-steps)."
-    elif env.randomness.reproducible.value is False:
+    elif not env.randomness.can_replay:
         yield "it is not reproducible, so only its spec is locked."
     elif env.replays and env.replays.failure:
         yield f"its runs could not be replayed, so they are not locked: {env.replays.failure}."

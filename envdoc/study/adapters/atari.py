@@ -14,6 +14,7 @@ class Atari(Adapter):
     package = "ale_py"
     costly_seeding = True  # it reloads the ROM
     search_share = 0.02
+    shares_actions = True
     classes_to_skip = ("ALEInterface",)
 
     @classmethod

@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium as gym
 
 from envdoc.model.behaviour import Answer, Limit
+from envdoc.model.experiments import Clip
 from envdoc.model.features import Feature
 
 AnyEnv = gym.Env[Any, Any]
@@ -16,6 +17,8 @@ class Adapter:
     costly_seeding = False  # a seeded reset is slow, so few are made
     search_share: float | None = None  # of the search's steps, for a suite whose steps are slow
     pays_only_at_the_goal = False  # the search can stop at the first positive reward
+    shares_actions = False  # every env of the suite has the same ones, whether it needs them or not
+    only_for_rendering: tuple[str, ...] = ()  # arguments whose names don't say so
     classes_to_skip: tuple[str, ...] = ()  # a snapshot leaves them out: they never change, or `save` covers them
 
     @classmethod
@@ -47,6 +50,10 @@ class Adapter:
     def name_dimensions(self, env: Any, feature: Feature) -> Feature:
         """The feature with names for its dimensions or values, after the sample."""
         return feature
+
+    def clips(self, env: Any) -> list[Clip]:
+        """Where the observation cuts the state off. The env has been reset, and may be left in any state."""
+        return []
 
     def state_key(self, env: Any) -> tuple[Hashable, ...] | None:
         """What tells one state from another in the search, where the observation does that badly."""

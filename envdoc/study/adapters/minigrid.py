@@ -14,6 +14,8 @@ class Minigrid(Adapter):
     package = "minigrid"
     search_share = 0.25
     pays_only_at_the_goal = True
+    shares_actions = True
+    only_for_rendering = ("highlight", "tile_size", "agent_pov")
     classes_to_skip = ("Wall", "Lava", "Room")
 
     def __init__(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from envdoc.model.experiments import Clip
 from envdoc.model.features import Feature, Label
 from envdoc.study.adapters.base import Adapter
 from envdoc.study.values import literal
@@ -18,13 +19,16 @@ SETTINGS = ("healthy", "weight", "reset_noise")
 Name = tuple[str, str | None]  # with its unit
 Source = tuple[NDArray[Any], list[Name]]  # a row per step, and each column's name
 STATE_ARRAYS = ("qpos", "qvel", "cinert", "cvel", "qfrc_actuator", "qfrc_constraint", "cfrc_ext")
+CLIPPED_ARRAYS = ("qvel", "qfrc_constraint", "cfrc_ext")
 CLIPS = (1, 10)  # envs clip forces and velocities to these
-_FREE, _BALL, _SLIDE = 0, 1, 2
+_FREE, _BALL, _SLIDE, _HINGE = range(4)
+_FORCES = {_SLIDE: "N", _HINGE: "N·m"}
 _TRANSMITS_TO_JOINT = 0
 
 
 class Mujoco(Adapter):
     search_share = 0.12
+    only_for_rendering = ("width", "height", "max_geom")
 
     def __init__(self) -> None:
         self._values: dict[str, list[Any]] = {}
@@ -70,10 +74,27 @@ class Mujoco(Adapter):
         else:
             sources = _state_sources(env.model, {name: np.array(rows) for name, rows in self._states.items()})
         matched = _match(np.array(values), sources)
+        gears = _gears(env.model) if feature.role == "action" else {}
         labels = {
-            row: Label(name=name, unit=unit, source="MuJoCo model") for row, (name, unit) in sorted(matched.items())
+            row: Label(name=name, unit=unit, gear=gears.get(name), source="MuJoCo model")
+            for row, (name, unit) in sorted(matched.items())
         }
         return feature.model_copy(update={"labels": labels})
+
+    def clips(self, env: Any) -> list[Clip]:
+        """Sets velocities and forces to ever larger values. A dimension that follows, and then stops, is clipped."""
+        if not hasattr(env, "_get_obs") or not isinstance(env._get_obs(), np.ndarray):
+            return []
+
+        def observed(value: float) -> Any:
+            for name in CLIPPED_ARRAYS:
+                getattr(env.data, name)[:] = value
+            return env._get_obs()
+
+        small, large, larger, below = map(observed, (2**-10, 2**20, 2**21, -(2**20)))
+        is_clipped = (small == 2**-10) & (large == larger) & (large == -below)
+        limits = sorted(set(large[is_clipped].tolist()))
+        return [Clip(rows=np.flatnonzero(is_clipped & (large == limit)).tolist(), limit=limit) for limit in limits]
 
     def nudge(self, env: Any, moved: Callable[[Any], Any]) -> bool:
         env.data.qpos[:], env.data.qvel[:] = moved(env.data.qpos), moved(env.data.qvel)
@@ -111,13 +132,31 @@ def _control_names(model: Any) -> list[Name]:
 
     names: list[Name] = []
     for index, inputs in enumerate(getattr(model, "actuator_ctrlnum", [1] * model.nu)):
-        moves_a_joint = model.actuator_trntype[index] == _TRANSMITS_TO_JOINT
-        joint = model.joint(model.actuator_trnid[index, 0]).name if moves_a_joint else ""
-        name = model.actuator(index).name or joint or f"actuator {index}"
         for at in range(inputs):
             part = (mujoco.mj_actuatorInputName(model, index, at) or f"input {at}") if inputs > 1 else ""
-            names.append((f"{name} {part}".strip(), None))
+            names.append((f"{_actuator_name(model, index)} {part}".strip(), None))
     return names
+
+
+def _actuator_name(model: Any, index: int) -> str:
+    moves_a_joint = model.actuator_trntype[index] == _TRANSMITS_TO_JOINT
+    joint = model.joint(model.actuator_trnid[index, 0]).name if moves_a_joint else ""
+    return str(model.actuator(index).name or joint or f"actuator {index}")
+
+
+def _gears(model: Any) -> dict[str, str]:
+    """By the name of each plain motor, the torque or force that a control of 1 gives."""
+    found = {}
+    for index, transmission in enumerate(model.actuator_trntype):
+        actuator = model.actuator(index)
+        is_motor = not (actuator.dyntype.any() or actuator.gaintype.any() or actuator.biastype.any())
+        if (
+            is_motor
+            and transmission == _TRANSMITS_TO_JOINT
+            and (unit := _FORCES.get(model.jnt_type[actuator.trnid[0]]))
+        ):
+            found[_actuator_name(model, index)] = f"{actuator.gear.flat[0] * actuator.gainprm[0]:g} {unit}"
+    return found
 
 
 def _state_sources(model: Any, series: dict[str, NDArray[Any]]) -> list[Source]:
@@ -138,7 +177,7 @@ def _state_sources(model: Any, series: dict[str, NDArray[Any]]) -> list[Source]:
         "cfrc_ext": per_body(*_xyz("external torque", "N m"), *_xyz("external force", "N")),
     }
     sources = [(series[array], names[array]) for array in STATE_ARRAYS]
-    for array in ("qvel", "qfrc_constraint", "cfrc_ext"):
+    for array in CLIPPED_ARRAYS:
         sources += [
             (series[array].clip(-c, c), [(f"{name}, clipped to ±{c}", unit) for name, unit in names[array]])
             for c in CLIPS

@@ -1,7 +1,7 @@
 """Plays a run again with one thing changed, and finds the first difference."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from envdoc.model.behaviour import Answer, Method, Witness
@@ -20,6 +20,7 @@ class Recording:
     """A run as it first played: its seed, its actions, and a checkpoint for each reset and step."""
 
     seed: int | None
+    plain_after: int | None = None  # as in `Subject.play`
     fingerprinter: Exact = field(default_factory=Exact)
     actions: list[Any] = field(default_factory=list)
     checkpoints: list[Checkpoint] = field(default_factory=list)
@@ -35,6 +36,11 @@ class Recording:
             self.add(event)
         return self
 
+    def at_random(self, subject: Subject, steps: int) -> Self:
+        """Records random play on the subject's last copy."""
+        policy = subject.random_policy(self.seed or 0)
+        return self.of(subject.play(self.seed, steps, policy, plain_after=self.plain_after))
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -45,22 +51,14 @@ class Experiment:
     prepare: Callable[[Subject], object] = Subject.fresh  # gives the subject the copy that is played
     after_reset: Callable[[Subject, Event], object] | None = None
     before_step: Callable[[Subject, Event, Any], Any] | None = None  # gives the action to take
-    may_raise: bool = False  # an error in a step is a difference, and no failure of the env
 
     def ask(self, subject: Subject, first: Recording) -> Answer:
-        """Whether the change matters. An error costs only this answer, and later stages get an unused copy."""
-        if subject.draft.randomness.reproducible.value is False:
+        """Whether the change matters. A difference counts only if the run repeats without the change."""
+        if not (found := self.difference(subject, first)):
+            return Answer.measured(False, f"not seen in {wording.count(len(first.actions), 'step')}")
+        if replace(self, after_reset=None, before_step=None).difference(subject, first, found.step + 1):
             return NEEDS_REPRODUCIBLE
-        steps = min(subject.clock.scaled(STEPS), len(first.actions))
-        try:
-            found = self.difference(subject, first, steps)
-        except Exception as error:
-            return Answer(reason=f"the experiment raised {type(error).__name__}")
-        finally:
-            subject.fresh()
-        if found:
-            return self.answer(True, first.seed, found)
-        return subject.clock.not_seen(steps, wording.count(steps, "step"))
+        return self.answer(True, first.seed, found)
 
     def difference(self, subject: Subject, first: Recording, steps: int | None = None) -> Difference | None:
         """The first difference within `steps`. Play stops there, since the recorded actions may be illegal after it."""
@@ -71,7 +69,7 @@ class Experiment:
             action = actions[last.step]
             return self.before_step(subject, last, action) if self.before_step else action
 
-        events = subject.play(first.seed, len(actions), recorded, self.may_raise)
+        events = subject.play(first.seed, len(actions), recorded, plain_after=first.plain_after)
         for was, event in zip(first.checkpoints, events, strict=False):
             if (now := first.fingerprinter.checkpoint(event)) != was:
                 if found := next(differences_at(was, now, first.fingerprinter.tolerance, event.step), None):

@@ -1,12 +1,13 @@
 """Finds and re-seeds every random generator in the process, to show which of an env's outcomes are drawn."""
 
+import functools
 import gc
-import random
 from typing import Any
 
 import numpy as np
 
-_KINDS = (random.Random, np.random.RandomState, np.random.Generator)
+from envdoc.study.source.draws import GENERATORS
+
 _settled: list[Any] = []
 
 
@@ -20,10 +21,15 @@ def reseed(seed: int) -> None:
     """Re-seeds every NumPy and Python generator in the process. All get one seed, so their order does not matter."""
     for generator in _settled + _search():
         if isinstance(generator, np.random.Generator):
-            generator.bit_generator.state = type(generator.bit_generator)(seed).state
+            generator.bit_generator.state = _state(type(generator.bit_generator), seed)
         else:
             generator.seed(seed)
 
 
+@functools.lru_cache(256)
+def _state(kind: Any, seed: int) -> Any:
+    return kind(seed).state
+
+
 def _search() -> list[Any]:
-    return [found for found in gc.get_objects() if issubclass(type(found), _KINDS)]
+    return [found for found in gc.get_objects() if issubclass(type(found), GENERATORS)]

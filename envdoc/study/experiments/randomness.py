@@ -20,10 +20,14 @@ from envdoc.study.watchers.transitions import from_table
 ROUNDS = 4
 LONG_STEPS = 1000  # the start of the sample is replayed too, for rare events
 ROUND_SEEDS = 10_000
+PLAIN_RESETS, STEPS_BEFORE_PLAIN_RESET = 8, 3
 OTHER_SEED = 987_654  # what generators are re-seeded with
 SECOND_INTERPRETER_STEPS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
 
 FRESH = Experiment("two fresh envs, given seed {seed} and the same actions, differed at step {step}", method="fresh")
+PLAIN = Experiment(
+    "two fresh envs, reset with seed {seed} and from then on with none, differed at step {step}", method="plain"
+)
 SECOND_INTERPRETER = Experiment(
     "in two interpreters, seed {seed} and the same actions had differed by step {step}", method="interpreters"
 )
@@ -81,13 +85,14 @@ def measure(subject: Subject, sample: Recording, not_reproducible: Answer | None
         if rounding := max(run.rounding for run in runs):
             reproducible = Answer.measured(True, "replays differed by rounding alone, which did not grow")
             draft.rounding = float(f"{rounding:.2g}")
+        reproducible = _differs_after_plain_resets(subject) or reproducible
     answers.reproducible, answers.history_dependent, answers.random_step = reproducible, history, step
 
 
 def repeat_sample(subject: Subject, first: RepeatSample) -> None:
     """Holds the start of the sample against what another interpreter made of it. The actions are drawn anew."""
     steps = [checkpoint.step for checkpoint in first.checkpoints]
-    again = Recording(SAMPLE_SEED).of(subject.play(SAMPLE_SEED, steps[-1], subject.random_policy(SAMPLE_SEED)))
+    again = Recording(SAMPLE_SEED).at_random(subject, steps[-1])
     found = next(differences(first.checkpoints, thinned(again.checkpoints, steps), again.fingerprinter.tolerance), None)
     # A space that draws other actions here is no fault of the env.
     if found and first.actions[found.step] == _digest_of_actions(again, found.step):
@@ -115,7 +120,7 @@ def _record_runs(subject: Subject, sample: Recording) -> list[Recording]:
     for index in subject.clock.rounds("recordings", 0 if subject.adapter.costly_seeding else ROUNDS - 1):
         seed = (index + 1) * ROUND_SEEDS
         subject.fresh()
-        runs.append(Recording(seed).of(subject.play(seed, steps, subject.random_policy(seed))))
+        runs.append(Recording(seed).at_random(subject, steps))
     return runs
 
 
@@ -139,6 +144,17 @@ def _fresh_and_reused(subject: Subject, runs: list[Recording]) -> tuple[Answer, 
             history = REUSED.answer(True, following.seed, found, other_seed=run.seed, other_steps=lengths[index])
     reproducible, no_history = _no_difference(subject, lengths[: index + 1])
     return reproducible, history or no_history
+
+
+def _differs_after_plain_resets(subject: Subject) -> Answer | None:
+    """Training seeds only its first reset. The other answers stand either way, since seeded episodes do repeat."""
+    if subject.adapter.costly_seeding:  # its sample had such resets
+        return None
+    subject.fresh()
+    steps = subject.clock.scaled(PLAIN_RESETS * STEPS_BEFORE_PLAIN_RESET)
+    run = Recording(SAMPLE_SEED, STEPS_BEFORE_PLAIN_RESET).at_random(subject, steps)
+    found = PLAIN.difference(subject, run)
+    return found and PLAIN.answer(False, run.seed, found, other_steps=STEPS_BEFORE_PLAIN_RESET)
 
 
 def _no_difference(subject: Subject, lengths: list[int]) -> tuple[Answer, Answer]:

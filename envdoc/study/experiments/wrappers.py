@@ -2,18 +2,18 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from envdoc.model.features import Counterpart, Feature, Inner
 from envdoc.study import declared
 from envdoc.study.adapters.base import Adapter, AnyEnv
 from envdoc.study.experiments.counterparts import Counterparts, StandIn
+from envdoc.study.experiments.trials import attempt
 from envdoc.study.play import spaces
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import stack
 from envdoc.study.source.timing import Repeats
 
-Result = TypeVar("Result")
 NAMING_STEPS = 30
 COUNTED_STEPS = 24
 PLAIN_STEPS = 5  # enough where nothing repeats
@@ -24,11 +24,11 @@ def look_inside(subject: Subject) -> None:
     """Measures what wrappers do, where the env has any of its own. The subject is left with an unused copy."""
     if len(stack.own_layers(subject.env)) == 1:
         return
-    subject.repeats = _attempt(subject, _count_repeats)
-    features = _attempt(subject, _inner_features)
-    stand_in = _attempt(subject, StandIn)
-    observations = _attempt(subject, lambda _: stand_in.observations()) if stand_in else None
-    actions = _attempt(subject, lambda _: stand_in.actions()) if stand_in else None
+    subject.repeats = attempt(subject, _count_repeats)
+    features = attempt(subject, _inner_features)
+    stand_in = attempt(subject, StandIn)
+    observations = attempt(subject, lambda _: stand_in.observations()) if stand_in else None
+    actions = attempt(subject, lambda _: stand_in.actions()) if stand_in else None
     subject.fresh()
 
     declared.describe_step(subject)
@@ -36,20 +36,11 @@ def look_inside(subject: Subject) -> None:
         subject.draft.inner = _inner(subject, features, {"observation": observations, "action": actions})
 
 
-def _attempt(subject: Subject, experiment: Callable[[Subject], Result]) -> Result | None:
-    """An experiment is no fair use of an env, so its failure is not the env's. The sample will show any that is."""
-    try:
-        return experiment(subject)
-    except Exception:
-        subject.setting.on_call(None)
-        return None
-
-
 def _inner_features(subject: Subject) -> list[Feature]:
     """The features of the env inside, named by an adapter that has watched that env alone."""
     inner, adapter = subject.env.unwrapped, type(subject.adapter)()
     if type(adapter).watch is not Adapter.watch:
-        _attempt(subject, lambda _: _show_to(adapter, subject, inner))
+        attempt(subject, lambda _: _show_to(adapter, subject, inner))
     features = declared.features_of(inner, spaces.all_leaves(inner))
     return [adapter.name_dimensions(inner, feature) for feature in features]
 

@@ -1,7 +1,8 @@
 """Actions: as JSON and back, within a mask, and drawn for a search or for the lock."""
 
+import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,22 @@ def from_json(space: AnySpace, value: Any) -> Any:
         return tuple(map(from_json, space, value))
     action = np.asarray(value, space.dtype)
     return action[()] if isinstance(space, spaces.Discrete) else action
+
+
+def scalars(action: Any) -> list[Any]:
+    """The numbers of an action, in the order of its space's leaves."""
+    if isinstance(action, dict | tuple):
+        return [value for part in (action.values() if isinstance(action, dict) else action) for value in scalars(part)]
+    return list(np.ravel(action).tolist())
+
+
+def from_scalars(space: AnySpace, values: Iterator[Any]) -> Any:
+    if isinstance(space, spaces.Dict):
+        return {key: from_scalars(part, values) for key, part in space.items()}
+    if isinstance(space, spaces.Tuple):
+        return tuple(from_scalars(part, values) for part in space)
+    shape = space.shape or ()
+    return from_json(space, np.reshape([next(values) for _ in range(math.prod(shape))], shape))
 
 
 def following(run: Run, space: AnySpace) -> Callable[[object], Any]:
@@ -108,18 +125,22 @@ class Repertoire:
 
     def legal(self, action: Any, mask: Any) -> Any:
         """The action if there is one and the mask allows it, and else one that is drawn."""
-        return action if action is not None and _allows(self._space, action, mask) else self.draw(mask)
+        return action if action is not None and allows(self._space, action, mask) else self.draw(mask)
 
     def worth_holding(self) -> list[Any]:
         """Each discrete value, or else the extremes and the middle."""
         if self._values:
             return self._values
-        held = [self._at(self._space, level) for level in (0.5, 0.0, 1.0)]
+        held = [self.at(level) for level in (0.5, 0.0, 1.0)]
         if isinstance(self._space, spaces.Box) and 1 < held[0].size <= MAX_HELD_DIMENSIONS:
             middle, *ends = held
             for only in np.eye(middle.size, dtype=bool).reshape(-1, *middle.shape):
                 held += [np.where(only, end, middle) for end in ends]
         return held
+
+    def at(self, level: float) -> Any:
+        """The action at this share of its range, in every dimension."""
+        return self._at(self._space, level)
 
     def _at(self, space: AnySpace, level: float) -> Any:
         if isinstance(space, spaces.Dict):
@@ -176,14 +197,14 @@ def _draw_portably(space: AnySpace, mask: Any, chance: random.Random) -> Any:
     return from_json(space, low + shares * (high - low))
 
 
-def _allows(space: AnySpace, action: Any, mask: Any) -> bool:
+def allows(space: AnySpace, action: Any, mask: Any) -> bool:
     if mask is None:
         return True
     if isinstance(space, spaces.Discrete):  # the usual case, and this is quicker
         return bool(mask[action - space.start])
     if isinstance(space, spaces.Dict):
-        return all(_allows(part, action[key], mask[key]) for key, part in space.items())
+        return all(allows(part, action[key], mask[key]) for key, part in space.items())
     if isinstance(space, spaces.Tuple):
-        return all(map(_allows, space, action, mask))
+        return all(map(allows, space, action, mask))
     offsets = np.ravel(action - bounds(space)[0])
     return all(legal[offset] for legal, offset in zip(masks.choices(space, mask), offsets, strict=True))

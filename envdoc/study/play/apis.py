@@ -31,6 +31,7 @@ class Turn(NamedTuple):
     reward: Any = None  # a number, or one for each objective or agent
     terminated: bool = False  # for all agents
     truncated: bool = False
+    wrong_type: str | None = None  # in words, a flag or an `info` that the API does not allow
 
 
 class Api(ABC):
@@ -91,14 +92,15 @@ class Gymnasium(Api):
 
     def reset(self, seed: int | None) -> Turn:
         observation, info = self.env.reset(seed=seed)
-        info = info if isinstance(info, dict) else {}
-        return Turn(observation, info, self._mask(observation, info))
+        wrong, info = _wrong_type(info), info if isinstance(info, dict) else {}
+        return Turn(observation, info, self._mask(observation, info), wrong_type=wrong)
 
     def step(self, action: Any) -> Turn:
         observation, reward, terminated, truncated, info = self.env.step(action)
+        wrong = _wrong_type(info, terminated, truncated)
         terminated, truncated, info = _for_all(terminated), _for_all(truncated), info if isinstance(info, dict) else {}
         mask = None if terminated or truncated else self._mask(observation, info)
-        return Turn(observation, info, mask, None, reward, terminated, truncated)
+        return Turn(observation, info, mask, None, reward, terminated, truncated, wrong)
 
     def _mask(self, observation: Any, info: dict[str, Any]) -> Any:
         """The mask from `info`, the observation or `action_masks()`."""
@@ -150,6 +152,19 @@ def _for_all(flag: Any) -> bool:
     if isinstance(flag, bool | np.bool_):
         return bool(flag)
     return bool(np.all(list(flag.values()) if isinstance(flag, dict) else flag))
+
+
+def _wrong_type(info: Any, terminated: Any = False, truncated: Any = False) -> str | None:
+    for name, flag in (("terminated", terminated), ("truncated", truncated)):
+        if type(flag) is not bool and not _is_boolean(flag):
+            return f"`{name}` was of type {type(flag).__name__}, and not a boolean"
+    return None if isinstance(info, dict) else f"`info` was of type {type(info).__name__}, and not a dict"
+
+
+def _is_boolean(flag: Any) -> bool:
+    """Several agents may have one each."""
+    flags = list(flag.values()) if isinstance(flag, dict) else flag
+    return all(isinstance(one, bool) for one in np.ravel(flags).tolist())
 
 
 class _FirstCopy(gym.Env[Any, Any]):

@@ -52,6 +52,8 @@ class Event:
     reward: Any = None  # as the env gave it
     is_restored: bool = False  # its env has been put back to a snapshot, so it may be wrong
     is_confirmed: bool = False  # it is a replay on a fresh env
+    wrong_type: str | None = None  # as in `Turn`
+    has_changed_action: bool = False  # the env did, in place
     error: str | None = None  # the step raised this and gave nothing, so the episode cannot go on
     _digest: bytes = field(default=b"", init=False)
     # The trajectory's last step, at hand for the watchers.

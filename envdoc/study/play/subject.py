@@ -4,7 +4,7 @@ import contextlib
 import copy
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,7 @@ from envdoc.study.play.apis import Api, api_of
 from envdoc.study.play.containment import Containment
 from envdoc.study.play.events import Event, Trajectory, components, reward_keys
 from envdoc.study.source.timing import Repeats
+from envdoc.study.values import digest
 
 Result = TypeVar("Result")
 MakeEnv = Callable[..., AnyEnv]  # takes `render_mode` too
@@ -44,20 +45,26 @@ class Setting:
     on_call: Callable[[str | None], None] = lambda name: None  # a call into the env begins, or with None has ended
     on_made: Callable[[AnyEnv], None] = lambda env: None  # the first copy is made
     on_save: Callable[[], None] = lambda: None  # a stage has written to the draft
+    on_trial: Callable[[str | None, bool], None] = lambda name, is_guarded: None  # as `on_call`, for an experiment
 
 
 class Subject:
-    def __init__(self, make_env: MakeEnv, draft: Draft, clock: Clock, setting: Setting) -> None:
+    def __init__(
+        self, make_env: MakeEnv, draft: Draft, clock: Clock, setting: Setting, skipped: Sequence[str] = ()
+    ) -> None:
         self._make_env, self.draft, self.clock, self.setting = make_env, draft, clock, setting
+        self.skipped = skipped  # experiments
+        self.pin: Callable[[], None] = lambda: None  # fixes generators that the seed does not reach
         self.adapter = Adapter()
         self.best_runs = BestRuns()
         self.repeats: Repeats | None = None  # of each wrapper, once they are measured
         self.reward_keys: list[Any] = []  # where the reward is a dict
         self._api: Api | None = None
+        self._was_made = False
 
     @property
     def api(self) -> Api:
-        """The copy that was made last."""
+        """The copy that was made last, or a new one if that is closed."""
         return self._api or self.fresh()
 
     @property
@@ -96,31 +103,45 @@ class Subject:
 
     def fresh(self, **kwargs: Any) -> Api:
         """A new copy. The last one is closed first, since some simulators allow one instance at a time."""
-        is_first = self._api is None
         self.close()
+        self.pin()
         self._api = api_of(self.call("make", self._make_env, **kwargs))
-        if is_first:
-            self.adapter = adapter_for(self.env.unwrapped)
+        if not self._was_made:
+            self._was_made, self.adapter = True, adapter_for(self.env.unwrapped)
             self.setting.on_made(self.env)
         return self._api
 
     def close(self) -> None:
-        if self._api:
+        if api := self._api:
             with contextlib.suppress(Exception):  # all that was measured still holds
-                self.call("close", self._api.env.close)
+                self.call("close", api.env.close)
+            self._api = None
+
+    @contextlib.contextmanager
+    def beside(self, make_env: MakeEnv | None = None) -> Iterator["Subject"]:
+        """A second copy, which lives at the same time as this one."""
+        other = copy.copy(self)
+        other._api, other._make_env = None, make_env or self._make_env
+        yield other
+        other.close()
 
     def reset(self, seed: int | None, step: int = 0) -> Event:
-        turn = self.call("reset", self.api.reset, seed)
-        return Event(self.env, step, Trajectory(seed), turn.observation, turn.info, turn.mask, turn.agent)
+        api = self.api
+        self.pin()
+        turn = self.call("reset", api.reset, seed)
+        seen = turn.observation, turn.info, turn.mask, turn.agent
+        return Event(self.env, step, Trajectory(seed), *seen, wrong_type=turn.wrong_type)
 
     def step(self, last: Event, action: Any) -> Event:
-        turn = self.call("step", self.api.step, _copy(action))
+        given = _copy(action)
+        turn = self.call("step", self.api.step, given)
         if not self.reward_keys and isinstance(turn.reward, dict):
             self.reward_keys = reward_keys(turn.reward, self.api.action_space())
         rewards = components(turn.reward, self.reward_keys)
         trajectory = last.trajectory.then(action, rewards, turn.terminated, turn.truncated)
         seen = turn.observation, turn.info, turn.mask, turn.agent, turn.reward
-        return Event(last.env, last.step + 1, trajectory, *seen, last.is_restored, last.is_confirmed)
+        faults = turn.wrong_type, given is not action and digest(given) != digest(action)
+        return Event(last.env, last.step + 1, trajectory, *seen, last.is_restored, last.is_confirmed, *faults)
 
     def try_step(self, last: Event, action: Any) -> Event:
         """A step that may raise. Then its event has the error, and ends the episode."""
@@ -131,14 +152,19 @@ class Subject:
             trajectory = last.trajectory.then(action, [], False, False)
             return replace(last, step=last.step + 1, trajectory=trajectory, error=cause)
 
-    def play(self, seed: int | None, steps: int, policy: Policy, may_raise: bool = False) -> Iterator[Event]:
-        """Episodes seeded `seed`, `seed + 1`, ... on the last copy. The first event is a reset, even for no steps."""
+    def play(
+        self, seed: int | None, steps: int, policy: Policy, may_raise: bool = False, plain_after: int | None = None
+    ) -> Iterator[Event]:
+        """Episodes seeded `seed`, `seed + 1`, ... on the last copy. The first event is a reset, even for no steps.
+
+        With `plain_after`, no episode is longer than that, and only the first has a seed.
+        """
         take_step = self.try_step if may_raise else self.step
         event = self.reset(seed)
         yield event
         while event.step < steps:
-            if event.ended:
-                seed = None if seed is None or self.adapter.costly_seeding else seed + 1
+            if event.ended or event.age == plain_after:
+                seed = None if seed is None or plain_after or self.adapter.costly_seeding else seed + 1
                 event = self.reset(seed, event.step)
             else:
                 event = take_step(event, policy(event))

@@ -133,6 +133,12 @@ class Archive:
             for state in beyond:
                 self._enqueue(state)
 
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether every state that it can tell apart has had each action tried, and there was room for all."""
+        are_visited = all(state.visits for state in self._states.values())
+        return self._cells.are_exact and are_visited and len(self._states) < MAX_STATES
+
     def _enqueue(self, state: KnownState) -> None:
         self._queued += 1
         if self._cells.are_exact:

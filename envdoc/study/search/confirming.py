@@ -32,7 +32,7 @@ def spot_check(subject: Subject, moments: list[Moment]) -> None:
 
 def confirm(subject: Subject, job: Study, watchers: Watchers) -> None:
     """Shows the watchers a replay of the best moment for each aim."""
-    if subject.draft.randomness.reproducible.value is False or not actions.is_plain(subject.env.action_space):
+    if not subject.draft.randomness.can_replay or not actions.is_plain(subject.env.action_space):
         return
     best_runs, out_of_time = subject.best_runs, subject.clock.search_timer("confirming")
     tried: set[Trajectory] = set()

@@ -38,7 +38,7 @@ def search(
     if not job.search or not actions.is_plain(subject.env.action_space):
         return 0
     player = Player(subject, watchers)
-    can_replay = draft.randomness.reproducible.value is not False
+    can_replay = draft.randomness.can_replay
     if can_replay and job.may_restore:
         player.try_restoring()
     steps = _affordable_steps(subject, job, player)
@@ -68,6 +68,7 @@ def search(
     climbing = 0 if pays_only_at_the_goal else round(CLIMB * steps)
     with part(steps - climbing - player.steps):
         archive.explore(SEED, is_solved)
+        draft.reached.is_exhausted = archive.is_exhausted and bool(player.repertoire.each(None)) and not is_solved()
         for seed in range(SEED + 1, SEED + MANY_STARTS) if seed_matters else []:
             Archive(player, cells).explore(seed, is_solved)
     if (best := best_runs.best(BEST_RETURN)) and climbing:

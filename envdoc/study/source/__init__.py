@@ -13,6 +13,10 @@ the two, so `self.task.reward()` leads to the very method that this env would ru
 Each reader is built on those, and answers one question.
 
     excerpts           Which lines compute a result of `step` or `reset`? It uses `slicing`, `writes` and `state`.
+    conditions         Which condition ended an episode?
+    deadlines          Does the env count its steps, and end an episode by that count?
+    draws              Which lines draw random numbers?
+    uses               Is an argument ever read?
     arguments          What does the constructor take through `**kwargs`, and what does it fix? It uses `refusals`.
     action_names       What are the action's values and dimensions called? It uses `action_flow` and `action_clues`.
     observation_parts  What did a step build each number of its observation from?

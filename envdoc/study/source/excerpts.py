@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from envdoc.model.code import Excerpt, ResultCode
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import syntax, writes
 from envdoc.study.source.functions import Function
-from envdoc.study.source.slicing import CodeSlice, Dependency, Result
+from envdoc.study.source.slicing import TERMINATED, TRUNCATED, CodeSlice, Dependency, Result, Use
 from envdoc.study.values import literal, number
 
 MAX_WIDTH = 200
@@ -24,24 +24,37 @@ _CLAUSE = re.compile(r"\s*(else|except|finally|case)\b")
 _MODE = re.compile(r"[a-z_]{1,16}")
 
 
-def code_of(env: AnyEnv, result: Result, root: Path) -> ResultCode | None:
+def code_of(env: AnyEnv, result: Result, root: Path, around: Sequence[Use] = ()) -> ResultCode | None:
     """The lines of an env's source that compute a result, such as `slicing.REWARD`. None if it has no source."""
-    found = CodeSlice(env, result)
-    shown = {function: kept for function, kept in found.statements.items() if not _hands_on(function, kept, result)}
+    return _as_code({result: CodeSlice(env, result, around)}, root)
+
+
+def code_of_ending(env: AnyEnv, root: Path) -> ResultCode | None:
+    """The lines of both end flags, as one listing."""
+    return _as_code({flag: CodeSlice(env, flag) for flag in (TERMINATED, TRUNCATED)}, root)
+
+
+def _as_code(slices: dict[Result, CodeSlice], root: Path) -> ResultCode | None:
+    shown: dict[ast.FunctionDef, tuple[Function, set[ast.stmt]]] = {}
+    for result, found in slices.items():
+        for function, kept in found.statements.items():
+            if not _hands_on(function, kept, result):
+                shown.setdefault(function.node, (function, set()))[1].update(kept)
     if not shown:
         return None
     settings = {
         ast.unparse(expression): literal(value)
+        for result, found in slices.items()
         for read in found.settings
-        if any(read.function.node is function.node for function in shown)
+        if read.function.node in shown
         for expression, value in _values(read, result)
         if _is_plain(value, read.function, expression)
     }
     return ResultCode(
-        excerpts=[_excerpt(function, kept, root) for function, kept in shown.items()],
+        excerpts=[_excerpt(function, kept, root) for function, kept in shown.values()],
         settings=dict(sorted(settings.items())[:MAX_SETTINGS]),
-        native=found.native,
-        cut=found.cut,
+        native=next((found.native for found in slices.values() if found.native), None),
+        cut=any(found.cut for found in slices.values()),
     )
 
 

@@ -29,7 +29,7 @@ import ast
 import dataclasses
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
 from envdoc.study.adapters.base import AnyEnv
@@ -46,6 +46,7 @@ CONDITION_DEPTH = 3  # how many statements back a condition is explained
 SHORT_FUNCTION = 8  # statements; a condition that calls a longer one is explained by that one's name
 _STARTS = ("__init__", "reset")
 _NO_VALUE = ast.Constant(None)
+Use = tuple[Function, ast.stmt, ast.expr]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,7 +106,8 @@ class Dependency(NamedTuple):
 class CodeSlice:
     """The statements that a result depends on. It has none if the env has no source."""
 
-    def __init__(self, env: AnyEnv, result: Result) -> None:
+    def __init__(self, env: AnyEnv, result: Result, around: Sequence[Use] = ()) -> None:
+        """With `around`, it has only those expressions, and what is needed to read them."""
         self.statements: dict[Function, set[ast.stmt]] = {}  # a function stands once, as it was first reached
         self.settings: list[Dependency] = []
         self.native: str | None = None  # the call into compiled code that gives the result
@@ -115,7 +117,11 @@ class CodeSlice:
         self._attributes: dict[int, Attributes] = {}
         self._not_variables: set[ast.AST] = set()
         self._lines = 0
-        if start := stack.outermost(env, result.method):
+        if around:
+            self._work_back(
+                iter([found for use in around for found in self._keep(Dependency(*use, (), Role(False, 2)))])
+            )
+        elif start := stack.outermost(env, result.method):
             self._work_back(self._returned(start, (result.position,), Role(is_direct=True)))
 
     def _work_back(self, first: Iterator[Dependency]) -> None:

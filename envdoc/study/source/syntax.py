@@ -18,11 +18,11 @@ class SourceFile:
     def __init__(self, path: str, lines: list[str]) -> None:
         self.path, self.lines = path, lines
         with warnings.catch_warnings(action="ignore"):  # the import has warned already
-            self._tree = ast.parse("".join(lines))
+            self.tree = ast.parse("".join(lines))
         self.parents: dict[ast.AST, ast.stmt] = {}  # the statement that holds each statement
         self.functions: dict[tuple[int, str], ast.FunctionDef] = {}  # by first line and name, as code objects give them
         self._mentioning: dict[str, list[ast.FunctionDef]] = {}
-        for statement in self._tree.body:
+        for statement in self.tree.body:
             self._index(statement)
 
     def _index(self, statement: ast.stmt) -> None:
@@ -38,7 +38,7 @@ class SourceFile:
         """The source of a function. A lambda is given as the `def` that it is short for."""
         key = (code.co_firstlineno, code.co_name)
         if key not in self.functions and code.co_name == "<lambda>":
-            found = [node for node in ast.walk(self._tree) if isinstance(node, ast.Lambda) and node.lineno == key[0]]
+            found = [node for node in ast.walk(self.tree) if isinstance(node, ast.Lambda) and node.lineno == key[0]]
             if len(found) == 1:
                 body: list[ast.stmt] = [ast.copy_location(ast.Return(found[0].body), found[0].body)]
                 definition = ast.FunctionDef(name=code.co_name, args=found[0].args, body=body, decorator_list=[])
@@ -54,7 +54,7 @@ class SourceFile:
 
     def constant(self, name: str, within: ast.stmt | None = None) -> ast.stmt | None:
         """The statement that assigns a name at the top of the file, or of a class."""
-        body: list[ast.stmt] = getattr(within or self._tree, "body", [])
+        body: list[ast.stmt] = getattr(within or self.tree, "body", [])
         assignments = (found for found in body if isinstance(found, ast.Assign | ast.AnnAssign))
         return next((found for found in assignments if getattr(expressions(found)[0], "id", None) == name), None)
 

@@ -46,6 +46,10 @@ class Trace:
         self._calls: dict[object, _Call] = {}  # the last from each site, in the order in which they returned
         self._lines = 0
 
+    def want(self, names: set[str]) -> None:
+        """Has the functions of these names recorded from the next step."""
+        self._wanted |= names
+
     def start(self) -> None:
         """Does nothing under a debugger or another tracer, which it would displace."""
         self._recorded, self._calls, self._lines, self.is_complete = frozenset(self._wanted), {}, 0, True

@@ -1,8 +1,8 @@
 """Each kind of ending, with its last rewards and the fewest steps that lead to it."""
 
 import math
-from collections.abc import Set
-from typing import NamedTuple
+from collections.abc import Sequence, Set
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,6 +21,16 @@ class EndingKind(NamedTuple):
     truncated: bool
     info_flags: tuple[str, ...]
     reward_sign: int  # of a termination; a truncation pays whatever its step happens to
+
+    @classmethod
+    def of(cls, event: Event) -> Self:
+        flags = sorted(key for key, value in info_items(event.info) if isinstance(value, bool | np.bool_) and value)
+        return cls(event.terminated, event.truncated, tuple(flags), _sign(event.rewards) if event.terminated else 0)
+
+    @classmethod
+    def of_record(cls, ending: Ending) -> Self:
+        sign = _sign([*ending.reward_min, *ending.reward_max]) if ending.terminated else 0
+        return cls(ending.terminated, ending.truncated, tuple(ending.info_flags), sign)
 
     @property
     def aim(self) -> Aim:
@@ -46,7 +56,7 @@ class EndingWatch(Watcher):
 
     def _offer(self, event: Event, known: Set[EndingKind]) -> EndingKind:
         """Offers the ending, and gives its kind. Once there are many kinds, the flags of `info` make no new one."""
-        kind = _kind_of(event)
+        kind = EndingKind.of(event)
         if kind not in known and len(known) >= MAX_KINDS:
             kind = kind._replace(info_flags=())
         self.subject.best_runs.offer(kind.aim, 0, event)
@@ -58,10 +68,8 @@ class EndingWatch(Watcher):
         draft.reached.endings = [self._endings[kind].model_copy(update={"run": index.get(kind.aim)}) for kind in kinds]
 
 
-def _kind_of(event: Event) -> EndingKind:
-    flags = sorted(key for key, value in info_items(event.info) if isinstance(value, bool | np.bool_) and value)
-    paid = sum(event.rewards) if event.terminated else 0
-    return EndingKind(event.terminated, event.truncated, tuple(flags), (paid > 0) - (paid < 0))
+def _sign(rewards: Sequence[float]) -> int:
+    return (sum(rewards) > 0) - (sum(rewards) < 0)
 
 
 def _widened(ending: Ending | None, kind: EndingKind, event: Event) -> Ending:

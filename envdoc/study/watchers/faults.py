@@ -40,6 +40,9 @@ class FaultWatch(Watcher):
 
     def scout(self, event: Event) -> None:
         self._note("observation-outside", self.subject.containment.why_outside(event), event)
+        self._note("wrong-type", event.wrong_type, event)
+        if event.has_changed_action:
+            self._note("action-mutated", "step changed the action that it was given, in place", event)
         if not math.isfinite(sum(event.rewards)):
             self._note("not-finite", f"the reward was {', '.join(map(wording.number, event.rewards))}", event)
         elif self._declared_rewards:

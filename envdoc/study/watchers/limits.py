@@ -1,7 +1,7 @@
-"""Finds the time limit in agent steps: declared by the spec, a wrapper or the env, or seen as truncation."""
+"""Finds the time limit in agent steps: declared by the spec, a wrapper or the env, or seen in its code or in play."""
 
 import math
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from typing import Any
 
 import gymnasium as gym
@@ -11,7 +11,8 @@ from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
-from envdoc.study.source import timing
+from envdoc.study.source import deadlines, timing
+from envdoc.study.source.functions import attempt
 from envdoc.study.source.stack import layers
 from envdoc.study.values import number, optional
 from envdoc.study.watchers.base import Watcher
@@ -27,6 +28,7 @@ ATTRIBUTES = (
 SEARCH_STEPS = 10_000
 SEARCH_SEED = 500
 OTHER_ACTIONS = 777
+SAME_LENGTHS = 3  # episodes, before their length counts as a limit
 
 
 class LimitWatch(Watcher):
@@ -46,6 +48,8 @@ class LimitWatch(Watcher):
         self._truncations: dict[int, int] = {}  # length, and a seed that gave it
         self._endings: Counter[int | None] = Counter()  # by length; None for those that were not truncated
         self._longest = 0
+        self._lengths: set[int] = set()  # of whole episodes
+        self._flags: dict[int, list[bool]] = defaultdict(list)  # by length, whether each random episode terminated
 
     def add(self, event: Event) -> None:
         if event.is_reset:
@@ -56,6 +60,9 @@ class LimitWatch(Watcher):
         self._longest = max(self._longest, event.age)
         if event.ended:
             self._endings[event.age if event.truncated else None] += 1
+            self._lengths.add(event.age)
+            if not event.is_confirmed or not self._flags[event.age]:  # a replay may be of an episode that is counted
+                self._flags[event.age].append(event.terminated)
         declared = (self._current, *(limit.steps for limit in (self._outer, self._inner) if limit))
         if event.truncated and not event.terminated and (self._outlasted or event.age not in declared):
             self._truncations.setdefault(event.age, event.seed or SEARCH_SEED)
@@ -84,10 +91,39 @@ class LimitWatch(Watcher):
         return min(filter(None, (self._outer, inner)), key=lambda limit: limit.steps, default=None)
 
     def measured(self) -> Limit | None:
-        """The declared limit, unless the env truncates sooner whatever the actions. It may play more episodes."""
+        """The tightest limit, whichever flag it sets. It may play more episodes."""
+        limit, deadline = self._by_truncation(), attempt(deadlines.find, self.subject.env)
+        limit = self._of_deadline(deadline, limit) or limit or self._by_termination()
+        if not limit or limit.steps == 1 or not (flags := self._flags[limit.steps]) or not all(flags):
+            return limit
+        is_in_code = deadline and deadline.sets_terminated and deadline.steps == limit.steps
+        return limit.model_copy(update={"terminates": len(flags) > 1 or bool(is_in_code)})
+
+    def _of_deadline(self, deadline: deadlines.Deadline | None, other: Limit | None) -> Limit | None:
+        """The limit that the code keeps, if it comes before the other and no episode went past it."""
+        source = deadline and f"its own count of steps, unwrapped.{deadline.counter}"
+        stated = deadline and Limit(steps=deadline.steps, origin="declared", source=str(source), is_deadline=True)
+        limit = _in_agent_steps(stated, self.subject.env, self._repeats)
+        if not limit or self._longest > limit.steps or (other and (other.shortest or other.steps) <= limit.steps):
+            return None
+        if self._longest == limit.steps:
+            return limit.model_copy(update={"origin": "measured"}) if limit.steps in self._lengths else None
+        return limit
+
+    def _by_termination(self) -> Limit | None:
+        """The length of every episode, if the actions make no difference to it."""
+        for more in range(1, SAME_LENGTHS):
+            if self._lengths == {self._longest} and len(self._flags[self._longest]) < SAME_LENGTHS:
+                self._search(f"long episode {more}", SEARCH_SEED + more)
+        if self._lengths != {self._longest} or len(self._flags[self._longest]) < SAME_LENGTHS or self._longest == 1:
+            return None
+        return Limit(steps=self._longest, origin="measured", source="every episode ended there", is_deadline=True)
+
+    def _by_truncation(self) -> Limit | None:
+        """The declared limit, unless the env truncates sooner whatever the actions."""
         declared = self.declared()
         if not declared and not self._endings:
-            self._search()
+            self._search("long episode", SEARCH_SEED)
         if not declared and not self._truncations and self._endings[self._longest] == self._endings.total() > 2:
             return Limit(steps=self._longest, origin="measured", source="truncation, with termination on the same step")
         if declared and declared.shortest:
@@ -114,20 +150,20 @@ class LimitWatch(Watcher):
                 return steps
         return None
 
-    def _search(self) -> None:
-        """Plays one long episode, for an env that has not ended one yet."""
-        spent = self.subject.clock.timer("long episode")
+    def _search(self, timer: str, seed: int) -> None:
+        """Plays one long episode, for an env that has ended too few."""
+        spent = self.subject.clock.timer(timer)
         self.subject.fresh()
-        for event in self.subject.episode(SEARCH_SEED, SEARCH_STEPS, self.subject.random_policy(SEARCH_SEED)):
+        for event in self.subject.episode(seed, SEARCH_STEPS, self.subject.random_policy(seed)):
             self.add(event)
             if not event.ended and spent():
                 return
 
     def _is_timed(self, length: int, timer: str) -> bool:
         """Whether truncation falls on this step under other actions too. Envs also truncate for leaving an area."""
-        for attempt in self.subject.clock.rounds(timer, 3):
+        for index in self.subject.clock.rounds(timer, 3):
             self.subject.fresh()
-            policy = self.subject.random_policy(OTHER_ACTIONS + attempt)
+            policy = self.subject.random_policy(OTHER_ACTIONS + index)
             (last,) = deque(self.subject.episode(self._truncations[length], length, policy), maxlen=1)
             if not last.terminated and not (last.truncated and last.age == length):
                 return False
@@ -164,6 +200,7 @@ def _in_agent_steps(limit: Limit | None, env: AnyEnv, repeats: timing.Repeats) -
     wrappers = " and ".join(timing.repeaters(env, repeats))
     return Limit(
         steps=steps,
+        is_deadline=limit.is_deadline,
         shortest=shortest if shortest < steps else None,
         origin=limit.origin if fewest == most else "measured",
         source=f"{limit.source}, with each action repeated {times} times by {wrappers}",

@@ -1,11 +1,14 @@
-"""Where the observation lies: at the start of an episode, and at its extremes."""
+"""Where the observation lies: at the start of an episode, at its extremes, and where it never moves."""
 
 import contextlib
+import re
 from typing import Any
 
 import numpy as np
 
 from envdoc.model.behaviour import Answer, Witness
+from envdoc.model.code import CODE_VARIABLES
+from envdoc.model.features import Label
 from envdoc.model.runs import StartRange, Starts
 from envdoc.plumbing import wording
 from envdoc.study.best_runs import Aim
@@ -13,10 +16,13 @@ from envdoc.study.draft import Draft
 from envdoc.study.play.events import Event
 from envdoc.study.play.spaces import MISSHAPEN, Leaf
 from envdoc.study.play.subject import Subject
-from envdoc.study.watchers.base import Watcher
+from envdoc.study.source.functions import attempt
+from envdoc.study.source.state import Attributes
+from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 
 MAX_ROWS_WITH_SEEDS = 32
 MAX_DIMENSIONS = 8
+MAX_CONSTANT_ROWS = 32
 
 
 class StartWatch(Watcher):
@@ -51,7 +57,7 @@ class StartWatch(Watcher):
             fresh = f"fresh envs gave one first observation for {wording.count(len(seeds), 'seed')}"
             answer = Answer.measured(False, f"{fresh}, though it varied between the episodes of a reused env")
         # Only where the seed decides the start does a seed tell how to see it again.
-        follows_seed = not self.subject.needs_fresh_envs and draft.randomness.reproducible.value is not False
+        follows_seed = not self.subject.needs_fresh_envs and draft.randomness.can_replay
         ranges = {seen.key: seen.result(follows_seed) for seen in self._ranges}
         draft.starts = Starts(resets=len(self._digests), varies_with_history=varies_with_history, features=ranges)
         draft.randomness.random_start = answer
@@ -115,6 +121,46 @@ class ExtremeWatch(Watcher):
                     offer(greatest, value, event)
 
     scout = add
+
+
+class ConstantWatch(Watcher):
+    """The dimensions of a small observation that nothing changed."""
+
+    stages = EVERY_STAGE
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        small = (leaf for leaf in _listed(subject) if leaf.feature.size == leaf.feature.rows <= MAX_CONSTANT_ROWS)
+        self._first: dict[str, tuple[Leaf, dict[int, Any] | None]] = {leaf.feature.key: (leaf, None) for leaf in small}
+
+    def add(self, event: Event) -> None:
+        for key, (leaf, first) in list(self._first.items()):
+            same = {}
+            with contextlib.suppress(*MISSHAPEN):
+                values = np.ravel(leaf.only(event.observation)).tolist()
+                same = {row: value for row, value in (first or dict(enumerate(values))).items() if values[row] == value}
+            if same:
+                self._first[key] = leaf, same
+            else:
+                del self._first[key]
+
+    scout = add
+
+    def report(self, draft: Draft) -> None:
+        """What a step's code writes may only need a rare event to change."""
+        features, inner = {feature.key: feature for feature in draft.features}, self.subject.env.unwrapped
+
+        def is_written(label: Label | None) -> bool:
+            words = re.findall(r"[A-Za-z_]\w*", label.name) if label and label.source == CODE_VARIABLES else []
+            return any(
+                attempt(Attributes(inner).written_in, "step", f".{_}{word}") for word in words for _ in ("", "_")
+            )
+
+        rows = {
+            key: [row for row in first or {} if not is_written(features[key].labels.get(row))]
+            for key, (_, first) in self._first.items()
+        }
+        draft.reached.constant = {key: found for key, found in rows.items() if found}
 
 
 def _listed(subject: Subject) -> list[Leaf]:

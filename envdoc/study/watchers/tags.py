@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from envdoc.model.behaviour import OPENING_STEPS, Answer
+from envdoc.model.behaviour import ENOUGH_STEPS, OPENING_STEPS, Answer
 from envdoc.plumbing import wording
 from envdoc.study.best_runs import NOT_FLAT
 from envdoc.study.draft import Draft
@@ -38,34 +38,56 @@ class GoalWatch(Watcher):
             draft.goal_varies = Answer.measured(False, f"a change of desired_goal was not seen in {episodes}")
 
 
-class HiddenState(Watcher):
+class Outcomes:
     """Looks for a witness that the observation is incomplete: one observation and action, two outcomes."""
+
+    def __init__(self) -> None:
+        self.witness: tuple[str, str] | None = None  # where each was seen
+        self.compared = 0  # steps that had the observation and action of an earlier one, with another history
+        self._known: dict[bytes, tuple[bytes, str, int]] = {}  # the outcome, its place and its step of the episode
+        self._before = b""
+
+    def add(self, event: Event, place: str) -> None:
+        seen = event.observation_digest
+        before, self._before = self._before, seen
+        if self.witness or event.is_reset or event.truncated:
+            return
+        cause, outcome = before + digest(event.action), seen + digest(event.rewards)
+        earlier, there, age = self._known.get(cause, (outcome, place, event.age))
+        self.compared += age != event.age
+        if earlier != outcome:
+            self.witness = there, place
+        elif len(self._known) < MAX_REMEMBERED:
+            self._known[cause] = earlier, there, age
+
+    def seen(self, of_what: str = "") -> Answer:
+        places = " and ".join(self.witness or ())
+        return Answer.measured(True, f"at {places}{of_what}, one observation and action led to different outcomes")
+
+    @staticmethod
+    def not_seen(compared: int, how: str = "") -> Answer | None:
+        """None where too few steps were alike to tell anything."""
+        reason = f"not seen in {compared:,} steps that had an earlier step's observation and action{how}"
+        return Answer.measured(False, reason) if compared >= ENOUGH_STEPS else None
+
+
+class HiddenState(Watcher):
+    """Whether the observation is incomplete. Where steps are random, an experiment has to tell."""
 
     stages = ("sample", "replay")
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._outcomes: dict[bytes, tuple[bytes, str]] = {}
-        self._before = b""
-        self._steps = 0
-        self._witness: tuple[str, str] | None = None
+        self._outcomes, self._steps = Outcomes(), 0
 
     def add(self, event: Event) -> None:
-        seen = event.observation_digest
-        before, self._before = self._before, seen
         self._steps += not event.is_reset
-        if self._witness or event.is_reset or event.truncated:
-            return
-        cause, outcome = before + digest(event.action), seen + digest(event.rewards)
-        here = f"step {event.age} of a kept run" if event.is_confirmed else f"step {event.step} of the sample"
-        earlier, there = self._outcomes.get(cause, (outcome, here))
-        if earlier != outcome:
-            self._witness = there, here
-        elif len(self._outcomes) < MAX_REMEMBERED:
-            self._outcomes[cause] = earlier, there
+        place = f"step {event.age} of a kept run" if event.is_confirmed else f"step {event.step} of the sample"
+        self._outcomes.add(event, place)
 
     def report(self, draft: Draft) -> None:
         measured = self._measured(draft.randomness.random_step)
+        draft.has_recurring_steps = bool(self._outcomes.witness or self._outcomes.compared)
         if draft.rounding:
             draft.hidden_state = Answer(reason="its rounding errors would look the same, so only a note can say")
         elif draft.transitions and not measured.value:
@@ -74,13 +96,13 @@ class HiddenState(Watcher):
             draft.hidden_state = measured
 
     def _measured(self, random_step: Answer) -> Answer:
+        steps = wording.count(self._steps, "step")
+        if not self._outcomes.witness:
+            unknown = Answer(reason=f"in {steps}, too few had an earlier step's observation and action to tell")
+            return Outcomes.not_seen(self._outcomes.compared) or unknown
         if random_step.value is not False:
             return Answer(reason="a random step would look the same, so only a note can say")
-        if not self._witness:
-            return Answer(reason=f"no witness was seen in {wording.count(self._steps, 'step')}")
-        first, second = self._witness
-        reason = f"at {first} and {second}, one observation and action led to different outcomes"
-        return Answer.measured(True, reason)
+        return self._outcomes.seen()
 
 
 class OpeningWatch(Watcher):

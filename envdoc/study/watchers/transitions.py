@@ -1,5 +1,6 @@
 """Exact facts from a transition table `P[state][action] = [(probability, next state, reward, terminated)]`."""
 
+from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
@@ -91,10 +92,21 @@ class TransitionTable(Watcher):
             starts=len(starts),
             terminal=len(terminal),
             stochastic=stochastic,
+            chances=self._usual_chances(reached) if stochastic else [],
             rewards=sorted(rewards),
             fewest_steps_to_end=first_end,
             flat_opening=len(early_rewards) < 2 and not (first_end and first_end <= OPENING_STEPS),
         )
+
+    def _usual_chances(self, states: set[int]) -> list[float]:
+        table, found = optional(self.subject.env.unwrapped, "P"), Counter[tuple[float, ...]]()
+        for state in sorted(states):
+            for action in self._results[state]:
+                chances: dict[Transition, float] = defaultdict(float)
+                for chance, to, reward, ends in table[state][action]:
+                    chances[int(to), float(reward), bool(ends)] += float(chance)
+                found[tuple(sorted((round(chance, 4) for chance in chances.values() if chance), reverse=True))] += 1
+        return list(next(chances for chances, _ in found.most_common() if len(chances) > 1))
 
 
 def _read(env: AnyEnv) -> dict[int, dict[int, set[Transition]]]:

@@ -2,6 +2,9 @@
 
 What Python is about to do is seen by an audit hook. Native code and child processes act unseen, so what they hold open
 is looked at between calls. An env is free to reach out while it is made: its spaces can be had no other way.
+
+No one has asked for a second copy, or for one with other arguments, and a switched flag may mean "use the real robot".
+So for those the guard is strict: it is on whatever was allowed, while they are made too, and it protects files.
 """
 
 import contextlib
@@ -55,6 +58,7 @@ class Guard:
         self._is_on = False  # no one has allowed this task to reach outside
         self._has_played = False  # there has been a call other than make and close
         self._is_making = False
+        self._is_strict = False
         self._calls, self._next_look, self._free_descriptor = 0, 0.0, -1
         self._seen: set[int] = set()  # the inodes of the sockets and devices that have been judged
         sys.addaudithook(self._audit)
@@ -62,15 +66,18 @@ class Guard:
     def begin_task(self, may_reach_outside: bool) -> None:
         self._worker, self._is_on = os.getpid(), not may_reach_outside
 
+    def set_strict(self, is_strict: bool) -> None:
+        self._is_strict = is_strict
+
     def on_call(self, name: str | None) -> None:
         """A call into the env begins, or with None has ended. Raises `HoldsContact` in place of the call."""
         self._is_making = name in ("make", IMPORT)
         if self._is_making:
             self._free_descriptor = -1  # the new copy may take the very numbers of the last
-        elif self._is_on and name and (self._has_played or name != "close"):
+        elif (self._is_on or self._is_strict) and name and (self._has_played or name != "close"):
             self._has_played = True
             if self._is_time_to_look() and (contact := Outside(self._server).held(self._watched())):
-                self._is_on = False  # so that the env may be closed
+                self._is_on = self._is_strict = False  # so that the env may be closed
                 raise HoldsContact(contact)
 
     def _is_time_to_look(self) -> bool:
@@ -95,11 +102,11 @@ class Guard:
             return
         if event == "socket.__new__" and isinstance(arguments[0], socket.socket):
             self._python_sockets.add(arguments[0])
-        contact = self._change_of_a_file(event, arguments) if self._protects_files else None
-        if not contact and self._is_on and self._has_played and not self._is_making:
+        contact = self._change_of_a_file(event, arguments) if self._protects_files or self._is_strict else None
+        if not contact and (self._is_strict or (self._is_on and self._has_played and not self._is_making)):
             contact = self._reach(event, arguments)
         if contact:
-            self._is_on = self._protects_files = False
+            self._is_on = self._protects_files = self._is_strict = False
             if os.getpid() != self._worker:  # a child that the env forked
                 os._exit(1)
             self._stop(contact)

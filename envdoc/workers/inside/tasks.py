@@ -14,7 +14,7 @@ from envdoc.errors import EnvdocError
 from envdoc.model.base import Failure, Status
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import CONTACTS, Env
-from envdoc.model.jobs import Extras, Study
+from envdoc.model.jobs import IN_TRIAL, Extras, Study
 from envdoc.plumbing.secrets import MASK
 from envdoc.study import declared, jobs
 from envdoc.study.adapters.base import AnyEnv
@@ -47,6 +47,7 @@ class Worker:
         self._guard = Guard(scratch, self._stop, protects_files=self._start.is_live)
         self._saving = threading.RLock()  # the guard may stop the env from one of its threads
         self._during = IDLE
+        self._trial: str | None = None
         self._is_importing = True  # or listing what the import registered
         self._specs: dict[str, EnvSpec] = {}
         self._draft: Draft | None = None
@@ -115,7 +116,8 @@ class Worker:
                 registered = spec if maker.in_registry else None
                 creator = maker.creator if spec.entry_point or isinstance(maker.creator, type) else None
                 on_made = functools.partial(self._on_made, draft)
-                jobs.run(job, maker, draft, Setting(self._root, registered, creator, self._on_call, on_made, on_save))
+                hooks = self._on_call, on_made, on_save, self._on_trial
+                jobs.run(job, maker, draft, Setting(self._root, registered, creator, *hooks))
         except HoldsContact as stopped:
             self._hold_back(stopped.contact)
         except BaseException as error:
@@ -144,9 +146,15 @@ class Worker:
         self._save()
 
     def _on_call(self, name: str | None) -> None:
-        self._during = name or IDLE
+        self._during = self._trial or name or IDLE
         self._heartbeat.beat(self._during)
         self._guard.on_call(name)
+
+    def _on_trial(self, name: str | None, is_guarded: bool) -> None:
+        self._trial = name and IN_TRIAL + name
+        self._guard.set_strict(is_guarded)
+        self._recorder.is_paused = is_guarded  # a file that another setting misses is none that this env needs
+        self._on_call(None)
 
     def _on_made(self, draft: Draft, env: AnyEnv) -> None:
         self._secrets.learn(item for item in live.attributes(env.unwrapped).items() if type(item[1]) is str)
@@ -167,10 +175,10 @@ class Worker:
     def _hold_back(self, contact: Contact) -> None:
         """Goes back to what the env declares. Any other job, or an env that was not yet made, has failed."""
         self._recorder.can_be_cached = False  # the robot may be gone by the next run, or the download done
-        if not self._declared:
+        if not self._declared or self._trial:
             opened = contact.what if contact.kind == "file" else CONTACTS[contact.kind]
             self._set_failure(Failure(cause=f"It was stopped as it opened {opened}", during=self._during))
-        if self._draft:
+        if self._draft and not self._trial:
             record = self._declared.model_copy(update={"depth": "spec"}) if self._declared else self._draft.record()
             self._keep(record.model_copy(update={"held_back": contact.kind}), Extras(contact=contact.what))
 

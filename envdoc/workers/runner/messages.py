@@ -80,7 +80,7 @@ class Outcome(Record):
 class Heartbeat:
     """The call that a worker is in. Shared memory costs a step almost nothing, and survives a crash."""
 
-    _LAYOUT = struct.Struct("Q16p")
+    _LAYOUT = struct.Struct("Q128p")
 
     def __init__(self, scratch: Path) -> None:
         with (scratch / "heartbeat").open("a+b") as file:

@@ -1,0 +1,215 @@
+"""What each action does: every one is tried from the same states, with the same random draws.
+
+An action that seems to do nothing, or to act like another, may only be slow to show. So it is then replaced all through
+longer runs, and keeps that name only if those play as before.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from envdoc.model.experiments import ActionEffect
+from envdoc.model.runs import Run
+from envdoc.study.best_runs import as_run
+from envdoc.study.experiments.experiment import Experiment
+from envdoc.study.experiments.forks import Fork, Forks, Outcome, differing, in_turn
+from envdoc.study.experiments.runs import Runs
+from envdoc.study.play import actions
+from envdoc.study.play.events import Event
+from envdoc.study.play.subject import Subject
+from envdoc.study.values import digest
+
+STEPS = 900
+STATES = 12  # more are tried only while some action still looks idle, or like another
+STRIDE = 5
+STANDS_OUT = 0.05  # of the spread over all actions, from the median one
+Tried = list[Outcome | None]  # in one state; None for an action that was not legal there, or raised
+
+
+def measure(subject: Subject, runs: Runs, may_restore: bool) -> list[ActionEffect]:
+    space = subject.env.action_space
+    if not actions.is_plain(space):
+        return []
+    forks = Forks(subject, may_restore)
+    kind = _Values if isinstance(space, spaces.Discrete) else _Dimensions
+    table = kind(forks, runs)
+    if table.keys:
+        steps = runs.affordable(STEPS) if may_restore else subject.clock.scaled(STEPS)  # replays take most of those
+        with forks.within(steps, runs.timer("actions")):
+            for fork in in_turn(forks.at_random(STRIDE), forks.of_runs(runs.kept)):
+                table.states.append((fork, table.try_each(fork)))
+                if len(table.states) >= STATES and not table.has_suspects():
+                    break
+    return list(table.effects()) if table.states else []
+
+
+class _Table:
+    def __init__(self, forks: Forks, runs: Runs) -> None:
+        self._forks, self._runs, self._space = forks, runs, forks.subject.env.action_space
+        self.states: list[tuple[Fork, Tried]] = []
+
+    def _step(self, fork: Fork, action: Any) -> Outcome | None:
+        return self._forks.step(fork, action) if actions.allows(self._space, action, fork.mask) else None
+
+    def _plays_the_same(self, replaced: Callable[[Any], Any]) -> bool:
+        """Whether the runs are as before, with `replaced(action)` for each action."""
+
+        def instead(_: Subject, last: Event, action: Any) -> Any:
+            other = replaced(action)
+            return other if actions.allows(self._space, other, last.mask) else action
+
+        swap = Experiment("", prepare=self._runs.reuse, before_step=instead)
+        return not any(swap.difference(self._forks.subject, run) for run in self._runs.recorded())
+
+
+class _Values(_Table):
+    """The values of a Discrete."""
+
+    @property
+    def keys(self) -> list[Any]:
+        return self._forks.repertoire.each(None)
+
+    def try_each(self, fork: Fork) -> Tried:
+        return [self._step(fork, action) for action in self.keys]
+
+    def has_suspects(self) -> bool:
+        return len(self._groups()) < len(self.keys) or any(map(self._is_idle, range(len(self.keys))))
+
+    def effects(self) -> Iterator[ActionEffect]:
+        alike = {at: group for suspected in self._groups() for group in self._confirmed(suspected) for at in group}
+        for at, action in enumerate(self.keys):
+            states, amounts, steps, apart, spreads = list(self._where_tried(at)), [], [], [], []
+            for fork, own, others in states:
+                everyone = np.array([one.numbers for one in (own, *others)])
+                amounts.append((own.numbers - everyone).mean(0))
+                steps.append(own.numbers - fork.before.numbers)
+                apart.append(np.abs(own.numbers - np.median(everyone, 0)))
+                spreads.append(np.ptp(everyone, 0))
+            # Next to one that pushes, every other action is below the average. It has not moved anything for that.
+            stands_out = ~self._forks.has_amount | (np.sum(apart, 0) > STANDS_OUT * np.sum(spreads, 0))
+            moved = [stands_out & (step != 0) & (spread != 0) for step, spread in zip(steps, spreads, strict=True)]
+            yield ActionEffect(
+                feature="action",
+                index=int(action),
+                states=len(amounts),
+                same_as=[int(self.keys[other]) for other in alike[at] if other != at and amounts],
+                is_idle=self._is_idle(at) and not self._acts_in_runs(action),
+                acts_in=self._acts_in(at),
+                changes_reward=any(_has_own_reward(own, others) for _, own, others in states),
+                changes_ending=any(own.end[0] > one.end[0] for _, own, others in states for one in others),
+                **self._forks.moves(amounts, moved, steps),
+            )
+
+    def _where_tried(self, at: int) -> Iterator[tuple[Fork, Outcome, list[Outcome]]]:
+        """Each state, with this action's outcome and those of the others."""
+        for fork, tried in self.states:
+            if own := tried[at]:
+                yield fork, own, [one for one in tried if one and one is not own]
+
+    def _groups(self) -> list[list[int]]:
+        groups = defaultdict(list)
+        for at in range(len(self.keys)):
+            groups[tuple(one.key if (one := tried[at]) else None for _, tried in self.states)].append(at)
+        return list(groups.values())
+
+    def _confirmed(self, suspected: list[int]) -> list[list[int]]:
+        """The group, split where longer runs tell its actions apart."""
+
+        def are_alike(group: list[int]) -> bool:
+            values = [self.keys[at] for at in group]
+            following = dict(zip(values, [*values[1:], values[0]], strict=True))
+            return self._plays_the_same(lambda action: following.get(action, action))
+
+        if len(suspected) == 1 or are_alike(suspected):
+            return [suspected]
+        groups: list[list[int]] = []
+        for at in suspected:
+            if same := next((group for group in groups if len(suspected) > 2 and are_alike([group[0], at])), None):
+                same.append(at)
+            else:
+                groups.append([at])
+        return groups
+
+    def _is_idle(self, at: int) -> bool:
+        """It never changed the observation, as others did, and paid nothing that no other action was paid."""
+        states = list(self._where_tried(at))
+        others_act = any(one.observation != own.observation for _, own, others in states for one in others)
+        return others_act and all(
+            own.observation == fork.before.observation
+            and not own.end[0]
+            and (not any(own.rewards) or any(one.rewards == own.rewards for one in others))
+            for fork, own, others in states
+        )
+
+    def _acts_in_runs(self, action: Any) -> bool:
+        """Whether the observation changed on any step of the longer runs that took the action."""
+        return any(
+            now.step > was.step
+            and run.actions[was.step] == action
+            and (now.values, now.digest) != (was.values, was.digest)
+            for run in self._runs.recorded()
+            for was, now in itertools.pairwise(run.checkpoints)
+        )
+
+    def _acts_in(self, at: int) -> Run | None:
+        trajectories = [
+            fork.place.event.trajectory.then(self.keys[at], list(own.rewards), *own.end)
+            for fork, own, others in self._where_tried(at)
+            if own.observation != fork.before.observation and fork.place.event.seed is not None
+            if any(one.observation == fork.before.observation for one in others)
+        ]
+        return as_run(min(trajectories, key=lambda one: one.age), self._space) if trajectories else None
+
+
+def _has_own_reward(own: Outcome, others: list[Outcome]) -> bool:
+    """Whether most other actions are paid otherwise."""
+    return sum(digest(one.rewards) == digest(own.rewards) for one in others) < len(others) / 2
+
+
+class _Dimensions(_Table):
+    """Each number of any other action is set to both ends of its range, while the rest keep a random value."""
+
+    def __init__(self, forks: Forks, runs: Runs) -> None:
+        super().__init__(forks, runs)
+        self._low, self._high = (actions.scalars(forks.repertoire.at(level)) for level in (0, 1))
+        features = [leaf.feature for leaf in forks.subject.leaves if leaf.feature.role == "action"]
+        is_small = len(self._low) <= actions.MAX_HELD_VALUES
+        self.keys = [(one.key, row) for one in features for row in range(one.size or 0)] if is_small else []
+
+    def try_each(self, fork: Fork) -> Tried:
+        drawn = self._forks.repertoire.draw(fork.mask)
+        ends = (self._with(at, end[at], drawn) for at in range(len(self.keys)) for end in (self._low, self._high))
+        return [self._step(fork, action) for action in ends]
+
+    def has_suspects(self) -> bool:
+        return any(map(self._looks_idle, range(len(self.keys))))
+
+    def effects(self) -> Iterator[ActionEffect]:
+        for at, (feature, index) in enumerate(self.keys):
+            span, pairs = self._high[at] - self._low[at], self._pairs(at)
+            amounts = [(high.numbers - low.numbers) / (span or 1) for low, high in pairs]
+            yield ActionEffect(
+                feature=feature,
+                index=index,
+                states=len(pairs),
+                is_idle=self._looks_idle(at) and self._plays_the_same(partial(self._with, at, self._high[at])),
+                **self._forks.moves(amounts, [amount != 0 for amount in amounts]),
+                **differing(pairs),
+            )
+
+    def _with(self, at: int, value: float, action: Any) -> Any:
+        values = actions.scalars(action)
+        return actions.from_scalars(self._space, iter([*values[:at], value, *values[at + 1 :]]))
+
+    def _pairs(self, at: int) -> list[tuple[Outcome, Outcome]]:
+        ends = (tried[2 * at : 2 * at + 2] for _, tried in self.states)
+        return [(low, high) for low, high in ends if low and high]
+
+    def _looks_idle(self, at: int) -> bool:
+        pairs = self._pairs(at)
+        return bool(pairs) and self._low[at] != self._high[at] and all(low.key == high.key for low, high in pairs)
