@@ -124,6 +124,12 @@ def _apply_env_rules(catalog: Catalog, project: Project, claims: list[Judged]) -
         if isinstance(rule, EnvRule):
             for env in variants if rule.needs == "run" else catalog.envs:
                 found += [rule.finding(breach, env.name, env.suite, env.source) for breach in rule.find(env, project)]
+    fired = {(one.suite, one.subject, one.rule) for one in found}
+    found = [
+        one
+        for one in found
+        if not any((one.suite, one.subject, rule) in fired for rule in RULES[one.rule].gives_way_to)
+    ]
     return list(dict.fromkeys([*found, *catalog.unmatched_notes, *documents.unmatched(project, catalog.suites)]))
 
 

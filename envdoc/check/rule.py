@@ -27,6 +27,7 @@ class Breach(NamedTuple):
     message: str
     key: str = ""  # see `Finding.key`
     location: Location | None = None  # the subject's own place if none is given
+    is_warning: bool = False  # whatever the rule's severity
 
 
 class Ids:
@@ -62,12 +63,20 @@ class Rule:
     explanation: str  # Markdown that completes "Fires when", without a full stop
     severity: Severity = "error"
     needs: Literal["spec", "run"] = "spec"  # without a run, the silence of a rule that needs one means nothing
+    gives_way_to: tuple[str, ...] = ()  # where one of these fires for the subject, that is the cause
 
     def finding(self, breach: Breach, subject: str, suite: str | None, place: Location | None) -> Finding:
         """A breach of this rule by a subject, which is defined at `place`."""
         location = breach.location or place
+        severity: Severity = "warning" if breach.is_warning else "error"
         return Finding(
-            rule=self.name, subject=subject, suite=suite, message=breach.message, key=breach.key, location=location
+            rule=self.name,
+            subject=subject,
+            suite=suite,
+            message=breach.message,
+            key=breach.key,
+            location=location,
+            severity=severity,
         )
 
 
@@ -111,5 +120,6 @@ def shown_by(env: Env, run: Run | None) -> str:
         return f" (at the reset with seed {run.seed})"
     held = (json.dumps(action) + (f" ×{times}" if times > 1 else "") for action, times in run.holds)
     actions = f"actions: {', '.join(held)}"
-    how = actions if len(actions) <= MAX_ACTIONS_TEXT else f"`envdoc show {env.name} --runs` gives the actions"
+    option = "--runs" if env.reached and run in env.reached.runs else "--format json"
+    how = actions if len(actions) <= MAX_ACTIONS_TEXT else f"`envdoc show {env.name} {option}` gives the actions"
     return f" (step {run.steps} from seed {run.seed}; {how})"

@@ -14,6 +14,7 @@ from envdoc.check.rules import (
     dataset_features,
     dataset_files,
     defaults,
+    design,
     endings,
     examples,
     names,
@@ -28,6 +29,7 @@ _MODULES = {
     "Coverage": [coverage],
     "Statements": [spaces, actions, bounds, defaults, numbers, rewards, endings, starts, names, examples],
     "Behaviour": [behaviour],
+    "Design": [design],
     "Datasets": [dataset_features, dataset_files],
     "Upkeep": [upkeep],
 }

@@ -1,15 +1,24 @@
-"""`wrong-action`: holds the number that a list, a table or an enum gives an action against the env's own names."""
+"""`wrong-action`: holds an action's stated number against the env's own names, and "unused" against its effect."""
 
 import re
 from collections.abc import Iterator
 
-from envdoc.check.claims import Claim, Verdict
-from envdoc.check.claims.subjects import action_lists
-from envdoc.check.rule import ClaimRule, Ids
+from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
+from envdoc.check.claims.sentences import sentences
+from envdoc.check.claims.subjects import action_lists, role_of
+from envdoc.check.claims.values import any_case
+from envdoc.check.rule import ClaimRule, Ids, shown_by
 from envdoc.model.envs import Env
-from envdoc.written.names import WRITTEN
+from envdoc.views import effects
+from envdoc.written.docstring import plain
+from envdoc.written.names import WRITTEN, dimension_tables
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_NO_USE = r"\(?(?:unused|not used|ignored|(?:has )?no effect)\)?\.?"
+_UNUSED = any_case(_NO_USE)
+_UNUSED_ITEM = any_case(
+    rf"(\d{{1,9}}) ?[:=–—-] (?:[\w ]+?(?:[,:] | - | (?=\()))?{_NO_USE}", rf"action (\d{{1,9}}) (?:is )?{_NO_USE}"
+)
 _IDLE_WORDS = {"move", "go", "action", "the", "to"}
 
 
@@ -17,9 +26,32 @@ def _read(markdown: str) -> Iterator[Claim]:
     for listed in action_lists(markdown):
         for line, name, value in listed.members:
             yield Claim("number", name, str(value), line, listed, tentative=True)
+    tables = [table for table in dimension_tables(markdown) if table.role == "action"]
+    rows = tables[0].rows.items() if len(tables) == 1 else ()  # several are for several set-ups
+    for index, (line, cells) in rows:
+        if any(_UNUSED.fullmatch(plain(cell)) for cell in cells[1:]):
+            yield Claim("unused", "", str(index), line)
+    for sentence in sentences(markdown):
+        found = _UNUSED_ITEM.fullmatch(sentence.text) if role_of(sentence) == "action" else None
+        if found and not sentence.follows_condition:
+            yield sentence.claim("unused", "", found[1] or found[2])
 
 
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
+    return _judge_unused(int(claim.stated), env) if claim.about == "unused" else _judge_number(claim, env)
+
+
+def _judge_unused(index: int, env: Env) -> Verdict | None:
+    """Where the env moves by itself, every value of a Discrete changes the observation. So it takes a witness."""
+    effect = next((one for one in env.experiments.actions if (one.feature, one.index) == ("action", index)), None)
+    if effect and effect.acts_in:
+        return Verdict(False, f"it changes the observation{shown_by(env, effect.acts_in)}")
+    if effect and effect.moves and not effects.is_discrete(env):
+        return Verdict(False, f"it moves {effect.moves[0].dimension}")
+    return UNCONFIRMED if effect else None
+
+
+def _judge_number(claim: Claim, env: Env) -> Verdict | None:
     action = next((leaf for leaf in env.leaves("action") if leaf.meanings), None)
     if not action or claim.value.numbers_its_rows(action.values):
         return None
@@ -48,8 +80,10 @@ def _words(name: str) -> frozenset[str]:
 
 WRONG_ACTION = ClaimRule(
     name="wrong-action",
-    explanation="A list, a table or an enum gives an action another number than the env's code does",
+    explanation="A list, a table or an enum gives an action another number than the env's code does, "
+    "or an action that is called unused has an effect",
+    needs="run",
     read=_read,
     judge=_judge,
-    wording={"number": "action {stated} is {part}"},
+    wording={"number": "action {stated} is {part}", "unused": "action {stated} is unused"},
 )

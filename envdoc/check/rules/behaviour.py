@@ -1,9 +1,12 @@
 """The rules for the promises of Gymnasium's API."""
 
+import re
 from collections.abc import Iterator
 
 from envdoc.check.rule import Breach, EnvRule, Rule, run_at, shown_by
 from envdoc.config import Project
+from envdoc.errors import as_sentence
+from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Env
 
 
@@ -49,8 +52,16 @@ ALIASED_OUTPUT = EnvRule(
 )
 
 
+ACTION_MUTATED = EnvRule(
+    name="action-mutated",
+    explanation="`step` changed the caller's action in place. A replay buffer then keeps another action than was taken",
+    needs="run",
+    find=lambda env, _: faults(env, "action-mutated"),
+)
+
+
 def _cannot_render(env: Env, _: Project) -> Iterator[Breach]:
-    if env.preview and env.preview.broken:
+    if env.preview and env.preview.broken and "rgb_array" in env.render_modes:
         yield Breach(
             f"It declares the render mode rgb_array, but gives no picture: {env.preview.problem}".rstrip(".") + "."
         )
@@ -66,14 +77,18 @@ CANNOT_RENDER = EnvRule(
 
 def _not_reproducible(env: Env, _: Project) -> Iterator[Breach]:
     fact = env.randomness.reproducible
-    if fact.value is False and env.rounding is None and not env.spec.nondeterministic:
-        yield Breach(f"It does not follow its seed: {fact.reason}.")
+    if fact.value is False and not env.spec.nondeterministic:
+        if env.randomness.can_replay:
+            advice = "Draw from `self.np_random`, and make no new generator in a reset with no seed."
+            yield Breach(f"Only its first episode follows its seed: {fact.reason}. {advice}")
+        elif env.rounding is None:
+            yield Breach(f"It does not follow its seed: {fact.reason}.")
 
 
 NOT_REPRODUCIBLE = EnvRule(
     name="not-reproducible",
     explanation="Two fresh envs differed by more than rounding, given one seed and the same actions, "
-    "and the spec does not declare `nondeterministic`",
+    "in the seeded episode or after a later reset with no seed. The spec does not declare `nondeterministic`",
     needs="run",
     find=_not_reproducible,
 )
@@ -90,7 +105,80 @@ HISTORY_DEPENDENT = EnvRule(
     explanation="A reused env, reset with a seed, differed from a fresh one, "
     "and the spec does not declare `nondeterministic`",
     needs="run",
+    gives_way_to=("not-reproducible", "seed-ignored"),
     find=_history_dependent,
+)
+
+
+def _if_seen(answer: Answer, words: str) -> Iterator[Breach]:
+    if answer.value:
+        yield Breach(words.format(reason=answer.reason))
+
+
+SEED_IGNORED = EnvRule(
+    name="seed-ignored",
+    explanation="The start varies from reset to reset, but not with the seed",
+    needs="run",
+    gives_way_to=("not-reproducible",),
+    find=lambda env, _: _if_seen(
+        Answer() if env.spec.nondeterministic else env.experiments.ignores_seed,
+        "reset ignores its seed: {reason}. Call `super().reset(seed=seed)`, and draw from `self.np_random`.",
+    ),
+)
+SHARED_STATE = EnvRule(
+    name="shared-state",
+    explanation="Two live copies in one process disturb each other, as they would in a vector env",
+    needs="run",
+    gives_way_to=("not-reproducible",),
+    find=lambda env, _: _if_seen(
+        env.experiments.shares_state,
+        "Two copies disturb each other: {reason}. "
+        "Look for state in the class, a module or a default argument, and for draws from a global generator.",
+    ),
+)
+RENDER_CHANGES_STATE = EnvRule(
+    name="render-changes-state",
+    explanation="A run plays otherwise when `render` is called",
+    needs="run",
+    gives_way_to=("not-reproducible",),
+    find=lambda env, _: _if_seen(
+        env.preview.changes_run if env.preview else Answer(),
+        "Rendering changes the run: {reason}. `render` must change no state, and draw nothing from `self.np_random`.",
+    ),
+)
+
+
+def _api_violations(env: Env, _: Project) -> Iterator[Breach]:
+    wrong_types = list(faults(env, "wrong-type", key="type"))
+    yield from wrong_types
+    if env.preview and env.preview.wrong_frame:
+        wanted = "an array of uint8 with the shape (height, width, 3)"
+        yield Breach(f"In rgb_array mode, render gave {env.preview.wrong_frame}, and not {wanted}.", "frame")
+    if (refused := env.experiments.refused) and not wrong_types and not _has_a_closer_name(refused, env):
+        yield Breach(f"Gymnasium's `check_env` refuses it: {as_sentence(refused)}", "check_env")
+
+
+def _has_a_closer_name(refused: str, env: Env) -> bool:
+    """Whether another rule reports the fault that the checker met."""
+    answers, met = env.randomness, {fault.kind for fault in env.reached.faults} if env.reached else set()
+    is_unseeded = (
+        answers.reproducible.value is False or answers.history_dependent.value or env.experiments.shares_state.value
+    )
+    causes = {
+        r"(?i)determinis|random|seed": is_unseeded,
+        r"not within the observation space": "observation-outside" in met,
+        r"share an object": "aliased-output" in met,
+        r"^\w+(Error|Exception)\b": "raises" in met,
+    }
+    return any(holds and re.search(words, refused) for words, holds in causes.items())
+
+
+API_VIOLATION = EnvRule(
+    name="api-violation",
+    explanation="Gymnasium's `check_env` refuses the env, and no other rule names the fault. Or `close` raises, "
+    "an end flag is no boolean, `info` is no dict, or an `rgb_array` frame is no picture of `uint8`",
+    needs="run",
+    find=_api_violations,
 )
 
 

@@ -16,14 +16,19 @@ from envdoc.written.styles.headings import TOPICS, topic_of
 def _undocumented(env: Env, _: Project) -> Iterator[Breach]:
     if env.env_class and not texts(env):  # with no class to look at, nothing is known
         held = "its note holds" if env.notes else "its document holds"
-        note = f"{held} only placeholders" if env.notes or env.documents else "no note covers the id"
+        note = (
+            f"{held} only placeholders, or a draft with its TODO"
+            if env.notes or env.documents
+            else "no note covers the id"
+        )
         yield Breach(f"{env.env_class} has no docstring of its own, and {note}.")
 
 
 UNDOCUMENTED = EnvRule(
     name="undocumented",
     explanation="The env's class has no docstring of its own, and no document or note with text covers the id. "
-    "A subclass that only sets parameters has its parent's. Headings, `TODO` lines and comments are not text",
+    "A subclass that only sets parameters has its parent's. Headings, `TODO` lines and comments are not text, "
+    "and a draft from `envdoc note` counts once its `TODO` is gone",
     find=_undocumented,
 )
 

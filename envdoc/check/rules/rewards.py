@@ -46,6 +46,11 @@ _SIGN = any_case(rf"{_THE_REWARD} (?:is|are) always (?P<stated>{either(*_SIGNS)}
 _OF_AN_EPISODE = any_case(r"\b(total|cumulative|returns?|episod\w+|sum|score|threshold|average|expected|game)\b")
 _A_CASE = any_case(r"\b(if|when|unless|except|until|for (?!each (time ?)?step))\b")
 _ON_TOP = any_case(r"\b(in addition|additional\w*|extra|on top|bonus|plus|added)\b")
+_RETURN = either("(?:episodi?[ce] )?return", "(?:total|cumulative|episodi?[ce]) rewards?")
+_GREATEST_RETURN = any_case(
+    rf"\b(?:max(?:imum|imal)?|highest|greatest|best)(?:{_OBTAINABLE})? {_RETURN}{_OBTAINABLE}?"
+    rf"(?: (?:per|in an|of an|in one) episode)?(?: is| of|:) {_WORKING}(?P<stated>{BOUND})(?! ?[*/×x^+-] ?[\w(])"
+)
 
 # The number of components.
 _DIMENSIONS = any_case(
@@ -65,7 +70,7 @@ MAX_AMOUNTS = 24  # the sums of more would explain anything
 
 
 def _read(markdown: str) -> Iterator[Claim]:
-    for reader in (_read_ranges, _read_components, payments.read):
+    for reader in (_read_ranges, _read_returns, _read_components, payments.read):
         yield from reader(markdown)
 
 
@@ -75,6 +80,14 @@ def _read_ranges(markdown: str) -> Iterator[Claim]:
     for sentence in found:
         if not _OF_AN_EPISODE.search(sentence.text):
             yield from _ranges_in(sentence, hedged=has_extras)
+
+
+def _read_returns(markdown: str) -> Iterator[Claim]:
+    for sentence in sentences(markdown):
+        found = _GREATEST_RETURN.search(sentence.text)
+        if found and sentence.is_plain_fact(*found.span()) and (figure := as_figure(found["stated"])):
+            is_guess = not sentence.says_only(*found.span()) or bool(_A_CASE.search(sentence.text))
+            yield sentence.claim("max-return", "", found["stated"], _up_to("max", figure), is_guess=is_guess)
 
 
 def _read_components(markdown: str) -> Iterator[Claim]:
@@ -127,9 +140,19 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
         return _judge_components(claim, env)
     if not env.reached or not env.reached.reward_min:
         return None
+    if claim.about == "max-return":
+        return _judge_return(claim.value, env, env.reached)
     if isinstance(claim.value, Payment):
         return _judge_payment(claim.value, claim.about, env, env.reached)
     return _judge_range(claim, env, env.reached)
+
+
+def _judge_return(stated: Interval, env: Env, reached: Reached) -> Verdict | None:
+    """No search can show that a return is the greatest, so the claim is never confirmed."""
+    if reached.best_return is None or stated.contains(reached.best_return):
+        return UNCONFIRMED
+    run = reached.run_that_shows("best-return")
+    return Verdict(False, f"an episode returned {wording.number(reached.best_return, 6)}{shown_by(env, run)}")
 
 
 def _judge_components(claim: Claim, env: Env) -> Verdict | None:
@@ -162,10 +185,7 @@ def _judge_payment(payment: Payment, about: str, env: Env, reached: Reached) -> 
     if about != "values" and payment.is_complete:
         explained = set(payment.amounts)
     unexplained = [each for each in paid if not _is_among(each.amount, explained)]
-    unpaid = [
-        amount for amount in payment.amounts if not _is_paid(amount, pool if payment.adds_up else frozenset(), paid)
-    ]
-    unpaid = [amount for amount in unpaid if abs(amount) not in payment.unsigned or -amount in unpaid]
+    unpaid = _unpaid(payment, paid)
     if unexplained and payment.is_complete:
         return _refuted_by(unexplained[0], env)
     if paid and not unpaid:
@@ -178,6 +198,25 @@ def _judge_payment(payment: Payment, about: str, env: Env, reached: Reached) -> 
         if is_like and (not payment.is_computed or float(each.amount).is_integer()):
             return _refuted_by(each, env)
     return None
+
+
+def never_paid(payment: Payment, env: Env) -> list[float]:
+    """The stated amounts that no step was paid, alone or in a sum. A formula may stand for any amount."""
+    component, components = payment.component or (0, 1)
+    if (
+        not env.reached
+        or components != len(env.reached.reward_min)
+        or len(payment.amounts | payment.others) > MAX_AMOUNTS
+    ):
+        return []
+    unpaid = [] if payment.is_computed else _unpaid(payment, _paid(env, env.reached, "values", component))
+    return [amount for amount in unpaid if amount]
+
+
+def _unpaid(payment: Payment, paid: list[_Paid]) -> list[float]:
+    pool = payment.amounts | payment.others if payment.adds_up else frozenset()
+    unpaid = [amount for amount in payment.amounts if not _is_paid(amount, pool, paid)]
+    return [amount for amount in unpaid if abs(amount) not in payment.unsigned or -amount in unpaid]
 
 
 def _is_like(paid: float, stated: float, about: str) -> bool:
@@ -239,7 +278,7 @@ def _refuted_by(paid: _Paid, env: Env) -> Verdict:
 WRONG_REWARD = ClaimRule(
     name="wrong-reward",
     explanation="A reward lies outside a stated range or closed list of values; a value stated for each step or for "
-    "the last one is not what was paid; or a stated number of components is wrong",
+    "the last one is not what was paid; a run beat a stated greatest return; or a stated number of components is wrong",
     needs="run",
     read=_read,
     judge=_judge,
@@ -247,6 +286,7 @@ WRONG_REWARD = ClaimRule(
         "range": "rewards lie in {stated}",
         "min": "the least reward is {stated}",
         "max": "the greatest reward is {stated}",
+        "max-return": "the greatest return is {stated}",
         "sign": "rewards are always {stated}",
         "components": "the reward has {stated} components",
         "values": "the values of the {part} are {stated}",
