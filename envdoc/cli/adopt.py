@@ -65,7 +65,7 @@ def _try_to_lock(flags: dict[str, Any]) -> None:
 @click.argument("ids", nargs=-1)
 @options.sources
 def note(ids: tuple[str, ...], **flags: Any) -> None:
-    """Write a note to start from, for IDS or for each undocumented env."""
+    """Draft a note from what is known, for IDS or for each undocumented env."""
     from envdoc.cli import progress
     from envdoc.cli.output import say
     from envdoc.collect import layout
@@ -76,7 +76,7 @@ def note(ids: tuple[str, ...], **flags: Any) -> None:
     envs = progress.gather(project, only=ids).catalog.envs
     wanted = envs if ids else [env for env in envs if env.env_class and not env.notes and not docstring.texts(env)]
     if wanted:
-        _report(scaffold.write_new(scaffold.note_stubs(wanted, layout.folder_for_new_notes(project))))
+        _report(scaffold.write_new(scaffold.note_drafts(wanted, layout.folder_for_new_notes(project))))
     else:
         say("Every env has a docstring or a note.")
 

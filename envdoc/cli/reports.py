@@ -4,6 +4,7 @@ import dataclasses
 import json
 import shutil
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -14,9 +15,9 @@ from envdoc.errors import EnvdocError, suggest
 from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
-from envdoc.plumbing import wording
-from envdoc.views import brief, diff, runs, spaces, table
-from envdoc.views.cells import Row
+from envdoc.plumbing import escaping, wording
+from envdoc.views import brief, diff, effects, runs, spaces, table
+from envdoc.views.cells import Grid, Row
 from envdoc.views.diff import Line
 from envdoc.views.fit import fit
 
@@ -29,7 +30,7 @@ def print_facts(env: Env, catalog: Catalog, format: str) -> None:
         return
     click.echo(brief.as_text(env, catalog, _width()))
     if env.observation_space and sys.stdout.isatty():
-        output.say("More: --dims, --runs, --section NAME, or --format markdown for the whole page.")
+        output.say("More: --dims, --actions, --arguments, --runs, --section NAME, or --format markdown for all.")
 
 
 def require_section(section: str, format: str) -> None:
@@ -69,7 +70,38 @@ def print_runs(env: Env, format: str) -> None:
         output.print_cells(runs.cells(env, _width()), format)
         output.say(f"Runs of {env.name}. 3*1 is action 1 for three steps; --format json gives every action.")
     if not rows:
-        output.say(f"No run of {env.name} was kept: {_why_no_runs(env)}.")
+        output.say(
+            f"No run of {env.name} was kept: {_why_no_runs(env, otherwise='none could be confirmed by a replay')}."
+        )
+
+
+def print_actions(env: Env, format: str) -> None:
+    _print_effects(effects.action_rows(env), effects.ACTION_KEYS, effects.actions(env), format)
+    if env.experiments.actions:
+        basis = "against the average action" if effects.is_discrete(env) else "per unit"
+        output.say(f"Mean effects on the next observation, {basis}, in {effects.states_tried(env)}.")
+    else:
+        too_many = "its actions are too many, or are not numbers, or the experiment failed"
+        output.say(f"No action of {env.name} was tried: {_why_no_runs(env, otherwise=too_many)}.")
+
+
+def print_arguments(env: Env, format: str) -> None:
+    _print_effects(effects.argument_rows(env), effects.ARGUMENT_KEYS, effects.arguments(env), format)
+    if not env.arguments:
+        output.say(f"{env.name} names no argument.")
+
+
+def _print_effects(rows: list[Row], keys: Sequence[str], table: Grid, format: str) -> None:
+    """The rows for a program, or the page's table for a reader."""
+    if format == "json":
+        output.print_rows(rows, keys, format)
+    elif format == "csv":
+        flat = [
+            {key: json.dumps(value) if isinstance(value, list) else value for key, value in row.items()} for row in rows
+        ]
+        output.print_rows(flat, keys, format)
+    elif table.rows:
+        output.print_cells([table.headings, *table.rows], format)
 
 
 def say_faults(env: Env) -> None:
@@ -109,16 +141,16 @@ def _print_dimensions(rows: list[Row], format: str) -> None:
     output.print_rows(rows, columns, format)
 
 
-def _why_no_runs(env: Env) -> str:
+def _why_no_runs(env: Env, otherwise: str) -> str:
     if env.failure:
         return "it failed"
     if env.held_back:
         return "it was held back"
     if env.depth == "spec":
         return "at --depth spec it is not run"
-    if env.randomness.reproducible.value is False:
+    if not env.randomness.can_replay:
         return "it is not reproducible, so no run could be repeated"
-    return "none could be confirmed by a replay" if env.reached else "its catalog is from before runs were kept"
+    return otherwise if env.reached else "its catalog is from before runs were kept"
 
 
 def _width() -> int:
@@ -150,6 +182,9 @@ def print_lines(lines: list[Line], a: str, b: str, format: str, always_name: boo
         output.print_rows([line.row for line in lines], [], format)
     elif lines:
         output.print_cells(_cells(lines, a, b, always_name), format)
+        sentences = [line.summary for line in lines if line.summary]
+        escaped = escaping.markdown if format == "markdown" else escaping.terminal
+        click.echo("".join(f"\n{escaped(sentence)}" for sentence in sentences), nl=bool(sentences))
     differences = sum(line.differs for line in lines)
     output.say(f"{wording.count(differences, 'difference')}." if differences else "No difference found.")
 

@@ -11,7 +11,7 @@ from envdoc.config import Project
 from envdoc.model.envs import Env, Registration
 from envdoc.plumbing import files
 from envdoc.publish import installation, own_pages
-from envdoc.render import folders, templating
+from envdoc.render import first_draft, folders, templating
 
 WORKFLOWS = ("envdoc.yml", "envdoc-pages.yml")
 READMES = ("readme.md", "readme.markdown", "readme.rst")
@@ -62,13 +62,10 @@ def find_readme(root: Path) -> Path | None:
     return next((present[name] for name in READMES if name in present), None)
 
 
-def note_stubs(envs: list[Env], folder: Path) -> dict[Path, str]:
+def note_drafts(envs: list[Env], folder: Path) -> dict[Path, str]:
     """A note to start from for each env, by path."""
     names = folders.note_names(envs, (file.name for file in folder.glob("*.md")))
-    return {
-        folder / name: templating.project_file("note.md", env=env, quote=json.dumps)
-        for env, name in zip(envs, names, strict=True)
-    }
+    return {folder / name: first_draft.note(env) for env, name in zip(envs, names, strict=True)}
 
 
 def write_new(wanted: dict[Path, str]) -> dict[Path, bool]:

@@ -17,12 +17,11 @@ from envdoc.model.tags import TAGS
 from envdoc.plumbing import escaping
 from envdoc.render import author_text, placement, snippets
 from envdoc.render.relatives import Relatives, short_name
-from envdoc.views import diff, env_facts
-from envdoc.views.cells import Grid, Verbatim, grid
+from envdoc.views import diff, effects, env_facts
 from envdoc.views.fit import env_of
 from envdoc.written import docstring
 
-QUESTIONS = ("reproducible", "history_dependent", "random_start", "random_step")  # under "Randomness"
+QUESTIONS = ("reproducible", "history_dependent", "random_start", "random_step", "can_be_copied")  # under "Randomness"
 MAX_RELATIVES = 40  # or a large family would make its pages grow with its square
 
 
@@ -56,7 +55,7 @@ class EnvPages:
             **self._related(env),
             **_questions(env),
             "undecided_tags": [tag for tag in TAGS if tag in env.tags and env.tags[tag].value is None],
-            "arguments": _arguments(env),
+            "arguments": effects.arguments(env),
             "variants": [(variant, self._findings[variant.key]) for variant in env.variants.values()],
             "datasets": self._datasets[env.key],
             "can_be_made": snippets.can_be_made(env),
@@ -64,7 +63,7 @@ class EnvPages:
             "program": partial(snippets.program, target=target),
             "short_runs": snippets.short_runs(env, target),
             "runs_file": snippets.RUNS_FILE if snippets.has_long_runs(env) else None,
-            "reward_source": _listing(env.code.reward) if env.code.reward else "",
+            "listing": _listing,
         }
 
     def files(self, env: Env) -> dict[str, str]:
@@ -126,38 +125,8 @@ def _questions(env: Env) -> dict[str, Any]:
     return {"answered": answered, "unanswered": unanswered}
 
 
-def _arguments(env: Env) -> Grid:
-    """What the id is made with, and who says so."""
-    rows = []
-    own_first = sorted(env.arguments.items(), key=lambda argument: argument[0] not in env.defaults)
-    for name, value in own_first:
-        default = env.defaults.get(name, env.code.passed_on.get(name))
-        rows.append(
-            {
-                "Argument": Verbatim(name),
-                "Value": Verbatim(value) if value else "required",
-                "From": _set_by(env, name),
-                "Default": Verbatim(default) if default and default != value else None,
-            }
-        )
-    return grid(rows)
-
-
-def _set_by(env: Env, name: str) -> str:
-    if name in env.made_with:
-        return "a note or a flag"
-    if name in env.spec.kwargs:
-        return "the registration"
-    is_factory = (
-        env.env_class and env.spec.entry_point and not env.spec.entry_point.endswith(env.env_class.split(".")[-1])
-    )
-    if name in env.defaults:
-        return "its factory" if is_factory else "its class"
-    return "its class" if is_factory else "a base class"
-
-
 def _listing(code: ResultCode) -> str:
-    """The source lines of the reward with their numbers, under a comment that names each function and its file."""
+    """Source lines with their numbers, under a comment that names each function and its file."""
     parts = []
     for excerpt in code.excerpts:
         written = [(number, line.expandtabs(4).rstrip()) for number, line in excerpt.lines if line.strip()]

@@ -15,7 +15,7 @@ from envdoc.model.tags import TAGS
 from envdoc.plumbing import files, wording
 from envdoc.render import author_text, filters, sanitising
 from envdoc.render.folders import RULES_PAGE
-from envdoc.views import datasets, env_facts, episodes, rewards, runs, spaces
+from envdoc.views import datasets, effects, env_facts, episodes, rewards, runs, spaces
 
 Flavour = Literal["mkdocs", "sphinx", "plain"]  # plain Markdown stands alone, with no site around it
 Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
@@ -47,6 +47,7 @@ GLOBALS: dict[str, object] = {
     "TAGS": TAGS,
     "section": None,  # the one that is shown alone
     "facts": _by_name(env_facts.named, env_facts.stated),
+    "effects": _by_name(effects.actions, effects.chance, effects.clipping, effects.is_discrete, effects.states_tried),
     "episodes": _by_name(
         episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.previewed, episodes.steps_played
     ),

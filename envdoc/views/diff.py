@@ -10,7 +10,7 @@ from envdoc.model.envs import Env
 from envdoc.model.fingerprints import OF_RANDOM_RUNS, differences_by_run, earliest_in_each_part
 from envdoc.model.specification import Specification
 from envdoc.plumbing import wording
-from envdoc.views import comparable, env_facts
+from envdoc.views import comparable, env_facts, replayed
 from envdoc.views.cells import Row
 
 Side = TypeVar("Side", Env, Dataset)
@@ -35,6 +35,7 @@ class Line:
     b: str | None
     differs: bool = True
     words: tuple[str, str] | None = None  # for readers, where `a` and `b` are a bare yes or no
+    summary: str | None = None  # a sentence, where `a` and `b` are sums that say little by themselves
 
     @property
     def sides(self) -> tuple[str, str]:
@@ -51,7 +52,7 @@ class Line:
     @property
     def row(self) -> Row:
         """The line, as a program gets it."""
-        return {name: value for name, value in asdict(self).items() if name != "words"}
+        return {name: value for name, value in asdict(self).items() if name != "words" and (value or name != "summary")}
 
 
 def _changed(subject: str, a: dict[str, str], b: dict[str, str]) -> list[Line]:
@@ -71,8 +72,8 @@ def envs(a: Env, b: Env) -> list[Line]:
         *_of_facts(subject, MEASURED if a.depth == b.depth == "full" else (), a, b),
     ]
     lines.sort(key=lambda line: line.a is None)  # what is new comes last
-    if spaces[0] == spaces[1]:  # or the runs differ anyway
-        lines += _of_random_runs(subject, a, b)
+    if _of_action(spaces[0]) == _of_action(spaces[1]):  # or the runs took other actions
+        lines += _of_random_runs(subject, a, b, has_same_observations=spaces[0] == spaces[1])
     return lines
 
 
@@ -95,12 +96,20 @@ def _settings(env: Env, arguments: Container[str]) -> dict[str, str]:
     return {f"argument {name}" if name in arguments else name: value for name, value in settings.items()}
 
 
-def _of_random_runs(subject: str, a: Env, b: Env) -> Iterator[Line]:
+def _of_action(spaces: dict[str, str]) -> dict[str, str]:
+    return {name: text for name, text in spaces.items() if name.startswith("action")}
+
+
+def _of_random_runs(subject: str, a: Env, b: Env, has_same_observations: bool) -> Iterator[Line]:
     """The earliest difference in each of dynamics, reward and endings, as far as both sides ran."""
-    for run, found in earliest_in_each_part(differences_by_run(a.fingerprints, b.fingerprints, OF_RANDOM_RUNS)):
+    earliest = earliest_in_each_part(differences_by_run(a.fingerprints, b.fingerprints, OF_RANDOM_RUNS))
+    earliest = [(run, found) for run, found in earliest if has_same_observations or found.part != "observation"]
+    has_same_dynamics = all(found.part != "observation" for _, found in earliest)
+    for run, found in earliest:
         name, noun = _PARTS[found.part]
         where = f"{noun} at step {found.step} of seed {run.seed}"
-        yield Line(subject, f"{name} ({where})", f"{found.was:g}", f"{found.now:g}")
+        summary = replayed.sentence(a, b, run, found, has_same_dynamics)
+        yield Line(subject, f"{name} ({where})", f"{found.was:g}", f"{found.now:g}", summary=summary)
 
 
 def datasets(a: Dataset, b: Dataset) -> list[Line]:

@@ -289,6 +289,9 @@ ENV_FACTS: dict[str, Fact[Env]] = ENV_COLUMNS | by_key(
     Fact("no_preview", "Why there is no preview", "What went wrong in rendering", "text",
          lambda env: env.preview and env.preview.problem),
 
+    Fact("can_be_copied", "Deep copy", "`copy.deepcopy` within an episode gives an env that goes on as the original",
+         "yes-no", lambda env: env.experiments.can_be_copied, replies=Replies(not_seen="no"),
+         page_heading="copy.deepcopy saves its state"),
     Fact("rounding", "Rounding", "The largest difference between replays, where all were mere rounding", "number",
          lambda env: env.rounding,
          words=lambda env: f"replays differ by up to {wording.number(env.rounding, 2)}" if env.rounding else None),

@@ -5,7 +5,7 @@ from envdoc.model.envs import CONTACTS, Env, HeldBack
 from envdoc.model.runs import Ending
 from envdoc.plumbing import wording
 from envdoc.views import runs
-from envdoc.views.cells import Grid, grid
+from envdoc.views.cells import Grid, Verbatim, grid
 
 
 def steps_played(env: Env) -> str:
@@ -52,9 +52,9 @@ def time_limit(env: Env) -> str | None:
 
 
 def limit_is_untested(env: Env) -> bool:
-    """Whether the limit is only an attribute's value. The env's own test of it may be off by a step or two."""
+    """Whether the limit was only read in the env. Its own test of it may be off by a step or two."""
     lengths = [ending.most_steps for ending in env.reached.endings] if env.reached else []
-    is_attribute = env.limit and env.limit.source.startswith("unwrapped.")
+    is_attribute = env.limit and (env.limit.source.startswith("unwrapped.") or env.limit.is_deadline)
     return bool(env.limit and is_attribute and max(lengths, default=0) < (env.limit.shortest or env.limit.steps))
 
 
@@ -78,16 +78,45 @@ def can_terminate(env: Env) -> bool:
 
 
 def endings(env: Env, cites_runs: bool) -> Grid:
-    """Each kind of ending that was seen."""
+    """Each kind of ending that was seen, with the conditions in the code that held."""
     return grid(
         {
             "Ending seen": _how_it_ended(ending),
+            "Because": Verbatim(" or ".join(ending.causes)) or ("the time limit" if _is_timed(ending, env) else None),
             "True in info": ", ".join(ending.info_flags),
             "Last reward": "; ".join(map(wording.interval, ending.reward_min, ending.reward_max)),
             "Fewest steps found": f"{ending.fewest_steps:,}",
             "Shown by run": runs.cited(ending.run) if cites_runs else None,
         }
-        for ending in (env.reached.endings if env.reached else [])
+        for ending in _by_cause(env.reached.endings if env.reached else [])
+    )
+
+
+def _by_cause(kinds: list[Ending]) -> list[Ending]:
+    """The kinds, with those joined that share a cause and differ only in the sign of their reward."""
+    joined: list[Ending] = []
+    for kind in kinds:
+        last = joined[-1] if joined and _flags(joined[-1]) == _flags(kind) else None
+        if not last or set(last.causes).isdisjoint(kind.causes):
+            joined.append(kind)
+            continue
+        update = {
+            "causes": list(dict.fromkeys(last.causes + kind.causes)),
+            "reward_min": list(map(min, last.reward_min, kind.reward_min)),
+            "reward_max": list(map(max, last.reward_max, kind.reward_max)),
+        }
+        joined[-1] = min(last, kind, key=lambda ending: ending.fewest_steps).model_copy(update=update)
+    return joined
+
+
+def _flags(ending: Ending) -> object:
+    return ending.terminated, ending.truncated, ending.info_flags
+
+
+def _is_timed(ending: Ending, env: Env) -> bool:
+    limit = env.limit
+    return bool(
+        limit and ending.fewest_steps >= (limit.shortest or limit.steps) and (limit.terminates or not ending.terminated)
     )
 
 
