@@ -78,8 +78,7 @@ def print_runs(env: Env, format: str) -> None:
 def print_actions(env: Env, format: str) -> None:
     _print_effects(effects.action_rows(env), effects.ACTION_KEYS, effects.actions(env), format)
     if env.experiments.actions:
-        basis = "against the average action" if effects.is_discrete(env) else "per unit"
-        output.say(f"Mean effects on the next observation, {basis}, in {effects.states_tried(env)}.")
+        output.say(effects.how_actions_were_tried(env))
     else:
         too_many = "its actions are too many, or are not numbers, or the experiment failed"
         output.say(f"No action of {env.name} was tried: {_why_no_runs(env, otherwise=too_many)}.")

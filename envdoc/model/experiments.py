@@ -27,6 +27,7 @@ class Move(Record):
 
     dimension: Dimension
     change: Number | None = None  # the mean for an action, the standard deviation for chance; a picture has none
+    states: int | None = None  # in how many it moved, if not in all
     either_way: bool = False  # it moved up in one state and down in another, so the mean says little
     usual: int | None = None  # of a whole number: what most steps that changed it added to it
 

@@ -47,7 +47,9 @@ GLOBALS: dict[str, object] = {
     "TAGS": TAGS,
     "section": None,  # the one that is shown alone
     "facts": _by_name(env_facts.named, env_facts.stated),
-    "effects": _by_name(effects.actions, effects.chance, effects.clipping, effects.is_discrete, effects.states_tried),
+    "effects": _by_name(
+        effects.actions, effects.chance, effects.clipping, effects.is_discrete, effects.how_actions_were_tried
+    ),
     "episodes": _by_name(
         episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.previewed, episodes.steps_played
     ),

@@ -30,8 +30,8 @@ def dimension_name(env: Env, dimension: Dimension) -> str:
     is_single = feature and (dimension.row is not None or feature.size == 1)
     label = feature.labels.get(dimension.row or 0) if feature and is_single else None
     place = str(dimension).removeprefix("observation.")
-    if not label or label.source == MATCH:
-        return place
+    if not label or label.source == MATCH or (dimension.row is None and place != "observation"):
+        return "the observation" if place == "observation" else place
     return f"{wording.shorten(label.name, MAX_NAME)} {place.removeprefix('observation')}".strip()
 
 
@@ -66,8 +66,16 @@ def actions(env: Env) -> Grid:
     return grid(rows)
 
 
-def states_tried(env: Env) -> str:
-    return wording.count(max((effect.states for effect in env.experiments.actions), default=0), "state")
+def how_actions_were_tried(env: Env) -> str:
+    found = env.experiments.actions
+    states = wording.count(max(effect.states for effect in found), "state")
+    if is_discrete(env):
+        tried, basis = f"Each action was tried from the same {states}.", "against the average action"
+    else:
+        tried, basis = f"Each dimension was set to both ends of its range, in {states}.", "per unit"
+    has_amounts = any(move.change is not None and not move.usual for effect in found for move in effect.moves)
+    amounts = f" An amount is its mean effect on the next observation, {basis}." if has_amounts else ""
+    return f"{tried}{amounts} An action may do more in other states."
 
 
 def _of_action(env: Env, effect: ActionEffect) -> str:
@@ -83,9 +91,17 @@ def _of_action(env: Env, effect: ActionEffect) -> str:
 def _moves(env: Env, effect: Effect, is_signed: bool) -> str:
     strongest = max((abs(move.change or 0) for move in effect.moves), default=0)
     notable = [move for move in effect.moves if move.usual or not 0 < abs(move.change or 0) < WEAK * strongest]
-    shown = [f"{dimension_name(env, move.dimension)}{_amount(move, is_signed)}" for move in notable[:MAX_MOVES]]
+    shown = [
+        f"{dimension_name(env, move.dimension)}{_amount(move, is_signed)}{_how_often(move, effect)}"
+        for move in notable[:MAX_MOVES]
+    ]
     rest = len(effect.moves) + effect.further_moves - len(shown)
     return "; ".join(shown) + (f"; {rest:,} more" if rest else "")
+
+
+def _how_often(move: Move, effect: Effect) -> str:
+    """For what has no amount, this tells an action that needs its moment from one that always acts."""
+    return f", in {move.states} of {effect.states} states" if move.states and move.change is None else ""
 
 
 def _amount(move: Move, is_signed: bool) -> str:

@@ -11,6 +11,7 @@ from envdoc.check.rules.rewards import never_paid
 from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect, Dimension
+from envdoc.model.features import Feature
 from envdoc.plumbing import wording
 from envdoc.views import effects, episodes
 from envdoc.written.docstring import section_at, texts
@@ -21,7 +22,10 @@ _WAITS = any_case(
     r"no[- _]?op|\bnop\b|nothing|unused|not used|no[- _](effect|action|move|change)|ignored|reserved",
     r"\b(don't|do not)\b|same as|equivalent|identical",
 )
-_IS_MEANT_TO_STAY = any_case(r"constant|fixed|always|static|unused|padding|reserved|bias|goal|target|mask")
+_SOME_WAIT = any_case(r"(?=.*\baction).*\b(some|others?|remaining|extra)\b.{0,60}(no[- _]?op|no effect|unused|nothing)")
+_IS_MEANT_TO_STAY = any_case(
+    r"constant|fixed|always|static|unused|padding|reserved|bias|goal|target|mask", r"\bonly (when|if|at|on)\b"
+)
 
 
 def _advice(name: str, explanation: str, find: Callable[[Env], Iterable[Breach]], *gives_way_to: str) -> EnvRule:
@@ -36,11 +40,11 @@ def _advice(name: str, explanation: str, find: Callable[[Env], Iterable[Breach]]
     )
 
 
-def _lines(env: Env, topic: str) -> Iterator[str]:
-    """The lines of the env's docs on a topic."""
+def _lines(env: Env, topic: str | None = None) -> Iterator[str]:
+    """The lines of the env's docs, or those on a topic."""
     for text in texts(env):
         lines = enumerate(text.markdown.split("\n"))
-        yield from (line for number, line in lines if section_at(text.markdown, number).topic == topic)
+        yield from (line for number, line in lines if not topic or section_at(text.markdown, number).topic == topic)
 
 
 def _is_said(words: re.Pattern[str], env: Env, topic: str, index: int, names: Iterable[str | None]) -> bool:
@@ -75,7 +79,8 @@ UNUSED_ARGUMENT = EnvRule(
 
 def _dead_actions(env: Env) -> Iterator[Breach]:
     found = env.experiments
-    tried = [] if found.shares_actions or env.cut_short else [one for one in found.actions if one.states >= MIN_STATES]
+    is_known = found.shares_actions or any(_SOME_WAIT.match(line) for line in _lines(env))
+    tried = [] if is_known or env.cut_short else [one for one in found.actions if one.states >= MIN_STATES]
     by_index, reported = {effect.index: effect for effect in tried}, set[int]()
     for effect in tried:
         alike = [by_index[index] for index in effect.same_as if index in by_index]
@@ -120,12 +125,17 @@ def _constant_observations(env: Env) -> Iterator[Breach]:
             if low != high and not _is_said(_IS_MEANT_TO_STAY, env, "observation", row, names):
                 rows.append(row)
         # More are a map, a one-hot code or padding, of which play reaches only some.
-        for row in rows if len(rows) <= max(1, feature.rows / 3) else []:
-            place = Dimension(feature=feature.key, row=row if feature.shape else None)
-            name = f"{place} ({feature.labels[row].name})" if row in feature.labels else place
-            value = wording.number(feature.stats.min[row]) if feature.stats else "the same"
-            advice = "Update it in `step`, remove it, or say in the docs that it is constant."
-            yield Breach(f"{name} was {value} all through {episodes.steps_played(env)}. {advice}", str(place))
+        if 0 < len(rows) <= max(1, feature.rows / 3):
+            stayed = wording.listed([_constant_value(feature, row) for row in rows])
+            advice = "Update such a dimension in `step`, remove it, or say in the docs that it is constant."
+            key = f"{feature.key}[{wording.spans(rows, to='-')}]"
+            yield Breach(f"{stayed} all through {episodes.steps_played(env)}. {advice}", key)
+
+
+def _constant_value(feature: Feature, row: int) -> str:
+    place = Dimension(feature=feature.key, row=row if feature.shape else None)
+    name = f"{place} ({feature.labels[row].name})" if row in feature.labels else place
+    return f"{name} was {wording.number(feature.stats.min[row]) if feature.stats else 'the same'}"
 
 
 CONSTANT_OBSERVATION = _advice(

@@ -27,7 +27,8 @@ from envdoc.study.values import digest
 STEPS = 900
 STATES = 12  # more are tried only while some action still looks idle, or like another
 STRIDE = 5
-STANDS_OUT = 0.05  # of the spread over all actions, from the median one
+# How far an action must lie from the median one, as a share of the spread over all: always on one side, or on both.
+STANDS_OUT, STANDS_OUT_EITHER_WAY = 0.05, 0.25
 Tried = list[Outcome | None]  # in one state; None for an action that was not legal there, or raised
 
 
@@ -88,10 +89,12 @@ class _Values(_Table):
                 everyone = np.array([one.numbers for one in (own, *others)])
                 amounts.append((own.numbers - everyone).mean(0))
                 steps.append(own.numbers - fork.before.numbers)
-                apart.append(np.abs(own.numbers - np.median(everyone, 0)))
+                apart.append(own.numbers - np.median(everyone, 0))
                 spreads.append(np.ptp(everyone, 0))
             # Next to one that pushes, every other action is below the average. It has not moved anything for that.
-            stands_out = ~self._forks.has_amount | (np.sum(apart, 0) > STANDS_OUT * np.sum(spreads, 0))
+            distance = np.abs(apart).sum(0)
+            needed = np.where(np.isclose(distance, np.abs(np.sum(apart, 0))), STANDS_OUT, STANDS_OUT_EITHER_WAY)
+            stands_out = ~self._forks.has_amount | (distance > needed * np.sum(spreads, 0))
             moved = [stands_out & (step != 0) & (spread != 0) for step, spread in zip(steps, spreads, strict=True)]
             yield ActionEffect(
                 feature="action",

@@ -15,6 +15,8 @@ from envdoc.study.watchers.endings import EndingKind
 
 STEPS = 900  # beyond one run for each kind
 MAX_RUNS = 12
+FEW_RUNS = 4  # with fewer, random episodes are added
+RANDOM_SEED = 7000
 MAX_CAUSES = 4
 
 
@@ -23,7 +25,7 @@ def named(subject: Subject, runs: Runs) -> list[Ending]:
     causes: dict[EndingKind, dict[str, None]] = defaultdict(dict)
     reader_of = functools.cache(lambda flag: attempt(Conditions, subject.env, flag))
     out_of_time = runs.timer("causes")
-    for trajectory in _endings(subject, runs.affordable(STEPS)):
+    for trajectory in _endings(subject, runs):
         if causes and out_of_time():
             break
         runs.reuse(subject)
@@ -46,16 +48,23 @@ def named(subject: Subject, runs: Runs) -> list[Ending]:
     ]
 
 
-def _endings(subject: Subject, steps: int) -> Iterator[Trajectory]:
+def _endings(subject: Subject, runs: Runs) -> Iterator[Trajectory]:
     """The shortest run to each kind of ending, then others that ended. Those to a far corner often end otherwise."""
-    best_runs, limit = subject.best_runs, subject.draft.limit
+    best_runs, limit, steps = subject.best_runs, subject.draft.limit, runs.affordable(STEPS)
     moments = {aim: best_runs.best(aim) for aim in best_runs.aims()}
     found: dict[Trajectory, bool] = {}  # whether it stands for a kind
     for aim, moment in moments.items():
         if moment and (last := moment.trajectory) and (last.terminated or last.truncated):
             is_timed = not last.terminated and limit and last.age >= (limit.shortest or limit.steps)
-            if not is_timed and not subject.adapter.costly_seeding:
+            if not is_timed:
                 found[last] = found.get(last, False) or isinstance(aim.detail, EndingKind)
     for trajectory in sorted(found, key=lambda one: (not found[one], one.age))[:MAX_RUNS]:
         if found[trajectory] or (steps := steps - trajectory.age) >= 0:
             yield trajectory
+    for seed in range(RANDOM_SEED, RANDOM_SEED + MAX_RUNS) if 0 < len(found) < FEW_RUNS else []:
+        runs.reuse(subject)
+        *_, event = subject.episode(seed, max(steps, 0) // 2, subject.random_policy(seed))
+        if not event.terminated:
+            return
+        steps -= 2 * event.age
+        yield event.trajectory

@@ -103,13 +103,15 @@ class Forks:
             return {}
         table = np.nan_to_num(np.array(amounts), posinf=0, neginf=0) * self.has_amount
         mean, size = table.mean(0), np.abs(table).mean(0)
-        counts = np.any(moved, 0) & (~self.has_amount | (size > NOISE * size.max(initial=0)))
+        states = np.sum(moved, 0)
+        counts = (states > 0) & (~self.has_amount | (size > NOISE * size.max(initial=0)))
         noise = size / 20
         either_way = (table.max(0) > noise) & (table.min(0) < -noise)
         found = [
             Move(
                 dimension=self.dimensions[at],
                 change=float(f"{mean[at]:.3g}") if self.has_amount[at] else None,
+                states=int(states[at]) if states[at] < len(moved) else None,
                 either_way=bool(either_way[at]),
                 usual=_usual([step[at] for step in steps]) if self._is_whole[at] else None,
             )

@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import gymnasium as gym
+
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.source import formulas, slicing, syntax
 from envdoc.study.source.conditions import COMPARISONS, bare, sides
@@ -18,7 +20,7 @@ MAX_STEPS = 200_000
 
 class Deadline(NamedTuple):
     steps: int
-    counter: str  # the attribute's name
+    counter: str  # such as `unwrapped.age`, or `Game.age` for another object's
     sets_terminated: bool
 
 
@@ -28,12 +30,21 @@ def find(env: AnyEnv) -> Deadline | None:
         Deadline(*due, flag is slicing.TERMINATED)
         for flag in (slicing.TERMINATED, slicing.TRUNCATED)
         for function, statements in slicing.CodeSlice(env, flag).statements.items()
-        if function.this is env.unwrapped
+        if not isinstance(function.this, gym.Wrapper)
         for statement in statements
         for test in _tests(function, statement, flag)
-        if (due := _due(function, test))
+        if (due := _due(function, test, env.unwrapped))
     ]
     return min(found, key=lambda one: (one.steps, not one.sets_terminated, one.counter), default=None)
+
+
+def _runs_once(function: Function) -> bool:
+    """Whether every step calls it, and not in a loop."""
+    return all(
+        site.statement in site.function.node.body
+        and not any(isinstance(node, ast.While | ast.comprehension) for node in ast.walk(site.statement))
+        for site in function.callers
+    )
 
 
 def _tests(function: Function, statement: ast.stmt, flag: slicing.Result) -> Iterator[ast.Compare]:
@@ -63,7 +74,7 @@ def _alternatives(expression: ast.expr) -> Iterator[ast.Compare]:
             yield from (test for part in joined[1] for test in _alternatives(part))
 
 
-def _due(function: Function, test: ast.Compare) -> tuple[int, str] | None:
+def _due(function: Function, test: ast.Compare, env: AnyEnv) -> tuple[int, str] | None:
     """The first step on which the test holds, if it holds a counter against a setting."""
     holds, both = COMPARISONS[type(test.ops[0])], (test.left, test.comparators[0])
     for counter, limit in (both, both[::-1]):
@@ -71,22 +82,23 @@ def _due(function: Function, test: ast.Compare) -> tuple[int, str] | None:
         if not is_attribute or (bound := _setting(function, limit)) is None:
             continue
         name = getattr(counter, "attr", "")
-        for step, count in enumerate(itertools.islice(_counts(function, name, test), MAX_STEPS), 1):
+        for step, count in enumerate(itertools.islice(_counts(function, name, test, env), MAX_STEPS), 1):
             if holds(count, bound) if counter is test.left else holds(bound, count):
-                return (step, name) if step > 1 else None
+                owner = "unwrapped" if function.this is env else type(function.this).__name__
+                return (step, f"{owner}.{name}") if step > 1 else None
     return None
 
 
-def _counts(function: Function, name: str, test: ast.Compare) -> Iterator[float]:
+def _counts(function: Function, name: str, test: ast.Compare, env: AnyEnv) -> Iterator[float]:
     """What the test sees on each step, if a reset sets the attribute and every step adds the same to it."""
-    attributes = Attributes(function.this)
+    attributes = Attributes(function.this, env)
     match attributes.written_in("reset", f".{name}"), attributes.written_in("step", f".{name}"):
         case [(resetter, start)], [(stepper, write)] if write.statement in stepper.node.body and not start.out_of[1:]:
             given = start.value
             if start.out_of and isinstance(given, ast.Tuple) and isinstance(start.out_of[0], int):
                 given = given.elts[start.out_of[0]]
             first, added = _setting(resetter, given), _increment(stepper, write.statement, name)
-            if first is not None and added:
+            if first is not None and added and _runs_once(stepper):
                 counts = itertools.accumulate(itertools.repeat(added), initial=first)
                 is_tested_first = stepper.node is function.node and test.lineno < write.statement.lineno
                 yield from itertools.islice(counts, 0 if is_tested_first else 1, None)

@@ -62,15 +62,15 @@ def is_added_by_make(function: Function) -> bool:
     return function.node.name in METHODS and type(function.this) in ADDED_BY_MAKE
 
 
-def code_run_by(layer: Any, method: Method) -> list[Function]:
-    """One layer's `step` or `reset`, with the methods of that layer and the plain functions that it calls.
+def code_run_by(layer: Any, method: Method, part: Any = UNKNOWN) -> list[Function]:
+    """One layer's `step` or `reset`, with the plain functions that it calls, and the methods of it and of a `part`.
 
     A `reset` that a step calls is left out, since it belongs to the next episode.
     """
     start, own = functions.read(live.member(layer, method)), packages(layer)
 
     def follows(function: Function) -> bool:
-        is_helper = function.this is layer or function.this is UNKNOWN
+        is_helper = any(function.this is holder for holder in (layer, part, UNKNOWN))
         is_next_episode = method == "step" and function.node.name == "reset"
         return is_helper and not is_next_episode and functions.is_own(function, own)
 

@@ -21,8 +21,9 @@ _CONFIG_LIKE = re.compile(r"config|cfg|settings")
 class Attributes:
     """The attributes of one env, wrapper or helper object, and the code that writes them."""
 
-    def __init__(self, holder: Any) -> None:
-        self._holder = holder
+    def __init__(self, holder: Any, env: Any = None) -> None:
+        """`env` is the one whose `step` and `reset` call on a helper object."""
+        self._holder, self._env = holder, holder if env is None else env
         self._code: dict[Method, list[Function]] = {}
 
     def is_state(self, function: Function, variable: str) -> bool:
@@ -67,9 +68,9 @@ class Attributes:
         return [(function, write) for function in code for write in _written_from_outside(function, variable)]
 
     def _run_by(self, method: Method) -> list[Function]:
-        """The object's own methods among those that its `step` or `reset` runs. A helper object has neither."""
+        """The object's own methods among those that its `step` or `reset` runs, or its env's."""
         if method not in self._code:
-            code = stack.code_run_by(self._holder, method) if hasattr(type(self._holder), "unwrapped") else []
+            code = stack.code_run_by(self._env, method, self._holder) if hasattr(type(self._env), "unwrapped") else []
             self._code[method] = [function for function in code if function.this is self._holder]
         return self._code[method]
 

@@ -104,6 +104,7 @@ def _confirmed(seen: dict[int, Seen]) -> dict[int, str]:
 
     A dimension that varied and equalled its formula proves its own name. A constant one equals many things, and some
     formulas can't be worked out. Those rest on their position, so they need a proven neighbour and no refuted one.
+    Where a native simulator gives every number, none can be proven. Then the code must spell most of them out.
     """
     names, proven, refuted = {}, set(), set()
     for index, steps in seen.items():
@@ -115,6 +116,7 @@ def _confirmed(seen: dict[int, Seen]) -> dict[int, str]:
         elif len({number for row, number in steps if row.value is not None}) > 1:
             proven.add(index)
     are_all_checked = all(row.value is not None for index in names for row, _ in seen[index])
-    holds_by_position = not refuted and (proven or are_all_checked)
+    is_native = all(row.value is None for steps in seen.values() for row, _ in steps)
+    holds_by_position = not refuted and (proven or are_all_checked or (is_native and len(names) > len(seen) / 2))
     uses = Counter(names.values())
     return {index: name for index, name in names.items() if uses[name] == 1 and (holds_by_position or index in proven)}

@@ -101,7 +101,7 @@ class LimitWatch(Watcher):
 
     def _of_deadline(self, deadline: deadlines.Deadline | None, other: Limit | None) -> Limit | None:
         """The limit that the code keeps, if it comes before the other and no episode went past it."""
-        source = deadline and f"its own count of steps, unwrapped.{deadline.counter}"
+        source = deadline and f"its own count of steps, {deadline.counter}"
         stated = deadline and Limit(steps=deadline.steps, origin="declared", source=str(source), is_deadline=True)
         limit = _in_agent_steps(stated, self.subject.env, self._repeats)
         if not limit or self._longest > limit.steps or (other and (other.shortest or other.steps) <= limit.steps):
