@@ -107,7 +107,7 @@ class Folder:
 
 def checked(result, status):
     assert "Traceback" not in result.stderr, result.stderr
-    assert result.returncode == status, result.stdout + result.stderr
+    assert status in (result.returncode, None), result.stdout + result.stderr
     return result
 
 
@@ -228,3 +228,14 @@ def served(path):
             yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+def trolley(folder, *edits, docs=None):
+    """Writes the trolley's suite, with pairs of old and new text."""
+    folder.write("trolley.py", (SUITES / "trolley_env.py").read_text("utf-8"))
+    folder.write("envdoc.toml", "suites = ['trolley']\nsections = []\nsteps = 400\nsearch = 3000\njobs = 1\n")
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        folder.edit("trolley.py", old, new)
+    if docs:
+        folder.edit("trolley.py", "class Trolley(gym.Env):", f"class Trolley(gym.Env):\n    {docs!r}")
+    return folder

@@ -12,7 +12,6 @@ from page_records import catalog_of
 from envdoc.check.rules import FAMILIES
 from envdoc.config import DatasetSource
 from envdoc.datasets import reader
-from envdoc.model.findings import Finding
 
 
 def read_all(folder, *paths):
@@ -34,7 +33,7 @@ def findings(dataset, catalog=None):
     breaches = (
         (rule, breach) for rule in FAMILIES["Datasets"] for breach in rule.find(dataset, catalog or catalog_of())
     )
-    return [Finding(rule=rule.name, subject=dataset.name, **breach._asdict()) for rule, breach in breaches]
+    return [rule.finding(breach, dataset.name, None, None) for rule, breach in breaches]
 
 
 def listing(*lengths):

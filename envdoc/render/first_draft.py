@@ -13,6 +13,7 @@ from envdoc.views.cells import Grid, grid
 from envdoc.written.docstring import DRAFT
 
 MAX_ROWS = 64
+MAX_LISTED_REWARDS = 6
 Block = str | Grid  # of Markdown
 
 
@@ -65,7 +66,13 @@ def _rewards(env: Env) -> Iterator[Block]:
         yield f"The reward has {len(known.ends)} components."
     if formula := rewards.weighted_sum(env):
         yield f"In every measured step, {_code(formula)}."
-    if ends := rewards.span(known.ends):
+    if env.reached and len(known.ends) == 1 and 0 < len(env.reached.values) <= MAX_LISTED_REWARDS:
+        yield "The measured runs were paid these rewards:"
+        yield "\n".join(
+            f"- {wording.number(seen.value[0], 7)} when the episode {rewards.what_followed(seen)}"
+            for seen in env.reached.values
+        )
+    elif ends := rewards.span(known.ends):
         opening = "In every measured run, rewards" if known.basis == "reached" else "Rewards"
         yield f"{opening} lie in [{', '.join(_around(*ends))}]."
 

@@ -83,9 +83,7 @@ def _of_action(env: Env, effect: ActionEffect) -> str:
         return "not tried: it was never legal"
     if effect.is_idle:
         return "nothing"
-    return _moves(env, effect, is_signed=True) or (
-        "nothing more than the others" if is_discrete(env) else "nothing at once"
-    )
+    return _moves(env, effect, is_signed=True) or ("nothing that stands out" if is_discrete(env) else "nothing at once")
 
 
 def _moves(env: Env, effect: Effect, is_signed: bool) -> str:

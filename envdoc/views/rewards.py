@@ -9,6 +9,7 @@ from envdoc.model.base import Number
 from envdoc.model.behaviour import Sample
 from envdoc.model.envs import Env
 from envdoc.model.features import Stats
+from envdoc.model.runs import RewardValue
 from envdoc.plumbing import wording
 from envdoc.views import runs
 from envdoc.views.cells import Grid, Verbatim, grid
@@ -137,18 +138,20 @@ def _key(sample: Sample | None, row: int) -> str | None:
 
 def values(env: Env, cites_runs: bool) -> Grid:
     """Each of an env's few rewards, and whether it came with an ending."""
-    rows = []
-    for seen in env.reached.values if env.reached else []:
-        kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
-        then = " or ".join(kind for kind, happened in kinds.items() if happened)
-        rows.append(
-            {
-                "Reward seen": runs.reward_text(seen.value),
-                "Then the episode": then,
-                "Shown by run": runs.cited(seen.run) if cites_runs else None,
-            }
-        )
-    return grid(rows)
+    return grid(
+        {
+            "Reward seen": runs.reward_text(seen.value),
+            "Then the episode": what_followed(seen),
+            "Shown by run": runs.cited(seen.run) if cites_runs else None,
+        }
+        for seen in (env.reached.values if env.reached else [])
+    )
+
+
+def what_followed(seen: RewardValue) -> str:
+    """Completes "the episode"."""
+    kinds = {"goes on": seen.ongoing, "terminates": seen.terminated, "is truncated": seen.truncated}
+    return " or ".join(kind for kind, happened in kinds.items() if happened)
 
 
 def statistics(sample: Sample) -> Grid:

@@ -234,7 +234,9 @@ def test_a_fault_is_reported_once_for_a_variant_too(kind, rule, key):
 
 @pytest.mark.parametrize(("broken", "rules"), [(True, ["cannot-render"]), (False, [])])
 def test_only_the_envs_own_failure_to_render_counts(broken, rules):
-    env = OVEN.model_copy(update={"preview": Preview(problem="It raised.", broken=broken)})
+    env = OVEN.model_copy(
+        update={"preview": Preview(problem="It raised.", broken=broken), "render_modes": ["rgb_array"]}
+    )
     assert [found.rule for found in findings(env)] == rules
 
 

@@ -174,10 +174,11 @@ def test_a_number_of_the_process_or_that_the_config_names_is_not_locked(played_t
     played_tank.edit(
         "tank.py",
         "    def step(",
-        "    def step(self, action):\n        return *self.move(action)[:4], INFO\n\n    def move(",
+        "    def step(self, action):\n        return *self.move(action)[:4], new_info()\n\n    def move(",
     )
     played_tank.write(
-        "tank.py", played_tank.read("tank.py") + "INFO = {'session': SESSION, 'rows': {__file__: 1}, 'node': 1}"
+        "tank.py",
+        played_tank.read("tank.py") + "def new_info(): return {'session': SESSION, 'rows': {__file__: 1}, 'node': 1}",
     )
     played_tank.write("envdoc.toml", played_tank.read("envdoc.toml") + 'unlocked_info = ["no*"]')
     assert "unguarded in info, as they may not repeat: 'node', 'session'." in played_tank.run("lock").stderr

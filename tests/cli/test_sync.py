@@ -173,7 +173,7 @@ def test_an_env_that_never_worked_does_not_stop_a_sync(unsynced):
 
 def test_flags_that_measure_less_keep_the_regions(synced):
     assert kept_by(synced, "--include", "doc/Tank-v0") == {"all", "pivot", "page", "limits"}
-    assert kept_by(synced, "--depth", "spec") == {"all"}
+    assert kept_by(synced, "--depth", "spec") == {"all", "page", "tank"}
     assert kept_by(synced, "--suite", "gymnasium", "--include", "CartPole-v1", "--depth", "spec") == set(REGIONS)
 
 

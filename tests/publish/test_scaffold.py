@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 import yaml
-from helpers import TANK, Folder
+from helpers import TANK, Folder, trolley
 
 from envdoc import config
 from envdoc.model.envs import Registration
@@ -107,4 +107,15 @@ def test_a_note_of_placeholders_is_still_undocumented(folder):
     folder.run("note")
     assert folder.findings() == [("undocumented", "walk/Leaks-v0")]
     folder.edit("site/notes/walk-Leaks-v0.md", "TODO:", "Words on")
+    assert folder.findings(status=0) == [("missing-section", "walk/Leaks-v0")]  # with no run, no reward is known
+
+
+def test_a_draft_has_one_todo_and_the_gate_keeps_the_rest_true(folder):
+    trolley(folder).run("note")
+    draft = folder.read("site/notes/Trolley-v0.md")
+    assert draft.count("TODO") == 1 and "| 2 | AHEAD |" in draft and "`arrived`" in draft
+    folder.edit("site/notes/Trolley-v0.md", "TODO:", "Words on")
     assert folder.findings(status=0) == []
+    for old, new in [("prize: float = 5.0", "prize: float = 6.0"), (">= 30", ">= 31"), ("integers(3)", "integers(4)")]:
+        folder.edit("trolley.py", old, new)
+    assert {rule for rule, _ in folder.findings()} == {"wrong-reward", "wrong-limit", "wrong-start"}

@@ -64,7 +64,7 @@ def test_tags(id, tags):
 
 
 def test_a_tag_that_cannot_be_decided_is_unknown():
-    assert [studied("walk/Slippery-v0").tags[tag].value for tag in ("8", "10", "11")] == [None] * 3
+    assert [studied("CartPole-v1").tags[tag].value for tag in ("8", "10", "11")] == [None] * 3
 
 
 def test_rewards():

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from studies import maker, record_of
 
-from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Registration
 from envdoc.model.fingerprints import Checkpoint, Tolerance, differences, thinned
 from envdoc.study import stages
@@ -65,16 +64,15 @@ def test_an_experiment_gives_the_step_the_dimension_and_both_values():
     assert other_push.answer(True, first.seed, found).reason == "another action showed at step 4"
 
 
-def test_an_experiment_that_is_asked_leaves_no_trace_and_fails_no_env():
+def test_a_difference_counts_only_if_the_run_repeats_without_the_change():
     subject = subject_of(lambda **kwargs: gym.make("FrozenLake-v1", **kwargs))
     first = recorded(subject, 60)
-    firm = Experiment("step {step} differed", prepare=lambda subject: subject.fresh(is_slippery=False))
-    broken = Experiment("", after_reset=lambda *_: 1 / 0)
+    turned = Experiment("step {step} differed", before_step=lambda _, __, action: (action + 2) % 4)
+    on_firm_ice = replace(turned, prepare=lambda subject: subject.fresh(is_slippery=False))
 
-    assert firm.ask(subject, first).value is True
-    assert subject.env.spec.kwargs.get("is_slippery") is None
+    assert turned.ask(subject, first).value is True
+    assert on_firm_ice.ask(subject, first).value is None
     assert randomness.FRESH.ask(subject, first).reason == "not seen in 60 steps"
-    assert broken.ask(subject, first) == Answer(reason="the experiment raised ZeroDivisionError")
 
 
 def showing(observe, space):

@@ -101,7 +101,7 @@ def transformed(function, size=4):
         (transformed(lambda x: x + np.float32([x[1] / 100, 0, 0, 0])), [None, *CART[1:]]),
         (transformed(lambda x: x[[2, 2]], 2), ["Pole Angle #1", "Pole Angle #2"]),
         (wrappers.NormalizeObservation, [f"{name} (transformed)" for name in CART]),
-        (wrappers.TimeAwareObservation, [*CART, None]),
+        (wrappers.TimeAwareObservation, [*CART, "matches the steps so far"]),
         (lambda env: wrappers.DelayObservation(env, 2), [f"{name} (2 steps ago)" for name in CART]),
         (wrappers.RecordEpisodeStatistics, CART),
     ],

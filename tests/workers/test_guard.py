@@ -61,6 +61,7 @@ class Arm(gym.Env):
     def close(self):
         {close}
 '''
+NO_ADVICE = "rules = {constant-observation = 'off', dead-action = 'off'}\n"
 HOLDS = {"make": "self.link = connect()", "step": "self.link.sendall(b'move\\n')"}
 RELAY = "import socket, sys; s = socket.create_connection(('127.0.0.1', int(sys.argv[1]))); print(flush=True); [s.sendall(line) for line in sys.stdin.buffer]"  # noqa: E501
 SIMULATOR = "import socket, sys, time; time.sleep(0.05); s = socket.create_server(('127.0.0.1', int(sys.argv[1]))); [c[0].sendall(b'k') for c in iter(s.accept, None)]"  # noqa: E501
@@ -281,7 +282,7 @@ gym.register("Arm-v0", Arm, max_episode_steps=10)
 gym.register("SimArm-v0", Arm, max_episode_steps=10, kwargs={"is_real": False})
 """
     folder.write("arm.py", source(robot, **code) + registers)
-    folder.write("envdoc.toml", f"suites = ['arm']\nsections = []\n{LITTLE_PLAY}{config}")
+    folder.write("envdoc.toml", f"suites = ['arm']\nsections = []\n{NO_ADVICE}{LITTLE_PLAY}{config}")
 
 
 def shown(folder, *flags):
@@ -322,3 +323,12 @@ def test_a_lock_that_was_made_with_consent_keeps_its_runs(folder, arm):
     folder.run("lock")
     assert folder.read("envdoc.lock") == whole
     assert folder.findings(status=0) == [("too-few-steps", "Arm-v0")]
+
+
+def test_an_argument_that_leads_to_the_robot_is_stopped_and_costs_only_its_answer(folder, arm):
+    code = source(arm, **HOLDS).replace("is_real", "stage")
+    folder.write("arm.py", code + "gym.register('Arm-v0', Arm, max_episode_steps=10, kwargs={'stage': False})")
+    folder.write("envdoc.toml", f"suites = ['arm']\n{LITTLE_PLAY}")
+    record = shown(folder, "--depth", "full")  # the consent is for the id as it is registered
+    assert (record["held_back"], len(record["experiments"]["actions"]), arm.was_moved()) == (None, 3, False)
+    assert [one["changes"] for one in record["experiments"]["arguments"]] == [None]

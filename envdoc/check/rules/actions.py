@@ -9,6 +9,7 @@ from envdoc.check.claims.subjects import action_lists, role_of
 from envdoc.check.claims.values import any_case
 from envdoc.check.rule import ClaimRule, Ids, shown_by
 from envdoc.model.envs import Env
+from envdoc.model.experiments import ActionEffect
 from envdoc.views import effects
 from envdoc.written.docstring import plain
 from envdoc.written.names import WRITTEN, dimension_tables
@@ -19,6 +20,7 @@ _UNUSED = any_case(_NO_USE)
 _UNUSED_ITEM = any_case(
     rf"(\d{{1,9}}) ?[:=–—-] (?:[\w ]+?(?:[,:] | - | (?=\()))?{_NO_USE}", rf"action (\d{{1,9}}) (?:is )?{_NO_USE}"
 )
+_WAITS = any_case(r"wait|idle|no[- _]?op|(do[ _])?nothing")
 _IDLE_WORDS = {"move", "go", "action", "the", "to"}
 
 
@@ -42,13 +44,22 @@ def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
 
 
 def _judge_unused(index: int, env: Env) -> Verdict | None:
-    """Where the env moves by itself, every value of a Discrete changes the observation. So it takes a witness."""
+    """Where the env moves by itself, every value of a Discrete changes the observation.
+
+    So it takes a witness, or an action that waits to compare it with.
+    """
     effect = next((one for one in env.experiments.actions if (one.feature, one.index) == ("action", index)), None)
     if effect and effect.acts_in:
         return Verdict(False, f"it changes the observation{shown_by(env, effect.acts_in)}")
-    if effect and effect.moves and not effects.is_discrete(env):
+    if effect and effect.moves and (not effects.is_discrete(env) or _differs_from_waiting(effect, env)):
         return Verdict(False, f"it moves {effect.moves[0].dimension}")
     return UNCONFIRMED if effect else None
+
+
+def _differs_from_waiting(effect: ActionEffect, env: Env) -> bool:
+    named = [(one, effects.action_label(env, one)) for one in env.experiments.actions if not one.moves]
+    waiting = [one for one, label in named if label and one.states and _WAITS.fullmatch(label.name)]
+    return any(one.index not in effect.same_as for one in waiting)
 
 
 def _judge_number(claim: Claim, env: Env) -> Verdict | None:

@@ -14,7 +14,8 @@ from envdoc.study.play.subject import Subject
 
 OTHER_SEED = 4242
 STEPS_BEFORE_COPY, STEPS_AFTER_COPY = 3, 12
-RENDERED_STEPS, STEPS_BEFORE_PLAIN_RESET = 4, 3  # a reset shows whether rendering used up random numbers
+RENDERED_STEPS, COMPARED_STEPS = 4, 18
+STEPS_BEFORE_PLAIN_RESET = 3  # such resets show whether rendering used up random numbers
 
 
 def shares_state(subject: Subject, first: Recording) -> Answer:
@@ -61,11 +62,12 @@ def can_be_copied(subject: Subject) -> Answer | None:
 def render_changes_run(subject: Subject, make: Callable[[Subject], object]) -> Answer:
     """`make` gives the subject a copy that can render, for the run without rendering too."""
 
-    def rendering(subject: Subject, _: Event, action: Any) -> Any:
-        subject.call("render", subject.env.render)
+    def rendering(subject: Subject, last: Event, action: Any) -> Any:
+        if last.step < RENDERED_STEPS:
+            subject.call("render", subject.env.render)
         return action
 
     make(subject)
-    first = Recording(SAMPLE_SEED, STEPS_BEFORE_PLAIN_RESET).at_random(subject, RENDERED_STEPS)
-    meaning = "with a call of render before each step, the run from seed {seed} differed at step {step}"
+    first = Recording(SAMPLE_SEED, STEPS_BEFORE_PLAIN_RESET).at_random(subject, COMPARED_STEPS)
+    meaning = "with render called before its first steps, the run from seed {seed} differed at step {step}"
     return Experiment(meaning, prepare=make, before_step=rendering).ask(subject, first)

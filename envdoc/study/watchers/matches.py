@@ -100,5 +100,8 @@ def _unit(columns: Table) -> Any:
 
 
 def _named(feature: Feature, names: dict[int, str]) -> Feature:
-    labels = {row: Label(name=name, source=MATCH) for row, name in names.items()} | feature.labels
+    """Names such as `ram[0]`, `ram[1]` and so on say less than a match."""
+    matches = {row: Label(name=name, source=MATCH) for row, name in names.items()}
+    arrays = {label.name.removesuffix(f"[{row}]") for row, label in feature.labels.items()}
+    labels = feature.labels | matches if len(arrays) == 1 < len(feature.labels) else matches | feature.labels
     return feature.model_copy(update={"labels": dict(sorted(labels.items()))}) if names else feature
