@@ -1,6 +1,7 @@
 """Spaces and their dimensions, shared by envs and datasets, and how wrappers change them."""
 
 import math
+import re
 from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
@@ -46,6 +47,11 @@ class Label(Record):
     gear: str | None = None  # what an action of 1 stands for, such as `200 N·m`
     detail: str | None = None  # the name from a second source
     coded: str | None = None  # the env's own name for a value, where docs gave it another
+
+    @property
+    def is_no_op(self) -> bool:
+        """Whether it names an action that does nothing."""
+        return bool(re.fullmatch(r"wait|idle|no[- _]?op|(do[ _])?nothing", self.name, re.IGNORECASE))
 
 
 class Feature(Record):

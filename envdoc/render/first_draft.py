@@ -95,7 +95,7 @@ def _start(env: Env) -> Iterator[Block]:
 def _ending(env: Env) -> Iterator[Block]:
     endings = env.reached.endings if env.reached else []
     if causes := list(dict.fromkeys(cause for ending in endings if ending.terminated for cause in ending.causes)):
-        yield f"An episode terminates when the code finds {' or '.join(map(_code, causes))}."
+        yield f"Measured episodes terminated because of {' or '.join(map(_code, causes))}."
     elif env.sample:
         yield "An episode can terminate." if episodes.can_terminate(env) else "No measured run terminated."
     if (steps := episodes.max_steps(env)) and not (env.limit and env.limit.shortest):

@@ -1,5 +1,6 @@
 """What experiments showed, in words and small tables: the effects of actions, of arguments and of chance."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -29,10 +30,11 @@ def dimension_name(env: Env, dimension: Dimension) -> str:
     feature = next((leaf.finest for leaf in env.features if leaf.key == dimension.feature), None)
     is_single = feature and (dimension.row is not None or feature.size == 1)
     label = feature.labels.get(dimension.row or 0) if feature and is_single else None
-    place = str(dimension).removeprefix("observation.")
-    if not label or label.source == MATCH or (dimension.row is None and place != "observation"):
+    place = re.sub(r"^observation\.(?!\d)", "", str(dimension))  # a Dict's key speaks for itself
+    if not label or label.source == MATCH or (dimension.row is None and not place.startswith("observation")):
         return "the observation" if place == "observation" else place
-    return f"{wording.shorten(label.name, MAX_NAME)} {place.removeprefix('observation')}".strip()
+    index = place.removeprefix("observation") if dimension.feature == "observation" else f"({place})"
+    return f"{wording.shorten(label.name, MAX_NAME)} {index}".strip()
 
 
 def action_label(env: Env, effect: ActionEffect) -> Label | None:
@@ -99,7 +101,11 @@ def _moves(env: Env, effect: Effect, is_signed: bool) -> str:
 
 def _how_often(move: Move, effect: Effect) -> str:
     """For what has no amount, this tells an action that needs its moment from one that always acts."""
-    return f", in {move.states} of {effect.states} states" if move.states and move.change is None else ""
+    return (
+        f", in {move.states} of {effect.states} states"
+        if move.states and move.change is None and not move.usual
+        else ""
+    )
 
 
 def _amount(move: Move, is_signed: bool) -> str:
@@ -199,7 +205,7 @@ def chance(env: Env) -> str | None:
     if chances := env.transitions and env.transitions.chances:
         shares = list(map(_as_fraction, chances))
         each = f"{shares[0]} each" if len(set(shares)) == 1 else wording.listed(shares)
-        return f"By its transition table, a random action typically has {len(shares)} outcomes, with chances of {each}."
+        return f"By its transition table, an action typically has {len(shares)} outcomes, with chances of {each}."
     if not (found := env.experiments.chance):
         return None
     tried = f"One action was taken {found.repeats} times from each of {wording.count(found.states, 'state')}"

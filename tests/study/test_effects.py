@@ -190,3 +190,33 @@ def test_a_nameless_dimension_is_said_to_match_what_it_follows():
         2: "matches the last action",
         3: "ram[3]",
     }
+
+
+def test_a_numbered_state_has_no_mean_and_a_table_names_its_endings():
+    taxi, lake = (studied(id, search=30_000) for id in ("Taxi-v4", "FrozenLake-v1"))
+    assert [one.moves[0].usual for one in taxi.experiments.actions[:4]] == [100, -100, 20, -20]
+    assert all(one.states for one in taxi.experiments.actions)  # a mask seldom allows the last two
+    assert {(move.change, move.usual) for one in lake.experiments.actions for move in one.moves} == {(None, None)}
+    assert cells(episodes.endings(lake, cites_runs=False), "Because")[0] == "observation == 15"
+
+
+class Game(gym.Env):
+    """Its picture changes by itself."""
+
+    observation_space, action_space = gym.spaces.Box(0, 255, (64, 64, 3), "uint8"), gym.spaces.Discrete(2)
+
+    def get_action_meanings(self):
+        return ["NOOP", "FIRE"]
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.frame = 0
+        return self.observation_space.low.copy(), {}
+
+    def step(self, action):
+        self.frame += 1 + int(action)
+        return self.observation_space.low + self.frame, 0.0, self.frame > 40, False, {}
+
+
+def test_what_moves_by_itself_is_not_put_down_to_the_action_that_waits():
+    assert cells(effects.actions(record_of(Game)), "What it moves") == ["nothing that stands out", "the observation"]

@@ -20,7 +20,6 @@ _UNUSED = any_case(_NO_USE)
 _UNUSED_ITEM = any_case(
     rf"(\d{{1,9}}) ?[:=–—-] (?:[\w ]+?(?:[,:] | - | (?=\()))?{_NO_USE}", rf"action (\d{{1,9}}) (?:is )?{_NO_USE}"
 )
-_WAITS = any_case(r"wait|idle|no[- _]?op|(do[ _])?nothing")
 _IDLE_WORDS = {"move", "go", "action", "the", "to"}
 
 
@@ -58,7 +57,7 @@ def _judge_unused(index: int, env: Env) -> Verdict | None:
 
 def _differs_from_waiting(effect: ActionEffect, env: Env) -> bool:
     named = [(one, effects.action_label(env, one)) for one in env.experiments.actions if not one.moves]
-    waiting = [one for one, label in named if label and one.states and _WAITS.fullmatch(label.name)]
+    waiting = [one for one, label in named if label and one.states and label.is_no_op]
     return any(one.index not in effect.same_as for one in waiting)
 
 

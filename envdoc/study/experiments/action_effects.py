@@ -17,7 +17,7 @@ from envdoc.model.experiments import ActionEffect
 from envdoc.model.runs import Run
 from envdoc.study.best_runs import as_run
 from envdoc.study.experiments.experiment import Experiment
-from envdoc.study.experiments.forks import Fork, Forks, Outcome, differing, in_turn
+from envdoc.study.experiments.forks import Fork, Forks, Numbers, Outcome, differing, in_turn
 from envdoc.study.experiments.runs import Runs
 from envdoc.study.play import actions
 from envdoc.study.play.events import Event
@@ -25,7 +25,7 @@ from envdoc.study.play.subject import Subject
 from envdoc.study.values import digest
 
 STEPS = 900
-STATES = 12  # more are tried only while some action still looks idle, or like another
+STATES = 12  # more are tried only while some action looks idle or like another, or was never legal
 STRIDE = 5
 # How far an action must lie from the median one, as a share of the spread over all: always on one side, or on both.
 STANDS_OUT, STANDS_OUT_EITHER_WAY = 0.05, 0.25
@@ -79,7 +79,8 @@ class _Values(_Table):
         return [self._step(fork, action) for action in self.keys]
 
     def has_suspects(self) -> bool:
-        return len(self._groups()) < len(self.keys) or any(map(self._is_idle, range(len(self.keys))))
+        is_in_doubt = (self._is_idle(at) or not any(self._where_tried(at)) for at in range(len(self.keys)))
+        return len(self._groups()) < len(self.keys) or any(is_in_doubt)
 
     def effects(self) -> Iterator[ActionEffect]:
         alike = {at: group for suspected in self._groups() for group in self._confirmed(suspected) for at in group}
@@ -88,7 +89,7 @@ class _Values(_Table):
             for fork, own, others in states:
                 everyone = np.array([one.numbers for one in (own, *others)])
                 amounts.append((own.numbers - everyone).mean(0))
-                steps.append(own.numbers - fork.before.numbers)
+                steps.append(own.numbers - np.where(self._forks.has_amount, fork.before.numbers, self._untouched(fork)))
                 apart.append(own.numbers - np.median(everyone, 0))
                 spreads.append(np.ptp(everyone, 0))
             # Next to one that pushes, every other action is below the average. It has not moved anything for that.
@@ -113,6 +114,14 @@ class _Values(_Table):
         for fork, tried in self.states:
             if own := tried[at]:
                 yield fork, own, [one for one in tried if one and one is not own]
+
+    def _untouched(self, fork: Fork) -> Numbers:
+        """What a part with no amounts is held against. A game's picture changes even where the agent does nothing."""
+        meanings = next(one.meanings for one in self._forks.subject.draft.features if one.key == "action")
+        tried = next(tried for state, tried in self.states if state is fork)
+        labels = (meanings.get(int(action)) for action in self.keys)
+        waited = (outcome for outcome, label in zip(tried, labels, strict=True) if outcome and label and label.is_no_op)
+        return next(waited, fork.before).numbers
 
     def _groups(self) -> list[list[int]]:
         groups = defaultdict(list)

@@ -36,12 +36,10 @@ def named(subject: Subject, runs: Runs) -> list[Ending]:
             continue
         with conditions.watching():
             event = subject.step(event, last)
-        if (
-            event.terminated == trajectory.terminated
-            and event.ended
-            and (cause := attempt(conditions.that_held, subject.env))
-        ):
-            causes[EndingKind.of(event)][cause] = None
+        if event.ended and event.terminated == trajectory.terminated:
+            in_table = f"observation == {event.observation}" if subject.draft.transitions and event.terminated else None
+            if cause := attempt(conditions.that_held, subject.env) or in_table:
+                causes[EndingKind.of(event)][cause] = None
     return [
         ending.model_copy(update={"causes": list(causes[EndingKind.of_record(ending)])[:MAX_CAUSES]})
         for ending in subject.draft.reached.endings

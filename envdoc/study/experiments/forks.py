@@ -57,9 +57,14 @@ class Forks:
         self._may_restore = may_restore
         self._leaves = [leaf.finest if _is_listed(leaf.finest) else leaf for leaf in subject.observed]
         self.dimensions = [dimension for leaf in self._leaves for dimension in _dimensions(leaf)]
+        is_random = subject.draft.randomness.random_step.value
         of_each = [leaf for leaf in self._leaves for _ in _dimensions(leaf)]
-        self.has_amount = np.array(list(map(_is_listed, of_each)), bool)
-        self._is_whole = [_is_listed(leaf) and "float" not in str(leaf.feature.dtype) for leaf in of_each]
+        # A Discrete only numbers its states. What a step adds to it says something, unless chance decides that.
+        self.has_amount = np.array([_is_listed(leaf) and leaf.feature.kind != "Discrete" for leaf in of_each], bool)
+        self._is_whole = [
+            _is_listed(leaf) and "float" not in str(leaf.feature.dtype) and (has or not is_random)
+            for leaf, has in zip(of_each, self.has_amount, strict=True)
+        ]
 
     @contextlib.contextmanager
     def within(self, steps: int, out_of_time: Callable[[], bool]) -> Iterator[None]:
