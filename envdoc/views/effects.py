@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from envdoc.model.code import CODE_VARIABLES
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect, ArgumentEffect, Changed, Dimension, Effect, Move
 from envdoc.model.features import MATCH, Label
@@ -34,7 +35,15 @@ def dimension_name(env: Env, dimension: Dimension) -> str:
     if not label or label.source == MATCH or (dimension.row is None and not place.startswith("observation")):
         return "the observation" if place == "observation" else place
     index = place.removeprefix("observation") if dimension.feature == "observation" else f"({place})"
-    return f"{wording.shorten(label.name, MAX_NAME)} {index}".strip()
+    return f"{_brief(label)} {index}".strip()
+
+
+def _brief(label: Label) -> str:
+    """An amount would read as a part of a formula, so `20 * speed / FPS` stands as `scaled speed`."""
+    terms = re.split(r"[-+*/() ]+", label.name) if label.source == CODE_VARIABLES and " " in label.name else []
+    variables = [term for term in terms if re.search("[a-z]", term)]
+    is_linear = len(variables) == 1 and "**" not in label.name and "/" not in label.name.partition(variables[0])[0]
+    return f"scaled {variables[0]}" if is_linear else wording.shorten(label.name, MAX_NAME)
 
 
 def action_label(env: Env, effect: ActionEffect) -> Label | None:

@@ -55,8 +55,8 @@ def test_an_action_that_needs_its_moment_is_found_in_the_runs_of_the_search():
 
 
 def test_doing_nothing_moves_nothing_though_an_engine_scatters():
-    idle, *_ = cells(effects.actions(studied("LunarLander-v3")), "What it moves")
-    assert idle == "nothing that stands out"
+    idle, _, main, _ = cells(effects.actions(studied("LunarLander-v3")), "What it moves")
+    assert (idle, main[:22]) == ("nothing that stands out", "scaled vel.y [3] +0.03")
 
 
 def test_mujoco_gives_its_gear_and_clipping_and_cannot_be_copied():
