@@ -23,7 +23,7 @@ import envdoc
 HERE = Path(__file__).resolve().parent
 ENVDOC = (sys.executable, "-m", "envdoc")
 BASELINE = (sys.executable, HERE / "baselines.py")
-RELEASE = "a6baba2"
+NO_SEARCH, NO_EXPERIMENTS = "a6baba2", "85267c8"  # commits
 HEADLESS = {"MUJOCO_GL": "osmesa", "SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
 
 
@@ -64,17 +64,18 @@ def megabytes():
     stop.set()
 
 
-def released(folder):
-    """The command of the release that had no search, from this repository's history."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE.parent.parent, capture_output=True, check=True)
+def released(folder, commit=NO_SEARCH):
+    """The command of an earlier envdoc, from this repository's history."""
+    archive = subprocess.run(["git", "archive", commit], cwd=HERE.parent.parent, capture_output=True, check=True)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder / ".release", filter="data")
     compileall.compile_dir(folder / ".release/envdoc", quiet=1)
     return ("env", f"PYTHONPATH={folder / '.release'}", *ENVDOC)
 
 
-def beside_release(folder, *arguments, times=1):
-    return in_turn(folder, (*ENVDOC, *arguments, "--no-cache"), (*released(folder), *arguments, "--no-cache"), times)
+def beside_release(folder, *arguments, times=1, commit=NO_SEARCH):
+    now, earlier = ((*command, *arguments, "--no-cache") for command in (ENVDOC, released(folder, commit)))
+    return in_turn(folder, now, earlier, times)
 
 
 def chosen(suite, glob="*"):
@@ -100,6 +101,11 @@ def spec(folder):
 
 def depth(folder):
     yield Result("Gymnasium at full depth, to the release", *beside_release(folder, "list", "--suite", "gymnasium"), 2)
+
+
+def experiments(folder):
+    both = beside_release(folder, "list", "--suite", "gymnasium", times=3, commit=NO_EXPERIMENTS)
+    yield Result("Gymnasium at full depth, to a study with no experiments", *both, 1.2)
 
 
 def minigrid(folder):
@@ -173,8 +179,10 @@ def overview(folder):
 
 BENCHMARKS = {
     one.__name__: one
-    for one in (warm, spec, depth, minigrid, atari, games, build, rebuild, check, scale, episodes, overview)
-}
+    for one in (
+        warm, spec, depth, experiments, minigrid, atari, games, build, rebuild, check, scale, episodes, overview,
+    )
+}  # fmt: skip
 
 
 def main(names):

@@ -75,6 +75,10 @@ def test_what_only_looks_like_a_flaw(folder, case):
     ("edits", "docs"),
     [
         (FOURTH_ACTION, "## Actions\n- 0: Back\n- 1: Wait\n- 2: Ahead\n- 3: Unused"),
+        (
+            FOURTH_ACTION,
+            "## Actions\n| Num | Action |\n|---|---|\n| 0 | Back |\n| 1 | Wait |\n| 2 | Ahead |\n| 3 | - |",
+        ),
         (FOURTH_ACTION, "It has 4 actions, some of which are the same as no-op."),
         (NO_WEAR, "## Observations\nThe wear is always 0."),
     ],

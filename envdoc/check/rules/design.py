@@ -20,7 +20,7 @@ MIN_STATES = 4
 _WAITS = any_case(
     r"(?<![a-z])(wait|stay|idle|rest|stand|hold|coast|skip|pass|pause|keep|remain|done|none|null|neutral|stop)",
     r"no[- _]?op|\bnop\b|nothing|unused|not used|no[- _](effect|action|move|change)|ignored|reserved",
-    r"\b(don't|do not)\b|same as|equivalent|identical",
+    r"\b(don't|do not)\b|same as|equivalent|identical|^[-–—]$",
 )
 _SOME_WAIT = any_case(r"(?=.*\baction).*\b(some|others?|remaining|extra)\b.{0,60}(no[- _]?op|no effect|unused|nothing)")
 _IS_MEANT_TO_STAY = any_case(
