@@ -3,7 +3,7 @@
 import gymnasium as gym
 import pytest
 from helpers import trolley
-from studies import record_of, studied
+from studies import maker, record_of, studied
 
 from envdoc.study.experiments import variations
 from envdoc.views import diff, effects, episodes
@@ -220,3 +220,8 @@ class Game(gym.Env):
 
 def test_what_moves_by_itself_is_not_put_down_to_the_action_that_waits():
     assert cells(effects.actions(record_of(Game)), "What it moves") == ["nothing that stands out", "the observation"]
+
+
+def test_the_experiments_stop_where_the_budget_does():
+    found = record_of(maker("CartPole-v1"), cutoffs={"experiments": 2})
+    assert (len(found.experiments.actions), found.experiments.arguments, found.cut_short) == (2, [], True)

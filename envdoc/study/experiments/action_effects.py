@@ -24,7 +24,7 @@ from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 from envdoc.study.values import digest
 
-STEPS = 900
+STEPS, STEPS_WITH_REPLAYS = 900, 2700
 STATES = 12  # more are tried only while some action looks idle or like another, or was never legal
 STRIDE = 5
 # How far an action must lie from the median one, as a share of the spread over all: always on one side, or on both.
@@ -40,7 +40,7 @@ def measure(subject: Subject, runs: Runs, may_restore: bool) -> list[ActionEffec
     kind = _Values if isinstance(space, spaces.Discrete) else _Dimensions
     table = kind(forks, runs)
     if table.keys:
-        steps = runs.affordable(STEPS) if may_restore else subject.clock.scaled(STEPS)  # replays take most of those
+        steps = min(subject.clock.scaled(STEPS), runs.affordable(STEPS if may_restore else STEPS_WITH_REPLAYS))
         with forks.within(steps, runs.timer("actions")):
             for fork in in_turn(forks.at_random(STRIDE), forks.of_runs(runs.kept)):
                 table.states.append((fork, table.try_each(fork)))
@@ -139,9 +139,11 @@ class _Values(_Table):
 
         if len(suspected) == 1 or are_alike(suspected):
             return [suspected]
+        if len(suspected) == 2 or self._forks.subject.adapter.costly_seeding:
+            return [[at] for at in suspected]
         groups: list[list[int]] = []
         for at in suspected:
-            if same := next((group for group in groups if len(suspected) > 2 and are_alike([group[0], at])), None):
+            if same := next((group for group in groups if are_alike([group[0], at])), None):
                 same.append(at)
             else:
                 groups.append([at])

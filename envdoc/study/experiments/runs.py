@@ -13,7 +13,8 @@ from envdoc.study.play.subject import Subject
 
 SHORT_STEPS, LONG_STEPS = 30, 240
 KEPT_STEPS = 450  # of the search's runs, all together
-SIMULATOR_SHARE = 1 / 3  # of these steps, for a suite whose steps are known to be slow
+SLOW_SHARE = 1 / 3  # of these steps, for a native simulator; and again, for an env that draws its observation
+PICTURE_SIZE = 10_000  # values
 
 
 class Runs:
@@ -25,8 +26,11 @@ class Runs:
         self.kept = sorted(kept, key=lambda run: (not run.terminated, min(map(ORDER.index, run.shows)), run.steps))
 
     def affordable(self, steps: int) -> int:
-        share = SIMULATOR_SHARE if self._subject.adapter.search_share else 1
-        return self._subject.clock.scaled(round(steps * share))
+        adapter = self._subject.adapter
+        draws = not adapter.costly_seeding and any(
+            (one.feature.size or 0) > PICTURE_SIZE for one in self._subject.observed
+        )
+        return self._subject.clock.scaled(round(steps * SLOW_SHARE ** (bool(adapter.search_share) + draws)))
 
     def timer(self, name: str) -> Callable[[], bool]:
         clock = self._subject.clock

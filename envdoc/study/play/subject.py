@@ -140,7 +140,7 @@ class Subject:
         rewards = components(turn.reward, self.reward_keys)
         trajectory = last.trajectory.then(action, rewards, turn.terminated, turn.truncated)
         seen = turn.observation, turn.info, turn.mask, turn.agent, turn.reward
-        faults = turn.wrong_type, given is not action and digest(given) != digest(action)
+        faults = turn.wrong_type, _differs(given, action)
         return Event(last.env, last.step + 1, trajectory, *seen, last.is_restored, last.is_confirmed, *faults)
 
     def try_step(self, last: Event, action: Any) -> Event:
@@ -200,3 +200,10 @@ def _copy(action: Any) -> Any:
     if isinstance(action, int | np.generic):
         return action
     return action.copy() if isinstance(action, np.ndarray) else copy.deepcopy(action)
+
+
+def _differs(given: Any, action: Any) -> bool:
+    """Whether the env changed its copy. An array's bytes are quicker to compare than its digest."""
+    if isinstance(action, np.ndarray):
+        return bool(given.tobytes() != action.tobytes())
+    return given is not action and digest(given) != digest(action)

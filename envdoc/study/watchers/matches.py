@@ -16,7 +16,7 @@ from envdoc.study.play.spaces import MISSHAPEN
 from envdoc.study.play.subject import Subject
 from envdoc.study.watchers.base import Watcher
 
-MAX_ROWS, MAX_SIGNALS, MAX_STEPS = 512, 100, 2000
+MAX_ROWS, MAX_SIGNALS, MAX_STEPS = 512, 100, 1000
 MAX_ITEMS = 32  # of an action, or of an array in `info`
 MIN_CHANGES = 2  # many things change once, on the same step
 MIN_LEVELS = 5  # for a match up to a factor and an offset; any two levels would fit
