@@ -225,3 +225,15 @@ def test_what_moves_by_itself_is_not_put_down_to_the_action_that_waits():
 def test_the_experiments_stop_where_the_budget_does():
     found = record_of(maker("CartPole-v1"), cutoffs={"experiments": 2})
     assert (len(found.experiments.actions), found.experiments.arguments, found.cut_short) == (2, [], True)
+
+
+def test_no_secret_comes_out_with_a_field_a_cause_or_a_line_that_draws(folder):
+    settings = "{'password': 'hunter2', 'auth': {'user': 'gertrude'}, 'db': 'pg://me:swordfish@db', 'n': 3}"
+    found = record(
+        folder,
+        *("fee=0.25", f"fee=0.25, more={settings}", MADE, f"self.password = more['password']{LINE}{MADE}"),
+        *("arrived or derailed", "self.place >= 6 and self.password == 'hunter2'"),
+        *("integers(3)", "integers(len(dict(password='hunter2')) + 2)"),
+    )
+    assert changes(found)["more.n"] == [] and found["reached"]["endings"][0]["causes"] and found["code"]["start_draws"]
+    assert [word for word in ("hunter2", "gertrude", "swordfish") if word in str(found)] == []

@@ -129,7 +129,7 @@ def _constant_observations(env: Env) -> Iterator[Breach]:
             stayed = wording.listed([_constant_value(feature, row) for row in rows])
             advice = "Update such a dimension in `step`, remove it, or say in the docs that it is constant."
             key = f"{feature.key}[{wording.spans(rows, to='-')}]"
-            yield Breach(f"{stayed} all through {episodes.steps_played(env)}. {advice}", key)
+            yield Breach(f"In all of {episodes.steps_played(env)}, {stayed}. {advice}", key)
 
 
 def _constant_value(feature: Feature, row: int) -> str:
