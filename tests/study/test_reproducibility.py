@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
-from studies import draft_of, record_of, studied
+from studies import draft_of, maker, record_of, studied
 
 from envdoc.model.jobs import Study
 from envdoc.study import clock
@@ -91,10 +91,10 @@ def test_a_hash_or_a_draw_at_import_is_not_reproducible(folder):
 def test_recorded_cutoffs_give_the_same_record_without_the_clock(monkeypatch):
     ticks = itertools.count()
     monkeypatch.setattr(clock.time, "monotonic", lambda: next(ticks) / 100)
-    cut = record_of(Drift, cutoffs=None, budget=0.2)
+    cut = record_of(maker("FrozenLake-v1"), cutoffs=None, budget=0.2)
     monkeypatch.setattr(clock.time, "monotonic", time.perf_counter)
     assert cut.cut_short and cut.sample.steps < 300
-    assert record_of(Drift, cutoffs=cut.cutoffs, budget=1000) == cut
+    assert record_of(maker("FrozenLake-v1"), cutoffs=cut.cutoffs, budget=1000) == cut
 
 
 def test_too_small_a_sample_says_so_in_place_of_not_seen():
