@@ -59,6 +59,11 @@ class Limit(Record):
     is_deadline: bool = False  # only the env's code or its terminations show it
     terminates: bool = False  # reaching it sets `terminated`
 
+    @property
+    def earliest(self) -> int:
+        """The first step on which it can end an episode."""
+        return self.shortest or self.steps
+
 
 class Bin(Record):
     low: Number

@@ -112,4 +112,5 @@ def _around(low: float, high: float) -> list[str]:
 
 
 def _code(text: str) -> str:
+    """Unlike `filters.in_backticks`, it leaves `x < 3` as it is: this is no table, and a person will edit it."""
     return f"`{text}`" if "`" not in text and text.isprintable() else str(filters.in_code_tags(text))

@@ -55,7 +55,7 @@ def limit_is_untested(env: Env) -> bool:
     """Whether the limit was only read in the env. Its own test of it may be off by a step or two."""
     lengths = [ending.most_steps for ending in env.reached.endings] if env.reached else []
     is_attribute = env.limit and (env.limit.source.startswith("unwrapped.") or env.limit.is_deadline)
-    return bool(env.limit and is_attribute and max(lengths, default=0) < (env.limit.shortest or env.limit.steps))
+    return bool(env.limit and is_attribute and max(lengths, default=0) < env.limit.earliest)
 
 
 def ends_only_at_the_limit(env: Env) -> bool:
@@ -115,9 +115,7 @@ def _flags(ending: Ending) -> object:
 
 def _is_timed(ending: Ending, env: Env) -> bool:
     limit = env.limit
-    return bool(
-        limit and ending.fewest_steps >= (limit.shortest or limit.steps) and (limit.terminates or not ending.terminated)
-    )
+    return bool(limit and ending.fewest_steps >= limit.earliest and (limit.terminates or not ending.terminated))
 
 
 def _how_it_ended(ending: Ending) -> str:

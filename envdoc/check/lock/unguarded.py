@@ -102,7 +102,7 @@ def _of_behaviour(env: Env) -> Iterator[str]:
 
 def _is_guarded(ending: Ending, guarded: Reached, env: Env) -> bool:
     """A truncation at the time limit is locked with the limit."""
-    if env.limit and ending.fewest_steps >= (env.limit.shortest or env.limit.steps):
+    if env.limit and ending.fewest_steps >= env.limit.earliest:
         sooner = ending.model_copy(update={"truncated": False})
         return not ending.terminated or any(_kind(one) in (_kind(ending), _kind(sooner)) for one in guarded.endings)
     return _kind(ending) in map(_kind, guarded.endings)

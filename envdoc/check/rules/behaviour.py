@@ -1,7 +1,7 @@
 """The rules for the promises of Gymnasium's API."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from envdoc.check.rule import Breach, EnvRule, Rule, run_at, shown_by
 from envdoc.config import Project
@@ -94,57 +94,44 @@ NOT_REPRODUCIBLE = EnvRule(
 )
 
 
-def _history_dependent(env: Env, _: Project) -> Iterator[Breach]:
-    fact = env.randomness.history_dependent
-    if fact.value and not env.spec.nondeterministic:
-        yield Breach(f"reset does not clear all state: {fact.reason}.")
+def _if_seen(
+    name: str, explanation: str, answer_of: Callable[[Env], Answer | None], message: str, *gives_way_to: str
+) -> EnvRule:
+    """A rule for a yes that took two runs to see. `message` has a place for its `{reason}`."""
+
+    def find(env: Env, _: Project) -> Iterator[Breach]:
+        if (answer := answer_of(env)) and answer.value:
+            yield Breach(message.format(reason=answer.reason))
+
+    causes = ("not-reproducible", *gives_way_to)
+    return EnvRule(name=name, explanation=explanation, needs="run", gives_way_to=causes, find=find)
 
 
-HISTORY_DEPENDENT = EnvRule(
-    name="history-dependent",
-    explanation="A reused env, reset with a seed, differed from a fresh one, "
-    "and the spec does not declare `nondeterministic`",
-    needs="run",
-    gives_way_to=("not-reproducible", "seed-ignored"),
-    find=_history_dependent,
+HISTORY_DEPENDENT = _if_seen(
+    "history-dependent",
+    "A reused env, reset with a seed, differed from a fresh one, and the spec does not declare `nondeterministic`",
+    lambda env: None if env.spec.nondeterministic else env.randomness.history_dependent,
+    "reset does not clear all state: {reason}.",
+    "seed-ignored",
 )
-
-
-def _if_seen(answer: Answer, words: str) -> Iterator[Breach]:
-    if answer.value:
-        yield Breach(words.format(reason=answer.reason))
-
-
-SEED_IGNORED = EnvRule(
-    name="seed-ignored",
-    explanation="The start varies from reset to reset, but not with the seed",
-    needs="run",
-    gives_way_to=("not-reproducible",),
-    find=lambda env, _: _if_seen(
-        Answer() if env.spec.nondeterministic else env.experiments.ignores_seed,
-        "reset ignores its seed: {reason}. Call `super().reset(seed=seed)`, and draw from `self.np_random`.",
-    ),
+SEED_IGNORED = _if_seen(
+    "seed-ignored",
+    "The start varies from reset to reset, but not with the seed",
+    lambda env: None if env.spec.nondeterministic else env.experiments.ignores_seed,
+    "reset ignores its seed: {reason}. Call `super().reset(seed=seed)`, and draw from `self.np_random`.",
 )
-SHARED_STATE = EnvRule(
-    name="shared-state",
-    explanation="Two live copies in one process disturb each other, as they would in a vector env",
-    needs="run",
-    gives_way_to=("not-reproducible",),
-    find=lambda env, _: _if_seen(
-        env.experiments.shares_state,
-        "Two copies disturb each other: {reason}. "
-        "Look for state in the class, a module or a default argument, and for draws from a global generator.",
-    ),
+SHARED_STATE = _if_seen(
+    "shared-state",
+    "Two live copies in one process disturb each other, as they would in a vector env",
+    lambda env: env.experiments.shares_state,
+    "Two copies disturb each other: {reason}. "
+    "Look for state in the class, a module or a default argument, and for draws from a global generator.",
 )
-RENDER_CHANGES_STATE = EnvRule(
-    name="render-changes-state",
-    explanation="A run plays otherwise when `render` is called",
-    needs="run",
-    gives_way_to=("not-reproducible",),
-    find=lambda env, _: _if_seen(
-        env.preview.changes_run if env.preview else Answer(),
-        "Rendering changes the run: {reason}. `render` must change no state, and draw nothing from `self.np_random`.",
-    ),
+RENDER_CHANGES_STATE = _if_seen(
+    "render-changes-state",
+    "A run plays otherwise when `render` is called",
+    lambda env: env.preview.changes_run if env.preview else None,
+    "Rendering changes the run: {reason}. `render` must change no state, and draw nothing from `self.np_random`.",
 )
 
 

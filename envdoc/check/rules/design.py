@@ -79,8 +79,7 @@ UNUSED_ARGUMENT = EnvRule(
 
 def _dead_actions(env: Env) -> Iterator[Breach]:
     found = env.experiments
-    is_known = found.shares_actions or any(_SOME_WAIT.match(line) for line in _lines(env))
-    tried = [] if is_known or env.cut_short else [one for one in found.actions if one.states >= MIN_STATES]
+    tried = [] if found.shares_actions or env.cut_short else [one for one in found.actions if one.states >= MIN_STATES]
     by_index, reported = {effect.index: effect for effect in tried}, set[int]()
     for effect in tried:
         alike = [by_index[index] for index in effect.same_as if index in by_index]
@@ -98,7 +97,8 @@ def _dead_actions(env: Env) -> Iterator[Breach]:
 
 def _waits(env: Env, effect: ActionEffect) -> bool:
     label = effects.action_label(env, effect)
-    return _is_said(_WAITS, env, "action", effect.index, (label.name, label.detail, label.coded) if label else ())
+    names = (label.name, label.detail, label.coded) if label else ()
+    return _is_said(_WAITS, env, "action", effect.index, names) or any(map(_SOME_WAIT.match, _lines(env)))
 
 
 def _action_name(env: Env, effect: ActionEffect) -> str:

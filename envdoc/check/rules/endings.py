@@ -65,7 +65,7 @@ def _judge_goal(env: Env, reached: Reached) -> Verdict | None:
     """A truncation before the time limit is the goal if `info` calls it a success, or it pays most."""
     if any(ending.terminated and reached.is_success(ending) for ending in reached.endings):
         return None
-    limit = env.limit.shortest or env.limit.steps if env.limit else math.inf
+    limit = env.limit.earliest if env.limit else math.inf
     for ending in (one for one in reached.endings if not one.terminated and one.fewest_steps < limit):
         run = run_at(env, ending.run)
         pays_most = run and reached.reward_min < run.reward == reached.reward_max

@@ -110,7 +110,7 @@ def read_limits(markdown: str) -> Iterator[Claim]:
 
 def _judge_limit(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     steps, lengths = as_number(claim.stated), _episode_lengths(env)
-    if env.limit and (env.limit.shortest or env.limit.steps) <= steps <= env.limit.steps:
+    if env.limit and env.limit.earliest <= steps <= env.limit.steps:
         return Verdict(True)
     if lengths and max(lengths) == steps and env.sample and env.sample.terminated:  # it ends itself there
         return Verdict(True) if min(lengths) == steps else None

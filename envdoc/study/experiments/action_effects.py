@@ -22,7 +22,6 @@ from envdoc.study.experiments.runs import Runs
 from envdoc.study.play import actions
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
-from envdoc.study.values import digest
 
 STEPS, STEPS_WITH_REPLAYS = 900, 2700
 STATES = 12  # more are tried only while some action looks idle or like another, or was never legal
@@ -84,12 +83,13 @@ class _Values(_Table):
 
     def effects(self) -> Iterator[ActionEffect]:
         alike = {at: group for suspected in self._groups() for group in self._confirmed(suspected) for at in group}
+        untouched = self._untouched()
         for at, action in enumerate(self.keys):
             states, amounts, steps, apart, spreads = list(self._where_tried(at)), [], [], [], []
             for fork, own, others in states:
                 everyone = np.array([one.numbers for one in (own, *others)])
                 amounts.append((own.numbers - everyone).mean(0))
-                steps.append(own.numbers - np.where(self._forks.has_amount, fork.before.numbers, self._untouched(fork)))
+                steps.append(own.numbers - untouched[id(fork)])
                 apart.append(own.numbers - np.median(everyone, 0))
                 spreads.append(np.ptp(everyone, 0))
             # Next to one that pushes, every other action is below the average. It has not moved anything for that.
@@ -115,13 +115,19 @@ class _Values(_Table):
             if own := tried[at]:
                 yield fork, own, [one for one in tried if one and one is not own]
 
-    def _untouched(self, fork: Fork) -> Numbers:
-        """What a part with no amounts is held against. A game's picture changes even where the agent does nothing."""
+    def _untouched(self) -> dict[int, Numbers]:
+        """For each fork's id, what a step is held against.
+
+        That is the state before it. For a part with no amounts it is the outcome of waiting, if an action does that,
+        since a game's picture changes even then.
+        """
         meanings = next(one.meanings for one in self._forks.subject.draft.features if one.key == "action")
-        tried = next(tried for state, tried in self.states if state is fork)
-        labels = (meanings.get(int(action)) for action in self.keys)
-        waited = (outcome for outcome, label in zip(tried, labels, strict=True) if outcome and label and label.is_no_op)
-        return next(waited, fork.before).numbers
+        waiting = [at for at, action in enumerate(self.keys) if (label := meanings.get(int(action))) and label.is_no_op]
+        found = {}
+        for fork, tried in self.states:
+            waited = next(filter(None, (tried[at] for at in waiting)), fork.before)
+            found[id(fork)] = np.where(self._forks.has_amount, fork.before.numbers, waited.numbers)
+        return found
 
     def _groups(self) -> list[list[int]]:
         groups = defaultdict(list)
@@ -182,7 +188,7 @@ class _Values(_Table):
 
 def _has_own_reward(own: Outcome, others: list[Outcome]) -> bool:
     """Whether most other actions are paid otherwise."""
-    return sum(digest(one.rewards) == digest(own.rewards) for one in others) < len(others) / 2
+    return sum(one.paid == own.paid for one in others) < len(others) / 2
 
 
 class _Dimensions(_Table):

@@ -12,7 +12,7 @@ from envdoc.model.fingerprints import differences_at
 from envdoc.study.experiments import variations
 from envdoc.study.experiments.experiment import Recording
 from envdoc.study.experiments.runs import Runs
-from envdoc.study.experiments.trials import trial
+from envdoc.study.experiments.trials import Result, trial
 from envdoc.study.experiments.variations import Argument
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import uses
@@ -50,11 +50,12 @@ class _Comparison:
     def __init__(self, subject: Subject, found: list[Argument], code: uses.Uses | None, usual: _Baseline) -> None:
         self._subject, self._arguments, self._code, self._usual = subject, found, code, usual
         self._effects = {one.name: ArgumentEffect(name=one.name, value=literal(one.value)) for one in found}
+        self._values = {one.name: self._others(one) for one in found if usual.runs}  # to try
         self._is_faithful: dict[str, bool] = {}  # by config: passing it as it is changes nothing
 
     def effects(self, out_of_time: Callable[[], bool]) -> list[ArgumentEffect]:
         untried = list(self._effects.values())
-        varied = [one for one in self._arguments if self._usual.runs and self._others(one)]
+        varied = [one for one in self._arguments if self._values.get(one.name)]
         unread = [one for one in varied if self._code and attempt(self._code.is_unread, one.path)]
         for argument in varied:
             is_unread = any(argument is one for one in unread)
@@ -63,7 +64,11 @@ class _Comparison:
         for flag in [one for one in varied if self._is_switch(one)][:MAX_FLAGS]:
             silent = [one for one in varied if self._effects[one.name].changes == [] and one is not flag]
             silent = [one for one in silent if not self._effects[one.name].is_unread]
-            if silent and not out_of_time() and (switched := self._trial(flag, partial(self._switched, flag))):
+            if (
+                silent
+                and not out_of_time()
+                and (switched := self._trial(f"argument {flag.name}", partial(self._switched, flag)))
+            ):
                 for argument in (one for one in silent if not out_of_time()):
                     self._try(argument, switched)
         # A value may have stayed behind in the class or a module, and then passed for the next argument's doing.
@@ -88,7 +93,7 @@ class _Comparison:
         """Tries its other values until one changes something."""
         if not self._can_be_passed(argument):
             return
-        for value in self._others(argument)[: 1 if baseline.setting else None]:
+        for value in self._values[argument.name][: 1 if baseline.setting else None]:
             effect = self._effects[argument.name]
             changes = self._compare(f"argument {argument.name}", argument.set_to(value, baseline.kwargs), baseline)
             if changes is None or (baseline.setting and not changes):
@@ -110,8 +115,8 @@ class _Comparison:
             self._is_faithful[name] = self._compare(f"argument {name}", argument.set_to(argument.value), short) == set()
         return not field or self._is_faithful[name]
 
-    def _trial(self, argument: Argument, experiment: Callable[[Subject], Any]) -> Any:
-        return trial(self._subject, f"argument {argument.name}", experiment, is_guarded=True, share=1)
+    def _trial(self, name: str, experiment: Callable[[Subject], Result]) -> Result | None:
+        return trial(self._subject, name, experiment, is_guarded=True, share=1)
 
     def _switched(self, flag: Argument, subject: Subject) -> _Baseline:
         kwargs, usual = flag.set_to(not flag.value), self._usual.runs[-1]
@@ -121,7 +126,7 @@ class _Comparison:
 
     def _compare(self, name: str, kwargs: Kwargs, baseline: _Baseline) -> set[Changed] | None:
         """None if the env can't be made or played so."""
-        return trial(self._subject, name, lambda subject: _changes(subject, kwargs, baseline), is_guarded=True, share=1)
+        return self._trial(name, lambda subject: _changes(subject, kwargs, baseline))
 
 
 def _changes(subject: Subject, kwargs: Kwargs, baseline: _Baseline) -> set[Changed]:

@@ -53,7 +53,7 @@ def _endings(subject: Subject, runs: Runs) -> Iterator[Trajectory]:
     found: dict[Trajectory, bool] = {}  # whether it stands for a kind
     for aim, moment in moments.items():
         if moment and (last := moment.trajectory) and (last.terminated or last.truncated):
-            is_timed = not last.terminated and limit and last.age >= (limit.shortest or limit.steps)
+            is_timed = not last.terminated and limit and last.age >= limit.earliest
             if not is_timed:
                 found[last] = found.get(last, False) or isinstance(aim.detail, EndingKind)
     for trajectory in sorted(found, key=lambda one: (not found[one], one.age))[:MAX_RUNS]:

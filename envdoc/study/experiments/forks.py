@@ -32,11 +32,12 @@ class Outcome(NamedTuple):
     numbers: Numbers  # one for each of `Forks.dimensions`
     observation: bytes
     rewards: tuple[float, ...]
+    paid: bytes  # their digest, which is equal for NaN too
     end: tuple[bool, bool]
 
     @property
     def key(self) -> object:
-        return self.observation, digest(self.rewards), self.end
+        return self.observation, self.paid, self.end
 
 
 class Fork(NamedTuple):
@@ -136,7 +137,8 @@ class Forks:
 
     def _outcome(self, event: Event) -> Outcome:
         numbers = np.concatenate([[], *(_numbers(leaf, event.observation) for leaf in self._leaves)])
-        return Outcome(numbers, event.observation_digest, tuple(event.rewards), (event.terminated, event.truncated))
+        rewards = tuple(event.rewards)
+        return Outcome(numbers, event.observation_digest, rewards, digest(rewards), (event.terminated, event.truncated))
 
 
 def in_turn(*sources: Iterable[Fork]) -> Iterator[Fork]:
@@ -147,7 +149,7 @@ def in_turn(*sources: Iterable[Fork]) -> Iterator[Fork]:
 def differing(states: Sequence[Sequence[Outcome]]) -> dict[str, Any]:
     """The fields of an `Effect` for the reward and the ending, from the outcomes in each state."""
     return {
-        "changes_reward": any(len({digest(one.rewards) for one in outcomes}) > 1 for outcomes in states),
+        "changes_reward": any(len({one.paid for one in outcomes}) > 1 for outcomes in states),
         "changes_ending": any(len({one.end for one in outcomes}) > 1 for outcomes in states),
     }
 

@@ -1,6 +1,6 @@
 """The last experiments of a study, in order. They use the search's runs, and feed no range, `info` key or status."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
 
 from envdoc.model.experiments import Experiments
@@ -19,7 +19,7 @@ from envdoc.study.experiments import (
     randomness,
 )
 from envdoc.study.experiments.runs import Runs
-from envdoc.study.experiments.trials import trial
+from envdoc.study.experiments.trials import Result, trial
 from envdoc.study.play import actions
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import draws
@@ -30,52 +30,72 @@ SLOW_ENV_SHARE = 2  # of the budget, for all of them together, where an earlier 
 
 
 def run(subject: Subject, job: Study) -> None:
-    clock = subject.clock
-    out_of_time = clock.timer("experiments", SLOW_ENV_SHARE if clock.cut_short else OVERTIME)
     generators.settle()
-    found: dict[str, object] = {"shares_actions": subject.adapter.shares_actions}
-    for fields in _in_order(subject, job):
-        found |= {name: value for name, value in fields.items() if value is not None}
-        if "arguments" not in fields and out_of_time():  # after the last, there is nothing to cut
-            break
-    subject.draft.experiments = Experiments.model_validate(found)
+    subject.draft.experiments = _Plan(subject, job).run()
 
 
-def _in_order(subject: Subject, job: Study) -> Iterator[dict[str, object]]:
-    """Runs one experiment after another, the most telling first. Each gives its fields of `Experiments`, if any."""
-    draft, adapter, runs = subject.draft, subject.adapter, Runs(subject)
-    yield {"refused": trial(subject, "check_env", checker.refusal)}
-    if draft.starts and draft.starts.varies_with_history:
-        yield {"ignores_seed": trial(subject, "resets", flaws.ignores_seed)}
-    if type(adapter).clips is not Adapter.clips and not draft.inner:
-        yield {"clips": trial(subject, "clipping", _clips)}
+class _Plan:
+    def __init__(self, subject: Subject, job: Study) -> None:
+        self._subject, self._runs, clock = subject, Runs(subject), subject.clock
+        self._may_restore = job.may_restore and subject.draft.extras.has_restored
+        self._out_of_time = clock.timer("experiments", SLOW_ENV_SHARE if clock.cut_short else OVERTIME)
+        self._found: dict[str, object] = {"shares_actions": subject.adapter.shares_actions}  # fields of `Experiments`
 
-    repeats = draft.randomness.can_replay or _repeats_when_pinned(subject, runs)
-    may_restore = job.may_restore and draft.extras.has_restored
-    if repeats:
-        yield {"actions": trial(subject, "actions", lambda _: action_effects.measure(subject, runs, may_restore))}
-    if not adapter.costly_seeding:
-        draft.code = draft.code.model_copy(update=trial(subject, "draws", _lines_that_draw))
-        yield {}
-    if repeats and actions.is_plain(subject.env.action_space):
-        yield from _on_endings_and_chance(subject, runs, may_restore)
-    # An env that touches the outside is stopped here, and so never gets a second copy or other arguments.
-    if repeats and trial(subject, "one more copy", lambda _: _starts(subject), is_guarded=True):
-        yield from _with_other_copies(subject, runs)
+    def run(self) -> Experiments:
+        """The most telling come first, since a slow env gets only those."""
+        subject, runs, found = self._subject, self._runs, self._found
+        draft, adapter = subject.draft, subject.adapter
+        found["refused"] = trial(subject, "check_env", checker.refusal)
+        if draft.starts and draft.starts.varies_with_history:
+            found["ignores_seed"] = self._try("resets", flaws.ignores_seed)
+        if type(adapter).clips is not Adapter.clips and not draft.inner:
+            found["clips"] = self._try("clipping", _clips)
 
+        repeats = draft.randomness.can_replay or self._repeats_when_pinned()
+        if repeats:
+            found["actions"] = self._try("actions", lambda _: action_effects.measure(subject, runs, self._may_restore))
+        if not adapter.costly_seeding:
+            draft.code = draft.code.model_copy(update=self._try("draws", _lines_that_draw))
+        if repeats and actions.is_plain(subject.env.action_space):
+            self._on_endings_and_chance()
+        # An env that touches the outside is stopped here, and so never gets a second copy or other arguments.
+        if repeats and self._try("one more copy", _starts, is_guarded=True):
+            self._with_other_copies()
+        return Experiments.model_validate({name: value for name, value in found.items() if value is not None})
 
-def _on_endings_and_chance(subject: Subject, runs: Runs, may_restore: bool) -> Iterator[dict[str, object]]:
-    draft = subject.draft
-    if not subject.adapter.costly_seeding:
-        draft.reached.endings = trial(subject, "endings", partial(causes.named, runs=runs)) or draft.reached.endings
-        yield {}
-        yield {"solved_start": trial(subject, "starts", flaws.solved_start)}
-        yield {"reward_loop": trial(subject, "reward loops", flaws.reward_loop)}
-    if chance.can_be_set(draft):
-        yield {"chance": trial(subject, "chance", lambda _: chance.spread(subject, runs, may_restore))}
-        if draft.hidden_state.value is None and draft.has_recurring_steps:
-            draft.hidden_state = trial(subject, "hidden state", chance.hidden_state) or draft.hidden_state
-            yield {}
+    def _try(
+        self, name: str, experiment: Callable[[Subject], Result | None], is_guarded: bool = False
+    ) -> Result | None:
+        return None if self._out_of_time() else trial(self._subject, name, experiment, is_guarded)
+
+    def _repeats_when_pinned(self) -> bool:
+        """An env that is not reproducible can still explain itself, if it repeats once every generator is set."""
+        subject = self._subject
+        subject.pin = partial(generators.reseed, randomness.OTHER_SEED)
+        return bool(
+            self._try("pinned generators", lambda _: not randomness.FRESH.difference(subject, self._runs.short))
+        )
+
+    def _on_endings_and_chance(self) -> None:
+        subject, runs, found, draft = self._subject, self._runs, self._found, self._subject.draft
+        if not subject.adapter.costly_seeding:
+            draft.reached.endings = self._try("endings", partial(causes.named, runs=runs)) or draft.reached.endings
+            found["solved_start"] = self._try("starts", flaws.solved_start)
+            found["reward_loop"] = self._try("reward loops", flaws.reward_loop)
+        if chance.can_be_set(draft):
+            found["chance"] = self._try("chance", lambda _: chance.spread(subject, runs, self._may_restore))
+            if draft.hidden_state.value is None and draft.has_recurring_steps:
+                draft.hidden_state = self._try("hidden state", chance.hidden_state) or draft.hidden_state
+
+    def _with_other_copies(self) -> None:
+        subject, runs, found = self._subject, self._runs, self._found
+        found["can_be_copied"] = self._try("deepcopy", isolation.can_be_copied, is_guarded=True)
+        if subject.draft.randomness.can_replay and not subject.adapter.costly_seeding:
+            found["shares_state"] = self._try(
+                "two copies", lambda _: isolation.shares_state(subject, runs.short), is_guarded=True
+            )
+        if not self._out_of_time():
+            found["arguments"] = argument_effects.measure(subject, runs)
 
 
 def _clips(subject: Subject) -> object:
@@ -99,21 +119,7 @@ def _lines_that_draw(subject: Subject) -> dict[str, object]:
     return found
 
 
-def _repeats_when_pinned(subject: Subject, runs: Runs) -> bool:
-    """An env that is not reproducible can still explain itself, if setting every generator makes its runs repeat."""
-    subject.pin = partial(generators.reseed, randomness.OTHER_SEED)
-    return bool(trial(subject, "pinned generators", lambda _: not randomness.FRESH.difference(subject, runs.short)))
-
-
 def _starts(subject: Subject) -> bool:
     if not subject.adapter.costly_seeding:
         list(subject.play(0, 2, subject.random_policy(0)))
     return True
-
-
-def _with_other_copies(subject: Subject, runs: Runs) -> Iterator[dict[str, object]]:
-    yield {"can_be_copied": trial(subject, "deepcopy", isolation.can_be_copied, is_guarded=True)}
-    if subject.draft.randomness.can_replay and not subject.adapter.costly_seeding:
-        found = trial(subject, "two copies", lambda _: isolation.shares_state(subject, runs.short), is_guarded=True)
-        yield {"shares_state": found}
-    yield {"arguments": argument_effects.measure(subject, runs)}

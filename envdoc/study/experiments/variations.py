@@ -49,11 +49,12 @@ def of(subject: Subject) -> list[Argument]:
     """All that the id is made with. A config stands as its fields."""
     inner, draft = subject.env.unwrapped, subject.draft
     creator = subject.setting.creator or arguments.creator_of(inner) or type(inner)
-    values = _literals(draft.code.passable) | _defaults(creator)
+    defaults = _defaults(creator)
+    values = _literals(draft.code.passable) | defaults
     values |= _literals(draft.spec.kwargs) | getattr(inner.spec, "kwargs", {}) | _literals(draft.made_with)
     found = []
     for name, value in values.items():
-        if name in draft.arguments or name in _defaults(creator):
+        if name in draft.arguments or name in defaults:
             whole = _filled_in(value, live.attributes(inner).get(name))
             found += list(_fields((name,), whole, whole))[:MAX_FIELDS]
     return found

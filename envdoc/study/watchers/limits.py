@@ -84,7 +84,7 @@ class LimitWatch(Watcher):
                 source=source,
             )
             inner = _in_agent_steps(stated, self.subject.env, self._repeats)
-        if inner and self._outer and (inner.shortest or inner.steps) < self._outer.steps < inner.steps:
+        if inner and self._outer and inner.earliest < self._outer.steps < inner.steps:
             return inner.model_copy(
                 update={"steps": self._outer.steps, "source": f"{inner.source}, within {self._outer.source}"}
             )
@@ -104,7 +104,7 @@ class LimitWatch(Watcher):
         source = deadline and f"its own count of steps, {deadline.counter}"
         stated = deadline and Limit(steps=deadline.steps, origin="declared", source=str(source), is_deadline=True)
         limit = _in_agent_steps(stated, self.subject.env, self._repeats)
-        if not limit or self._longest > limit.steps or (other and (other.shortest or other.steps) <= limit.steps):
+        if not limit or self._longest > limit.steps or (other and other.earliest <= limit.steps):
             return None
         if self._longest == limit.steps:
             return limit.model_copy(update={"origin": "measured"}) if limit.steps in self._lengths else None
@@ -195,7 +195,7 @@ def _in_agent_steps(limit: Limit | None, env: AnyEnv, repeats: timing.Repeats) -
     fewest, most = repeats[-1]
     if most == 1:
         return limit
-    steps, shortest = math.ceil(limit.steps / fewest), math.ceil((limit.shortest or limit.steps) / most)
+    steps, shortest = math.ceil(limit.steps / fewest), math.ceil(limit.earliest / most)
     times = f"{most}" if fewest == most else f"{fewest} to {most}"
     wrappers = " and ".join(timing.repeaters(env, repeats))
     return Limit(

@@ -148,13 +148,13 @@ class ConstantWatch(Watcher):
 
     def report(self, draft: Draft) -> None:
         """What a step's code writes may only need a rare event to change."""
-        features, inner = {feature.key: feature for feature in draft.features}, self.subject.env.unwrapped
+        features = {feature.key: feature for feature in draft.features}
+        attributes = Attributes(self.subject.env.unwrapped)
 
         def is_written(label: Label | None) -> bool:
             words = re.findall(r"[A-Za-z_]\w*", label.name) if label and label.source == CODE_VARIABLES else []
-            return any(
-                attempt(Attributes(inner).written_in, "step", f".{_}{word}") for word in words for _ in ("", "_")
-            )
+            names = (name for word in words for name in (f".{word}", f"._{word}"))
+            return any(attempt(attributes.written_in, "step", name) for name in names)
 
         rows = {
             key: [row for row in first or {} if not is_written(features[key].labels.get(row))]
