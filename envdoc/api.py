@@ -26,7 +26,8 @@ def describe(
     env: object,
     *,
     suites: str | Sequence[str] = (),
-    depth: Literal["spec", "full"] | None = None,
+    depth: Literal["spec", "full", "deep"] | None = None,
+    episodes: int | None = None,
     timeout: float | None = None,
 ) -> Description:
     """Study an env, and return its facts, its findings and its page.
@@ -40,7 +41,7 @@ def describe(
     from envdoc import config
     from envdoc.collect import in_hand
 
-    project = config.load(Path.cwd(), suites=suites, depth=depth, timeout=timeout)
+    project = config.load(Path.cwd(), suites=suites, depth=depth, episodes=episodes, timeout=timeout)
     studied = in_hand.study(env, project)
     for warning in filter(None, [studied.caveat, *studied.warnings]):
         warnings.warn(warning, stacklevel=2)
@@ -53,7 +54,8 @@ def list_envs(
     include: str | Sequence[str] = (),
     exclude: str | Sequence[str] = (),
     catalogs: str | PathLike[str] | Sequence[str | PathLike[str]] = (),
-    depth: Literal["spec", "full"] | None = None,
+    depth: Literal["spec", "full", "deep"] | None = None,
+    episodes: int | None = None,
     can: str | Sequence[str] | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -77,6 +79,7 @@ def list_envs(
         exclude=exclude,
         catalogs=catalogs,
         depth=depth,
+        episodes=episodes,
         jobs=jobs,
         timeout=timeout,
         cache=cache,
@@ -140,6 +143,15 @@ class Description:
         for key in ("name", "unit", "name_source"):  # pandas would turn an absent text into NaN
             frame[key] = pandas.Series([row[key] for row in rows], dtype=object)
         return frame
+
+    @property
+    def scores(self) -> pandas.DataFrame:
+        """The rows of `envdoc show --scores`: one for each policy."""
+        import pandas
+
+        from envdoc.views import scores
+
+        return pandas.DataFrame(scores.rows(self._env), columns=list(scores.KEYS))
 
     def to_markdown(self, section: str | None = None) -> str:
         """The env's page, or one section of it, as `envdoc show --format markdown` prints it."""

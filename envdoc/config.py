@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeI
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Depth
 from envdoc.model.jobs import SEARCH_STEPS
+from envdoc.model.scores import MAX_EPISODES
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import matches
 
@@ -83,6 +84,7 @@ class Settings(ConfigTable):
     cache: bool = True
     steps: PositiveInt = 2000
     search: NonNegativeInt = SEARCH_STEPS
+    episodes: Annotated[PositiveInt, Field(le=MAX_EPISODES)] | None = None
     budget: Seconds = 4
     memory: PositiveInt = 4096
     start_method: Literal["auto", "spawn"] = "auto"

@@ -54,7 +54,7 @@ class Scope:
             if env.status != "ok":
                 return entry.rule in coverage.FAILURES
             needs_run = entry.rule in RULES and RULES[entry.rule].needs == "run"
-            return env.depth == "full" or not needs_run
+            return env.depth != "spec" or not needs_run
         is_gone = entry.suite in self._registered and id not in self._registered[entry.suite]
         return is_gone and self._project.selects(id, entry.suite)
 

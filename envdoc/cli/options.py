@@ -35,8 +35,12 @@ _SHARED = (
     ),
     click.option(
         "--depth",
-        type=click.Choice(["spec", "full"]),
-        help="spec only makes each env; full also runs it. Default: full, but spec for one that reaches outside.",
+        type=click.Choice(["spec", "full", "deep"]),
+        help="spec only makes each env; full also runs it; deep searches and trains for minutes. "
+        "Default: full, but spec for one that reaches outside.",
+    ),
+    click.option(
+        "--episodes", type=int, metavar="N", help="Play this many episodes for each measured score, however slow."
     ),
     click.option("--jobs", type=int, metavar="N", help="Envs to probe at once. Default: the usable cores."),
     click.option("--timeout", type=float, metavar="SECONDS", help="The limit on one call into an env. Default: 60."),

@@ -16,7 +16,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.plumbing import escaping, wording
-from envdoc.views import brief, diff, effects, runs, spaces, table
+from envdoc.views import brief, diff, effects, runs, scores, spaces, table
 from envdoc.views.cells import Grid, Row
 from envdoc.views.diff import Line
 from envdoc.views.fit import fit
@@ -30,7 +30,9 @@ def print_facts(env: Env, catalog: Catalog, format: str) -> None:
         return
     click.echo(brief.as_text(env, catalog, _width()))
     if env.observation_space and sys.stdout.isatty():
-        output.say("More: --dims, --actions, --arguments, --runs, --section NAME, or --format markdown for all.")
+        output.say(
+            "More: --dims, --actions, --arguments, --runs, --scores, --section NAME, or --format markdown for all."
+        )
 
 
 def require_section(section: str, format: str) -> None:
@@ -75,8 +77,20 @@ def print_runs(env: Env, format: str) -> None:
         )
 
 
+def print_scores(env: Env, format: str) -> None:
+    _print_table(scores.rows(env), scores.KEYS, scores.table(env), format)
+    if not env.sample:
+        output.say(f"No policy of {env.name} was scored: {_why_no_runs(env, otherwise='it took no step')}.")
+        return
+    threshold = env.spec.reward_threshold
+    solved = "" if threshold is None else f" The task counts as solved at {wording.number(threshold, 6)}."
+    output.say(f"After ± stands the standard error. --episodes N and --depth deep buy more.{solved}")
+    if env.why_not_learned:
+        output.say(f"No policy was learned, since {env.why_not_learned}.")
+
+
 def print_actions(env: Env, format: str) -> None:
-    _print_effects(effects.action_rows(env), effects.ACTION_KEYS, effects.actions(env), format)
+    _print_table(effects.action_rows(env), effects.ACTION_KEYS, effects.actions(env), format)
     if env.experiments.actions:
         output.say(effects.how_actions_were_tried(env))
     else:
@@ -85,12 +99,12 @@ def print_actions(env: Env, format: str) -> None:
 
 
 def print_arguments(env: Env, format: str) -> None:
-    _print_effects(effects.argument_rows(env), effects.ARGUMENT_KEYS, effects.arguments(env), format)
+    _print_table(effects.argument_rows(env), effects.ARGUMENT_KEYS, effects.arguments(env), format)
     if not env.arguments:
         output.say(f"{env.name} names no argument.")
 
 
-def _print_effects(rows: list[Row], keys: Sequence[str], table: Grid, format: str) -> None:
+def _print_table(rows: list[Row], keys: Sequence[str], table: Grid, format: str) -> None:
     """The rows for a program, or the page's table for a reader."""
     if format == "json":
         output.print_rows(rows, keys, format)

@@ -43,6 +43,7 @@ def list_(
 @click.argument("target")
 @click.option("--dims", is_flag=True, help="One row per dimension.")
 @click.option("--runs", is_flag=True, help="The seeds and actions that reach the env's rewards and endings.")
+@click.option("--scores", is_flag=True, help="Each policy's mean return, with its error.")
 @click.option("--actions", is_flag=True, help="What each action moves, and which act alike.")
 @click.option("--arguments", is_flag=True, help="What another value of each argument changes.")
 @click.option("--section", metavar="NAME", help="One part of the env's page as Markdown, such as rewards.")
@@ -53,6 +54,7 @@ def show(
     target: str,
     dims: bool,
     runs: bool,
+    scores: bool,
     actions: bool,
     arguments: bool,
     section: str | None,
@@ -66,17 +68,18 @@ def show(
     from envdoc.cli import reports, targets
     from envdoc.model.catalog import Catalog
 
-    if dims + runs + actions + arguments + (section is not None) > 1:
-        raise EnvdocError("Choose one of --dims, --runs, --actions, --arguments and --section.")
+    if dims + runs + scores + actions + arguments + (section is not None) > 1:
+        raise EnvdocError("Choose one of --dims, --runs, --scores, --actions, --arguments and --section.")
     if section is not None:
         reports.require_section(section, format)
     project = options.project(flags)
     stored = targets.stored(target, project)
     if isinstance(stored, Catalog):
         raise EnvdocError("That is a catalog. Show one of its ids with `envdoc show ID --catalog FILE`.")
-    if stored and (runs or actions or arguments or section or kwargs or wrappers):
+    if stored and (runs or scores or actions or arguments or section or kwargs or wrappers):
         raise EnvdocError(
-            f"{target} is a dataset. --runs, --actions, --arguments, --section, --kwarg and --wrapper are for an env."
+            f"{target} is a dataset. "
+            "--runs, --scores, --actions, --arguments, --section, --kwarg and --wrapper are for an env."
         )
     if stored:
         reports.print_datasets(stored, format, dims)
@@ -87,6 +90,8 @@ def show(
         reports.print_dimensions(env, format)
     elif runs:
         reports.print_runs(env, format)
+    elif scores:
+        reports.print_scores(env, format)
     elif actions:
         reports.print_actions(env, format)
     elif arguments:

@@ -1,4 +1,4 @@
-"""Joins what was measured with what people wrote: names, notes and tags.
+"""Joins what was measured with what people wrote: names, notes, tags and published scores.
 
 A docstring describes the env inside any wrappers, so its names are carried to the dimensions that the agent has.
 """
@@ -50,7 +50,8 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         for note in notes
     ]
     update = {"features": features, "notes": records, "documents": list(documents), "tags": held, "remarks": remarks}
-    return env.model_copy(update=update | {"properties": tags.properties(held, properties)})
+    scores = [*env.scores, *(score for note in notes for score in note.scores_of(env.suite, env.id))]
+    return env.model_copy(update=update | {"properties": tags.properties(held, properties), "scores": scores})
 
 
 def with_documented_names(env: Env) -> Env:

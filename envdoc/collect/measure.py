@@ -17,7 +17,8 @@ from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, HeldBack, Preview, Recipe
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import KeptRuns, Replays
-from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Study
+from envdoc.model.jobs import DEEP, CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Scoring, Study
+from envdoc.model.runs import Run
 from envdoc.plumbing import wording
 from envdoc.views import episodes
 from envdoc.workers.prober import Prober, Reply
@@ -42,6 +43,7 @@ class _Case:
     locked: lock.LockedEnv | None
     afresh: bool  # the cache does not see what native code reads, so a lock and its verdict never rest on it
     env: Env = dataclasses.field(init=False)
+    typical_runs: dict[str, Run] = dataclasses.field(default_factory=dict)  # by policy
     is_from_cache: bool = False  # its study
     seconds: float = 0  # that workers have spent on it
 
@@ -98,11 +100,13 @@ class Measurer:
         recipe = asked.model_copy(update={"variant": variant, "kwargs": kwargs})
         project, depth = self._project, _chosen_depth(self._project, notes)
         locked = self._lock.entry(recipe) if self._lock else None
+        effort = DEEP if depth == "deep" else 1
         study = Study(
             depth=depth or "full",
-            steps=project.steps,
-            search=project.search,
-            budget=project.budget,
+            steps=effort * project.steps,
+            search=effort * project.search,
+            budget=effort * project.budget,
+            episodes=project.episodes,
             cutoffs=(locked.cutoffs or None) if locked else None,  # with none, a build may have cached the study
             reads_code=details or depth != "spec",
             policy=None if variant else _noted_policy(notes),
@@ -175,26 +179,28 @@ class Measurer:
         """Gives the tasks that would repeat the start of each sample in a second interpreter."""
         repeats = {}
         for case, (env, extras, is_new) in self._ask(stage, {case: case.task(case.study) for case in cases}):
-            case.env, case.is_from_cache = env, not is_new
+            case.env, case.typical_runs, case.is_from_cache = env, extras.typical_runs, not is_new
             if extras.repeat and env.status == "ok" and env.randomness.can_replay:
                 repeats[case] = case.task(extras.repeat)
         return repeats
 
     def _add_policies(self, cases: list[_Case]) -> None:
         jobs = {
-            case: SamplePolicy(policy=study.policy, steps=study.steps, budget=study.budget, cutoffs=study.cutoffs)
+            case: SamplePolicy(policy=study.policy, **study.model_dump(include=set(Scoring.model_fields)))
             for case in cases
             if (study := case.study).policy
         }
-        for case, (env, *_) in self._ask("Running policies", {case: case.task(job) for case, job in jobs.items()}):
-            case.update(policy_sample=env.sample)
+        tasks = {case: case.task(job) for case, job in jobs.items()}
+        for case, (env, extras, _) in self._ask("Running policies", tasks):
+            case.update(policy_sample=env.sample, scores=[*case.env.scores, *env.scores])
+            case.typical_runs = case.typical_runs | extras.typical_runs
             if env.failure:
                 case.remark("policy", f"policy {jobs[case].policy.name}: it failed: {env.failure}.")
 
     def _add_previews(self, cases: list[_Case], one_frame: bool) -> None:
         tasks = {}
         for case in cases:
-            plan = previews.task_for(case.env, case.task(case.study), one_frame)
+            plan = previews.task_for(case.env, case.typical_runs, case.task(case.study), one_frame)
             if isinstance(plan, Task):
                 tasks[case] = plan
             elif isinstance(plan, Preview):
@@ -246,7 +252,7 @@ def _working(cases: list[_Case]) -> list[_Case]:
 
 
 def _played(cases: list[_Case]) -> list[_Case]:
-    return [case for case in _working(cases) if case.env.depth == "full"]
+    return [case for case in _working(cases) if case.env.depth != "spec"]
 
 
 def _chosen_depth(project: Project, notes: list[NoteFile]) -> Depth | None:
@@ -270,10 +276,10 @@ def _noted_variants(notes: list[NoteFile]) -> dict[str, Variant]:
 
 
 def _attach(variant: _Case, base: _Case) -> None:
-    """Puts a variant in its env's record. The notes' tags hold for it too; their names don't, as spaces may differ."""
+    """Puts a variant in its env's record. The notes' tags hold for it too; their names and scores don't."""
     name, notes = variant.recipe.variant or "", []
     for note in variant.notes:
-        front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names})
+        front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names, "scores": []})
         notes.append(dataclasses.replace(note, front=front, body=Text(markdown="")))
     env = annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": []})
     base.update(variants=base.env.variants | {name: env}, remarks=base.env.remarks + env.remarks)

@@ -6,6 +6,7 @@ from envdoc.collect import previews
 from envdoc.collect.annotate import with_documented_names
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog
+from envdoc.model.base import DEPTHS
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Preview
 from envdoc.plumbing import files
@@ -42,7 +43,9 @@ def merge_envs(envs: list[Env]) -> list[Env]:
     """One record for each env: the fuller of two, and of equals the first."""
     merged: dict[tuple[str, str], Env] = {}
     for env in envs:
-        merged[env.key] = max(merged.get(env.key, env), env, key=lambda one: (one.status == "ok", one.depth == "full"))
+        merged[env.key] = max(
+            merged.get(env.key, env), env, key=lambda one: (one.status == "ok", DEPTHS.index(one.depth))
+        )
     return list(merged.values())
 
 

@@ -1,6 +1,6 @@
 """What all records share: numbers, places in files, texts, and how the work on something ended."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, WithJsonSchema
 
@@ -9,7 +9,8 @@ Number = Annotated[
     WithJsonSchema({"anyOf": [{"type": "number"}, {"enum": ["Infinity", "-Infinity", "NaN"]}]}),
 ]
 Origin = Literal["declared", "measured", "noted", "unknown"]
-Depth = Literal["spec", "full"]
+Depth = Literal["spec", "full", "deep"]
+DEPTHS: tuple[Depth, ...] = get_args(Depth)
 Status = Literal["ok", "missing-dependency", "error", "crashed", "timeout"]
 MAX_DOCSTRING = 200_000  # characters
 

@@ -10,6 +10,7 @@ from envdoc.model.features import Feature, Inner, Space
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import Fingerprint, Replays
 from envdoc.model.runs import Reached, Starts
+from envdoc.model.scores import SCORE_TIMERS, Score
 
 HeldBack = Literal["network", "device", "file"]  # what an env would have touched, had it been played
 CONTACTS = {"network": "a network connection", "device": "a device", "file": "a file of the caller's"}
@@ -67,7 +68,8 @@ class Preview(Record):
     text: str | None = None
     problem: str | None = None
     broken: bool = False  # the problem is the env's own, not a missing display or package
-    shows: Literal["random", "best-return"] = "random"
+    shows: Literal["random", "best-return", "policy"] = "random"
+    policy: str | None = None  # of which it shows a typical episode
     wrong_frame: str | None = None  # what `render` gave, where that was no picture of uint8
     changes_run: Answer = Answer()  # rendering does
 
@@ -130,6 +132,8 @@ class Env(Record):
 
     sample: Sample | None = None
     reached: Reached | None = None
+    scores: list[Score] = []  # a policy with an exact score may have a measured one too
+    why_not_learned: str | None = None  # completes "No policy was learned, since"
     starts: Starts | None = None
     cut_short: bool = False
     cutoffs: dict[str, int] = {}  # for each timer that ran out, how often its stage had asked it by then
@@ -170,6 +174,11 @@ class Env(Record):
     @property
     def key(self) -> tuple[str, str]:
         return self.recipe.key
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the time budget cut more than the scores short, so that play may have missed much."""
+        return self.cut_short and not (self.cutoffs and self.cutoffs.keys() <= set(SCORE_TIMERS))
 
     @property
     def with_variants(self) -> list["Env"]:

@@ -73,7 +73,8 @@ class Feature(Record):
     bounds_vary: bool = False  # a row covers several scalars, and gives the widest of their bounds
     labels: dict[int, Label] = {}
     meanings: dict[int, Label] = {}
-    stats: Stats | None = None
+    stats: Stats | None = None  # of an env: under random play
+    reached: Stats | None = None  # the least and greatest values of all play, where that went further
     cells: "Feature | None" = None  # the same with a row for each cell, where rows sum up an array that is no picture
 
     @model_validator(mode="after")
@@ -91,6 +92,13 @@ class Feature(Record):
     @property
     def role(self) -> str:
         return self.key.partition(".")[0]
+
+    @property
+    def seen(self) -> Stats | None:
+        """The statistics, with the range that all play reached."""
+        if not (self.stats and self.reached):
+            return self.stats
+        return self.stats.model_copy(update={"min": self.reached.min, "max": self.reached.max})
 
     @property
     def finest(self) -> "Feature":

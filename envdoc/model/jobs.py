@@ -11,6 +11,7 @@ from envdoc.model.runs import Run
 
 SAMPLE_STEPS = 2000
 SEARCH_STEPS = 30_000
+DEEP = 10  # times the steps and the time budget, at deep depth
 IN_TRIAL = "the experiment on "  # with its name, what a worker is doing while it tries something
 EVERY_TRIAL = "*"
 
@@ -21,6 +22,13 @@ class Timed(Record):
     budget: float = 4  # seconds of processor time for the sample; later stages get a share
     cutoffs: dict[str, int] | None = None  # from a lock, in place of the budget
     skipped: list[str] = []  # the experiments that stopped a worker, in earlier tries at this job
+
+
+class Scoring(Timed):
+    """A job that plays a sample, and scores policies."""
+
+    steps: int = SAMPLE_STEPS
+    episodes: int | None = None  # for each measured score, in place of as many as the steps allow
 
 
 class Searching(Timed):
@@ -36,23 +44,21 @@ class NotedPolicy(Record):
     folder: str = ""  # its module may stand beside the note
 
 
-class Study(Searching):
+class Study(Scoring, Searching):
     """Finds an env's facts."""
 
     kind: Literal["study"] = "study"
     depth: Depth = "full"
-    steps: int = SAMPLE_STEPS
     search: int = SEARCH_STEPS
     reads_code: bool = True  # for the reward's lines and the names that the code mentions, which takes time
     policy: NotedPolicy | None = None  # it guides the search
     not_reproducible: Answer | None = None  # as a second interpreter showed
 
 
-class SamplePolicy(Timed):
-    """Plays the sample with a note's policy."""
+class SamplePolicy(Scoring):
+    """Plays the sample with a note's policy, and scores it."""
 
     kind: Literal["policy"] = "policy"
-    steps: int = SAMPLE_STEPS
     policy: NotedPolicy
 
 
@@ -90,6 +96,7 @@ class Render(Timed):
     kind: Literal["render"] = "render"
     mode: str
     run: Run | None = None  # shown in place of random play
+    policy: str | None = None  # whose typical episode that is; otherwise it is the best run
     one_frame: bool = False  # only to learn whether the env renders
     can_replay: bool = False  # so that a run can show whether rendering changes it
 
@@ -105,4 +112,5 @@ class Extras(Record):
     pictures: dict[str, str] = {}  # base64
     repeat: RepeatSample | None = None  # the job that should follow a study
     has_restored: bool = False  # the search put the env into a state that play may be unable to reach
+    typical_runs: dict[str, Run] = {}  # an episode of each scored policy, for the preview
     contact: str | None = None  # what an env that was held back had opened; an address may be private

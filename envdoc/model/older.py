@@ -3,13 +3,17 @@
 The lock and the baseline stored some of the same things, so their readers build on this.
 """
 
+import contextlib
+import math
 import re
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import ValidationError, model_validator
 
 from envdoc.model.base import Number, Record
+from envdoc.model.behaviour import Sample
 from envdoc.model.fingerprints import Checkpoint, Fingerprint
+from envdoc.model.scores import RANDOM, RANDOM_LEGAL, Score
 
 # Up to version 2, a timer went by its stage and its place there.
 _TIMERS = {
@@ -109,9 +113,24 @@ def env(stored: Any) -> Any:
         data["cutoffs"] = cutoffs(data.pop("effort"))
     if isinstance(data.get("remarks"), list):
         data["remarks"] = [_remark(text) if isinstance(text, str) else text for text in data["remarks"]]
+    with contextlib.suppress(ValidationError):
+        samples = (Sample.model_validate(data[key]) for key in ("sample", "policy_sample") if data.get(key))
+        data.setdefault("scores", list(map(_score, samples)))
     if isinstance(data.get("variants"), dict):
         data["variants"] = {name: _variant(name, record) for name, record in data["variants"].items()}
     return data
+
+
+def _score(sample: Sample) -> Score:
+    """Up to version 2, a policy's returns are only those of its sample."""
+    policy = RANDOM_LEGAL if sample.policy == RANDOM and sample.masked else sample.policy
+    returns, count = sample.returns, sample.terminated + sample.truncated
+    if not returns or None in (*returns.mean, *returns.std, *returns.min, *returns.max):
+        return Score(policy=policy, episodes=count, unfinished_steps=0 if count else sample.unfinished_steps)
+    has_error = count > 1 and any([*returns.min, *returns.max])
+    stderr = [(std or 0) / math.sqrt(count - 1) for std in returns.std] if has_error else []
+    figures = {"mean": returns.mean, "stderr": stderr, "least": returns.min, "greatest": returns.max}
+    return Score.model_validate({"policy": policy, "episodes": count} | figures)
 
 
 def _variant(name: str, stored: Any) -> Any:

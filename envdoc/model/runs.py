@@ -127,9 +127,10 @@ class Fault(Record):
 
 
 class Reached(Record):
-    """What the sample and the search showed together. A range is what was reached, never a bound."""
+    """What the sample, the search and the scored policies showed. A range is what was reached, never a bound."""
 
     steps: int = 0  # played by the search, beyond the sample
+    policy_steps: int = 0  # played by the learned or the optimal policy
     restoring_failed: bool = False  # a first search that restored states went wrong, so this one used replays
     reward_min: list[Number] = []  # per component, over finite rewards
     reward_max: list[Number] = []

@@ -21,6 +21,20 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}"  # adding zero drops the sign of -0.0
 
 
+def rough(value: float) -> str:
+    """A number to two significant digits, a large one too."""
+    return number(float(f"{value:.2g}"))
+
+
+def estimate(value: float, error: float, digits: int = 4) -> str:
+    """`-280 ± 12`: the error to one digit, or to two if it starts with 1 or 2, and the value to the same place."""
+    if not (0 < error < math.inf and math.isfinite(value)):
+        return number(value, digits)
+    leading, _, exponent = f"{error:.1e}".partition("e")
+    places = -int(exponent) + (float(leading) < 3)
+    return " ± ".join(f"{round(one, places) + 0.0:.{max(places, 0)}f}" for one in (value, error))
+
+
 def interval(low: float | None, high: float | None) -> str:
     if low is None and high is None:
         return UNKNOWN

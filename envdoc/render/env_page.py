@@ -61,6 +61,7 @@ class EnvPages:
             "can_be_made": snippets.can_be_made(env),
             "can_be_played": snippets.can_be_played(env),
             "program": partial(snippets.program, target=target),
+            "learned_program": partial(snippets.learned, env, target),
             "short_runs": snippets.short_runs(env, target),
             "runs_file": snippets.RUNS_FILE if snippets.has_long_runs(env) else None,
             "listing": _listing,

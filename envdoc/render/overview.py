@@ -20,8 +20,8 @@ USUAL = (
 )  # fmt: skip
 COMPARED = (
     "suite", "status", "observation_space", "action_space", "obs_size", "act_size", "reward_range", "max_steps",
-    "terminates", "reward_threshold", "random_return", "best_return", "dt", "reproducible", "random_start",
-    "random_step", "history_dependent", "tags", "render_modes",
+    "terminates", "reward_threshold", "random_return", "learned_return", "optimal_return", "best_return", "dt",
+    "reproducible", "random_start", "random_step", "history_dependent", "tags", "render_modes",
 )  # fmt: skip
 TAG_LABELS = {name: f"{name} {tag.title}" for name, tag in TAGS.items()}
 _KIND_LABELS = {"vector": "Vectors", "image": "Images", "text": "Text", "other": "Other (graphs, custom)"}

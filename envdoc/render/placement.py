@@ -39,7 +39,7 @@ class Placement:
 
 
 def of_env(env: Env, texts: Iterable[tuple[Text, list[Chapter]]]) -> Placement:
-    """The texts by topic, with what random play showed added to their tables of the observation."""
+    """The texts by topic, with what play reached added to their tables of the observation."""
     return arrange(_with_seen(chapters, text, env) for text, chapters in texts)
 
 
@@ -144,10 +144,10 @@ def _with_seen(chapters: list[Chapter], text: Text, env: Env) -> list[Chapter]:
     columns = {}
     for found in names.dimension_tables(text.markdown):
         feature = found.feature(env.features)
-        if found.role != "observation" or not feature or not feature.stats or feature.layout != "each":
+        if found.role != "observation" or not feature or not (stats := feature.seen) or feature.layout != "each":
             continue
         seen = {
-            line: wording.interval(feature.stats.at(index)["min"], feature.stats.at(index)["max"])
+            line: wording.interval(stats.at(index)["min"], stats.at(index)["max"])
             for index, (line, cells) in found.rows.items()
             if index in feature.labels and _letters(feature.labels[index].name) == _letters(docstring.plain(cells[1]))
         }
@@ -165,7 +165,7 @@ def _with_column(table: Block, cells: list[str] | None) -> Block:
     rows = str(table.marked).split("</tr>")
     if not cells or table.kind != "table" or len(rows) != len(cells) + 2:
         return table
-    added = ['<th class="envdoc-seen">Seen in random play</th>']
+    added = ['<th class="envdoc-seen">Reached in play</th>']
     added += [f'<td class="envdoc-seen">{escaping.markdown(cell)}</td>' for cell in cells]
     joined = "".join(f"{row}{cell}</tr>" for row, cell in zip(rows, added, strict=False)) + rows[-1]
     return table._replace(marked=Markup(joined))

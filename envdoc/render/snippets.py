@@ -14,6 +14,7 @@ from markupsafe import Markup
 from envdoc.model.behaviour import Witness
 from envdoc.model.envs import Env
 from envdoc.model.runs import Run
+from envdoc.model.scores import SCORE_SEED, Score
 from envdoc.render.templating import snippet
 from envdoc.views.runs import numbered, shown_by
 
@@ -33,8 +34,20 @@ def program(env: Env, target: str, witness: Witness | None = None) -> Markup:
     making = _making(env, target)
     if not witness:
         return snippet("make", making=making)
-    masked = bool(env.sample and env.sample.masked and env.action_space and env.action_space.kind == "Discrete")
-    return snippet("witness", making=making, witness=witness, masked=masked)
+    return snippet("witness", making=making, witness=witness, masked=_is_masked(env))
+
+
+def learned(env: Env, target: str, score: Score) -> Markup:
+    """Code that plays the learned policy on the seeds that it was scored on."""
+    assert score.linear
+    low, high = (ends[0] if len(set(ends)) == 1 else ends for ends in (score.linear.low, score.linear.high))
+    seeds = range(SCORE_SEED, SCORE_SEED + (score.episodes or 0))
+    values = {"policy": score.linear, "low": low, "high": high, "seeds": seeds, "masked": _is_masked(env)}
+    return snippet("learned", making=_making(env, target), **values)
+
+
+def _is_masked(env: Env) -> bool:
+    return bool(env.sample and env.sample.masked and env.action_space and env.action_space.kind == "Discrete")
 
 
 def can_be_made(env: Env) -> bool:

@@ -15,7 +15,7 @@ from envdoc.model.tags import TAGS
 from envdoc.plumbing import files, wording
 from envdoc.render import author_text, filters, sanitising
 from envdoc.render.folders import RULES_PAGE
-from envdoc.views import datasets, effects, env_facts, episodes, rewards, runs, spaces
+from envdoc.views import datasets, effects, env_facts, episodes, rewards, runs, scores, spaces
 
 Flavour = Literal["mkdocs", "sphinx", "plain"]  # plain Markdown stands alone, with no site around it
 Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
@@ -50,11 +50,12 @@ GLOBALS: dict[str, object] = {
     "effects": _by_name(
         effects.actions, effects.chance, effects.clipping, effects.is_discrete, effects.how_actions_were_tried
     ),
-    "episodes": _by_name(
-        episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.previewed, episodes.steps_played
-    ),
-    "rewards": _by_name(rewards.best_range, rewards.components, rewards.spread, rewards.statistics, rewards.values),
+    "episodes": _by_name(episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.steps_played),
+    "rewards": _by_name(rewards.best_range, rewards.components, rewards.statistics, rewards.values),
     "runs": _by_name(runs.listing, runs.place_of),
+    "scores": _by_name(
+        scores.best_return, scores.caption, scores.marks, scores.of, scores.previewed, scores.sources, scores.table
+    ),
     "spaces": _by_name(
         spaces.at_reset,
         spaces.dimensions,

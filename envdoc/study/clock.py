@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from envdoc.model.behaviour import ENOUGH_STEPS, Answer
+from envdoc.model.scores import SCORE_TIMERS
 
 MIN_STEPS = 5
 STAGE_SHARE = 0.5  # of the budget, for a stage after the sample
@@ -28,7 +29,8 @@ class Clock:
 
     @property
     def cut_short(self) -> bool:
-        return bool(self.cutoffs)
+        """Whether the env is too slow for its steps. That scoring took long says nothing of the other stages."""
+        return bool(self.cutoffs.keys() - SCORE_TIMERS)
 
     def timer(self, name: str, share: float = STAGE_SHARE) -> Callable[[], bool]:
         """A function that says whether a stage has used its share of the budget. A yes cuts the study short."""

@@ -1,4 +1,4 @@
-"""Renders the best run, or else a short random episode, as a small animation, or as text."""
+"""Renders a given run, or else a short random episode, as a small animation, or as text."""
 
 import base64
 import io
@@ -69,7 +69,8 @@ def _as_animation(subject: Subject, job: Render) -> Preview:
     pictures = {"animation": _webp(lively, milliseconds, lossless), "still": _webp([lively[middle]], 0, lossless)}
     subject.draft.extras.pictures = {name: base64.b64encode(data).decode() for name, data in pictures.items()}
     width, height = lively[0].size
-    return Preview(width=width, height=height, shows="best-return" if job.run else "random", wrong_frame=wrong)
+    preview = Preview(width=width, height=height, policy=job.policy, wrong_frame=wrong)
+    return preview.model_copy(update={"shows": "policy" if job.policy else "best-return"}) if job.run else preview
 
 
 def _frames(subject: Subject, job: Render) -> tuple[list[Any], int, str | None]:

@@ -14,11 +14,14 @@ from envdoc.study.experiments.experiment import STEPS, Recording
 from envdoc.study.lock import replays
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Policy, Subject
+from envdoc.study.scoring import plan as scoring
+from envdoc.study.scoring.scorer import Scorer
 from envdoc.study.search import confirming, plan
 from envdoc.study.watchers import SAMPLE_WATCHERS, WATCHERS
 from envdoc.study.watchers.base import Watchers
 from envdoc.study.watchers.dimensions import Dimensions
 from envdoc.study.watchers.limits import LimitWatch
+from envdoc.study.watchers.returns import Returns
 from envdoc.study.watchers.sample_stats import SampleStats
 from envdoc.study.watchers.transitions import TransitionTable
 
@@ -36,10 +39,10 @@ def study(subject: Subject, job: Study) -> None:
     subject.save()
     wrappers.look_inside(subject)
 
-    # Later stages build on what these four hold.
+    # Later stages build on what these five hold.
     dimensions, table, limits = Dimensions(subject), TransitionTable(subject), LimitWatch(subject)
-    recorded = Recording(SAMPLE_SEED)
-    of_sample = Watchers([dimensions, table, *(kind(subject) for kind in SAMPLE_WATCHERS)])
+    recorded, returns = Recording(SAMPLE_SEED), Returns(subject, most=job.episodes)
+    of_sample = Watchers([dimensions, table, returns, *(kind(subject) for kind in SAMPLE_WATCHERS)])
     watchers = Watchers([limits, *(kind(subject) for kind in WATCHERS)])
 
     def report() -> None:
@@ -58,12 +61,15 @@ def study(subject: Subject, job: Study) -> None:
     randomness.measure(subject, recorded, job.not_reproducible)
     report()
     _play_openings(subject, job, watchers)
-    searched = plan.search(subject, job, watchers, dimensions.sampled(), table.best_actions)
+    searched = plan.search(subject, job, watchers, dimensions.sampled())
+    scoring.measure(subject, job, watchers, returns, table)
+    searched += plan.shorten(subject, job, watchers)
     confirming.confirm(subject, job, watchers)
     draft.reached.steps, draft.reached.runs = searched, subject.best_runs.runs(subject.env.action_space)
     draft.reached.restoring_failed = not job.may_restore
     report()
     draft.limit = limits.measured()
+    scoring.add_exact(subject, table)
     subject.save()
     if draft.randomness.can_replay:
         draft.fingerprints = replays.random_runs(subject)
@@ -71,10 +77,13 @@ def study(subject: Subject, job: Study) -> None:
 
 
 def sample_policy(subject: Subject, job: SamplePolicy) -> None:
-    stats = SampleStats(subject, job.policy.name)
-    for event in play_sample(subject, job.steps, subject.noted_policy(job.policy)):
-        stats.add(event)
-    stats.report(subject.draft)
+    policy, returns = subject.noted_policy(job.policy), Returns(subject, job.policy.name, job.episodes)
+    watchers = Watchers([SampleStats(subject, job.policy.name), returns])
+    for event in play_sample(subject, job.steps, policy):
+        watchers.show("sample", event)
+    watchers.report(subject.draft)
+    if returns.totals or job.episodes:
+        Scorer(subject, job).play(returns, policy)
 
 
 def play_sample(subject: Subject, wanted: int, policy: Policy) -> Iterator[Event]:

@@ -11,7 +11,7 @@ from envdoc.views.summary import summary
 
 LINES = (
     "status", "install", "made_with", "wrapped_with", "observation_space", "obs_names", "action_space", "act_names",
-    "reward_range", "terminates", "reproducible", "determinism", "reward_terms", "random_return", "dt", "info_keys",
+    "reward_range", "terminates", "reproducible", "determinism", "reward_terms", "scores", "dt", "info_keys",
     "tags", "variants", "played", "source",
 )  # fmt: skip
 INDENTED = ("obs_names", "act_names")  # each belongs to the fact above it

@@ -69,7 +69,7 @@ def envs(a: Env, b: Env) -> list[Line]:
         *_changed(subject, *spaces),
         *_of_facts(subject, DECLARED, a, b),
         *_changed(subject, _settings(a, arguments), _settings(b, arguments)),
-        *_of_facts(subject, MEASURED if a.depth == b.depth == "full" else (), a, b),
+        *_of_facts(subject, MEASURED if "spec" not in (a.depth, b.depth) else (), a, b),
     ]
     lines.sort(key=lambda line: line.a is None)  # what is new comes last
     if _of_action(spaces[0]) == _of_action(spaces[1]):  # or the runs took other actions

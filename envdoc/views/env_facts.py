@@ -4,9 +4,12 @@ A record in `ENV_COLUMNS` is at once a column of `list`, of the overview and of 
 after the longer of their wordings.
 """
 
+from collections.abc import Callable
+
 from envdoc.model.envs import Env
+from envdoc.model.scores import CONSTANT, LEARNED, OPTIMAL, RANDOM, Score
 from envdoc.plumbing import wording
-from envdoc.views import episodes, rewards, spaces
+from envdoc.views import episodes, rewards, scores, spaces
 from envdoc.views.cells import Verbatim
 from envdoc.views.fact import Fact, Phrase, Replies, by_key
 from envdoc.views.summary import summary
@@ -94,15 +97,21 @@ def _formula(env: Env) -> Phrase | None:
     return Phrase(formula) if (formula := rewards.weighted_sum(env)) else None
 
 
-def _returns(env: Env) -> Phrase | None:
-    """The random return, beside all that gives it a scale."""
-    samples = (sample for sample in (env.sample, env.policy_sample) if sample and sample.returns)
-    found = [f"{sample.policy} {rewards.spread(sample.returns)}" for sample in samples]
-    if env.reached and env.reached.best_return is not None:
-        found.append(f"best found {wording.number(env.reached.best_return)}")
-    if env.spec.reward_threshold is not None:
-        found.append(f"threshold {_six_digits(env.spec.reward_threshold)}")
-    return Phrase("; ".join(found)) if found else None
+def _score_columns(key: str, heading: str, meaning: str, policy: Callable[[Env], str]) -> list[Fact[Env]]:
+    """A policy's mean return, whose words have its error, and that error as a number."""
+
+    def score(env: Env) -> Score | None:
+        return scores.of(env, policy(env))
+
+    def error(env: Env) -> float | None:
+        return found.stderr[0] if (found := score(env)) and len(found.stderr) == 1 else None
+
+    mean: Fact[Env] = Fact(
+        f"{key}_return", f"{heading} return", meaning, "number", lambda env: (found := score(env)) and found.value,
+        words=lambda env: scores.cell(score(env)), beside=f"{key}_stderr", width=11,
+    )  # fmt: skip
+    about = f"The standard error of `{mean.key}`; 0 where that is exact"
+    return [mean, Fact(f"{key}_stderr", f"{heading}, standard error", about, "number", error)]
 
 
 def _step(env: Env) -> Phrase | None:
@@ -225,11 +234,19 @@ ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
     Fact("reward_terms", "Reward terms",
          "Weights by `info` key, where the reward was their weighted sum on every step", "weights",
          lambda env: env.reached and env.reached.terms, phrase=_formula, compared=rewards.weighted_sum, width=18),
-    Fact("random_return", "Random return", "The random policy's mean over whole episodes; unknown for a vector reward",
-         "number", rewards.random_return, phrase=_returns, show_heading="Return",
-         compared=lambda env: rewards.spread(env.sample.returns) if env.sample else None),
+    *_score_columns("random", "Random", "The mean return of random play, within the mask if the env gives one",
+                    scores.random_policy),
+    Fact("random_policy", "Random policy", "Which that is: `random`, or `random-legal` within a mask", "text",
+         lambda env: env.sample and scores.random_policy(env), width=8),
+    *_score_columns("uniform", "Uniform", "The mean return of random play that ignores any mask", lambda _: RANDOM),
+    *_score_columns("constant", "Constant", "The mean return of the best single action", lambda _: CONSTANT),
+    *_score_columns("learned", "Learned", "The mean return of a small linear policy: a floor, not the state of the art",
+                    lambda _: LEARNED),
+    *_score_columns("optimal", "Optimal", "The best mean return that a transition table allows", lambda _: OPTIMAL),
+    Fact("varied_returns", "Varied returns", "The share of random episodes whose return is not the commonest one",
+         "number", scores.varied_share, words=scores.varied_in_words, width=8),
     Fact("best_return", "Best return seen", "Of one episode, over every run. It is no benchmark score", "number",
-         rewards.best_return),
+         scores.best_return),
     Fact("dt", "Step (s)", "The seconds that one of the agent's steps simulates", "number",
          lambda env: env.dt, phrase=_step, compared=lambda env: _six_digits(env.dt), show_heading="Step"),
 
@@ -282,6 +299,8 @@ ENV_FACTS: dict[str, Fact[Env]] = ENV_COLUMNS | by_key(
          lambda env: spaces.names(env, "observation"), words=lambda env: _first_names(env, "observation")),
     Fact("act_names", "meanings", "What the action's dimensions or values are called", "list",
          lambda env: spaces.names(env, "action"), words=lambda env: _first_names(env, "action")),
+    Fact("scores", "Return", "Each policy's mean return, beside the best episode and the threshold", "text",
+         scores.in_brief),
     Fact("info_keys", "Info keys", "The keys of `info` that any reset or step gave", "list", episodes.info_keys,
          words=lambda env: wording.listed(episodes.info_keys(env), MAX_NAMES), compared=_sampled_info_keys),
     Fact("render_modes", "Render modes", "The modes that it declares", "list",
@@ -295,8 +314,7 @@ ENV_FACTS: dict[str, Fact[Env]] = ENV_COLUMNS | by_key(
     Fact("rounding", "Rounding", "The largest difference between replays, where all were mere rounding", "number",
          lambda env: env.rounding,
          words=lambda env: f"replays differ by up to {wording.number(env.rounding, 2)}" if env.rounding else None),
-    Fact("played", "Played", "The steps of random play and of the search", "number",
-         lambda env: env.sample and env.sample.steps + (env.reached.steps if env.reached else 0), words=_played),
+    Fact("played", "Played", "The steps of random play, of the search and of the best policy", "text", _played),
     Fact("packages", "Measured with", "The versions of the packages that it ran on", "text",
          lambda env: env.packages, words=lambda env: ", ".join(map(" ".join, env.packages.items()))),
 )

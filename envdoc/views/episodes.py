@@ -2,7 +2,8 @@
 
 from envdoc.model.behaviour import Limit
 from envdoc.model.envs import CONTACTS, Env, HeldBack
-from envdoc.model.runs import Ending
+from envdoc.model.runs import Ending, Reached
+from envdoc.model.scores import LEARNED, OPTIMAL
 from envdoc.plumbing import wording
 from envdoc.views import runs
 from envdoc.views.cells import Grid, Verbatim, grid
@@ -11,8 +12,11 @@ from envdoc.views.cells import Grid, Verbatim, grid
 def steps_played(env: Env) -> str:
     """How much was played, such as `2,000 random steps and 8,000 steps of search`."""
     random = wording.count(env.sample.steps if env.sample else 0, "random step")
-    searched = env.reached.steps if env.reached else 0
-    return f"{random} and {wording.count(searched, 'step')} of search" if searched else random
+    reached = env.reached or Reached()
+    player = OPTIMAL if any(score.policy == OPTIMAL for score in env.scores) else LEARNED
+    further = {"search": reached.steps, f"the {player} policy": reached.policy_steps}
+    *first, last = random, *(f"{wording.count(steps, 'step')} of {name}" for name, steps in further.items() if steps)
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def held_back(kind: HeldBack, contact: str | None = None) -> str:
@@ -22,11 +26,6 @@ def held_back(kind: HeldBack, contact: str | None = None) -> str:
         return f"held back, since a copy might have changed {contact or CONTACTS[kind]}. {advice}"
     advice = "If random and extreme actions are safe there, use --depth full, or set depth in the config or a note."
     return f"held back for opening {contact or CONTACTS[kind]}. {advice}"
-
-
-def previewed(env: Env) -> str:
-    """Which run the env's preview shows."""
-    return "the best run that was found" if env.preview and env.preview.shows == "best-return" else "random actions"
 
 
 def info_keys(env: Env) -> list[str]:

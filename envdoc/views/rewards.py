@@ -1,4 +1,4 @@
-"""What an env pays: the range of one step's reward, its terms, the returns of episodes, and a page's tables of them."""
+"""What an env pays: the range of one step's reward, its terms, and a page's tables of them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,10 +8,9 @@ from typing import Literal, NamedTuple
 from envdoc.model.base import Number
 from envdoc.model.behaviour import Sample
 from envdoc.model.envs import Env
-from envdoc.model.features import Stats
 from envdoc.model.runs import RewardValue
 from envdoc.plumbing import wording
-from envdoc.views import runs
+from envdoc.views import runs, scores
 from envdoc.views.cells import Grid, Verbatim, grid
 
 Ends = tuple[Number, Number]
@@ -75,32 +74,6 @@ def span(ranges: Iterable[Ends]) -> list[Number] | None:
     return [min(ends), max(ends)] if ends else None
 
 
-def random_return(env: Env) -> Number | None:
-    """The mean return of random play. A vector reward has no single one."""
-    returns = env.sample.returns if env.sample else None
-    return returns.mean[0] if returns and len(returns.mean) == 1 else None
-
-
-def best_return(env: Env) -> Number | None:
-    if env.reached:
-        return env.reached.best_return
-    returns = env.sample.returns if env.sample else None
-    return returns.max[0] if returns and len(returns.max) == 1 else None
-
-
-def spread(stats: Stats | None) -> str | None:
-    """The mean and standard deviation of each component."""
-    if not stats or not stats.mean:
-        return None
-    return "; ".join(_spread_at(stats, row) for row in range(len(stats.mean)))
-
-
-def _spread_at(stats: Stats, row: int) -> str:
-    at = stats.at(row)
-    mean, std = wording.number(at["mean"]), wording.number(at["std"], 3)
-    return mean if stats.count == 1 else f"{mean} ± {std}"
-
-
 def weighted_sum(env: Env) -> str | None:
     """The reward as Python, in terms of `info`, where that held on every step."""
     if not env.reached or not env.reached.terms:
@@ -116,13 +89,14 @@ def components(env: Env) -> Grid:
     """A row for each component of a vector reward, which is hard to read on one line. A plain reward has none."""
     seen = seen_ranges(env)
     stated = env.reward_range if len(seen) in (0, len(env.reward_range)) else []  # a wrapper may have summed them
-    returns = env.sample.returns if env.sample else None
+    random = scores.of(env, scores.random_policy(env))
+    heading = "Random return" + (", within the mask" if env.sample and env.sample.masked else "")
     rows = [
         {
             "Component": _key(env.sample, row) or str(row),
             "Reached in one step": reached and wording.interval(*reached),
             "Declared": declared and wording.interval(*declared),
-            "Random return": _spread_at(returns, row) if returns and row < len(returns.mean) else None,
+            heading: scores.figure(random, row) if random and row < len(random.mean) else None,
         }
         for row, (reached, declared) in enumerate(zip_longest(seen, stated))
     ]

@@ -66,7 +66,7 @@ def meanings(feature: Feature) -> Grid:
 
 def dimensions(feature: Feature) -> Grid:
     """A row for each dimension. Actions get no statistics: those would describe only the random policy."""
-    stats = feature.stats if feature.role == "observation" else None
+    stats = feature.seen if feature.role == "observation" else None
     rows = []
     for row in range(feature.rows):
         label, (low, high) = feature.labels.get(row, Label(name="", source="")), feature.bounds(row)
@@ -75,7 +75,7 @@ def dimensions(feature: Feature) -> Grid:
             cells |= {"Low": wording.number(low), "High": wording.number(high)}
         if stats:
             seen = stats.at(row)
-            cells["Seen in random play"] = wording.interval(seen["min"], seen["max"])
+            cells["Reached"] = wording.interval(seen["min"], seen["max"])
             cells |= {"Mean": wording.number(seen["mean"]), "Std": wording.number(seen["std"])}
         rows.append(cells)
     return grid(rows)
@@ -125,9 +125,9 @@ def index_heading(feature: Feature) -> str:
 
 def whole_range(feature: Feature) -> str | None:
     """The least and greatest value that was seen in any of its dimensions."""
-    if not feature.stats:
+    if not (seen := feature.seen):
         return None
-    ends = [end for end in (*feature.stats.min, *feature.stats.max) if end is not None]
+    ends = [end for end in (*seen.min, *seen.max) if end is not None]
     return wording.interval(min(ends), max(ends)) if ends else None
 
 
@@ -173,7 +173,7 @@ def dimension_rows(subject: str, features: Iterable[Feature]) -> list[Row]:
             named = {"name": label and label.name, "low": low, "high": high}
             extra = {"unit": label and label.unit, "name_source": label and label.source}
             values = [f"{value}: {meaning.name}" for value, meaning in sorted(feature.meanings.items())]
-            rows.append(place | named | (feature.stats or Stats()).at(index) | extra | {"values": values})
+            rows.append(place | named | (feature.seen or Stats()).at(index) | extra | {"values": values})
     return rows
 
 

@@ -1,18 +1,29 @@
 """Reads notes: Markdown files whose front matter says which ids they cover, and what introspection can't know."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PositiveInt,
+    model_validator,
+)
 
 from envdoc.config import OneOrMore
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.base import Depth, Location, Text
 from envdoc.model.catalog import Suite
 from envdoc.model.findings import Finding
+from envdoc.model.scores import Score
 from envdoc.model.tags import PROPERTIES, TAGS
 from envdoc.plumbing import files
 from envdoc.plumbing.ids import matches
@@ -94,9 +105,38 @@ class Variant(_Part):
     names: dict[str, Names] = {}
 
 
+WebAddress = Annotated[str, Field(pattern=r"^https?://\S+$")]
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+
+
 class Research(_Part):
     title: str
-    url: str = Field(pattern=r"^https?://\S+$")
+    url: WebAddress
+
+
+class PublishedScore(_Part):
+    """Someone else's measurement. Without its source and version, it could not be cited."""
+
+    ids: OneOrMore[str] = []  # where it is for only some of the note's
+    policy: str = Field(min_length=1)
+    mean: Finite
+    stderr: Annotated[Finite, Field(ge=0)] | None = None
+    std: Annotated[Finite, Field(ge=0)] | None = None  # of the episodes' returns, as most papers give it
+    episodes: PositiveInt | None = None
+    source: str = Field(min_length=1)
+    url: WebAddress | None = None
+    measured_on: str = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_one_error(self) -> Self:
+        if self.std is not None and (self.stderr is not None or not self.episodes):
+            raise ValueError("std needs episodes, and stands in place of stderr")
+        return self
+
+    def record(self) -> Score:
+        stderr = self.stderr if self.std is None else float(f"{self.std / math.sqrt(self.episodes or 1):.4g}")
+        given = self.model_dump(include={"policy", "episodes", "source", "url", "measured_on"})
+        return Score(basis="published", mean=[self.mean], stderr=[] if stderr is None else [stderr], **given)
 
 
 class FrontMatter(Variant):
@@ -109,13 +149,24 @@ class FrontMatter(Variant):
     variants: dict[str, Variant] = {}
     policy: str | None = Field(default=None, pattern=r"^[\w.]+:[\w.]+$")
     research: list[Research] = []
+    score_defaults: dict[str, JsonValue] = {}  # for the keys that a score leaves out
+    scores: OneOrMore[PublishedScore] = []
 
     @model_validator(mode="before")
     @classmethod
-    def _id_for_ids(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {"ids" if key == "id" else key: value for key, value in given.items() if value is not None}
-        return given
+    def _as_typed(cls, given: Any) -> Any:
+        """Takes `id` for `ids`, and fills the defaults into each score."""
+        if not isinstance(given, dict):
+            return given
+        front = _without_blanks(given)
+        if isinstance(defaults := front.get("score_defaults", {}), dict) and "scores" in front:
+            listed = front["scores"] if isinstance(front["scores"], list) else [front["scores"]]
+            front["scores"] = [_without_blanks(defaults | one) if isinstance(one, dict) else one for one in listed]
+        return front
+
+
+def _without_blanks(given: dict[str, Any]) -> dict[str, Any]:
+    return {"ids" if key == "id" else key: value for key, value in given.items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -127,6 +178,9 @@ class NoteFile:
 
     def covers(self, suite: str, id: str) -> bool:
         return self.front.suite in (None, suite) and matches(self.ids, id, suite)
+
+    def scores_of(self, suite: str, id: str) -> list[Score]:
+        return [score.record() for score in self.front.scores if not score.ids or matches(score.ids, id, suite)]
 
 
 def read_folders(folders: list[Path], root: Path) -> list[NoteFile]:
@@ -141,7 +195,7 @@ def unmatched(notes: list[NoteFile], suites: list[Suite]) -> list[Finding]:
     found = []
     for note in notes:
         ids = [(spec.id, s.name) for s in suites if note.front.suite in (None, s.name) for spec in s.registered]
-        for glob in note.ids:
+        for glob in dict.fromkeys([*note.ids, *(glob for score in note.front.scores for glob in score.ids)]):
             if ids and not any(matches([glob], id, suite) for id, suite in ids):
                 message = f"The note's '{glob}' matches no registered id.{suggest(glob, (id for id, _ in ids))}"
                 found.append(Finding(rule="unmatched-note", subject=glob, message=message, location=note.location))

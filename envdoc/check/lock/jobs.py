@@ -7,15 +7,19 @@ from envdoc.model.fingerprints import OF_KEPT_RUNS, KeptRuns, differences_by_run
 from envdoc.model.jobs import CheckRuns, LockRuns
 from envdoc.model.specification import Specification
 
+MAX_MOVES = (
+    6000  # characters. A learned policy changes its action on every step, and its long runs would swell the lock
+)
+
 
 def job_to_lock(env: Env, project: Project) -> LockRuns | None:
     if not env.reached or not env.sample or not env.randomness.can_replay:
         return None
-    steps, search = env.sample.steps, env.reached.steps
-    if search and not env.cut_short:  # it may have stopped at the goal, with much of the code still unseen
+    steps, search = min(env.sample.steps, project.steps), min(env.reached.steps, project.search)  # at deep depth too
+    if search and not env.is_slow:  # it may have stopped at the goal, with much of the code still unseen
         search = max(search, 2 * steps)
     return LockRuns(
-        runs=env.reached.runs,
+        runs=[run for run in env.reached.runs if len(run.moves) <= MAX_MOVES],
         randomness=env.randomness,
         steps=steps,
         search=search,

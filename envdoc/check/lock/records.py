@@ -45,14 +45,14 @@ class LockedEnv(Record):
         """A limit that varies can be told from a fixed one only after a whole study."""
         if "deadlines" in self.unrecorded and env.limit and env.limit.is_deadline:
             return False
-        limit, is_fully_seen = time_limit(env), env.depth == "full" and not env.cut_short
+        limit, is_fully_seen = time_limit(env), env.depth != "spec" and not env.is_slow
         differs = bool(self.limit and limit and self.limit != limit)
         return differs and (is_fully_seen or "varies" not in (self.limit, limit))
 
 
 def time_limit(env: Env) -> TimeLimit | None:
     if not env.limit:
-        return "none found" if env.depth == "full" and not env.cut_short else None
+        return "none found" if env.depth != "spec" and not env.is_slow else None
     if not env.limit.shortest:
         return [env.limit.steps]
     return "varies" if env.limit.origin == "measured" else [env.limit.shortest, env.limit.steps]

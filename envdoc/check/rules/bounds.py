@@ -132,10 +132,10 @@ def _judge_cell(cell: Cell, is_max: bool, env: Env) -> Verdict | None:
         return Verdict(True)
     if feature.role == "observation" and all(map(math.isinf, (*feature.low, *feature.high))):
         # The space declares no bound at all, so the table gives those of the values. Only a value refutes them.
-        seen = feature.stats.at(cell.row - first)["max" if is_max else "min"] if feature.stats else None
+        seen = feature.seen.at(cell.row - first)["max" if is_max else "min"] if feature.seen else None
         if seen is None or cell.figure.agrees(seen) or (seen > cell.figure.number) != is_max:
             return None
-        truth += f", and random play met {wording.number(seen, 6)}"
+        truth += f", and play met {wording.number(seen, 6)}"
     return Verdict(False, truth)
 
 
@@ -182,9 +182,9 @@ def _judge_range(claim: Claim, leaf: Feature) -> Verdict | None:
     space = Interval(Figure(low), Figure(high))
     if leaf.role == "action" or not (space.contains(stated.low.number) and space.contains(stated.high.number)):
         return Verdict(False, f"it is {leaf.text}")
-    seen = [value for value in (*leaf.stats.min, *leaf.stats.max) if value is not None] if leaf.stats else []
+    seen = [value for value in (*leaf.seen.min, *leaf.seen.max) if value is not None] if leaf.seen else []
     if outside := [value for value in seen if not stated.contains(value)]:
-        return Verdict(False, f"it is {leaf.text}, and random play met {wording.number(outside[0], 6)}")
+        return Verdict(False, f"it is {leaf.text}, and play met {wording.number(outside[0], 6)}")
     return None
 
 

@@ -69,7 +69,7 @@ FAILURES = (CANNOT_MAKE.name, CANNOT_PLAY.name)
 def _too_few_steps(env: Env, _: Project) -> Iterator[Breach]:
     if env.held_back:
         yield Breach(f"Its behaviour is not checked: it was {episodes.held_back(env.held_back)}", "held-back")
-    elif env.cut_short and env.sample and (env.sample.steps < ENOUGH_STEPS or any(_too_few(env))):
+    elif env.is_slow and env.sample and (env.sample.steps < ENOUGH_STEPS or any(_too_few(env))):
         advice = "Raise `budget` in the config to play more, and then run `envdoc lock` if there is a lock."
         yield Breach(f"It is too slow to be judged: there was time for {episodes.steps_played(env)}. {advice}", "slow")
 

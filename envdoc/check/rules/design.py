@@ -12,8 +12,9 @@ from envdoc.config import Project
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect, Dimension
 from envdoc.model.features import Feature
+from envdoc.model.scores import OPTIMAL
 from envdoc.plumbing import wording
-from envdoc.views import effects, episodes
+from envdoc.views import effects, episodes, scores
 from envdoc.written.docstring import section_at, texts
 
 MIN_STATES = 4
@@ -79,7 +80,7 @@ UNUSED_ARGUMENT = EnvRule(
 
 def _dead_actions(env: Env) -> Iterator[Breach]:
     found = env.experiments
-    tried = [] if found.shares_actions or env.cut_short else [one for one in found.actions if one.states >= MIN_STATES]
+    tried = [] if found.shares_actions or env.is_slow else [one for one in found.actions if one.states >= MIN_STATES]
     by_index, reported = {effect.index: effect for effect in tried}, set[int]()
     for effect in tried:
         alike = [by_index[index] for index in effect.same_as if index in by_index]
@@ -117,7 +118,7 @@ DEAD_ACTION = _advice(
 
 
 def _constant_observations(env: Env) -> Iterator[Breach]:
-    for feature in env.leaves("observation") if env.reached and not env.cut_short else []:
+    for feature in env.leaves("observation") if env.reached and not env.is_slow else []:
         rows = []
         for row in env.reached.constant.get(feature.key, []) if env.reached else []:
             label, (low, high) = feature.labels.get(row), feature.bounds(row)
@@ -190,6 +191,24 @@ REWARD_LOOP = _advice(
     "A success is one that `info` calls so, or a termination that pays more than any other step",
     _reward_loop,
     "not-reproducible",
+)
+
+
+def _unreachable_threshold(env: Env) -> Iterator[Breach]:
+    threshold, optimal = env.spec.reward_threshold, scores.of(env, OPTIMAL)
+    if threshold is None or not optimal or optimal.basis != "exact" or not scores.is_above(threshold, optimal.mean[0]):
+        return
+    within = f" within the time limit of {env.limit.steps} steps" if env.limit else ""
+    yield Breach(
+        f"No policy meets the reward_threshold of {wording.number(threshold, 6)} on average. By the transition table, "
+        f"the optimal one expects {wording.number(optimal.mean[0], 6)}{within}. Register a lower threshold."
+    )
+
+
+UNREACHABLE_THRESHOLD = _advice(
+    "unreachable-threshold",
+    "The registered `reward_threshold` is above the exact mean return of the optimal policy",
+    _unreachable_threshold,
 )
 
 

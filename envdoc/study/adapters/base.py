@@ -37,6 +37,10 @@ class Adapter:
         """The seconds that one of the env's own steps lasts."""
         return None
 
+    def scoring_share(self, env: Any) -> float | None:
+        """The share of the steps for scores and training, where 1 suits a step of up to 60 µs."""
+        return self.search_share
+
     def limit(self, env: Any) -> Limit | None:
         return None
 

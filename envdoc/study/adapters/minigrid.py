@@ -23,6 +23,9 @@ class Minigrid(Adapter):
         self._grid: object = None
         self._things: list[tuple[int, Any, Any]] = []  # each door or portable object, as the episode began
 
+    def scoring_share(self, env: Any) -> float:
+        return 0.3
+
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         # A wrapper may have put pixels under the same key.
         if self._is_grid_encoding is None and isinstance(observation, dict) and "image" in observation:

@@ -24,6 +24,8 @@ CLIPS = (1, 10)  # envs clip forces and velocities to these
 _FREE, _BALL, _SLIDE, _HINGE = range(4)
 _FORCES = {_SLIDE: "N", _HINGE: "N·m"}
 _TRANSMITS_TO_JOINT = 0
+_RUNGE_KUTTA = 1
+QUICK_STEP = 60  # degrees of freedom times evaluations; each takes about a microsecond
 
 
 class Mujoco(Adapter):
@@ -43,12 +45,17 @@ class Mujoco(Adapter):
 
     def simulator(self, env: Any) -> dict[str, str]:
         simulator = {"Timestep": f"{env.model.opt.timestep:g} s"}
-        if skip := getattr(env, "frame_skip", None) or getattr(env, "n_substeps", None):
+        if skip := _frame_skip(env):
             simulator["Frame skip"] = str(skip)
         for name, value in sorted(vars(env).items(), key=lambda item: item[0].strip("_")):
             if any(word in name for word in SETTINGS) and isinstance(value, int | float | tuple):
                 simulator[name.strip("_")] = literal(value)
         return simulator
+
+    def scoring_share(self, env: Any) -> float:
+        """A step's time goes with the degrees of freedom, and with how often the dynamics are worked out."""
+        evaluations = int(_frame_skip(env) or 1) * (4 if env.model.opt.integrator == _RUNGE_KUTTA else 1)
+        return min(1, QUICK_STEP / max(1, int(env.model.nv) * evaluations))
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         if action is None or len(self._controls) >= WATCHED_STEPS:
@@ -232,3 +239,7 @@ def _joint_names(model: Any) -> tuple[list[Name], list[Name]]:
             positions.append((f"{name} position", "m") if kind == _SLIDE else (f"{name} angle", "rad"))
             velocities.append((f"{name} velocity", "m/s") if kind == _SLIDE else (f"{name} angular velocity", "rad/s"))
     return positions, velocities
+
+
+def _frame_skip(env: Any) -> Any:
+    return getattr(env, "frame_skip", None) or getattr(env, "n_substeps", None)

@@ -31,9 +31,9 @@ def trial(
     name: str,
     experiment: Callable[[Subject], Result | None],
     is_guarded: bool = False,
-    share: float = 3,
+    share: float | None = 3,
 ) -> Result | None:
-    """What the experiment finds on a fresh copy, within its `share` of the budget. None if it fails.
+    """What the experiment finds on a fresh copy, within its `share` of the budget, if it has one. None if it fails.
 
     One that `is_guarded` may touch nothing outside, even where the env itself is allowed to.
     """
@@ -45,7 +45,7 @@ def trial(
         subject.close()
     subject.setting.on_trial(name, is_guarded)
     found = None
-    with contextlib.suppress(_Overdue), _deadline(max(MIN_SECONDS, share * subject.clock.budget)):
+    with contextlib.suppress(_Overdue), _deadline(max(MIN_SECONDS, share * subject.clock.budget) if share else 0):
         found = attempt(subject, experiment, is_strict=bool(os.environ.get(STRICT)))
     if not keeps_copy:
         subject.close()
@@ -67,7 +67,10 @@ def attempt(subject: Subject, experiment: Callable[[Subject], Result], is_strict
 
 @contextlib.contextmanager
 def _deadline(seconds: float) -> Iterator[None]:
-    """Interrupts Python after this much processor time, as when a smaller grid has no room for what is placed on it."""
+    """Interrupts Python after this much processor time, as when a smaller grid has no room for what is placed on it.
+
+    With 0 seconds it never does.
+    """
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -147,7 +147,7 @@ class Repertoire:
             return {key: self._at(part, level) for key, part in space.items()}
         if isinstance(space, spaces.Tuple):
             return tuple(self._at(part, level) for part in space)
-        low, high = _finite_bounds(space)
+        low, high = finite_bounds(space)
         value = high if level == 1 else low + level * (high - low)
         return from_json(space, value)
 
@@ -165,7 +165,7 @@ class Repertoire:
         return levels[self.chance.choices(range(len(LEVELS)), k=size), range(size)].reshape(space.shape)
 
 
-def _finite_bounds(space: AnySpace) -> tuple[Any, Any]:
+def finite_bounds(space: AnySpace) -> tuple[Any, Any]:
     """A space's bounds, with a span of 2 standing in where it has none."""
     low, high = (bound.astype(np.float64) for bound in bounds(space))
     low = np.where(np.isfinite(low), low, np.minimum(high, 1) - 2)
@@ -174,7 +174,7 @@ def _finite_bounds(space: AnySpace) -> tuple[Any, Any]:
 
 def _draw_whole(space: AnySpace, mask: Any, chance: random.Random) -> Any:
     """A legal value of a space of whole numbers. Locks depend on it, so it draws with `random.random` alone."""
-    low, high = _finite_bounds(space)
+    low, high = finite_bounds(space)
     shares = np.reshape([chance.random() for _ in range(low.size)], low.shape)
     if mask is None:
         return from_json(space, np.floor(low + shares * (high - low + 1)))
@@ -192,7 +192,7 @@ def _draw_portably(space: AnySpace, mask: Any, chance: random.Random) -> Any:
         raise NotImplementedError
     if np.dtype(space.dtype).kind != "f":
         return _draw_whole(space, mask, chance)
-    low, high = _finite_bounds(space)
+    low, high = finite_bounds(space)
     shares = np.reshape([chance.random() for _ in range(low.size)], low.shape)
     return from_json(space, low + shares * (high - low))
 

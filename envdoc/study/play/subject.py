@@ -91,7 +91,7 @@ class Subject:
 
     def save(self) -> None:
         """Hands on the draft as it stands."""
-        self.draft.cut_short, self.draft.cutoffs = self.clock.cut_short, dict(self.clock.cutoffs)
+        self.draft.cut_short, self.draft.cutoffs = bool(self.clock.cutoffs), dict(self.clock.cutoffs)
         self.setting.on_save()
 
     def call(self, name: str, function: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
@@ -177,15 +177,16 @@ class Subject:
             if event.ended:
                 return
 
-    def random_policy(self, seed: int) -> Policy:
-        """Seeded draws from the action space of the agent to move, within its mask."""
+    def random_policy(self, seed: int, keeps_to_mask: bool = True) -> Policy:
+        """Seeded draws from the action space of the agent to move."""
         # The env may draw from the originals.
         own = {agent: copy.deepcopy(self.api.action_space(agent)) for agent in self.api.agents}
         for offset, space in enumerate(own.values()):
             space.seed(seed + offset)
 
         def choose(event: Event) -> Any:
-            return own[event.agent].sample() if event.mask is None else own[event.agent].sample(mask=event.mask)
+            space = own[event.agent]
+            return space.sample(mask=event.mask) if keeps_to_mask and event.mask is not None else space.sample()
 
         return choose
 

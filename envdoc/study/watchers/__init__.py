@@ -11,7 +11,7 @@ from envdoc.study.watchers.code_names import CodeNames
 from envdoc.study.watchers.endings import EndingWatch
 from envdoc.study.watchers.faults import FaultWatch
 from envdoc.study.watchers.matches import Matches
-from envdoc.study.watchers.observations import ConstantWatch, ExtremeWatch, StartWatch
+from envdoc.study.watchers.observations import ConstantWatch, ExtremeWatch, RangeWatch, StartWatch
 from envdoc.study.watchers.rewards import RewardWatch, TermWatch
 from envdoc.study.watchers.sample_stats import SampleStats, StepLength
 from envdoc.study.watchers.tags import GoalWatch, HiddenState, OpeningWatch
@@ -29,6 +29,7 @@ WATCHERS: tuple[type[Watcher], ...] = (
     EndingWatch,
     TermWatch,
     FaultWatch,
+    RangeWatch,
     ExtremeWatch,
     ConstantWatch,
 )

@@ -6,7 +6,7 @@ from envdoc.study.draft import Draft
 from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 
-Stage = Literal["sample", "openings", "search", "replay"]
+Stage = Literal["sample", "openings", "search", "scores", "replay"]
 EVERY_STAGE: tuple[Stage, ...] = get_args(Stage)
 
 

@@ -1,14 +1,19 @@
 """Where the observation lies: at the start of an episode, at its extremes, and where it never moves."""
 
 import contextlib
+import math
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from envdoc.model.base import Number
 from envdoc.model.behaviour import Answer, Witness
 from envdoc.model.code import CODE_VARIABLES
-from envdoc.model.features import Label
+from envdoc.model.features import Feature, Label, Stats
 from envdoc.model.runs import StartRange, Starts
 from envdoc.plumbing import wording
 from envdoc.study.best_runs import Aim
@@ -18,6 +23,7 @@ from envdoc.study.play.spaces import MISSHAPEN, Leaf
 from envdoc.study.play.subject import Subject
 from envdoc.study.source.functions import attempt
 from envdoc.study.source.state import Attributes
+from envdoc.study.values import number
 from envdoc.study.watchers.base import EVERY_STAGE, Watcher
 
 MAX_ROWS_WITH_SEEDS = 32
@@ -97,10 +103,52 @@ class _Range:
         )
 
 
+class RangeWatch(Watcher):
+    """The least and greatest value of each dimension of the observation, where other play passes the sample's."""
+
+    stages = ("openings", "search", "scores", "replay")
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self._leaves = {leaf.feature.key: leaf for leaf in _listed(subject)}
+        self._ends = {key: np.full((2, leaf.feature.size or 0), np.nan) for key, leaf in self._leaves.items()}
+
+    def add(self, event: Event) -> None:
+        for key, (least, greatest) in self._ends.items():
+            try:  # `suppress` takes longer than the rest
+                values = np.ravel(self._leaves[key].only(event.observation))
+                if values.size == least.size:
+                    np.fmin(least, values, out=least)
+                    np.fmax(greatest, values, out=greatest)
+            except MISSHAPEN:
+                continue
+
+    def report(self, draft: Draft) -> None:
+        draft.features = [self._widened(one) if one.key in self._leaves else one for one in draft.features]
+
+    def _widened(self, feature: Feature) -> Feature:
+        if not (stats := feature.stats):
+            return feature
+        leaf = replace(self._leaves[feature.key], feature=feature)
+        least, greatest = (leaf.table(cells) for cells in self._ends[feature.key])
+        low = list(map(partial(_further, min), stats.min, np.fmin.reduce(least)))
+        high = list(map(partial(_further, max), stats.max, np.fmax.reduce(greatest)))
+        reached = None if (low, high) == (stats.min, stats.max) else Stats(min=low, max=high)
+        return feature.model_copy(update={"reached": reached, "cells": feature.cells and self._widened(feature.cells)})
+
+
+def _further(choose: Callable[..., Number], sampled: Number | None, later: np.float64) -> Number | None:
+    """The later value as the env gave it, if it lies beyond the sample's."""
+    value = number(narrow if (narrow := later.astype(np.float32)) == later else later)
+    if value is None or sampled is None or math.isclose(value, sampled, rel_tol=1e-7):
+        return sampled
+    return choose(sampled, int(value) if isinstance(sampled, int) and float(value).is_integer() else value)
+
+
 class ExtremeWatch(Watcher):
     """Both ends of each dimension of a small observation. Their runs take the lock to the env's walls and limits."""
 
-    stages = ("search", "replay")  # the sample's runs are long to write
+    stages = ("search", "replay")  # the runs of the sample and of a learned policy are long to write
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)

@@ -1,7 +1,7 @@
 """Exact facts from a transition table `P[state][action] = [(probability, next state, reward, terminated)]`."""
 
+import math
 from collections import Counter, defaultdict
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,9 @@ from envdoc.study.values import optional
 from envdoc.study.watchers.base import Watcher
 
 MAX_ENTRIES = 500_000
-DISCOUNT = 0.98
-MAX_SWEEPS = 60
-MAX_UPDATES = 10_000
+MAX_SURPRISE = 6  # standard deviations
 Transition = tuple[int, float, bool]  # the next state, the reward, and whether it terminates
+Table = dict[int, dict[int, dict[Transition, float]]]  # by state and action, the chance of each transition
 
 
 def from_table(value: bool, reason: str) -> Answer:
@@ -31,53 +30,61 @@ class TransitionTable(Watcher):
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
-        self._results = _read(subject.env)
-        start_chances = optional(subject.env.unwrapped, "initial_state_distrib")
-        self._declared_starts = set() if start_chances is None else set(np.flatnonzero(start_chances).tolist())
+        self.results = _read(subject.env)  # empty once a step has disagreed
+        self._declared_starts = _start_chances(optional(subject.env.unwrapped, "initial_state_distrib"))
         self._starts: set[int] = set()
         self._state = 0
+        self._surplus = self._variance = 0.0  # of how often the likeliest transition came, against its chance
 
     def add(self, event: Event) -> None:
-        if not self._results:
+        if not self.results:
             return
         try:
             before, self._state = self._state, int(event.observation)
-            result = self._state, float(event.reward or 0), event.terminated
             if event.is_reset:
                 self._starts.add(self._state)
-            is_listed = event.is_reset or result in self._results[before][int(event.action)]
-            if self._state not in self._results or not is_listed:
-                self._results = {}
+            else:
+                result = self._state, float(event.reward or 0), event.terminated
+                self._count(result, self.results[before][int(event.action)])
+            if self._state not in self.results:
+                self.results = {}
         except (TypeError, ValueError, KeyError):
-            self._results = {}
+            self.results = {}
 
     def report(self, draft: Draft) -> None:
         draft.transitions = self._walk()
 
-    def best_actions(self) -> dict[int, int]:
-        """The action with the best discounted return in each state, taking its outcomes as equally likely."""
-        worth, best = dict.fromkeys(self._results, 0.0), {}
+    @property
+    def chances_hold(self) -> bool:
+        """Whether every step was in the table, and came about as often as it says."""
+        return bool(self.results) and abs(self._surplus) <= MAX_SURPRISE * math.sqrt(self._variance) + 1
 
-        def expected(results: set[Transition]) -> float:
-            return fmean(reward + (0 if ends else DISCOUNT * worth[to]) for to, reward, ends in sorted(results))
+    def start_chances(self) -> dict[int, float]:
+        """The chance of each first state, where the seed makes no difference or the env declares them."""
+        if self.subject.draft.randomness.random_start.value is False and len(self._starts) == 1:
+            return dict.fromkeys(self._starts, 1)
+        declared = self._declared_starts
+        is_whole = self._starts <= declared.keys() <= self.results.keys() and math.isclose(sum(declared.values()), 1)
+        return declared if is_whole else {}
 
-        for _ in range(min(MAX_SWEEPS, MAX_UPDATES // len(worth))):
-            for state, choices in self._results.items():
-                options = [(expected(results), action) for action, results in choices.items() if results]
-                worth[state], best[state] = max(options, default=(0, 0))
-        return best
+    def _count(self, result: Transition, chances: dict[Transition, float]) -> None:
+        if result not in chances:
+            raise KeyError(result)
+        likeliest = max(chances, key=chances.__getitem__)
+        self._surplus += (result == likeliest) - chances[likeliest]
+        self._variance += chances[likeliest] * max(0, 1 - chances[likeliest])
 
     def _walk(self) -> Transitions | None:
         """Visits every state that can be reached, nearest first."""
-        starts = self._starts | self._declared_starts
-        if not self._results or not starts <= self._results.keys():
+        starts = self._starts | self._declared_starts.keys()
+        if not self.results or not starts <= self.results.keys():
             return None
         reached, frontier, terminal = set(starts), set(starts), set[int]()
         rewards, early_rewards = set[float](), set[float]()
         stochastic, first_end, step = False, None, 0
         while frontier:
             step += 1
-            choices = [results for state in frontier for results in self._results[state].values()]
+            choices = [results for state in frontier for results in self.results[state].values()]
             stochastic |= any(len(results) > 1 for results in choices)
             results = set[Transition]().union(*choices)
             rewards |= {reward for _, reward, _ in results}
@@ -87,7 +94,7 @@ class TransitionTable(Watcher):
             frontier = {state for state, _, ends in results if not ends} - reached
             reached |= frontier
         return Transitions(
-            states=len(self._results),
+            states=len(self.results),
             reachable=len(reached | terminal),
             starts=len(starts),
             terminal=len(terminal),
@@ -99,17 +106,28 @@ class TransitionTable(Watcher):
         )
 
     def _usual_chances(self, states: set[int]) -> list[float]:
-        table, found = optional(self.subject.env.unwrapped, "P"), Counter[tuple[float, ...]]()
-        for state in sorted(states):
-            for action in self._results[state]:
-                chances: dict[Transition, float] = defaultdict(float)
-                for chance, to, reward, ends in table[state][action]:
-                    chances[int(to), float(reward), bool(ends)] += float(chance)
-                found[tuple(sorted((round(chance, 4) for chance in chances.values() if chance), reverse=True))] += 1
-        return list(next(chances for chances, _ in found.most_common() if len(chances) > 1))
+        choices = (results for state in sorted(states) for results in self.results[state].values() if len(results) > 1)
+        found = Counter(tuple(sorted((round(one, 4) for one in each.values()), reverse=True)) for each in choices)
+        return list(found.most_common(1)[0][0])
 
 
-def _read(env: AnyEnv) -> dict[int, dict[int, set[Transition]]]:
+def _start_chances(declared: Any) -> dict[int, float]:
+    try:
+        return {state: chance for state, chance in enumerate(np.ravel(declared).astype(float).tolist()) if chance > 0}
+    except (TypeError, ValueError):
+        return {}
+
+
+def _chances(outcomes: Any) -> dict[Transition, float]:
+    """A table may list one transition twice."""
+    chances: dict[Transition, float] = defaultdict(float)
+    for chance, to, reward, ends in outcomes:
+        if chance > 0:
+            chances[int(to), float(reward), bool(ends)] += float(chance)
+    return dict(chances)
+
+
+def _read(env: AnyEnv) -> Table:
     states, actions = env.observation_space, env.action_space
     table: Any = optional(env.unwrapped, "P")
     if table is None or not (isinstance(states, spaces.Discrete) and isinstance(actions, spaces.Discrete)):
@@ -119,12 +137,7 @@ def _read(env: AnyEnv) -> dict[int, dict[int, set[Transition]]]:
     try:
         found = {
             state: {
-                action: {
-                    (int(to), float(reward), bool(ends))
-                    for chance, to, reward, ends in table[state][action]
-                    if chance > 0
-                }
-                for action in range(actions.start, actions.start + actions.n)
+                action: _chances(table[state][action]) for action in range(actions.start, actions.start + actions.n)
             }
             for state in range(states.start, states.start + states.n)
         }
