@@ -12,7 +12,7 @@ RANDOM, RANDOM_LEGAL, CONSTANT, LEARNED, OPTIMAL = OWN_POLICIES = (
 SCORE_SEED = 1_000_000  # of a policy's first scored episode. Neither the sample nor training gets that far
 ENOUGH_EPISODES = 5  # for a standard error to mean something
 MAX_EPISODES = 100_000
-SCORING_TIMER, TRAINING_TIMER = SCORE_TIMERS = ("scores", "training")
+SCORE_TIMERS = ("training", *OWN_POLICIES)  # the timer for a policy's episodes has its name
 
 
 class LinearPolicy(Record):

@@ -38,7 +38,7 @@ class Adapter:
         return None
 
     def scoring_share(self, env: Any) -> float | None:
-        """The share of the steps for scores and training, where 1 suits a step of up to 60 µs."""
+        """The share of the steps for scores and training, where 1 suits a step of about 30 µs."""
         return self.search_share
 
     def limit(self, env: Any) -> Limit | None:

@@ -24,7 +24,7 @@ class Minigrid(Adapter):
         self._things: list[tuple[int, Any, Any]] = []  # each door or portable object, as the episode began
 
     def scoring_share(self, env: Any) -> float:
-        return 0.3
+        return 0.5
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         # A wrapper may have put pixels under the same key.

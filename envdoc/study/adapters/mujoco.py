@@ -25,7 +25,9 @@ _FREE, _BALL, _SLIDE, _HINGE = range(4)
 _FORCES = {_SLIDE: "N", _HINGE: "N·m"}
 _TRANSMITS_TO_JOINT = 0
 _RUNGE_KUTTA = 1
-QUICK_STEP = 60  # degrees of freedom times evaluations; each takes about a microsecond
+QUICK_STEP = (
+    30  # degrees of freedom times evaluations. Each takes about 1 µs, and the Python around them as long as these
+)
 
 
 class Mujoco(Adapter):
@@ -55,7 +57,7 @@ class Mujoco(Adapter):
     def scoring_share(self, env: Any) -> float:
         """A step's time goes with the degrees of freedom, and with how often the dynamics are worked out."""
         evaluations = int(_frame_skip(env) or 1) * (4 if env.model.opt.integrator == _RUNGE_KUTTA else 1)
-        return min(1, QUICK_STEP / max(1, int(env.model.nv) * evaluations))
+        return min(1, 2 * QUICK_STEP / (QUICK_STEP + int(env.model.nv) * evaluations))
 
     def watch(self, env: Any, observation: Any, action: Any) -> None:
         if action is None or len(self._controls) >= WATCHED_STEPS:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from envdoc.model.jobs import Study
-from envdoc.model.scores import CONSTANT, LEARNED, OPTIMAL, RANDOM, RANDOM_LEGAL, SCORE_SEED, TRAINING_TIMER
+from envdoc.model.scores import CONSTANT, LEARNED, OPTIMAL, RANDOM, RANDOM_LEGAL, SCORE_SEED
 from envdoc.study.clock import OVERTIME
 from envdoc.study.experiments.trials import trial
 from envdoc.study.play import actions
@@ -25,6 +25,8 @@ from envdoc.views import episodes
 TRAINING = {"full": (4 / 3, OVERTIME), "deep": (7, 5)}
 RARE = 0.2  # where fewer episodes than this have an uncommon return, the mean needs many more
 MORE_EFFORT = 3  # for such a mean, and for the learned policy, which readers hold against the threshold
+LESS_EFFORT = 0.5  # for a constant action, whose returns differ little
+LEAST_HOLD = 100  # steps, to compare constant actions by
 FAR_DEADLINE = 20  # times the budget; the timers stop all but an endless loop long before
 
 
@@ -101,16 +103,18 @@ class _Plan:
             subject.draft.scores = scores
 
     def _constant(self) -> None:
-        subject = self._subject
+        subject, job, adapter = self._subject, self._job, self._subject.adapter
         held = actions.Repertoire(subject.env.action_space, SCORE_SEED).worth_holding()
-        affordable = self._job.steps * self._scorer.share
-        if self._length * len(held) > MOST_STEPS * affordable:
+        affordable = job.steps * self._scorer.share / len(held)
+        steps = math.ceil(min(max(self._length, affordable), 2 * affordable))  # for each action
+        is_seldom_telling = adapter.pays_only_at_the_goal or adapter.costly_seeding
+        if job.episodes or job.depth == "deep":
+            steps = max(steps, LEAST_HOLD)
+        elif is_seldom_telling or steps < min(self._length, LEAST_HOLD):
             return
-        steps = math.ceil(max(self._length, affordable / len(held)))
         best = max(held, key=lambda action: self._mean_while_holding(action, steps))
         returns = Returns(subject, CONSTANT, action=actions.to_json(best), actions_tried=len(held))
-        subject.fresh()
-        self._scorer.play(returns, lambda _: best, self._watch_the_end)
+        self._scorer.play(returns, lambda _: best, self._watch_the_end, LESS_EFFORT)
 
     def _mean_while_holding(self, action: Any, steps: int) -> float:
         """Over the episodes that end within these steps, or else of the first as far as it got."""
@@ -146,11 +150,11 @@ class _Plan:
         training = Training(subject, round(job.search * per_step * self._scorer.share), longest)
         if math.isinf(self._length):
             draft.why_not_learned = "no random episode ended"
-        elif not training.is_worthwhile(self._length):
+        elif subject.adapter.costly_seeding or not training.is_worthwhile(self._length):
             draft.why_not_learned = f"it would take longer than {job.depth} depth allows"
         else:
             draft.why_not_learned = "training found none that did better than another"
-            self._try("training", lambda: self._train(training, subject.clock.timer(TRAINING_TIMER, time_share)))
+            self._try("training", lambda: self._train(training, subject.clock.timer("training", time_share)))
 
     def _train(self, training: Training, out_of_time: Callable[[], bool]) -> None:
         subject = self._subject

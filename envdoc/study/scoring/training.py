@@ -10,6 +10,7 @@ import itertools
 import math
 import statistics
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,13 +22,14 @@ from envdoc.study.search.player import STEPS_PER_RESET
 from envdoc.study.watchers.faults import note_error
 
 TRAINING_SEED, VALIDATION_SEED = 2 * SCORE_SEED, 3 * SCORE_SEED
-STEPS_PER_WEIGHT, LEAST_GENERATIONS = 60, 4  # with less, training is not worth its time
+STEPS_PER_WEIGHT, LEAST_GENERATIONS = 200, 4  # with less, a short training is not worth its time
+LONG_TRAINING, MAX_WEIGHTS = 200_000, 10_000  # so many steps are worth it for any policy that a page can hold
 SCALING_STEPS = 1000  # of random play, for the mean and scale of each input
 SHORT_TRAINING = 40_000  # steps; a longer one has more candidates, and longer episodes for them
-SHORT_EPISODE, EPISODES_OF_LONG_TRAINING = 300, 4000
-VALIDATION_SHARE = 0.3  # of the steps so far
+SHORT_EPISODE, EPISODES_OF_LONG_TRAINING = 250, 4000
+VALIDATION_SHARE = 0.25  # of the steps so far
 ONE_VALIDATION = 0.1  # of all the steps, for a policy that is not on its way to the threshold
-LEAST_VALIDATIONS, MOST_VALIDATIONS = 10, 30  # episodes, to say that a policy meets the threshold
+LEAST_VALIDATIONS, MOST_VALIDATIONS = 20, 30  # episodes, to say that a policy meets the threshold
 PATIENCE = 500_000  # steps with no better policy, after which the strategy starts again
 WIDER, WIDEST = 1.5, 8  # how the first step size grows while all candidates tie
 
@@ -83,7 +85,8 @@ class Training:
     def is_worthwhile(self, episode_steps: float) -> bool:
         """`episode_steps` is how long a random episode lasts."""
         generation = self._population * min(episode_steps, self._horizon)
-        return self._steps >= max(STEPS_PER_WEIGHT * self._weights, LEAST_GENERATIONS * generation)
+        needed = max(min(STEPS_PER_WEIGHT * self._weights, LONG_TRAINING), LEAST_GENERATIONS * generation)
+        return self._weights <= MAX_WEIGHTS and self._steps >= needed
 
     def run(self, out_of_time: Callable[[], bool]) -> tuple[Policy, LinearPolicy] | None:
         """The best policy, to play and as a record. None if no candidate ever did better than another."""
@@ -101,8 +104,11 @@ class Training:
     def _evolve(self, family: linear.Family) -> None:
         strategy = Strategy(family.shape, self._population, TRAINING_SEED)
         for seed in itertools.count(TRAINING_SEED + 1):
-            winner = strategy.advance(lambda candidate: self._return(family.policy(candidate), seed, self._horizon))  # noqa: B023
-            is_last = self._played >= (self._steps if strategy.mean.any() or self._best_returns else self._steps / 2)
+            before = self._played
+            winner = strategy.advance(partial(self._fitness, family, seed))
+            has_signal = bool(strategy.mean.any() or self._best_returns)
+            # The last, if another would not fit. Where all candidates still tie, half the steps will do.
+            is_last = 2 * self._played - before > self._steps * (1 if has_signal else 0.5)
             if strategy.mean.any() and (is_last or self._validating <= VALIDATION_SHARE * self._played):
                 for candidate in (strategy.mean, winner):
                     if candidate is not None and not self._meets_threshold(self._best_returns):
@@ -111,6 +117,9 @@ class Training:
                 return
             if self._played > self._last_gain + PATIENCE:
                 strategy, self._last_gain = Strategy(family.shape, self._population, seed), self._played
+
+    def _fitness(self, family: linear.Family, seed: int, candidate: Floats) -> float:
+        return self._return(family.policy(candidate), seed, self._horizon)
 
     def _validate(self, policy: Policy, parameters: Floats) -> None:
         """Keeps the policy if it beats the best so far. It is dropped as soon as it is clearly behind."""
