@@ -219,9 +219,10 @@ def _read(path: Path, folder: Path, root: Path) -> NoteFile:
     front = files.validate(FrontMatter, data, lambda keys: f"{files.shown(path)}:{_line_of(source, keys)}")
     start = block.end() if block else 0
     location = Location(path=files.portable(path, root))
+    scored = list(dict.fromkeys(glob for score in front.scores for glob in score.ids))
     return NoteFile(
         front=front,
-        ids=front.ids or [path.relative_to(folder).with_suffix("").as_posix()],
+        ids=front.ids or scored or [path.relative_to(folder).with_suffix("").as_posix()],
         body=Text(markdown=text[start:].rstrip(), location=location.at(text.count("\n", 0, start) + 1)),
         location=location.at(_line_of(source, ("ids",))),
     )

@@ -30,6 +30,7 @@ SHORT_EPISODE, EPISODES_OF_LONG_TRAINING = 250, 4000
 VALIDATION_SHARE = 0.25  # of the steps so far
 ONE_VALIDATION = 0.1  # of all the steps, for a policy that is not on its way to the threshold
 LEAST_VALIDATIONS, MOST_VALIDATIONS = 20, 30  # episodes, to say that a policy meets the threshold
+LEAST_SHARE = 0.5  # of the steps, before training stops at the threshold
 PATIENCE = 500_000  # steps with no better policy, after which the strategy starts again
 WIDER, WIDEST = 1.5, 8  # how the first step size grows while all candidates tie
 
@@ -111,9 +112,9 @@ class Training:
             is_last = 2 * self._played - before > self._steps * (1 if has_signal else 0.5)
             if strategy.mean.any() and (is_last or self._validating <= VALIDATION_SHARE * self._played):
                 for candidate in (strategy.mean, winner):
-                    if candidate is not None and not self._meets_threshold(self._best_returns):
+                    if candidate is not None and not self._is_good_enough():
                         self._validate(family.policy(candidate), candidate)
-            if is_last or self._meets_threshold(self._best_returns):
+            if is_last or self._is_good_enough():
                 return
             if self._played > self._last_gain + PATIENCE:
                 strategy, self._last_gain = Strategy(family.shape, self._population, seed), self._played
@@ -133,8 +134,14 @@ class Training:
             if self._played - before > ONE_VALIDATION * self._steps and (threshold is None or mean < threshold):
                 break
         self._validating += self._played - before
-        if not best or (not is_behind and (mean > statistics.fmean(best) or self._meets_threshold(returns))):
+        merits = [(self._meets_threshold(one), statistics.fmean(one)) for one in (returns, best) if one]
+        if not best or (not is_behind and merits[0] > merits[1]):
             self._best, self._best_returns, self._last_gain = parameters, returns, self._played
+
+    def _is_good_enough(self) -> bool:
+        """The first policy to meet the threshold only just does, unless every episode has the full return."""
+        may_stop = self._played >= LEAST_SHARE * self._steps or len(set(self._best_returns)) == 1
+        return may_stop and self._meets_threshold(self._best_returns)
 
     def _meets_threshold(self, returns: list[float]) -> bool:
         """By two standard errors, so that other seeds will most likely meet it too."""
