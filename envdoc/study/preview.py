@@ -23,6 +23,7 @@ from envdoc.study.source.stack import simulations
 FRAMES = 60
 SIDE = 280
 MAX_FPS = 30  # a faster env skips frames, and so keeps its own speed
+MAX_SPEED = 4  # times the env's own, for a run with no ending to show. Any faster, and a gait is a flicker
 DEFAULT_FPS = 10
 BLANK_SPREAD = 0.5
 MAX_TEXT = 4000
@@ -84,7 +85,8 @@ def _frames(subject: Subject, job: Render) -> tuple[list[Any], int, str | None]:
     milliseconds, wanted = round(1000 * stride / fps), 1 if job.one_frame else FRAMES
     if run := job.run:
         events = subject.episode(run.seed, run.steps, actions.following(run, env.action_space))
-        stride = max(stride, math.ceil(run.steps / (FRAMES - 2)))  # a long run is sped up, so that its end shows
+        to_the_end = max(stride, math.ceil(run.steps / (FRAMES - 2)))  # a long run is sped up
+        stride = to_the_end if run.terminated else min(to_the_end, MAX_SPEED * stride)
     else:
         events = subject.play(SAMPLE_SEED, FRAMES * stride, subject.random_policy(SAMPLE_SEED))
     for index, event in enumerate(events):

@@ -25,6 +25,8 @@ _FREE, _BALL, _SLIDE, _HINGE = range(4)
 _FORCES = {_SLIDE: "N", _HINGE: "N·m"}
 _TRANSMITS_TO_JOINT = 0
 _RUNGE_KUTTA = 1
+_PLANE = 0
+_FOLLOWING_MODES = (1, 2)  # of a camera
 QUICK_STEP = (
     30  # degrees of freedom times evaluations. Each takes about 1 µs, and the Python around them as long as these
 )
@@ -126,6 +128,15 @@ class Mujoco(Adapter):
                 "distance": OVERHEAD_DISTANCE * whole.extent,
                 "elevation": -90,
             }
+        elif renderer and getattr(renderer, "camera_id", None) == FREE_CAMERA:
+            renderer.camera_id = _following_camera(env.model)
+
+
+def _following_camera(model: Any) -> int:
+    """The model's own camera that follows its robot, if that has an open floor on which to run out of the picture."""
+    is_open_floor = (model.geom_type[model.geom_bodyid == 0] == _PLANE).all()
+    following = np.flatnonzero(np.isin(model.cam_mode, _FOLLOWING_MODES))
+    return int(following[0]) if is_open_floor and following.size else FREE_CAMERA
 
 
 def _looks_at_an_arbitrary_spot(renderer: Any, model: Any) -> bool:

@@ -17,6 +17,7 @@ from envdoc.study.play.spaces import MISSHAPEN
 from envdoc.study.play.subject import Policy, Subject
 from envdoc.study.values import number
 
+MAX_WEIGHTS = 10_000  # a page prints them all
 Floats = NDArray[np.float64]
 
 
@@ -32,6 +33,10 @@ def why_none_fits(subject: Subject) -> str | None:
         return "its action is not one number or array"
     if sample and sample.masked and not isinstance(space, spaces.Discrete):
         return "its mask covers several numbers"
+    if math.prod(shape(subject)) > MAX_WEIGHTS:
+        return f"a linear one would need over {MAX_WEIGHTS:,} weights"
+    if subject.adapter.costly_seeding:
+        return "training needs many seeded resets, and those are slow here"
     return None
 
 

@@ -150,7 +150,7 @@ class _Plan:
         training = Training(subject, round(job.search * per_step * self._scorer.share), longest)
         if math.isinf(self._length):
             draft.why_not_learned = "no random episode ended"
-        elif subject.adapter.costly_seeding or not training.is_worthwhile(self._length):
+        elif not training.is_worthwhile(self._length):
             draft.why_not_learned = f"it would take longer than {job.depth} depth allows"
         else:
             draft.why_not_learned = "training found none that did better than another"

@@ -23,7 +23,7 @@ from envdoc.study.watchers.faults import note_error
 
 TRAINING_SEED, VALIDATION_SEED = 2 * SCORE_SEED, 3 * SCORE_SEED
 STEPS_PER_WEIGHT, LEAST_GENERATIONS = 200, 4  # with less, a short training is not worth its time
-LONG_TRAINING, MAX_WEIGHTS = 200_000, 10_000  # so many steps are worth it for any policy that a page can hold
+LONG_TRAINING = 200_000  # so many steps are worth it for any number of weights
 SCALING_STEPS = 1000  # of random play, for the mean and scale of each input
 SHORT_TRAINING = 40_000  # steps; a longer one has more candidates, and longer episodes for them
 SHORT_EPISODE, EPISODES_OF_LONG_TRAINING = 250, 4000
@@ -87,7 +87,7 @@ class Training:
         """`episode_steps` is how long a random episode lasts."""
         generation = self._population * min(episode_steps, self._horizon)
         needed = max(min(STEPS_PER_WEIGHT * self._weights, LONG_TRAINING), LEAST_GENERATIONS * generation)
-        return self._weights <= MAX_WEIGHTS and self._steps >= needed
+        return self._steps >= needed
 
     def run(self, out_of_time: Callable[[], bool]) -> tuple[Policy, LinearPolicy] | None:
         """The best policy, to play and as a record. None if no candidate ever did better than another."""
