@@ -43,6 +43,11 @@ class Randomness(Record):
     history_dependent: Answer = Answer()
 
     @property
+    def is_none_seen(self) -> bool:
+        """Whether the same actions gave the same episode, whatever the seed and whatever came before."""
+        return self.random_start.value is self.random_step.value is self.history_dependent.value is False
+
+    @property
     def can_replay(self) -> bool:
         """Whether a seeded episode can be played again. That may hold where those after a plain reset differ."""
         witness = self.reproducible.witness

@@ -31,7 +31,7 @@ def test_a_wrong_call_gets_one_message(tank, arguments, message):
     [
         ("\nsuits = ['tank']", "envdoc.toml:2: unknown key 'suits'. Did you mean suites?"),
         ("rules = { wrong-limt = 'off' }", "Did you mean wrong-limit?"),
-        ("depth = 'deep'", "envdoc.toml:1: depth"),
+        ("depth = 'thorough'", "envdoc.toml:1: depth"),
         ("suites = [", "not valid TOML"),
         ("version = 2", "from a newer envdoc"),
         ("x = " + "[" * 100 + "]" * 100, "nested deeper than the limit of 64"),

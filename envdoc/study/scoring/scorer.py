@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from envdoc.model.jobs import Scoring
-from envdoc.model.scores import ENOUGH_EPISODES, SCORE_SEED
+from envdoc.model.scores import ENOUGH_EPISODES, RANDOM, RANDOM_LEGAL, SCORE_SEED
 from envdoc.study.clock import OVERTIME
 from envdoc.study.play import actions
 from envdoc.study.play.events import Event
@@ -84,5 +84,6 @@ class Scorer:
         if count < ENOUGH_EPISODES and played + (ENOUGH_EPISODES - count) * length <= STEPS_FOR_AN_ERROR * job.steps:
             return bool(affordable)
         has_few_episodes = count < effort * WANTED_EPISODES * job.steps
-        has_few_steps = returns.steps + STEPS_PER_RESET * count < effort * affordable
+        may_vary = returns.policy in (RANDOM, RANDOM_LEGAL) or not self._subject.draft.randomness.is_none_seen
+        has_few_steps = may_vary and returns.steps + STEPS_PER_RESET * count < effort * affordable
         return (has_few_episodes or has_few_steps) and played + length <= MOST_STEPS * affordable

@@ -31,7 +31,8 @@ VALIDATION_SHARE = 0.25  # of the steps so far
 ONE_VALIDATION = 0.1  # of all the steps, for a policy that is not on its way to the threshold
 LEAST_VALIDATIONS, MOST_VALIDATIONS = 20, 30  # episodes, to say that a policy meets the threshold
 LEAST_SHARE = 0.5  # of the steps, before training stops at the threshold
-PATIENCE = 500_000  # steps with no better policy, after which the strategy starts again
+PATIENCE = 500_000  # steps with no better policy, after which a long training starts again
+IDLE_GENERATIONS = 20  # that tied, or whose winners proved no better, after which a short one stops
 WIDER, WIDEST = 1.5, 8  # how the first step size grows while all candidates tie
 
 
@@ -82,6 +83,8 @@ class Training:
         self._played = self._validating = self._last_gain = 0
         self._best: Floats | None = None
         self._best_returns: list[float] = []
+        # Where every seed gives the same episode, one tells all.
+        self._validations = (1, 1) if subject.draft.randomness.is_none_seen else (LEAST_VALIDATIONS, MOST_VALIDATIONS)
 
     def is_worthwhile(self, episode_steps: float) -> bool:
         """`episode_steps` is how long a random episode lasts."""
@@ -104,17 +107,20 @@ class Training:
 
     def _evolve(self, family: linear.Family) -> None:
         strategy = Strategy(family.shape, self._population, TRAINING_SEED)
+        idle = 0
         for seed in itertools.count(TRAINING_SEED + 1):
             before = self._played
             winner = strategy.advance(partial(self._fitness, family, seed))
             has_signal = bool(strategy.mean.any() or self._best_returns)
             # The last, if another would not fit. Where all candidates still tie, half the steps will do.
             is_last = 2 * self._played - before > self._steps * (1 if has_signal else 0.5)
-            if strategy.mean.any() and (is_last or self._validating <= VALIDATION_SHARE * self._played):
+            is_due = strategy.mean.any() and (is_last or self._validating <= VALIDATION_SHARE * self._played)
+            if is_due:
                 for candidate in (strategy.mean, winner):
                     if candidate is not None and not self._is_good_enough():
                         self._validate(family.policy(candidate), candidate)
-            if is_last or self._is_good_enough():
+            idle = 0 if self._last_gain > before else idle + bool(is_due or winner is None)
+            if is_last or self._is_good_enough() or (idle > IDLE_GENERATIONS and self._steps < LONG_TRAINING):
                 return
             if self._played > self._last_gain + PATIENCE:
                 strategy, self._last_gain = Strategy(family.shape, self._population, seed), self._played
@@ -127,7 +133,7 @@ class Training:
         before, best, returns = self._played, self._best_returns, list[float]()
         threshold = self._subject.draft.spec.reward_threshold
         is_behind = False
-        while len(returns) < MOST_VALIDATIONS and not (is_behind or self._meets_threshold(returns)):
+        while len(returns) < self._validations[1] and not (is_behind or self._meets_threshold(returns)):
             returns.append(self._return(policy, VALIDATION_SEED + len(returns), self._longest))
             mean, rivals = statistics.fmean(returns), best[: len(returns)]
             is_behind = bool(best) and mean <= statistics.fmean(rivals) - np.std(best) / math.sqrt(len(returns))
@@ -146,7 +152,7 @@ class Training:
     def _meets_threshold(self, returns: list[float]) -> bool:
         """By two standard errors, so that other seeds will most likely meet it too."""
         threshold = self._subject.draft.spec.reward_threshold
-        if threshold is None or len(returns) < LEAST_VALIDATIONS:
+        if threshold is None or len(returns) < self._validations[0]:
             return False
         return bool(np.mean(returns) - 2 * np.std(returns) / math.sqrt(len(returns)) >= threshold)
 
