@@ -58,6 +58,10 @@ def env_as_written(env, version):
     """Undoes the conversion of a catalog's env."""
     if runs := env.pop("fingerprints", None):
         env["rollouts"] = [rollout_as_written(Fingerprint.model_validate(run)) for run in runs]
+    samples = [env[key]["returns"] for key in ("sample", "policy_sample") if key in env]
+    assert [(score["mean"], score["episodes"]) for score in env.pop("scores")] == [
+        (returns["mean"], returns["count"]) for returns in samples
+    ]
     if version == 1:
         env.pop("variant", None)
     for variant in env.get("variants", {}).values():

@@ -17,7 +17,7 @@ from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, HeldBack, Preview, Recipe
 from envdoc.model.findings import Remark
 from envdoc.model.fingerprints import KeptRuns, Replays
-from envdoc.model.jobs import DEEP, CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Scoring, Study
+from envdoc.model.jobs import CheckRuns, Job, LockRuns, NotedPolicy, SamplePolicy, Scoring, Study
 from envdoc.model.runs import Run
 from envdoc.plumbing import wording
 from envdoc.views import episodes
@@ -100,17 +100,15 @@ class Measurer:
         recipe = asked.model_copy(update={"variant": variant, "kwargs": kwargs})
         project, depth = self._project, _chosen_depth(self._project, notes)
         locked = self._lock.entry(recipe) if self._lock else None
-        effort = DEEP if depth == "deep" else 1
         study = Study(
-            depth=depth or "full",
-            steps=effort * project.steps,
-            search=effort * project.search,
-            budget=effort * project.budget,
+            steps=project.steps,
+            search=project.search,
+            budget=project.budget,
             episodes=project.episodes,
             cutoffs=(locked.cutoffs or None) if locked else None,  # with none, a build may have cached the study
             reads_code=details or depth != "spec",
             policy=None if variant else _noted_policy(notes),
-        )
+        ).at_depth(depth or "full")
         afresh = self._gate == "lock" or (self._gate == "check" and bool(locked) and study.depth == "spec")
         case = _Case(asked, recipe, study, bool(depth), notes, locked, afresh)
         if study.cutoffs:  # `lock` left its study in the cache, as one that its time budget cut there

@@ -18,7 +18,7 @@ def task_for(env: Env, typical_runs: dict[str, Run], base: Task, one_frame: bool
         return None
     if "mujoco" in env.packages and display.is_headless() and not display.variables():
         return Preview(problem=display.ADVICE)
-    policy, run = (None, None) if one_frame else _best_play(env, typical_runs)
+    policy, run = (None, None) if one_frame else best_play(env, typical_runs)
     can_replay = env.randomness.reproducible.value is True
     job = Render(budget=base.job.budget, mode=mode, run=run, policy=policy, one_frame=one_frame, can_replay=can_replay)
     return base.model_copy(update={"job": job})
@@ -35,7 +35,7 @@ def from_answer(answer: Env, encoded: dict[str, str], pictures: dict[str, bytes]
     return Preview(problem=cause, broken=is_its_own and not display.NEEDS_A_SCREEN.search(cause))
 
 
-def _best_play(env: Env, typical_runs: dict[str, Run]) -> tuple[str | None, Run | None]:
+def best_play(env: Env, typical_runs: dict[str, Run]) -> tuple[str | None, Run | None]:
     """The best policy with a typical episode of it, or else the best single run. Neither, unless it beats random play.
 
     The best run is often only a lucky start. So it is shown where it beats every episode of the best policy.

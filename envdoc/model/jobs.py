@@ -1,6 +1,6 @@
 """What can be asked of one env: a record for each job, and what a job gives beside the env's record."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field
 
@@ -53,6 +53,11 @@ class Study(Scoring, Searching):
     reads_code: bool = True  # for the reward's lines and the names that the code mentions, which takes time
     policy: NotedPolicy | None = None  # it guides the search
     not_reproducible: Answer | None = None  # as a second interpreter showed
+
+    def at_depth(self, depth: Depth) -> Self:
+        times = DEEP if depth == "deep" else 1
+        effort = {"steps": times * self.steps, "search": times * self.search, "budget": times * self.budget}
+        return self.model_copy(update={"depth": depth} | effort)
 
 
 class SamplePolicy(Scoring):

@@ -117,7 +117,7 @@ class BestRuns:
 def as_run(trajectory: Trajectory, space: actions.AnySpace) -> Run:
     assert trajectory.seed is not None
     steps = trajectory.steps()
-    draws = actions.as_draws(space, trajectory.actions())
+    draws = actions.as_draws(space, trajectory.actions(), trajectory.seed)
     paid = [step.rewards for step in steps if step.rewards]
     return Run(
         seed=trajectory.seed,

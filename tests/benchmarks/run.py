@@ -23,7 +23,7 @@ import envdoc
 HERE = Path(__file__).resolve().parent
 ENVDOC = (sys.executable, "-m", "envdoc")
 BASELINE = (sys.executable, HERE / "baselines.py")
-NO_SEARCH, NO_EXPERIMENTS = "a6baba2", "85267c8"  # commits
+NO_SEARCH, NO_SCORES = "a6baba2", "6ec571c"  # commits
 HEADLESS = {"MUJOCO_GL": "osmesa", "SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
 
 
@@ -103,9 +103,9 @@ def depth(folder):
     yield Result("Gymnasium at full depth, to the release", *beside_release(folder, "list", "--suite", "gymnasium"), 2)
 
 
-def experiments(folder):
-    both = beside_release(folder, "list", "--suite", "gymnasium", times=3, commit=NO_EXPERIMENTS)
-    yield Result("Gymnasium at full depth, to a study with no experiments", *both, 1.2)
+def scores(folder):
+    both = beside_release(folder, "list", "--suite", "gymnasium", commit=NO_SCORES)
+    yield Result("Gymnasium at full depth, to a study with no scores", *both, 1.5)
 
 
 def minigrid(folder):
@@ -180,7 +180,7 @@ def overview(folder):
 BENCHMARKS = {
     one.__name__: one
     for one in (
-        warm, spec, depth, experiments, minigrid, atari, games, build, rebuild, check, scale, episodes, overview,
+        warm, spec, depth, scores, minigrid, atari, games, build, rebuild, check, scale, episodes, overview,
     )
 }  # fmt: skip
 

@@ -188,7 +188,7 @@ def test_what_the_search_found():
     rewards = section(page, "Rewards")
     assert 'reward = info["crumbs"] - 0.5 * info["cost"]' in rewards
     assert "-2 goes on 40 terminates 1" in rewards
-    assert re.search(r"returns 38\b.* no benchmark score", rewards)
+    assert "The best single episode played here returned 38." in rewards
     assert "terminated 40 7 1" in section(page, "Episode end")
     assert "0 -0.1 to 0.1 1 2" in section(page, "Starting state")
     assert "1: (3, [(1, 7)])" in section(page, "Evidence and details")

@@ -103,7 +103,7 @@ def window():
 
 def test_a_window_has_a_row_for_each_column():
     table = dimensions(window().features[0])
-    assert table.headings[:4] == ["Column", "Low", "High", "Seen in random play"]
+    assert table.headings[:4] == ["Column", "Low", "High", "Reached"]
     assert [table.rows[0][:5], table.rows[1][:3]] == [["0", "0", "200", "100 to 129", "114.5"], ["1", "0", "30"]]
     assert at_reset(window()).rows == [["column 0", "100 to 129"], ["column 1", "0"]]
 

@@ -65,7 +65,8 @@ def numbers(action):
 )
 def test_all_the_legal_actions_are_played_and_no_others(space, mask, legal):
     taken = set()
-    env = record_of(lambda: gym.wrappers.TimeLimit(Strict(space, mask, legal, taken), 9), steps=40, search=100)
+    make = lambda: gym.wrappers.TimeLimit(Strict(space, mask, legal, taken), 9)  # noqa: E731
+    env = record_of(make, steps=40, search=100, skipped=["play outside the mask"])
     assert (taken, env.sample.masked, env.reached.faults) == (legal, True, [])
 
 

@@ -70,9 +70,11 @@ def test_each_run_repeats(id):
     assert len(reached.model_dump_json()) < 10_000
 
 
-def test_a_long_stretch_of_the_sample_is_kept_as_its_draws():
-    best = studied("Pendulum-v1", search=0, steps=600).reached.run_that_shows("best-return")
-    assert (best.moves, best.steps) == ("", 200)
+@pytest.mark.parametrize("episodes", [3, 30])
+def test_a_long_random_run_is_kept_as_its_draws(episodes):
+    env = record_of(maker("Pendulum-v1"), search=0, steps=600, episodes=episodes, skipped=["constant actions"])
+    best = env.reached.run_that_shows("best-return")
+    assert (best.moves, best.steps, best.seed > 3) == ("", 200, episodes > 3)  # the sample has three episodes
     assert replay(maker("Pendulum-v1"), best)[1] == pytest.approx(best.total[0])
 
 
@@ -82,7 +84,8 @@ def test_the_same_input_gives_the_same_record():
 
 def test_the_sample_stays_the_random_policys():
     searched, plain = studied("far/Combination-v0"), studied("far/Combination-v0", search=0)
-    assert (searched.sample, searched.features) == (plain.sample, plain.features)
+    assert searched.sample == plain.sample
+    assert [feature.stats for feature in searched.features] == [feature.stats for feature in plain.features]
     assert (plain.reached.steps, plain.reached.reward_max) == (0, [-0.25])
 
 

@@ -13,7 +13,7 @@ from envdoc.study.best_runs import BEST_RETURN, Aim, BestRuns, Moment, as_run
 from envdoc.study.draft import DraftRandomness
 from envdoc.study.lock import exploring, numbers, replays
 from envdoc.study.lock.nudges import Nudger
-from envdoc.study.lock.probes import Coverage, Outcome, Probes, is_relation
+from envdoc.study.lock.probes import Coverage, Outcome, Probes, is_close, is_relation
 from envdoc.study.lock.sensitivity import NudgedRun
 from envdoc.study.play import actions
 from envdoc.study.play.events import Event
@@ -25,7 +25,8 @@ MAX_FURTHER_RUNS = 30
 FIRST_STEP = 20  # with a checkpoint in a further run; the other runs say enough of the start
 MAX_FURTHER_BYTES = 10_000  # of their moves
 FURTHER_STEPS = 2  # in samples
-WORTH = ("termination", "branch", "reward", "relation", "observation-extreme", "truncation")  # of a further run
+# Of a further run, from the greatest.
+WORTH = ("termination", "branch", "reward", "relation", "close", "observation-extreme", "truncation")
 
 
 def lock_runs(subject: Subject, job: LockRuns) -> Replays:
@@ -165,7 +166,8 @@ def _by_worth(found: BestRuns) -> list[tuple[Aim, Moment]]:
 
     def kind(aim: Aim) -> str:
         if not aim.shows:
-            return "relation" if is_relation(cast(Outcome, aim.detail)) else "branch"
+            outcome = cast(Outcome, aim.detail)
+            return "close" if is_close(outcome) else "relation" if is_relation(outcome) else "branch"
         return aim.shows if aim.shows in WORTH else "reward"
 
     moments = ((aim, moment) for aim in found.aims() if aim != BEST_RETURN and (moment := found.best(aim)))

@@ -25,7 +25,7 @@ from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import functions, syntax
 
-NEAR = 0.03  # as a share of the larger number
+NEAR, CLOSE = 0.03, 0.008  # as a share of the larger number
 MAX_COMPARED = 64  # values of an array
 _NUMBERS = (int, float, np.integer, np.floating)
 _WHOLE = (int, np.integer)
@@ -35,6 +35,11 @@ Outcome = tuple[int, str]  # a probe's number, and what it saw
 def is_relation(outcome: Outcome) -> bool:
     """Whether it tells how two numbers compared."""
     return outcome[1] not in (rewriting.RAN, "true", "false", "alone")
+
+
+def is_close(outcome: Outcome) -> bool:
+    """Whether it tells that two numbers differed by less than `CLOSE`."""
+    return outcome[1].endswith(("close<", "close>"))
 
 
 class Coverage(NamedTuple):
@@ -169,6 +174,8 @@ def _relation(one: Any, other: Any) -> str:
         return "="
     if isinstance(one, _WHOLE) and isinstance(other, _WHOLE):
         is_near = abs(int(one) - int(other)) == 1  # NumPy's own would overflow
+    elif math.isclose(one, other, rel_tol=CLOSE):  # only such a run tells a threshold from one that is 1% off
+        return "close<" if one < other else "close>"
     else:
         is_near = math.isclose(one, other, rel_tol=NEAR)
     return ("near" if is_near else "") + ("<" if one < other else ">")

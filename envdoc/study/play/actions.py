@@ -10,7 +10,9 @@ from gymnasium import spaces
 from pydantic import JsonValue
 
 from envdoc.model.behaviour import SAMPLE_SEED
+from envdoc.model.jobs import DEEP, SAMPLE_STEPS
 from envdoc.model.runs import Draws, Run
+from envdoc.model.scores import SCORE_SEED
 from envdoc.study.play import masks
 from envdoc.study.play.spaces import bounds
 from envdoc.study.values import number
@@ -18,7 +20,7 @@ from envdoc.study.values import number
 AnySpace = spaces.Space[Any]
 MAX_WRITTEN_DRAWS = 100  # numbers
 MAX_LEAST_HOLD = 10
-MAX_SKIPPED = 5000
+MAX_SKIPPED = DEEP * SAMPLE_STEPS
 MAX_HELD_VALUES = 32
 MAX_HELD_DIMENSIONS = 3  # up to here, each dimension is also held at an extreme alone
 # Where in its range a continuous action is taken. Few levels keep a run short to write, and the ends find the most.
@@ -73,18 +75,20 @@ def following(run: Run, space: AnySpace) -> Callable[[object], Any]:
     return lambda _: next(planned)
 
 
-def as_draws(space: AnySpace, taken: list[Any]) -> Draws | None:
-    """The actions as a stretch of the sample's draws, if they are one and are too many to write out."""
+def as_draws(space: AnySpace, taken: list[Any], episode_seed: int) -> Draws | None:
+    """The actions as a stretch of random draws, if they are one and are too many to write out."""
     is_vector = isinstance(space, spaces.Box) and len(space.shape) == 1 and space.is_bounded()
     if not is_vector or space.dtype not in (np.float32, np.float64) or np.size(taken) <= MAX_WRITTEN_DRAWS:
         return None
     low, high = bounds(space)
-    drawn = np.random.default_rng(SAMPLE_SEED).uniform(low, high, (MAX_SKIPPED + len(taken), len(low)))
+    # The sample draws from one generator, and a scored episode from its own.
+    seed, most_skipped = (episode_seed, 0) if episode_seed >= SCORE_SEED else (SAMPLE_SEED, MAX_SKIPPED)
+    drawn = np.random.default_rng(seed).uniform(low, high, (most_skipped + len(taken), len(low)))
     drawn = drawn.astype(space.dtype)
     for skipped in np.flatnonzero((drawn == taken[0]).all(1)):
         if np.array_equal(drawn[skipped : skipped + len(taken)], taken):
             ends = {"low": to_json(low), "high": to_json(high), "dtype": str(space.dtype)}
-            return Draws.model_validate({"seed": SAMPLE_SEED, "skipped": int(skipped), "steps": len(taken)} | ends)
+            return Draws.model_validate({"seed": seed, "skipped": int(skipped), "steps": len(taken)} | ends)
     return None
 
 

@@ -60,10 +60,10 @@ class _Plan:
         if not actions.is_plain(subject.env.action_space):
             return
         if self._is_masked and not draft.transitions:
-            self._try("play outside the mask", self._uniform)
+            self._try("play outside the mask", self._uniform, is_guarded=True)  # no robot gets an illegal action
         if draft.sample and draft.sample.rewards.components > 1:  # no policy is best for several rewards
             return
-        if not self._is_masked:
+        if not self._is_masked and math.isfinite(self._length):
             self._try("constant actions", self._constant)
         if draft.transitions and (planner := Planner(self._table.results, self._limit)).optimum:
             self._try("the optimal policy", lambda: self._optimal(planner))
@@ -72,9 +72,11 @@ class _Plan:
             if not draft.why_not_learned:
                 self._learn()
 
-    def _try(self, name: str, score: Callable[[], object]) -> None:
+    def _try(self, name: str, score: Callable[[], object], is_guarded: bool = False) -> None:
         if self._scorer.share or self._job.episodes:
-            trial(self._subject, name, lambda _: score(), share=None if self._job.episodes else FAR_DEADLINE)
+            trial(
+                self._subject, name, lambda _: score(), is_guarded, share=None if self._job.episodes else FAR_DEADLINE
+            )
 
     def _watch(self, event: Event) -> None:
         """Shows the watchers a step of competent play. Watching takes time, so later episodes count by their ends."""
@@ -93,7 +95,15 @@ class _Plan:
     def _random(self) -> None:
         sampled = self._sampled
         effort = MORE_EFFORT if sampled.differing < RARE * len(sampled.totals) else 1
-        self._scorer.play(sampled, self._subject.random_policy(SCORE_SEED), self._watch_the_end, effort)
+        policy = self._subject.random_policy(SCORE_SEED)
+
+        def act(event: Event) -> Any:
+            nonlocal policy
+            if event.is_reset and event.seed:  # so that its seed is enough to write an episode down
+                policy = self._subject.random_policy(event.seed)
+            return policy(event)
+
+        self._scorer.play(sampled, act, self._watch_the_end, effort)
 
     def _uniform(self) -> None:
         """An env need not accept an action outside its mask, so no watcher sees these steps."""

@@ -16,7 +16,7 @@ from envdoc.study.values import optional
 from envdoc.study.watchers.base import Watcher
 
 MAX_ENTRIES = 500_000
-MAX_SURPRISE = 6  # standard deviations
+MAX_SURPRISE = 4  # about as many standard deviations, of the root of the chi-squared sum
 Transition = tuple[int, float, bool]  # the next state, the reward, and whether it terminates
 Table = dict[int, dict[int, dict[Transition, float]]]  # by state and action, the chance of each transition
 
@@ -34,7 +34,7 @@ class TransitionTable(Watcher):
         self._declared_starts = _start_chances(optional(subject.env.unwrapped, "initial_state_distrib"))
         self._starts: set[int] = set()
         self._state = 0
-        self._surplus = self._variance = 0.0  # of how often the likeliest transition came, against its chance
+        self._taken: dict[tuple[int, int], Counter[Transition]] = defaultdict(Counter)  # by state and action
 
     def add(self, event: Event) -> None:
         if not self.results:
@@ -45,8 +45,9 @@ class TransitionTable(Watcher):
                 self._starts.add(self._state)
             else:
                 result = self._state, float(event.reward or 0), event.terminated
-                self._count(result, self.results[before][int(event.action)])
-            if self._state not in self.results:
+                self._taken[before, int(event.action)][result] += 1
+            is_listed = event.is_reset or result in self.results[before][int(event.action)]
+            if self._state not in self.results or not is_listed:
                 self.results = {}
         except (TypeError, ValueError, KeyError):
             self.results = {}
@@ -56,8 +57,15 @@ class TransitionTable(Watcher):
 
     @property
     def chances_hold(self) -> bool:
-        """Whether every step was in the table, and came about as often as it says."""
-        return bool(self.results) and abs(self._surplus) <= MAX_SURPRISE * math.sqrt(self._variance) + 1
+        """Whether every step was in the table, and came about as often as it says, by a chi-squared test."""
+        if not self.results:
+            return False
+        misfits = []
+        for (state, action), seen in self._taken.items():
+            likeliest, chance = max(self.results[state][action].items(), key=lambda item: item[1])
+            if (variance := seen.total() * chance * (1 - chance)) >= 1:
+                misfits.append((seen[likeliest] - seen.total() * chance) ** 2 / variance)
+        return math.sqrt(sum(misfits)) <= math.sqrt(len(misfits)) + MAX_SURPRISE
 
     def start_chances(self) -> dict[int, float]:
         """The chance of each first state, where the seed makes no difference or the env declares them."""
@@ -66,13 +74,6 @@ class TransitionTable(Watcher):
         declared = self._declared_starts
         is_whole = self._starts <= declared.keys() <= self.results.keys() and math.isclose(sum(declared.values()), 1)
         return declared if is_whole else {}
-
-    def _count(self, result: Transition, chances: dict[Transition, float]) -> None:
-        if result not in chances:
-            raise KeyError(result)
-        likeliest = max(chances, key=chances.__getitem__)
-        self._surplus += (result == likeliest) - chances[likeliest]
-        self._variance += chances[likeliest] * max(0, 1 - chances[likeliest])
 
     def _walk(self) -> Transitions | None:
         """Visits every state that can be reached, nearest first."""
