@@ -30,6 +30,7 @@ nav:
       - manual/hosting.md
       - manual/templates.md
       - manual/method.md
+      - manual/scores.md
       - manual/performance.md
       - manual/architecture.md
   - Reference:

@@ -270,3 +270,8 @@ def test_a_preview_shows_a_typical_episode_of_the_best_policy_and_not_a_lucky_st
 def test_a_preview_shows_the_searchs_run_where_no_policy_gets_that_far():
     draft, policy, run = shown(maker("far/Combination-v0"))
     assert (policy, run.total) == (None, [draft.reached.best_return])
+
+
+def test_a_game_of_chance_is_learned_from_batches_of_episodes():
+    env = studied("Blackjack-v1", steps=2000, search=30_000)
+    assert means(env)["learned"] > means(env)["random"] + 0.1

@@ -27,6 +27,7 @@ LONG_TRAINING = 200_000  # so many steps are worth it for any number of weights
 SCALING_STEPS = 1000  # of random play, for the mean and scale of each input
 SHORT_TRAINING = 40_000  # steps; a longer one has more candidates, and longer episodes for them
 SHORT_EPISODE, EPISODES_OF_LONG_TRAINING = 250, 4000
+BRIEF_EPISODE, BATCH = 8, 20  # one hand of cards is mostly luck, so such episodes count in batches
 VALIDATION_SHARE = 0.25  # of the steps so far
 ONE_VALIDATION = 0.1  # of all the steps, for a policy that is not on its way to the threshold
 LEAST_VALIDATIONS, MOST_VALIDATIONS = 20, 30  # episodes, to say that a policy meets the threshold
@@ -80,6 +81,7 @@ class Training:
         self._population = round(breadth * (4 + 3 * math.log(self._weights)))
         self._horizon = min(longest_episode, max(SHORT_EPISODE, steps // EPISODES_OF_LONG_TRAINING))
         self._out_of_time: Callable[[], bool] = lambda: False
+        self._batch = 1
         self._played = self._validating = self._last_gain = 0
         self._best: Floats | None = None
         self._best_returns: list[float] = []
@@ -98,7 +100,10 @@ class Training:
         self._played = min(SCALING_STEPS, self._steps // 10)
         events = subject.play(TRAINING_SEED, self._played, subject.random_policy(TRAINING_SEED))
         space = subject.env.observation_space
-        family = linear.Family(subject, [linear.flattened(space, event.observation) for event in events])
+        ages, inputs = zip(*((event.age, linear.flattened(space, event.observation)) for event in events), strict=True)
+        family = linear.Family(subject, list(inputs))
+        if max(ages) <= BRIEF_EPISODE and not subject.draft.randomness.is_none_seen:
+            self._batch = BATCH
         with contextlib.suppress(_Stopped):
             self._evolve(family)
         if self._best is None:
@@ -157,7 +162,11 @@ class Training:
         return bool(np.mean(returns) - 2 * np.std(returns) / math.sqrt(len(returns)) >= threshold)
 
     def _return(self, policy: Policy, seed: int, steps: int) -> float:
-        """That of one episode, or of its first `steps`."""
+        """The mean of one batch of episodes, or of the first `steps` of each."""
+        seeds = range(self._batch * seed, self._batch * (seed + 1))
+        return statistics.fmean(self._episode_return(policy, one, steps) for one in seeds)
+
+    def _episode_return(self, policy: Policy, seed: int, steps: int) -> float:
         for event in self._subject.episode(seed, steps, policy, may_raise=True):
             if event.error:
                 note_error(self._subject, event)
