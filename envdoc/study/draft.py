@@ -29,6 +29,7 @@ class Draft(Env):
     # These are no part of the record.
     extras: Extras = Field(default_factory=Extras)
     opening_search_steps: int = 0  # that the search spent on runs as short as an episode's opening
+    can_restore: bool = False  # its state is all in Python, so its steps are likely to be quick
     has_recurring_steps: bool = False  # the sample took one action from one observation twice
 
     def record(self) -> Env:

@@ -238,8 +238,17 @@ def test_a_cut_in_training_does_not_make_the_env_count_as_slow():
 
 def test_an_episode_that_never_ends_is_not_scored():
     env = record_of(Target)
-    assert [scores.figure(score) for score in env.scores] == ["no episode ended in 300 steps"]
+    assert [scores.figure(score) for score in env.scores] == ["no episode ended in 1,500 steps"]
     assert env.why_not_learned == "no random episode ended"
+
+
+def test_an_episode_that_outlasts_the_sample_is_scored():
+    class Long(Target):
+        def step(self, action):
+            self.age = getattr(self, "age", 0) + 1
+            return *super().step(action)[:2], self.age % 400 == 0, False, {}
+
+    assert scores.of(record_of(Long, search=300), "random").episodes > 0
 
 
 def test_a_vector_reward_has_a_random_score_for_each_component():

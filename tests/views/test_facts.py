@@ -9,8 +9,8 @@ from page_records import page_of, section, site_of, words
 from views.records import box, catalog, dead, discrete, env, randomness, sample
 
 from envdoc.model.behaviour import Answer, Limit, Randomness, Transitions
-from envdoc.model.features import Stats
 from envdoc.model.runs import Ending, Reached
+from envdoc.model.scores import Score
 from envdoc.views import brief, diff
 from envdoc.views.env_facts import ENV_COLUMNS, ENV_FACTS
 from envdoc.views.fact import Fact, Replies
@@ -58,7 +58,7 @@ def test_only_a_few_channels_make_an_image():
 
 def test_rewards_and_endings_cover_the_search_and_fall_back_on_the_sample():
     keys = ("reward_min", "reward_max", "best_return", "terminates", "reward_terms")
-    sampled = env("A-v0", sample=sample(0, 1, returns=Stats(mean=[2], max=[3])))
+    sampled = env("A-v0", sample=sample(0, 1), scores=[Score(policy="random", mean=[2], greatest=[3])])
     ending = Ending(terminated=True, truncated=False, fewest_steps=1, most_steps=1)
     reached = Reached(reward_min=[-1], reward_max=[9], best_return=12, endings=[ending], terms={"a": 1, "b": -0.5})
     searched = sampled.model_copy(update={"reached": reached})

@@ -14,7 +14,7 @@ from envdoc.study.play.events import Event
 from envdoc.study.play.subject import Subject
 from envdoc.study.scoring import linear
 from envdoc.study.scoring.exact import Planner
-from envdoc.study.scoring.scorer import MOST_STEPS, STEPS_FOR_AN_ERROR, Scorer
+from envdoc.study.scoring.scorer import MOST_STEPS, Scorer
 from envdoc.study.scoring.training import TRAINING_SEED, Training
 from envdoc.study.watchers.base import Watchers
 from envdoc.study.watchers.returns import Returns
@@ -50,12 +50,15 @@ class _Plan:
         self._subject, self._job, self._watchers, self._sampled, self._table = subject, job, watchers, sampled, table
         self._scorer, self._limit = Scorer(subject, job), subject.draft.limit.steps if subject.draft.limit else None
         self._is_masked = sampled.policy == RANDOM_LEGAL
-        # The steps of a random episode, as far as the sample tells.
-        self._length = sampled.steps / len(sampled.totals) if sampled.totals else self._limit or math.inf
+
+    @property
+    def _length(self) -> float:
+        """The steps of a random episode, as far as is known."""
+        return self._sampled.steps / len(self._sampled.totals) if self._sampled.totals else self._limit or math.inf
 
     def run(self) -> None:
         subject, job, draft = self._subject, self._job, self._subject.draft
-        if job.episodes or self._length <= STEPS_FOR_AN_ERROR * job.steps / 2:
+        if not self._limit or self._length <= self._scorer.longest_episode:  # or it may well play for nothing
             self._try("random play", self._random)
         if not actions.is_plain(subject.env.action_space):
             return
@@ -156,7 +159,7 @@ class _Plan:
     def _learn(self) -> None:
         subject, job, draft = self._subject, self._job, self._subject.draft
         per_step, time_share = TRAINING[job.depth]
-        longest = self._limit or math.ceil(STEPS_FOR_AN_ERROR * job.steps)
+        longest = self._limit or self._scorer.longest_episode
         training = Training(subject, round(job.search * per_step * self._scorer.share), longest)
         if math.isinf(self._length):
             draft.why_not_learned = "no random episode ended"

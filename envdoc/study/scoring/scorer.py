@@ -28,7 +28,7 @@ class Scorer:
         # How quick the env is, from 0 to 1. No clock decides it, so that the same input gives the same scores.
         share = subject.adapter.scoring_share(subject.env.unwrapped)
         if share is None:
-            share = 1 if subject.draft.extras.has_restored else NATIVE_SHARE
+            share = 1 if subject.draft.can_restore else NATIVE_SHARE
         self.share = 0 if subject.clock.cut_short else share
 
     def play(
@@ -58,7 +58,7 @@ class Scorer:
         subject, mask = self._subject, None
         # Where seeding is slow, the env goes on with the generator that the sample seeded.
         seed = None if subject.adapter.costly_seeding else SCORE_SEED + index
-        for event in subject.episode(seed, self._longest_episode, policy, may_raise=True):
+        for event in subject.episode(seed, self.longest_episode, policy, may_raise=True):
             watch = watch if actions.allows(event.env.action_space, event.action, mask) else None
             if watch and event.error:
                 note_error(subject, event)
@@ -68,7 +68,8 @@ class Scorer:
             yield event
 
     @property
-    def _longest_episode(self) -> int:
+    def longest_episode(self) -> int:
+        """The steps after which an episode is given up."""
         if self._job.episodes:
             limit = self._subject.draft.limit
             return max(LONGEST_ASKED, limit.steps if limit else 0)

@@ -34,7 +34,8 @@ def search(subject: Subject, job: Study, watchers: Watchers, sampled: dict[str, 
     can_replay = draft.randomness.can_replay
     if can_replay and job.may_restore:
         player.try_restoring()
-    steps = _affordable_steps(subject, job, player.can_restore)
+    draft.can_restore = player.can_restore
+    steps = _affordable_steps(subject, job)
     part = functools.partial(player.part, out_of_time=subject.clock.search_timer("search"))
     archive = Archive(player, cells := Cells(subject, sampled))
 
@@ -72,14 +73,14 @@ def shorten(subject: Subject, job: Study, watchers: Watchers) -> int:
         return 0
     subject.close()  # the last copy may have been restored
     player = Player(subject, watchers)
-    steps = SHORTENING * _affordable_steps(subject, job, subject.draft.extras.has_restored)
+    steps = SHORTENING * _affordable_steps(subject, job)
     with player.part(round(max(steps, subject.clock.pace * job.steps)), subject.clock.search_timer("shortening")):
         shortening.shorten_runs_to_goals(player)
     return player.steps
 
 
-def _affordable_steps(subject: Subject, job: Study, can_restore: bool) -> int:
+def _affordable_steps(subject: Subject, job: Study) -> int:
     """The job's steps, cut down as the sample's were, and for an env whose steps are known to be slow."""
-    share = subject.adapter.search_share or (1 if can_restore else NATIVE_SHARE)
+    share = subject.adapter.search_share or (1 if subject.draft.can_restore else NATIVE_SHARE)
     steps, sample = round(job.search * share * subject.clock.pace), subject.draft.sample
     return min(steps, sample.steps // 2) if sample and subject.clock.cut_short else steps
