@@ -91,9 +91,12 @@ def figure(score: Score, component: int | None = None) -> str:
     rows = range(len(score.mean)) if component is None else [component]
     episodes = wording.count(count, "episode")
     is_measured, is_few = score.basis == "measured", count < ENOUGH_EPISODES
-    if is_measured and count > 1 and score.least and all(score.least[row] == score.greatest[row] for row in rows):
+    if is_measured and score.least and all(score.least[row] == score.greatest[row] for row in rows):
         means = "; ".join(wording.number(score.mean[row]) for row in rows)
-        return f"none in {episodes}" if means == "0" else f"{means} in each of {episodes}"
+        if means == "0":
+            return f"none in {episodes}"
+        if count > 1:
+            return f"{means} in each of {episodes}"
     if is_measured and is_few:
         return f"about {'; '.join(wording.rough(score.mean[row]) for row in rows)}, from only {episodes}"
     digits = 6 if score.basis == "published" else 4
