@@ -130,6 +130,20 @@ def test_an_env_that_refuses_illegal_actions_has_no_uniform_score():
     assert ("random" in means(env), "random-legal" in means(env), env.reached.faults) == (False, True, [])
 
 
+@pytest.mark.parametrize(("illegal", "optimal"), [([], [-1]), ([(1, 0, 5.0, True)], None)])
+def test_the_optimal_policy_is_played_only_within_the_mask(illegal, optimal):
+    class Toll(Picky):
+        P = ((illegal, [(1, 0, -1.0, True)], [(1, 0, -2.0, True)]),)
+
+        def step(self, action):
+            assert action
+            return 0, -float(action), True, False, {}
+
+    env = record_of(Toll)
+    played = scores.measured(env, "optimal")
+    assert (played and played.mean, env.reached.faults) == (optimal, [])
+
+
 class Target(gym.Env):
     """Pays for moving a point to 0. `push` turns an action into a move."""
 

@@ -90,8 +90,10 @@ class Planner:
         """Backward induction, up to the time limit or until the values settle. None if that is too much work."""
         states = np.arange(self._shape[0])
         values, chosen, by_steps_left = np.zeros(len(states)), np.zeros(len(states), np.intp), []
+        is_listed = self._by_choice(self._chance) > 0
+        is_left_out = ~is_listed & is_listed.any(1, keepdims=True)  # a table may list nothing for an illegal action
         for steps_left in range(1, self._sweeps + 1):
-            worth = self._action_values(values)
+            worth = np.where(is_left_out, -np.inf, self._action_values(values))
             best, slack = worth.max(1), TOLERANCE * (1 + np.abs(values))
             # Of equal actions it keeps the one that worked with less time, so that it does not dawdle.
             chosen = np.where(worth[states, chosen] >= best - slack, chosen, worth.argmax(1))

@@ -46,7 +46,9 @@ def add_exact(subject: Subject, table: TransitionTable) -> None:
 
 
 class _Plan:
-    def __init__(self, subject: Subject, job: Study, watchers: Watchers, sampled: Returns, table: TransitionTable):
+    def __init__(
+        self, subject: Subject, job: Study, watchers: Watchers, sampled: Returns, table: TransitionTable
+    ) -> None:
         self._subject, self._job, self._watchers, self._sampled, self._table = subject, job, watchers, sampled, table
         self._scorer, self._limit = Scorer(subject, job), subject.draft.limit.steps if subject.draft.limit else None
         self._is_masked = sampled.policy == RANDOM_LEGAL
@@ -76,10 +78,9 @@ class _Plan:
                 self._learn()
 
     def _try(self, name: str, score: Callable[[], object], is_guarded: bool = False) -> None:
+        deadline = None if self._job.episodes else FAR_DEADLINE
         if self._scorer.share or self._job.episodes:
-            trial(
-                self._subject, name, lambda _: score(), is_guarded, share=None if self._job.episodes else FAR_DEADLINE
-            )
+            trial(self._subject, name, lambda _: score(), is_guarded, deadline)
 
     def _watch(self, event: Event) -> None:
         """Shows the watchers a step of competent play. Watching takes time, so later episodes count by their ends."""
@@ -140,20 +141,24 @@ class _Plan:
         return statistics.fmean(totals or [event.trajectory.total])
 
     def _optimal(self, planner: Planner) -> None:
-        """Its steps test the table where random play did not get to."""
+        """Its steps test the table where random play did not get to. It is not scored if it has to leave its plan."""
         subject, table, scores = self._subject, self._table, self._subject.draft.scores
-        random = subject.random_policy(SCORE_SEED)
+        random, has_strayed = subject.random_policy(SCORE_SEED), False
 
         def watch(event: Event) -> None:
             table.add(event)
             self._watch(event)
 
         def act(event: Event) -> Any:
-            return planner.best_action(event) if int(event.observation) in table.results else random(event)
+            nonlocal has_strayed
+            if table.results and actions.allows(event.env.action_space, best := planner.best_action(event), event.mask):
+                return best
+            has_strayed = True
+            return random(event)
 
-        self._scorer.play(Returns(subject, OPTIMAL), act, watch)
+        has_played = self._scorer.play(Returns(subject, OPTIMAL), act, watch)
         table.report(subject.draft)
-        if not table.chances_hold:
+        if has_strayed or not has_played or not table.chances_hold:
             subject.draft.scores = scores
 
     def _learn(self) -> None:
@@ -166,7 +171,7 @@ class _Plan:
         elif not training.is_worthwhile(self._length):
             draft.why_not_learned = f"it would take longer than {job.depth} depth allows"
         else:
-            draft.why_not_learned = "training found none that did better than another"
+            draft.why_not_learned = "training failed"
             self._try("training", lambda: self._train(training, subject.clock.timer("training", time_share)))
 
     def _train(self, training: Training, out_of_time: Callable[[], bool]) -> None:
@@ -176,5 +181,7 @@ class _Plan:
                 subject.fresh()  # as a reader's is
                 returns, subject.draft.why_not_learned = Returns(subject, LEARNED, linear=trained[1]), None
                 self._scorer.play(returns, trained[0], self._watch, MORE_EFFORT)
+            else:
+                subject.draft.why_not_learned = "training ended before any candidate did better than another"
         except linear.Unreadable:
             subject.draft.why_not_learned = "an observation was not finite, or did not fit its space"
