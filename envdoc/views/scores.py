@@ -33,10 +33,9 @@ class Mark(NamedTuple):
 
 def listed(env: Env) -> list[Score]:
     """One score for each policy, exact where that is known, and then the published ones."""
-    own = sorted((score for score in env.scores if score.basis != "published"), key=lambda one: one.basis == "exact")
-    by_policy = {score.policy: score for score in own}
-    first = [by_policy.pop(policy) for policy in OWN_POLICIES if policy in by_policy]
-    return [*first, *by_policy.values(), *(score for score in env.scores if score.basis == "published")]
+    policies = dict.fromkeys([*OWN_POLICIES, *(score.policy for score in env.scores)])
+    own = (score for policy in policies if (score := of(env, policy)))
+    return [*own, *(score for score in env.scores if score.basis == "published")]
 
 
 def of(env: Env, policy: str) -> Score | None:

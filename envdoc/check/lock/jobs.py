@@ -7,9 +7,8 @@ from envdoc.model.fingerprints import OF_KEPT_RUNS, KeptRuns, differences_by_run
 from envdoc.model.jobs import CheckRuns, LockRuns
 from envdoc.model.specification import Specification
 
-MAX_MOVES = (
-    6000  # characters. A learned policy changes its action on every step, and its long runs would swell the lock
-)
+# A learned policy changes its action on every step, and its long runs would swell the lock.
+MAX_MOVES = 6000  # characters
 
 
 def job_to_lock(env: Env, project: Project) -> LockRuns | None:

@@ -26,10 +26,11 @@ class Unreadable(Exception):
 
 
 def why_none_fits(subject: Subject) -> str | None:
+    """For an env whose actions are plain numbers."""
     space, sample = subject.env.action_space, subject.draft.sample
     if not subject.observed or not all(leaf.feature.low and not leaf.feature.within for leaf in subject.observed):
         return "its observation is not a fixed set of numbers"
-    if not actions.is_plain(space) or isinstance(space, spaces.Dict | spaces.Tuple):
+    if isinstance(space, spaces.Dict | spaces.Tuple):
         return "its action is not one number or array"
     if sample and sample.masked and not isinstance(space, spaces.Discrete):
         return "its mask covers several numbers"
@@ -87,9 +88,8 @@ class Family:
             if not math.isfinite(outputs[0]):
                 raise Unreadable
             if isinstance(space, spaces.Discrete):
-                return (
-                    space.start + (outputs if event.mask is None else np.where(event.mask, outputs, -np.inf)).argmax()
-                )
+                legal = outputs if event.mask is None else np.where(event.mask, outputs, -np.inf)
+                return space.start + legal.argmax()
             clipped = np.minimum(np.maximum(outputs.round(self._decimals), self._low), self._high)
             return clipped.astype(space.dtype).reshape(space.shape or ())
 

@@ -38,7 +38,8 @@ class _Shortening:
         self._kind: EndingKind | None = None
 
     def run(self) -> Trajectory:
-        if states := self._play(self._run.actions()):
+        states: list[Hashable] = []
+        if self._play(self._run.actions(), states):
             self._play(_without_loops(self._run.actions(), states))
             self._drop_stretches()
         return self._run
@@ -54,22 +55,23 @@ class _Shortening:
                     start += max(1, size // 2)
             size = size // 2 if size > 4 else size - 1
 
-    def _play(self, planned: list[Any]) -> list[Hashable]:
-        """Keeps the run if it ends as the first did. Then it gives the state before each step, and else nothing."""
+    def _play(self, planned: list[Any], states: list[Hashable] | None = None) -> bool:
+        """Keeps the run if it ends as the first did, and says so. `states` gets the state before each step."""
         assert self._run.seed is not None
-        player, states = self._player, list[Hashable]()
+        player = self._player
         event = player.start(self._run.seed)
         for action in planned:
             if event.ended:
                 break
-            states.append(player.subject.adapter.state_key(event.env.unwrapped) or event.observation_digest)
+            if states is not None:
+                states.append(player.subject.adapter.state_key(event.env.unwrapped) or event.observation_digest)
             event = player.step(event, player.repertoire.legal(action, event.mask))
         if not event.terminated or self._kind not in (None, EndingKind.of(event)):
-            return []
+            return False
         if self._keeps_return and event.trajectory.total < self._run.total:
-            return []
+            return False
         self._run, self._kind = event.trajectory, EndingKind.of(event)
-        return states
+        return True
 
 
 def _without_loops(taken: list[Any], states: list[Hashable]) -> list[Any]:
