@@ -102,7 +102,7 @@ def _flags_changed_the_envs(project: Project) -> bool:
     from envdoc import config
 
     plain = config.load(project.root)
-    narrowed = (project.include, project.exclude, project.depth) != (plain.include, plain.exclude, plain.depth)
+    narrowed = any(getattr(project, key) != getattr(plain, key) for key in ("include", "exclude", "depth", "episodes"))
     return project.other_sources or narrowed
 
 

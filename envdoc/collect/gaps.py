@@ -8,6 +8,7 @@ from envdoc.check import lock
 from envdoc.collect import selection
 from envdoc.collect.gather import Collection
 from envdoc.config import Project
+from envdoc.model.base import DEPTHS
 from envdoc.model.envs import Env
 from envdoc.plumbing import wording
 from envdoc.plumbing.ids import without_variant
@@ -43,8 +44,8 @@ class Gaps:
 
     def worse(self, region: Region, printed: str, keys: Sequence[selection.Key], command: str) -> str | None:
         """Why what a region's `list`, `show` or `diff` printed says less than the region may say now."""
-        if keys and self._project.depth == "spec" and self._plain.depth != "spec":
-            return "--depth spec measures less than the config asks for. Sync without it"
+        if keys and DEPTHS.index(self._project.depth) < DEPTHS.index(self._plain.depth):
+            return f"--depth {self._project.depth} measures less than the config asks for. Sync without it"
         is_new = not region.body if command == "diff" else not region.body.strip()  # a diff may rightly be blank
         if is_new:
             return None

@@ -94,6 +94,7 @@ def test_regions_are_not_judged_by_envs_that_flags_chose(project, catalog, capsy
     project.write("README.md", region(LIMITS))
     (stale,) = sync.stale_regions(config.load(project.path, jobs=1), Collection(catalog))
     assert (stale.key, str(stale.location)) == (LIMITS, "README.md:1")
+    assert sync.stale_regions(config.load(project.path, episodes=3), Collection(catalog)) == []
     assert sync.stale_regions(config.load(project.path, depth="spec"), Collection(catalog)) == []
     assert "Regions were not checked" in capsys.readouterr().err
 
