@@ -16,6 +16,7 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding, Severity
 from envdoc.model.runs import Run
+from envdoc.views import agents
 from envdoc.written import naming
 
 MAX_ACTIONS_TEXT = 80  # characters
@@ -40,6 +41,7 @@ class Ids:
         self.makeable = self.registered | unversioned
         self.namespaces = {id.rpartition("/")[0] for id in self.registered}
         self.envs = catalog.by_name()
+        self.apis = {spec.id: spec.apis for spec in specs if spec.in_registry}
         self.by_class = {
             env.env_class.rpartition(".")[2]: env for env in catalog.envs if env.env_class and not env.failure
         }
@@ -53,6 +55,9 @@ class Ids:
     def shares_entry_point(self, id: str, env: Env) -> bool:
         """Whether the id, with or without its version, is registered with the env's class or factory."""
         return env.spec.entry_point in self._entry_points.get(id, ())
+
+
+Judge = Callable[[Claim, Env, Ids], Verdict | None]  # None where the record can't tell
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,8 +108,41 @@ class ClaimRule(Rule):
     """A rule that holds what the docs state against the env."""
 
     read: Callable[[str], Iterable[Claim]]  # from Markdown
-    judge: Callable[[Claim, Env, Ids], Verdict | None]  # None where the record can't tell
+    judge: Judge
     wording: Mapping[str, str]  # by `Claim.about`: completes "It says that", with {part} and {stated}
+
+
+def for_some_agent(judge: Judge) -> Judge:
+    """A judge of what is said of a space, for an env with several agents too.
+
+    The text may mean the whole env, any one group of like agents, or an observation apart from its mask.
+    So a claim is false only if it is false for every group.
+    """
+
+    def of_agents(claim: Claim, env: Env, ids: Ids) -> Verdict | None:
+        if not env.agents:
+            return judge(claim, env, ids)
+        if claim.about == "container":  # a tuple or a dict may be what holds all agents' parts
+            return None
+        whole = None if env.spec.has_spaces_by_agent else judge(claim, env, ids)
+        each = {
+            view.label: _most_telling([judge(claim, one, ids) for one in (agents.without_mask(view.env), view.env)])
+            for view in agents.groups(env)
+        }
+        found = _most_telling([whole, *each.values()])
+        if not found or found.holds is not False or found is whole:
+            return found
+        if not all(each.values()):
+            return None
+        truths = [f"for {who} {verdict.truth}" for who, verdict in each.items() if verdict]
+        return found._replace(truth="; ".join(truths)) if truths[1:] else found
+
+    return of_agents
+
+
+def _most_telling(verdicts: list[Verdict | None]) -> Verdict | None:
+    """One that confirms, or else one that does not refute, or else the first."""
+    return min(filter(None, verdicts), key=lambda one: (True, None, False).index(one.holds), default=None)
 
 
 def run_at(env: Env, index: int | None) -> Run | None:

@@ -13,6 +13,7 @@ from envdoc.model.envs import Env, Link, Note
 from envdoc.model.features import MATCH, Counterpart, Feature, Label
 from envdoc.model.findings import Remark
 from envdoc.plumbing import wording
+from envdoc.views import agents
 from envdoc.written import names
 from envdoc.written.notes import Names, NoteFile
 
@@ -22,16 +23,16 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
     features, remarks = _described(env), list(env.remarks)
     has_kwargs = bool(env.spec.kwargs or env.made_with)
     if env.docstring:
-        features = names.with_written_names(features, env.docstring.markdown, "docstring", has_kwargs)
+        features = _with_names(env, features, env.docstring.markdown, "docstring", has_kwargs)
     if not env.wrapped_with:  # documents and notes describe the id as it is registered, with its wrappers
         features = _seen_by_agent(env, features)
     for text in documents:
-        features = names.with_written_names(features, text.markdown, "document", has_kwargs)
+        features = _with_names(env, features, text.markdown, "document", has_kwargs)
     added: dict[str, str] = {}
     removed: dict[str, str] = {}
     properties: dict[str, str] = {}
     for note in notes:
-        features = names.with_written_names(features, note.body.markdown, "note", has_kwargs=False)
+        features = _with_names(env, features, note.body.markdown, "note", has_kwargs=False)
         features, misfits = with_noted_names(features, note.front.names)
         remarks += [Remark(key=key, text=f"{note.location}: {words}") for key, words in misfits.items()]
         added = {tag: why for tag, why in added.items() if tag not in note.front.tags.remove} | note.front.tags.add
@@ -51,7 +52,21 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
     ]
     update = {"features": features, "notes": records, "documents": list(documents), "tags": held, "remarks": remarks}
     scores = [*env.scores, *(score for note in notes for score in note.scores_of(env.suite, env.id))]
-    return env.model_copy(update=update | {"properties": tags.properties(held, properties), "scores": scores})
+    return env.model_copy(
+        update=update | {"properties": tags.properties(held, env.several_agents, properties), "scores": scores}
+    )
+
+
+def _with_names(env: Env, features: list[Feature], markdown: str, source: str, has_kwargs: bool) -> list[Feature]:
+    """A table may be about one agent's part. It names each part that it covers whole."""
+    named = {feature.key: feature for feature in names.with_written_names(features, markdown, source, has_kwargs)}
+    for group in env.agents.groups if env.agents else []:
+        for part in [group.part] if env.spec.has_spaces_by_agent else group.members:
+            keys = agents.keys_of(part)
+            own = agents.renamed(list(named.values()), keys)
+            own = names.with_written_names(own, markdown, source, has_kwargs=True)
+            named |= {one.key: one for one in agents.renamed(own, {role: key for key, role in keys.items()})}
+    return list(named.values())
 
 
 def with_documented_names(env: Env) -> Env:

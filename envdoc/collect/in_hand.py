@@ -38,7 +38,7 @@ def study(thing: Any, project: Project) -> Studied:
     if isinstance(thing, type) or (callable(thing) and not hasattr(thing, "step")):
         return _sent(packing.of_creator(thing), project)
     foreign.refuse_other_apis(type(thing))
-    if not foreign.is_gymnasium(type(thing)):
+    if not foreign.is_env(type(thing)):
         kind = type(thing).__name__
         raise EnvdocError(f"describe takes an id, an env, or a class or function that makes one, and not {kind}.")
     return _live(thing, project)
@@ -53,8 +53,9 @@ def _named(name: str, project: Project) -> Studied:
     if suite := next((target for target in candidates if suites.top_module(target) == own.suite), None):
         with contextlib.suppress(EnvdocError):  # the suite's own import may not register it
             studied = _collected(name, project.model_copy(update={"suites": [suite]}))
-            listed = studied.env.spec
-            if (listed.max_episode_steps, set(listed.kwargs)) == (own.thing.max_episode_steps, set(own.thing.kwargs)):
+            listed, spec = studied.env.spec, next(iter(own.thing.values()))
+            limit = getattr(spec, "max_episode_steps", None)
+            if (listed.max_episode_steps, set(listed.kwargs)) == (limit, set(spec.kwargs)):
                 return studied
     return _sent(own, project, variant)
 

@@ -6,6 +6,7 @@ from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Env, Property
 from envdoc.model.features import Feature
 from envdoc.model.tags import PROPERTIES, TAGS
+from envdoc.views import agents
 
 _OPPOSITES = {"1A": "1B", "1B": "1A", "3A": "3B", "3B": "3A", "4A": "4B", "4B": "4A"}
 _ONLY_NOTED = Answer(reason="only a note can say")
@@ -36,11 +37,12 @@ def with_noted(tags: dict[str, Answer], add: dict[str, str], remove: dict[str, s
     }
 
 
-def properties(tags: dict[str, Answer], noted: dict[str, str]) -> dict[str, Property]:
+def properties(tags: dict[str, Answer], several_agents: Answer, noted: dict[str, str]) -> dict[str, Property]:
     continuous = [tags["1B"], tags["2B"]]
     deciding = {
         "determinism": tags["6"],
         "observability": tags["8"],
+        "agency": several_agents,
         "discreteness": max(continuous, key=lambda fact: (fact.value is True, fact.value is None)),
     }
     found = {}
@@ -48,7 +50,8 @@ def properties(tags: dict[str, Answer], noted: dict[str, str]) -> dict[str, Prop
         fact = deciding.get(name, _ONLY_NOTED)
         value = None if fact.value is None else values[fact.value]
         if name in noted:
-            value, fact = noted[name], _noted(True, "", fact, noted[name] != value)
+            has_own_opponent = name == "agency" and not fact.value  # which no API shows
+            value, fact = noted[name], _noted(True, "", fact, noted[name] != value and not has_own_opponent)
         found[name] = Property(value=value, fact=fact)
     return found
 
@@ -96,7 +99,8 @@ def _action_tags(env: Env) -> dict[str, Answer]:
     if found["2A"].value is False:
         found |= dict.fromkeys(("4A", "4B"), found["2A"])
     elif discrete and all(leaf.low and not leaf.within for leaf in discrete):
-        many = sum(map(_bits, discrete)) > 1
+        each = [group.env for group in agents.groups(env)] if env.spec.has_spaces_by_agent else [env]
+        many = any(sum(_bits(leaf) for leaf in one.leaves("action") if leaf.continuous is False) > 1 for one in each)
         reason = f"the discrete actions allow {'more than' if many else 'at most'} two choices"
         found |= {"4A": _declared(not many, reason), "4B": _declared(many, reason)}
     return found
@@ -111,5 +115,8 @@ def _several_rewards(env: Env) -> Answer:
     components = env.sample.rewards.components if env.sample else len(env.reward_range)
     if not env.sample and components < 2:
         return Answer()
-    reason = f"the reward has {components} components" if components > 1 else "the reward is one number"
+    whose = "the reward"
+    if env.sample and (found := agents.several(env)):
+        whose, components = "each agent's reward", components // len(found.names) if found.are_listed else 1
+    reason = f"{whose} has {components} components" if components > 1 else f"{whose} is one number"
     return Answer(value=components > 1, origin="measured" if env.sample else "declared", reason=reason)

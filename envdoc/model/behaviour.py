@@ -59,6 +59,7 @@ class Limit(Record):
 
     steps: int
     shortest: int | None = None  # set where the limit varies
+    cycles: int | None = None  # where the env counts in those. Each has a move of every agent
     origin: Origin
     source: str
     is_deadline: bool = False  # only the env's code or its terminations show it

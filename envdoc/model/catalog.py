@@ -20,7 +20,7 @@ class Suite(Record):
     version: str | None = None
     summary: str | None = None  # as its package describes itself
     url: str | None = None
-    registered: list[Registration] = []  # selected or not
+    registered: list[Annotated[Registration, BeforeValidator(older.registration)]] = []  # selected or not
     other_ids: list[str] = []  # registered by the packages that it imports
 
 

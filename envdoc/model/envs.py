@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from pydantic import Field
+
+from envdoc.model.agents import Agents, ApiName
 from envdoc.model.base import Depth, Failure, Location, Number, Record, Status, Text
 from envdoc.model.behaviour import Answer, Limit, Randomness, Sample, Transitions
 from envdoc.model.code import Code
@@ -13,6 +16,7 @@ from envdoc.model.runs import Reached, Starts
 from envdoc.model.scores import SCORE_TIMERS, Score
 
 HeldBack = Literal["network", "device", "file"]  # what an env would have touched, had it been played
+Autoreset = Literal["next-step", "same-step", "disabled"]
 CONTACTS = {"network": "a network connection", "device": "a device", "file": "a file of the caller's"}
 
 
@@ -50,12 +54,30 @@ class Registration(Record):
     name: str  # the id without its version
     version: int | None = None
     entry_point: str | None = None
-    vector_only: bool = False
+    apis: list[ApiName] = Field(default=["gymnasium"], min_length=1)  # that make the id; it is played with the first
     kwargs: dict[str, str] = {}
     max_episode_steps: int | None = None
     reward_threshold: Number | None = None
     nondeterministic: bool = False
     in_registry: bool = True  # false for a class, factory or live env that was named directly
+
+    @property
+    def api(self) -> ApiName:
+        return self.apis[0]
+
+    @property
+    def has_spaces_by_agent(self) -> bool:
+        """Whether its API is PettingZoo's. In Gymnasium's, an agent has a part of the env's spaces."""
+        return self.api in ("aec", "parallel")
+
+
+class Vectorised(Record):
+    """The vector env of an id. Its spaces are those of one copy."""
+
+    observation_space: Space
+    action_space: Space
+    autoreset: Autoreset | None = None  # null where it declares none
+    has_other_spaces: bool = False  # than `gym.make` gives
 
 
 class Preview(Record):
@@ -124,7 +146,11 @@ class Env(Record):
     family: str | None = None
     simulator: dict[str, str] = {}
 
-    observation_space: Space | None = None
+    several_agents: Answer = Answer()
+    agents: Agents | None = None
+    vector: Vectorised | None = None
+
+    observation_space: Space | None = None  # in PettingZoo: one agent's, or where they differ each group's
     action_space: Space | None = None
     features: list[Feature] = []
     reward_range: list[tuple[Number, Number]] = []  # declared, per component
@@ -181,6 +207,11 @@ class Env(Record):
         return self.cut_short and not (self.cutoffs and self.cutoffs.keys() <= set(SCORE_TIMERS))
 
     @property
+    def acts_jointly(self) -> bool:
+        """Whether a step's action and observation are those of several agents together."""
+        return bool(self.several_agents.value and self.agents and self.agents.step == "cycle")
+
+    @property
     def with_variants(self) -> list["Env"]:
         return [self, *self.variants.values()]
 
@@ -202,4 +233,6 @@ class Env(Record):
         return [feature for feature in self.features if feature.role == role]
 
     def space(self, role: str) -> Space | None:
+        if role == "state":
+            return self.agents.state_space if self.agents else None
         return self.observation_space if role == "observation" else self.action_space

@@ -47,6 +47,7 @@ class ActionEffect(Effect):
 
     feature: str
     index: int
+    is_value: bool = False  # the index is one of a Discrete's values
     same_as: list[int] = []  # the values that acted alike in every state tried
     is_idle: bool = False  # it changed nothing in any state tried
     acts_in: Run | None = None  # its last step changes the observation, where another action leaves that as it is
@@ -85,7 +86,7 @@ class Experiments(Record):
     can_be_copied: Answer = Answer()  # `copy.deepcopy` saves its state
 
     # Flaws.
-    refused: str | None = None  # what Gymnasium's `check_env` raised
+    refused: str | None = None  # what the API's own test raised, such as Gymnasium's `check_env`
     ignores_seed: Answer = Answer()
     shares_state: Answer = Answer()
     solved_start: int | None = None  # a seed from which every action that was tried succeeds at once

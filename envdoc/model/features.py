@@ -110,6 +110,10 @@ class Feature(Record):
         """The values of a Discrete."""
         return range(int(self.low[0]), int(self.high[0]) + 1) if self.kind == "Discrete" and self.low else range(0)
 
+    def is_under(self, key: str) -> bool:
+        """Whether it has this key, or is a part of what has."""
+        return f"{self.key}.".startswith(f"{key}.")
+
     def bounds(self, row: int) -> tuple[Number | None, Number | None]:
         if not self.low:
             return None, None

@@ -107,6 +107,8 @@ def env(stored: Any) -> Any:
     if not isinstance(stored, dict):
         return stored
     data = dict(stored)
+    if "spec" in data:
+        data["spec"] = registration(data["spec"])
     if "rollouts" in data:
         data["fingerprints"] = [run.converted() for run in _Rollouts(rollouts=data.pop("rollouts")).rollouts]
     if isinstance(data.get("effort"), dict):
@@ -118,6 +120,15 @@ def env(stored: Any) -> Any:
         data.setdefault("scores", list(map(_score, samples)))
     if isinstance(data.get("variants"), dict):
         data["variants"] = {name: _variant(name, record) for name, record in data["variants"].items()}
+    return data
+
+
+def registration(stored: Any) -> Any:
+    """Up to version 2, a registration says only whether it is for a vector env alone."""
+    if not isinstance(stored, dict) or "vector_only" not in stored:
+        return stored
+    data = dict(stored)
+    data["apis"] = ["vector" if data.pop("vector_only") else "gymnasium"]
     return data
 
 

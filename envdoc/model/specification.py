@@ -49,15 +49,20 @@ class Specification(Record):
     dt: Number | None = None
     reward_range: list[tuple[Number, Number]] = []
     kwargs: dict[str, str] = {}
+    agents: list[str] = []  # where the API names them
+    turns: str | None = None
 
     @classmethod
     def of(cls, env: Env) -> Self:
+        agents = env.agents if env.spec.has_spaces_by_agent else None
         return cls(
             spaces={feature.key: LeafSpace.of(feature) for feature in env.features},
             reward_threshold=env.spec.reward_threshold and _rounded(env.spec.reward_threshold),
             dt=env.dt and _rounded(env.dt),
             reward_range=[(_rounded(low), _rounded(high)) for low, high in env.reward_range],
             kwargs=dict(sorted(env.spec.kwargs.items())),
+            agents=agents.names if agents else [],
+            turns=agents.turns if agents else None,
         )
 
 

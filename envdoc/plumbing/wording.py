@@ -74,5 +74,10 @@ def spans(numbers: Iterable[int], to: str = " to ") -> str:
     return ", ".join(f"{group[0]}{to}{group[-1]}" if len(group) > 1 else str(group[0]) for group in groups)
 
 
+def each(texts: Sequence[str]) -> str:
+    """A text for each component of a reward. Several that are the same are given once."""
+    return f"{texts[0]} each" if len(texts) > 2 and len(set(texts)) == 1 else "; ".join(texts)
+
+
 def listed(words: Sequence[str], most: int = 6) -> str:
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -59,7 +59,7 @@ class EnvPages:
             "variants": [(variant, self._findings[variant.key]) for variant in env.variants.values()],
             "datasets": self._datasets[env.key],
             "can_be_made": snippets.can_be_made(env),
-            "can_be_played": snippets.can_be_played(env),
+            "usage": snippets.usage(env, target),
             "program": partial(snippets.program, target=target),
             "learned_program": partial(snippets.learned, env, target),
             "short_runs": snippets.short_runs(env, target),

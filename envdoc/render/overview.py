@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from envdoc.model.catalog import Suite
@@ -10,16 +11,17 @@ from envdoc.model.specification import Specification
 from envdoc.model.tags import TAGS
 from envdoc.render.explorer import Explorer, Menu, Sections
 from envdoc.render.folders import Folders
-from envdoc.views import comparable
-from envdoc.views.env_facts import ENV_COLUMNS, ENV_FACTS
+from envdoc.views import agents, comparable
+from envdoc.views.env_facts import ENV_COLUMNS, ENV_FACTS, OF_AGENTS
 from envdoc.views.spaces import kinds
 
 USUAL = (
-    "id", "suite", "summary", "observation_space", "action_space", "reward_range", "max_steps", "reward_threshold",
-    "determinism",
+    "id", "suite", "summary", "agents", "observation_space", "action_space", "reward_range", "max_steps",
+    "reward_threshold", "determinism",
 )  # fmt: skip
 COMPARED = (
-    "suite", "status", "observation_space", "action_space", "obs_size", "act_size", "reward_range", "max_steps",
+    "suite", "status", *OF_AGENTS,
+    "observation_space", "action_space", "obs_size", "act_size", "reward_range", "max_steps",
     "terminates", "reward_threshold", "random_return", "learned_return", "optimal_return", "best_return", "dt",
     "reproducible", "random_start", "random_step", "history_dependent", "tags", "render_modes",
 )  # fmt: skip
@@ -33,6 +35,7 @@ _RANDOMNESS_LABELS = {
     "unreproducible": "Not reproducible",
     "history": "History dependent",
 }
+_SHARING_LABELS = {"shared": "Shared", "zero-sum": "Zero-sum", "general": "Neither"}
 _HARDSHIP_LABELS = {
     "3B": "Several action dimensions",
     "4B": "More than two discrete actions",
@@ -57,31 +60,36 @@ FACTS = ENV_FACTS | COLUMNS
 
 def scripts(envs: list[Env], folders: Folders) -> dict[str, str]:
     """The scripts of the overview, by path."""
+    needless = _needless(envs)
     explorer: Explorer[Env] = Explorer(
         name="envs",
         noun="env",
-        columns=COLUMNS,
-        usual=USUAL,
+        columns={key: column for key, column in COLUMNS.items() if key not in needless},
+        usual=[key for key in USUAL if key not in needless],
         link=lambda env: folders.envs[env.key],
         search=_search_text,
-        menus=MENUS,
+        menus=[menu for menu in MENUS if menu.key not in needless],
         placeholder="Id, simulator or space",
         questions="What can your algorithm handle?",
         described=COLUMNS["summary"].get,
         fails=lambda env: env.status != "ok",
         key=lambda env: ":".join(env.key),
-        compared=_compared,
+        compared=partial(_compared, needless=needless),
     )
     return explorer.files(envs)
 
 
 def page(envs: list[Env], suite: Suite | None) -> dict[str, Any]:
     """The values for its template. `columns` follow the id, in the table that a reader with no JavaScript gets."""
-    needless = {"id"}
+    needless = {"id", *_needless(envs)}
     if len({env.suite for env in envs}) < 2:
         needless.add("suite")
     columns = [COLUMNS[key] for key in (*USUAL, "status") if key not in needless]
     return {"envs": envs, "suite": suite, "columns": columns}
+
+
+def _needless(envs: list[Env]) -> tuple[str, ...]:
+    return () if any(map(agents.several, envs)) else OF_AGENTS
 
 
 def _search_text(env: Env) -> str:
@@ -91,10 +99,10 @@ def _search_text(env: Env) -> str:
     return " ".join(filter(None, words))
 
 
-def _compared(env: Env) -> Sections:
+def _compared(env: Env, needless: tuple[str, ...]) -> Sections:
     parts = comparable.spaces(Specification.of(env))
     return {
-        "Facts": {FACTS[key].heading: FACTS[key].known(env) for key in COMPARED},
+        "Facts": {FACTS[key].heading: FACTS[key].known(env) for key in COMPARED if key not in needless},
         "Parts of the spaces": {name: text for name, text in parts.items() if name not in ("observation", "action")},
         "Arguments and settings": dict(comparable.settings(env)),
     }
@@ -126,6 +134,16 @@ def _randomness(env: Env) -> list[str]:
     return [name for name, held in holds.items() if held]
 
 
+def _how_many(env: Env) -> list[str]:
+    if not (count := agents.count(env)):
+        return []
+    return [str(count), "several"] if agents.several(env) else ["1"]
+
+
+def _value_of(key: str) -> Callable[[Env], list[str]]:
+    return lambda env: list(filter(None, [COLUMNS[key].get(env)]))
+
+
 def _if_working(values: Callable[[Env], Iterable[str] | None]) -> Callable[[Env], Iterable[str] | None]:
     """The values for a question about an algorithm, which can take on no env that fails."""
     return lambda env: values(env) if env.status == "ok" else None
@@ -138,6 +156,9 @@ def _tags_among(names: Iterable[str]) -> Callable[[Env], Iterable[str] | None]:
 # Their keys and values are in addresses that people have shared.
 MENUS: list[Menu[Env]] = [
     Menu("suite", "Suite", lambda env: [env.suite]),
+    Menu("agents", "Agents", _how_many, {"1": "One", "several": "Several"}),
+    Menu("turns", "Turns", _value_of("turns"), {"turn-based": "Turn-based", "simultaneous": "Simultaneous"}),
+    Menu("reward_sharing", "Reward sharing", _value_of("reward_sharing"), _SHARING_LABELS),
     _space("observation", discrete="1A", continuous="1B"),
     _space("action", discrete="2A", continuous="2B"),
     Menu("randomness", "Randomness", _randomness, _RANDOMNESS_LABELS),

@@ -127,6 +127,12 @@ def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]
     first = next((chapter for chapter in described if any(block.words for block in chapter.blocks)), None)
     if not first:
         return [], chapters
+    if docstring.POINTS_TO_ITS_SUITE.match(first.blocks[0].words):  # the description follows that, and a table
+        start = next((at for at, block in enumerate(first.blocks) if at and block.kind == "paragraph"), 0)
+        opening, rest = _split_opening([first._replace(blocks=first.blocks[start:])]) if start else ([], [])
+        if opening:
+            left = rest[0]._replace(blocks=[*rest[0].blocks, *first.blocks[:start]])
+            return opening, [left, *(chapter for chapter in chapters if chapter is not first)]
     length, count = 0, 0
     for block in first.blocks:
         if length and (length + len(block.words) > MAX_OPENING or block.kind in _TOO_HEAVY_TO_OPEN):

@@ -80,5 +80,7 @@ def _family_name(members: list[Env]) -> str:
     """A game goes by its plainest id, and other families by their class."""
     if members[0].family:
         return min(map(short_name, members), key=len)
-    class_name = (members[0].env_class or "").rpartition(".")[2]
+    module, _, class_name = (members[0].env_class or "").rpartition(".")
+    if class_name in ("env", "raw_env", "parallel_env"):  # every PettingZoo class is called so
+        return module.rpartition(".")[2]
     return class_name.removesuffix("Env").rstrip("_") or class_name

@@ -11,15 +11,22 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from envdoc.model.agents import Agents, ApiName
 from envdoc.model.behaviour import Witness
 from envdoc.model.envs import Env
 from envdoc.model.runs import Run
 from envdoc.model.scores import SCORE_SEED, Score
 from envdoc.render.templating import snippet
+from envdoc.views.agents import observes_a_mask
 from envdoc.views.runs import numbered, shown_by
 
 RUNS_FILE = "runs.py"
 MAX_MOVES_ON_PAGE = 120  # characters of `Run.moves`
+_FOR_FIRST_COPY = (
+    "import numpy as np",
+    "import gymnasium as gym",
+    "from gymnasium.vector.utils import concatenate, create_empty_array, iterate",
+)
 
 
 class Making(NamedTuple):
@@ -27,14 +34,24 @@ class Making(NamedTuple):
 
     imports: list[str]
     call: str
+    helper: str = ""  # a class that the call uses, to play the env with Gymnasium's calls
 
 
 def program(env: Env, target: str, witness: Witness | None = None) -> Markup:
     """Code that makes the env and, given a witness, shows what it saw. `target` registers the env's suite."""
-    making = _making(env, target)
     if not witness:
-        return snippet("make", making=making)
-    return snippet("witness", making=making, witness=witness, masked=_is_masked(env))
+        return snippet("make", making=_making(env, target, env.spec.api))
+    values = {"witness": witness, "masked": _is_masked(env), "is_team": env.spec.has_spaces_by_agent}
+    return snippet("witness", making=_playable(env, target), **values)
+
+
+def usage(env: Env, target: str) -> list[tuple[ApiName, Markup]]:
+    """For each of PettingZoo's APIs that the env has, code that plays a random episode."""
+    if not (env.agents and env.spec.has_spaces_by_agent and can_be_made(env)):
+        return []
+    apis = env.spec.apis[:1] if env.wrapped_with else env.spec.apis  # a wrapper fits one
+    mask_in = env.agents.mask_in or ("observation" if observes_a_mask(env) else None)
+    return [(api, snippet("usage", making=_making(env, target, api), api=api, mask_in=mask_in)) for api in apis]
 
 
 def learned(env: Env, target: str, score: Score) -> Markup:
@@ -43,11 +60,26 @@ def learned(env: Env, target: str, score: Score) -> Markup:
     low, high = (ends[0] if len(set(ends)) == 1 else ends for ends in (score.linear.low, score.linear.high))
     seeds = range(SCORE_SEED, SCORE_SEED + (score.episodes or 0))
     values = {"policy": score.linear, "low": low, "high": high, "seeds": seeds, "masked": _is_masked(env)}
-    return snippet("learned", making=_making(env, target), **values)
+    return snippet("learned", making=_playable(env, target), **values)
 
 
 def _is_masked(env: Env) -> bool:
-    return bool(env.sample and env.sample.masked and env.action_space and env.action_space.kind == "Discrete")
+    can_be_read = env.spec.has_spaces_by_agent or _kind_of_action(env) == "Discrete"
+    return bool(env.sample and env.sample.masked and can_be_read)
+
+
+def _kind_of_action(env: Env) -> str | None:
+    """Of a whole step, as `study/play/teams.py` makes it up."""
+    if env.agents and env.spec.has_spaces_by_agent:
+        if not env.agents.are_listed:
+            return "Discrete"
+        if _has_parts(env.agents):
+            return "Tuple"
+    return env.action_space.kind if env.action_space else None
+
+
+def _has_parts(agents: Agents) -> bool:
+    return agents.step == "cycle" or len({group.action_space for group in agents.groups}) > 1
 
 
 def can_be_made(env: Env) -> bool:
@@ -62,14 +94,9 @@ def short_runs(env: Env, target: str) -> Markup | None:
     return _replay(env, target, short) if short else None
 
 
-def can_be_played(env: Env) -> bool:
-    """Whether a snippet can step the env. Those here don't drive a vector env."""
-    return can_be_made(env) and not env.spec.vector_only
-
-
 def has_long_runs(env: Env) -> bool:
     """Whether the env's page needs a file of runs beside it."""
-    return can_be_played(env) and any(map(_is_long, numbered(env).values()))
+    return can_be_made(env) and any(map(_is_long, numbered(env).values()))
 
 
 def runs_file(env: Env, target: str) -> str:
@@ -93,36 +120,53 @@ def _replay(env: Env, target: str, runs: dict[int, Run]) -> Markup:
     listed = [(number, run.seed, _moves(run), shown_by(run)) for number, run in faults_last]
     return snippet(
         "runs",
-        making=_making(env, target),
+        making=_playable(env, target),
         runs=listed,
-        action=env.action_space.kind if env.action_space else None,
+        action=_kind_of_action(env),
         is_vector_reward=any(len(run.reward) > 1 for run in runs.values()),
-        is_dict_reward=bool(env.sample and env.sample.rewards.names),
+        is_dict_reward=bool(env.spec.has_spaces_by_agent or (env.sample and env.sample.rewards.names)),
         has_draws=any(run.draws for run in runs.values()),
         has_inf=any(re.search("Infinity|NaN", run.moves) for run in runs.values()),
     )
 
 
-def _making(env: Env, target: str) -> Making:
-    imports, maker = _maker(env, target)
-    arguments = [_quoted(env.id)] if env.spec.in_registry else []
-    call = f"{maker}({', '.join([*arguments, *_keywords(env.made_with.items())])})"
+def _playable(env: Env, target: str) -> Making:
+    """The env as the study played it: with one action and one observation for each step."""
+    making = _making(env, target, env.spec.api, first_copy=env.spec.api == "vector")
+    if not (env.agents and env.spec.has_spaces_by_agent):
+        return making
+    helper = snippet("team", agents=env.agents, api=env.spec.api, has_parts=_has_parts(env.agents))
+    needed = {"import copy": "copy.", "import numpy as np": "np.", "from gymnasium import spaces": "spaces."}
+    imports = [line for line, use in needed.items() if use in helper]
+    return Making([*imports, *making.imports], f"Team({making.call})", helper)
+
+
+def _making(env: Env, target: str, api: ApiName, first_copy: bool = False) -> Making:
+    imports, maker, arguments = _maker(env, target, api)
+    call, helper = f"{maker}({', '.join([*arguments, *_keywords(env.made_with.items())])})", ""
+    if api == "vector" and (first_copy or env.wrapped_with):  # plain wrappers fit only around that
+        imports = [*_FOR_FIRST_COPY, *imports]
+        call, helper = f"FirstCopy({call})", snippet("vector", autoreset=env.vector and env.vector.autoreset)
     for wrapper in env.wrapped_with:
         module, call = _wrapped(call, wrapper)
         if module:
             imports.append(f"import {module}")
-    return Making(list(dict.fromkeys(imports)), call)
+    return Making(list(dict.fromkeys(imports)), call, helper)
 
 
-def _maker(env: Env, target: str) -> tuple[list[str], str]:
-    """The function or class that makes the env, after the lines that it needs."""
+def _maker(env: Env, target: str, api: ApiName) -> tuple[list[str], str, list[str]]:
+    """The lines that must come first, the function or class that makes the env, and the arguments that name the env."""
     if not env.spec.in_registry and can_be_made(env):
         module, _, name = str(env.spec.entry_point).partition(":")
-        return [f"from {module} import {name.partition('.')[0]}"], name
-    own = env.code.make or ""
-    if "." in own and _is_name(own) and not env.spec.vector_only:
-        return [*_registering(target), f"import {own.rpartition('.')[0]}"], own
-    return ["import gymnasium as gym", *_registering(target)], "gym.make_vec" if env.spec.vector_only else "gym.make"
+        if name == "env":  # which the snippet's own variable would hide
+            return [f"import {module}"], f"{module}.{name}", []
+        return [f"from {module} import {name.partition('.')[0]}"], name, []
+    named, own = [_quoted(env.id)] if env.spec.in_registry else [], env.code.make or ""
+    if env.spec.has_spaces_by_agent:
+        return ["import pettingzoo", *_registering(target)], "pettingzoo.make", [_quoted(api), *named]
+    if "." in own and _is_name(own) and api != "vector":
+        return [*_registering(target), f"import {own.rpartition('.')[0]}"], own, named
+    return ["import gymnasium as gym", *_registering(target)], "gym.make_vec" if api == "vector" else "gym.make", named
 
 
 def _registering(target: str) -> list[str]:

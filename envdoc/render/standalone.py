@@ -15,8 +15,8 @@ from envdoc.render.env_page import EnvPages
 from envdoc.render.placement import Placement
 
 SECTIONS = (
-    "description", "facts", "make", "observation", "action", "rewards", "start", "episode-end", "ending", "info",
-    "arguments", "randomness", "tags",
+    "description", "facts", "make", "agents", "observation", "action", "rewards", "start", "episode-end", "ending",
+    "info", "arguments", "randomness", "tags",
 )  # fmt: skip
 _FRAGMENTS: dict[str | None, str] = {"episode-end": "ending"}  # the first is the config's name for it
 _NO_MATHJAX = "tex2jax_ignore mathjax_ignore"  # or Jupyter would typeset "$5 and $10"

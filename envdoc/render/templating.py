@@ -15,7 +15,7 @@ from envdoc.model.tags import TAGS
 from envdoc.plumbing import files, wording
 from envdoc.render import author_text, filters, sanitising
 from envdoc.render.folders import RULES_PAGE
-from envdoc.views import datasets, effects, env_facts, episodes, rewards, runs, scores, spaces
+from envdoc.views import agents, datasets, effects, env_facts, episodes, rewards, runs, scores, spaces
 
 Flavour = Literal["mkdocs", "sphinx", "plain"]  # plain Markdown stands alone, with no site around it
 Page = tuple[str, str, dict[str, Any]]  # its folder, its template, and that template's values
@@ -39,6 +39,7 @@ def _by_name(*functions: Callable[..., object]) -> SimpleNamespace:
 
 # All that a template may use, besides the values of its own page and those that `site.render` gives every page.
 GLOBALS: dict[str, object] = {
+    "APIS": agents.APIS,
     "FACTS": env_facts.ENV_FACTS,
     "HEADINGS": author_text.HEADINGS,
     "MAX_OPEN_ROWS": MAX_OPEN_ROWS,
@@ -47,11 +48,22 @@ GLOBALS: dict[str, object] = {
     "TAGS": TAGS,
     "section": None,  # the one that is shown alone
     "facts": _by_name(env_facts.named, env_facts.stated),
+    "agents": _by_name(agents.groups, agents.label, agents.questions, agents.spaces_table),
     "effects": _by_name(
         effects.actions, effects.chance, effects.clipping, effects.is_discrete, effects.how_actions_were_tried
     ),
-    "episodes": _by_name(episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.steps_played),
-    "rewards": _by_name(rewards.best_range, rewards.components, rewards.statistics, rewards.values),
+    "episodes": _by_name(
+        episodes.can_terminate, episodes.endings, episodes.limit_is_untested, episodes.steps_played, episodes.unit
+    ),
+    "rewards": _by_name(
+        rewards.best_range,
+        rewards.by_agent,
+        rewards.components,
+        rewards.names,
+        rewards.paid_to,
+        rewards.statistics,
+        rewards.values,
+    ),
     "runs": _by_name(runs.listing, runs.place_of),
     "scores": _by_name(
         scores.best_return, scores.caption, scores.marks, scores.of, scores.previewed, scores.sources, scores.table
@@ -120,8 +132,10 @@ def project_file(name: str, **values: Any) -> str:
 
 
 def snippet(name: str, **values: Any) -> Markup:
-    """Python for a code fence."""
-    return Markup(_plain().get_template(f"snippets/{name}.py.jinja").render(values).strip())
+    """Python for a code fence. An import that two of its parts need stands once."""
+    head, gap, rest = _plain().get_template(f"snippets/{name}.py.jinja").render(values).strip().partition("\n\n")
+    lines = head.split("\n")
+    return Markup("\n".join(dict.fromkeys(lines) if "import " in head else lines) + gap + rest)
 
 
 @cache

@@ -7,8 +7,10 @@ import gymnasium as gym
 
 from envdoc.model.code import Code
 from envdoc.model.features import MAX_ROWS, Feature, Inner, Label
+from envdoc.study import agents
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
+from envdoc.study.experiments import vector
 from envdoc.study.play import spaces
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import (
@@ -34,7 +36,10 @@ def describe(subject: Subject, reads_code: bool) -> None:
     env, draft, adapter = subject.env, subject.draft, subject.adapter
     inner, metadata = env.unwrapped, env.metadata if isinstance(env.metadata, dict) else {}
     describe_class(draft, type(inner), subject.setting.root)
+    _prefer_module_docstring(subject)
     _describe_code(subject, reads_code)
+    if not draft.spec.in_registry:
+        draft.spec = draft.spec.model_copy(update={"apis": [subject.api.name]})
     draft.wrappers = [type(layer).__name__ for layer in stack.layers(env)][:-1]
     draft.own_wrappers = [type(layer).__name__ for layer in stack.own_layers(env)][:-1]
     draft.render_modes = [str(mode) for mode in metadata.get("render_modes") or [] if mode]
@@ -43,6 +48,9 @@ def describe(subject: Subject, reads_code: bool) -> None:
     draft.observation_space = spaces.summary(env.observation_space, draft.leaves("observation"))
     draft.action_space = spaces.summary(env.action_space, draft.leaves("action"))
     draft.inner = attempt(_inner, env)
+    agents.describe(subject)
+    if copies := vector.first_copy(env):
+        draft.vector = vector.described(copies)
     draft.reward_range = _reward_range(env)
     draft.family, draft.simulator = adapter.family(inner), adapter.simulator(inner)
     describe_step(subject)
@@ -58,6 +66,15 @@ def describe_class(draft: Draft, env_class: type, root: Path) -> None:
     draft.documented_by = None if documenting is env_class else _full_name(documenting)
 
 
+def _prefer_module_docstring(subject: Subject) -> None:
+    """Where the API's custom is to document an env in its module, that text counts unless the class's own is longer."""
+    draft, setting = subject.draft, subject.setting
+    for module in subject.api.documenting_modules(setting.creator):
+        own = draft.docstring.markdown if draft.docstring and not draft.documented_by else ""
+        if (text := classes.module_docstring(module, setting.root)) and len(text.markdown) > len(own):
+            draft.docstring, draft.documented_by = text, None
+
+
 def _full_name(cls: type) -> str:
     return f"{cls.__module__}.{cls.__qualname__}"
 
@@ -68,7 +85,7 @@ def describe_step(subject: Subject) -> None:
     repeats = subject.repeats or timing.declared_repeats(env)
     fewest, most = repeats[-1] or (0, 1)
     dt = subject.adapter.dt(env.unwrapped)
-    if not dt and (stated := positive(optional(env.unwrapped, "dt"))):
+    if not dt and subject.api.is_step_one_call and (stated := positive(optional(env.unwrapped, "dt"))):
         substeps = attempt(timing.substeps, env.unwrapped)
         dt = stated * substeps if substeps else None
     draft.action_repeat, draft.repeated_by = most, timing.repeaters(env, repeats)

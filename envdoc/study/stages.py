@@ -89,6 +89,8 @@ def sample_policy(subject: Subject, job: SamplePolicy) -> None:
 def play_sample(subject: Subject, wanted: int, policy: Policy) -> Iterator[Event]:
     """As many of the wanted steps as the time budget allows. It sets the pace of later stages."""
     size = sum(leaf.feature.bytes or 0 for leaf in subject.leaves)
+    if subject.team and not subject.team.by_move:  # a leaf stands for each of its group
+        size = size * len(subject.seats) // len(subject.groups)
     affordable = wanted * OBSERVED_BYTES_PER_STEP // max(size, 1)
     steps = min(wanted, max(4 * MIN_STEPS, affordable))
     for event in subject.play(SAMPLE_SEED, steps, policy):

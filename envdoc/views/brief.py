@@ -10,9 +10,9 @@ from envdoc.views.fact import Fact
 from envdoc.views.summary import summary
 
 LINES = (
-    "status", "install", "made_with", "wrapped_with", "observation_space", "obs_names", "action_space", "act_names",
-    "reward_range", "terminates", "reproducible", "determinism", "reward_terms", "scores", "dt", "info_keys",
-    "tags", "variants", "played", "source",
+    "status", "install", "made_with", "wrapped_with", "agents", "observation_space", "obs_names", "action_space",
+    "act_names", "reward_range", "terminates", "reproducible", "determinism", "reward_terms", "scores", "dt",
+    "info_keys", "tags", "variants", "played", "source",
 )  # fmt: skip
 INDENTED = ("obs_names", "act_names")  # each belongs to the fact above it
 MAX_LINES = 2  # for one fact, unless it is the cause of a failure

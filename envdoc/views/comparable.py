@@ -23,6 +23,8 @@ def specification(spec: Specification) -> dict[str, str]:
     found = spaces(spec) | {name: as_text([value]) for name, value in numbers.items() if value is not None}
     if spec.reward_range:
         found["declared reward range"] = "; ".join(f"{as_text([a])} to {as_text([b])}" for a, b in spec.reward_range)
+    if spec.agents:
+        found |= {"the list of agents": ", ".join(spec.agents), "the order of play": str(spec.turns)}
     return found | {f"kwarg {name}": source for name, source in spec.kwargs.items()}
 
 

@@ -10,7 +10,7 @@ from envdoc.model.envs import Env
 from envdoc.model.fingerprints import OF_RANDOM_RUNS, differences_by_run, earliest_in_each_part
 from envdoc.model.specification import Specification
 from envdoc.plumbing import wording
-from envdoc.views import comparable, env_facts, replayed
+from envdoc.views import agents, comparable, env_facts, replayed
 from envdoc.views.cells import Row
 
 Side = TypeVar("Side", Env, Dataset)
@@ -68,11 +68,12 @@ def envs(a: Env, b: Env) -> list[Line]:
     lines = [
         *_changed(subject, *spaces),
         *_of_facts(subject, DECLARED, a, b),
+        *_of_agents(subject, a, b),
         *_changed(subject, _settings(a, arguments), _settings(b, arguments)),
         *_of_facts(subject, MEASURED if "spec" not in (a.depth, b.depth) else (), a, b),
     ]
     lines.sort(key=lambda line: line.a is None)  # what is new comes last
-    if _of_action(spaces[0]) == _of_action(spaces[1]):  # or the runs took other actions
+    if _of_action(spaces[0]) == _of_action(spaces[1]) and _players(a) == _players(b):  # or the runs took other actions
         lines += _of_random_runs(subject, a, b, has_same_observations=spaces[0] == spaces[1])
     return lines
 
@@ -90,10 +91,24 @@ def _of_facts(subject: str, keys: Sequence[str], a: Env, b: Env) -> Iterator[Lin
             yield line
 
 
+def _of_agents(subject: str, a: Env, b: Env) -> Iterator[Line]:
+    """Only where both sides know: one may be from an older catalog, or may never have been paid."""
+    one, other = (agents.label(env.agents.names) if env.agents else None for env in (a, b))
+    lines = list(_of_facts(subject, env_facts.OF_AGENTS, a, b))
+    if agents.count(a) == agents.count(b) and one != other:
+        lines.append(Line(subject, "names of the agents", one, other))
+    return (line for line in lines if line.a and line.b)
+
+
 def _settings(env: Env, arguments: Container[str]) -> dict[str, str]:
     """`arguments` are those of either side, so that a setting has one name where only one side takes it as one."""
     settings = comparable.settings(env)
     return {f"argument {name}" if name in arguments else name: value for name, value in settings.items()}
+
+
+def _players(env: Env) -> object:
+    """How many agents a step's action is for, where the spaces do not say."""
+    return (len(env.agents.names), env.agents.step) if env.agents and env.spec.has_spaces_by_agent else None
 
 
 def _of_action(spaces: dict[str, str]) -> dict[str, str]:

@@ -48,7 +48,7 @@ def _brief(label: Label) -> str:
 
 def action_label(env: Env, effect: ActionEffect) -> Label | None:
     feature = next((leaf.finest for leaf in env.features if leaf.key == effect.feature), None)
-    return (feature.meanings if is_discrete(env) else feature.labels).get(effect.index) if feature else None
+    return (feature.meanings if effect.is_value else feature.labels).get(effect.index) if feature else None
 
 
 def is_discrete(env: Env) -> bool:
@@ -86,7 +86,15 @@ def how_actions_were_tried(env: Env) -> str:
         tried, basis = f"Each dimension was set to both ends of its range, in {states}.", "per unit"
     has_amounts = any(move.change is not None and not move.usual for effect in found for move in effect.moves)
     amounts = f" An amount is its mean effect on the next observation, {basis}." if has_amounts else ""
-    return f"{tried}{amounts} An action may do more in other states."
+    return f"{tried}{_whose_action(env)}{amounts} An action may do more in other states."
+
+
+def _whose_action(env: Env) -> str:
+    if not (env.agents and env.several_agents.value):
+        return ""
+    if env.agents.step == "move":
+        return " The next observation is that of the agent who moves next."
+    return " Only the action of the first of these agents was varied, and the observation is that agent's."
 
 
 def _of_action(env: Env, effect: ActionEffect) -> str:

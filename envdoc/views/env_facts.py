@@ -9,11 +9,12 @@ from collections.abc import Callable
 from envdoc.model.envs import Env
 from envdoc.model.scores import CONSTANT, LEARNED, OPTIMAL, RANDOM, Score
 from envdoc.plumbing import wording
-from envdoc.views import episodes, rewards, scores, spaces
+from envdoc.views import agents, episodes, rewards, scores, spaces
 from envdoc.views.cells import Verbatim
 from envdoc.views.fact import Fact, Phrase, Replies, by_key
 from envdoc.views.summary import summary
 
+OF_AGENTS = ("agents", "turns", "reward_sharing")  # readers get these only where some env has several
 FEW_STEPS = 500
 MAX_NAMES = 8
 MAX_NAME = 32  # characters
@@ -39,7 +40,20 @@ def _failure(env: Env) -> Phrase | None:
 
 
 def _space(env: Env, role: str) -> Phrase | None:
-    return Phrase(spaces.in_words(env, role), spaces.brief(env, role)) if env.space(role) else None
+    if not env.space(role):
+        return None
+    if not agents.several(env):
+        return Phrase(spaces.in_words(env, role), spaces.brief(env, role))
+    each = [agents.without_mask(group.env) for group in agents.groups(env)]
+    words = " or ".join(dict.fromkeys(spaces.in_words(one, role) for one in each))
+    spelt = " or ".join(dict.fromkeys(spaces.brief(one, role) for one in each))
+    has_mask = role == "observation" and agents.observes_a_mask(env)
+    return Phrase(f"{words}{' and a mask' * has_mask}, for each agent", Verbatim(wording.shorten(spelt, MAX_RANGE)))
+
+
+def _of_several(field: str) -> Callable[[Env], str | None]:
+    """The cell is empty for one agent, to which the question does not apply."""
+    return lambda env: "" if agents.count(env) == 1 else getattr(env.agents, field, None)
 
 
 def _first_names(env: Env, role: str) -> str:
@@ -55,9 +69,9 @@ def _termination(env: Env) -> str | None:
 def _episode(env: Env) -> Phrase | None:
     if not env.observation_space:
         return None
-    limit = episodes.max_steps(env)
+    limit = episodes.stated_limit(env)
     about = "about " if env.sample and episodes.limit_is_untested(env) else ""
-    length = f"up to {about}{wording.count(limit, 'step')}" if limit else "no time limit found"
+    length = f"up to {about}{wording.count(limit, episodes.unit(env))}" if limit else "no time limit found"
     if episodes.terminated(env) and episodes.ends_only_at_the_limit(env):
         return Phrase(length, "every run ended at the limit")
     if episodes.can_terminate(env):
@@ -82,7 +96,9 @@ def _range_and_basis(env: Env) -> str | None:
 
 def _reward_per_step(env: Env) -> Phrase | None:
     best = rewards.best_range(env)
-    return best and Phrase(wording.shorten(best.text, MAX_RANGE), _BASES[best.basis].format(_in_few_steps(env)))
+    return best and Phrase(
+        wording.shorten(best.text, MAX_RANGE) + rewards.paid_to(env), _BASES[best.basis].format(_in_few_steps(env))
+    )
 
 
 def _declared_reward(env: Env) -> str | None:
@@ -104,11 +120,14 @@ def _score_columns(key: str, heading: str, meaning: str, policy: Callable[[Env],
         return scores.of(env, policy(env))
 
     def error(env: Env) -> float | None:
-        return found.stderr[0] if (found := score(env)) and len(found.stderr) == 1 else None
+        return scores.one_number(env, found.stderr) if (found := score(env)) else None
+
+    def value(env: Env) -> float | None:
+        return scores.one_number(env, found.mean) if (found := score(env)) else None
 
     mean: Fact[Env] = Fact(
-        f"{key}_return", f"{heading} return", meaning, "number", lambda env: (found := score(env)) and found.value,
-        words=lambda env: scores.cell(score(env)), beside=f"{key}_stderr", width=11,
+        f"{key}_return", f"{heading} return", meaning, "number", value,
+        words=lambda env: scores.cell(score(env), env), beside=f"{key}_stderr", width=11,
     )  # fmt: skip
     about = f"The standard error of `{mean.key}`; 0 where that is exact"
     return [mean, Fact(f"{key}_stderr", f"{heading}, standard error", about, "number", error)]
@@ -171,7 +190,7 @@ def _played(env: Env) -> str | None:
 
 # fmt: off
 ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
-    Fact("id", "Id", "The id that `gym.make` takes; `ID@variant` for a variant", "text",
+    Fact("id", "Id", "The id that its `make` takes; `ID@variant` for a variant", "text",
          lambda env: env.name, width=17),
     Fact("suite", "Suite", "The suite that registers the id", "text", lambda env: env.suite, width=8.5),
     Fact("status", "Status", "`ok`, `missing-dependency`, `error`, `crashed` or `timeout`", "text",
@@ -180,6 +199,14 @@ ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
          lambda env: env.failure and str(env.failure), words=lambda env: str(env.failure or ""), width=24),
     Fact("summary", "Summary", "One sentence from the env's own description, of at most 200 characters", "text",
          summary, words=lambda env: summary(env) or "", width=25),
+
+    Fact("agents", "Agents", "How many; 1 for an ordinary env. Where it does not list them, the most seen at once",
+         "number", agents.count, words=agents.count_in_words, phrase=agents.in_brief, width=6),
+    Fact("turns", "Turns", "`turn-based` or `simultaneous`; unknown for one agent", "text",
+         lambda env: (found := agents.several(env)) and found.turns, words=_of_several("turns"), width=8.5),
+    Fact("reward_sharing", "Reward sharing",
+         "`zero-sum`, `shared` or `general`, over every step seen; unknown for one agent, or where nothing was paid",
+         "text", lambda env: (found := agents.several(env)) and found.sharing, words=_of_several("sharing")),
 
     Fact("observation_space", "Observation", "The space, with its declared bounds", "text",
          lambda env: env.observation_space and env.observation_space.text,
@@ -205,8 +232,9 @@ ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
     Fact("act_continuous", "Continuous action", "Tag 2B: a part of the action is continuous", "yes-no",
          lambda env: env.tag("2B").value, width=8.5),
 
-    Fact("max_steps", "Time limit", "In agent steps; the largest, where it varies. Unknown does not mean unlimited",
-         "number", episodes.max_steps, words=episodes.time_limit, beside="min_steps", width=6),
+    Fact("max_steps", "Time limit",
+         "In agent steps, or in cycles if the env counts those; the largest, where it varies. Unknown is not unlimited",
+         "number", episodes.stated_limit, words=episodes.time_limit, beside="min_steps", width=6),
     Fact("min_steps", "Shortest time limit", "The least time limit, where it varies", "number",
          lambda env: env.limit and env.limit.shortest, listed=False),
     Fact("terminates", "Terminates", "True where a run terminated, and otherwise unknown", "yes-no",
@@ -226,7 +254,8 @@ ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
          width=8, listed=False),
     Fact("reward", "Reward seen", "The range of one step's reward over every run. It is no bound", "range",
          lambda env: rewards.span(rewards.seen_ranges(env)),
-         words=lambda env: rewards.intervals(rewards.seen_ranges(env)) or None, width=8, listed=False),
+         words=lambda env: rewards.intervals(rewards.of_one_agent(env, rewards.seen_ranges(env))) or None,
+         width=8, listed=False),
     Fact("reward_min", "Least reward seen", "Of one step, over every run and component. It is no bound", "number",
          lambda env: min(rewards.span(rewards.seen_ranges(env)) or [], default=None)),
     Fact("reward_max", "Most reward seen", "Of one step, over every run and component. It is no bound", "number",

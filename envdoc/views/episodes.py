@@ -37,8 +37,19 @@ def max_steps(env: Env) -> int | None:
     return env.limit.steps if env.limit else env.spec.max_episode_steps
 
 
+def stated_limit(env: Env) -> int | None:
+    """The limit in the env's own `unit`."""
+    return (env.limit and env.limit.cycles) or max_steps(env)
+
+
+def unit(env: Env) -> str:
+    if env.limit and env.limit.cycles:
+        return "cycle"
+    return env.agents.step if env.agents and env.spec.api == "aec" else "step"
+
+
 def limit_steps(limit: Limit) -> str:
-    return f"{limit.shortest} to {limit.steps}" if limit.shortest else str(limit.steps)
+    return f"{limit.shortest} to {limit.steps}" if limit.shortest else str(limit.cycles or limit.steps)
 
 
 def time_limit(env: Env) -> str | None:
@@ -83,7 +94,7 @@ def endings(env: Env, cites_runs: bool) -> Grid:
             "Ending seen": _how_it_ended(ending),
             "Because": Verbatim(" or ".join(ending.causes)) or ("the time limit" if _is_timed(ending, env) else None),
             "True in info": ", ".join(ending.info_flags),
-            "Last reward": "; ".join(map(wording.interval, ending.reward_min, ending.reward_max)),
+            "Last reward": wording.each(list(map(wording.interval, ending.reward_min, ending.reward_max))),
             "Fewest steps found": f"{ending.fewest_steps:,}",
             "Shown by run": runs.cited(ending.run) if cites_runs else None,
         }

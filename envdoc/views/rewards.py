@@ -10,7 +10,7 @@ from envdoc.model.behaviour import Sample
 from envdoc.model.envs import Env
 from envdoc.model.runs import RewardValue
 from envdoc.plumbing import wording
-from envdoc.views import runs, scores
+from envdoc.views import agents, runs, scores
 from envdoc.views.cells import Grid, Verbatim, grid
 
 Ends = tuple[Number, Number]
@@ -30,7 +30,7 @@ class RewardRange(NamedTuple):
 
 def best_range(env: Env) -> RewardRange | None:
     """The best range that is known. One that is infinite, or that a run has left, says nothing."""
-    seen = seen_ranges(env)
+    seen = of_one_agent(env, seen_ranges(env))
     tabled = env.transitions.rewards if env.transitions else []
     if tabled and _holds(exact := [(min(tabled), max(tabled))], seen):
         return RewardRange(exact, "exact")
@@ -48,6 +48,27 @@ def seen_ranges(env: Env) -> list[Ends]:
     stats = env.sample.rewards.stats
     pairs = zip(stats.min, stats.max, strict=False)
     return [(math.nan if low is None else low, math.nan if high is None else high) for low, high in pairs]
+
+
+def of_one_agent(env: Env, ranges: list[Ends]) -> list[Ends]:
+    """Where the components are the agents', the one range that covers them all."""
+    ends = span(ranges) if agents.alike(env, ranges) else None
+    return [(ends[0], ends[1])] if ends else ranges
+
+
+def paid_to(env: Env) -> str:
+    """Whose reward a range is, as words that follow it."""
+    if not (found := agents.several(env)):
+        return ""
+    if not found.are_listed:
+        return " to all agents together"
+    return " for one agent" if agents.alike(env, seen_ranges(env)) else ""
+
+
+def by_agent(env: Env) -> Grid:
+    """What one step paid each agent, where they differ."""
+    ranges = agents.alike(env, [wording.interval(*ends) for ends in seen_ranges(env)])
+    return grid({"Agent": who, "Reached in one step": text} for who, text in ranges if ranges[1:])
 
 
 def _holds(bounds: Sequence[Ends], seen: Sequence[Ends]) -> bool:
@@ -87,7 +108,7 @@ def weighted_sum(env: Env) -> str | None:
 
 def components(env: Env) -> Grid:
     """A row for each component of a vector reward, which is hard to read on one line. A plain reward has none."""
-    seen = seen_ranges(env)
+    seen = of_one_agent(env, seen_ranges(env))
     stated = env.reward_range if len(seen) in (0, len(env.reward_range)) else []  # a wrapper may have summed them
     random = scores.of(env, scores.random_policy(env))
     heading = "Random return" + (", within the mask" if env.sample and env.sample.masked else "")
@@ -128,15 +149,22 @@ def what_followed(seen: RewardValue) -> str:
     return " or ".join(kind for kind, happened in kinds.items() if happened)
 
 
-def statistics(sample: Sample) -> Grid:
+def names(env: Env, sample: Sample) -> dict[int, str]:
+    """A name for each component of the reward. Of agents that were paid alike, only the first has one, for them all."""
+    count = sample.rewards.components
+    figures = [sample.rewards.stats.at(row) for row in range(count)]
+    if alike := agents.alike(env, figures):
+        return {figures.index(own): who for who, own in alike}
+    return {row: f"component {_key(sample, row) or row}" if count > 1 else "" for row in range(count)}
+
+
+def statistics(env: Env, sample: Sample) -> Grid:
     """Each component and `info` term of the reward, under one policy."""
     rewards = sample.rewards
-    names = (
-        ["Reward"]
-        if rewards.components == 1
-        else [f"Component {_key(sample, row) or row}" for row in range(rewards.components)]
-    )
-    statistics = [(name, rewards.stats.at(row)) for row, name in enumerate(names)]
+    statistics = [
+        (name.replace("component", "Component", 1) or "Reward", rewards.stats.at(row))
+        for row, name in names(env, sample).items()
+    ]
     statistics += [(Verbatim(f'info["{key}"]'), term.at(0)) for key, term in rewards.terms.items()]
     return grid(
         {

@@ -62,8 +62,8 @@ def place_of(fault: Fault) -> str:
 
 
 def reward_text(reward: Sequence[Number]) -> str:
-    numbers = ", ".join(map(wording.number, reward))
-    return f"({numbers})" if len(reward) > 1 else numbers
+    numbers = list(map(wording.number, reward))
+    return f"({', '.join(numbers)})" if len(set(numbers)) > 1 or len(numbers) == 2 else wording.each(numbers)
 
 
 def rows(env: Env) -> list[Row]:
@@ -80,7 +80,7 @@ def cells(env: Env, width: int) -> list[list[str]]:
     """For readers: a header and the rows, with the actions in their short form, cut to fit `width`."""
     table = [["shows", "seed", "steps", "last reward", "return", "end", "actions"]]
     for shows, run in _shown(env):
-        reward, total = (" ".join(map(wording.number, values)) for values in (run.reward, run.total))
+        reward, total = (reward_text(values).strip("()").replace(",", "") for values in (run.reward, run.total))
         end = "terminated" if run.terminated else "truncated" if run.truncated else ""
         actions = wording.count(run.steps, "random action") if run.draws else run.moves
         table.append([shows, str(run.seed), f"{run.steps:,}", reward, total, end, actions])

@@ -17,9 +17,10 @@ from envdoc.model.scores import (
     Score,
 )
 from envdoc.plumbing import wording
+from envdoc.views import agents
 from envdoc.views.cells import Grid, Row, grid
 
-KEYS = ("subject", "policy", "mean", "stderr", "episodes", "basis", "source", "url", "measured_on")
+KEYS = ("subject", "policy", "mean", "stderr", "episodes", "basis", "source", "url", "measured_on", "components")
 MAX_ACTION = 40  # characters
 ROUNDING = 1e-6
 
@@ -60,6 +61,12 @@ def best_return(env: Env) -> Number | None:
     best = max((value for value in seen if math.isfinite(value)), default=None)
     exact = (score.mean[0] for score in env.scores if score.basis == "exact" and score.mean)
     return None if best is None or any(is_above(mean, best) for mean in exact) else best
+
+
+def one_number(env: Env, values: list[Number]) -> Number | None:
+    """A mean or an error as one number. Several agents have one where they share their reward."""
+    is_shared = env.agents and env.agents.sharing == "shared" and len(agents.alike(env, values)) == 1
+    return values[0] if len(values) == 1 or is_shared else None
 
 
 def is_above(value: Number, other: Number) -> bool:
@@ -103,7 +110,12 @@ def figure(score: Score, component: int | None = None) -> str:
     return "; ".join(wording.estimate(score.mean[row], errors[row], digits) for row in rows)
 
 
-def cell(score: Score | None) -> str | None:
+def by_agent(score: Score, env: Env) -> list[tuple[str, str]]:
+    """Its figure for each agent, or for those that have the same. It is empty for an env of one agent."""
+    return agents.alike(env, [figure(score, row) for row in range(len(score.mean))])
+
+
+def cell(score: Score | None, env: Env) -> str | None:
     """A score where no column says what it rests on."""
     if not score or not score.mean:
         return None
@@ -113,13 +125,14 @@ def cell(score: Score | None) -> str | None:
         "of the episodes that ended": bool(score.unfinished_steps),
     }
     said = [remark for remark, holds in remarks.items() if holds]
-    return figure(score) + (f" ({', '.join(said)})" if said else "")
+    each = "; ".join(f"{text} for {who}" for who, text in by_agent(score, env))
+    return (each or figure(score)) + (f" ({', '.join(said)})" if said else "")
 
 
 def in_brief(env: Env) -> str:
     """The scores that envdoc found, with all that gives them a scale."""
     own = (score for score in listed(env) if score.basis != "published" and score.mean)
-    found = [f"{score.policy} {cell(score)}" for score in own]
+    found = [f"{score.policy} {cell(score, env)}" for score in own]
     if (best := best_return(env)) is not None:
         found.append(f"best episode {wording.number(best)}")
     if env.spec.reward_threshold is not None:
@@ -131,11 +144,13 @@ def table(env: Env) -> Grid:
     return grid(
         {
             "Policy": score.policy,
-            "Mean return": figure(score),
+            "Agent": who,
+            "Mean return": mean,
             "Episodes": "exact" if score.basis == "exact" else f"{score.episodes:,}" if score.episodes else None,
             "What it is": _described(score, env),
         }
         for score in listed(env)
+        for who, mean in by_agent(score, env) or [("", figure(score))]
     )
 
 
@@ -166,16 +181,16 @@ def _action(score: Score, env: Env) -> str:
 
 
 def rows(env: Env) -> list[Row]:
-    """The rows of `show --scores`. A vector reward has lists for its mean and its error."""
+    """The rows of `show --scores`. Several rewards have lists for the mean and its error, named by `components`."""
 
     def plain(values: list[Number]) -> Number | list[Number] | None:
         return values[0] if len(values) == 1 else values or None
 
-    found = []
+    found, components = [], (env.sample and env.sample.rewards.names) or None
     for score in listed(env):
         figures = plain(score.mean), plain(score.stderr), score.episodes
         source = "the env's transition table" if score.basis == "exact" else score.source
-        values = env.name, score.policy, *figures, score.basis, source, score.url, score.measured_on
+        values = env.name, score.policy, *figures, score.basis, source, score.url, score.measured_on, components
         found.append(dict(zip(KEYS, values, strict=True)))
     return found
 
@@ -219,7 +234,8 @@ def caption(env: Env) -> str:
     else:
         score = of(env, (preview and preview.policy) or random_policy(env))
         value = score.value if score else None
-        worth = (words := cell(score)) and f"Mean return: {words}"
+        is_brief = score and len(by_agent(score, env)) < 2
+        worth = f"Mean return: {words}" if is_brief and (words := cell(score, env)) else None
     if not worth:
         return shown
     threshold = env.spec.reward_threshold

@@ -31,7 +31,8 @@ def summary(env: Env) -> str | None:
 
 @lru_cache(maxsize=16384)  # many ids share one docstring, and several pages ask for each
 def _leading_sentence(markdown: str) -> str | None:
-    opening = [sentence for paragraph in _paragraphs(markdown) for sentence in _sentences(paragraph)]
+    own = (paragraph for paragraph in _paragraphs(markdown) if not docstring.POINTS_TO_ITS_SUITE.match(paragraph))
+    opening = [sentence for paragraph in own for sentence in _sentences(paragraph)]
     whole = [sentence for sentence in opening if not sentence.endswith(":")] or opening
     if not whole:
         return None

@@ -17,7 +17,7 @@ from envdoc.plumbing import wording
 from envdoc.plumbing.ids import split_variant
 from envdoc.views.cells import Row
 from envdoc.views.datasets import DATASET_COLUMNS
-from envdoc.views.env_facts import ENV_COLUMNS
+from envdoc.views.env_facts import ENV_COLUMNS, OF_AGENTS
 from envdoc.views.fact import Fact, Subject, by_key, row_of
 
 Group = list[Env]
@@ -124,6 +124,9 @@ class Listing:
         keys = list(self.brief_keys)
         if self.known is ENV_COLUMNS and len(catalog.suites) < 2:
             keys.remove("suite")
+        if self.known is ENV_COLUMNS and any(env.several_agents.value for env in catalog.envs):
+            before_spaces = keys.index("observation_space")
+            keys[before_spaces:before_spaces] = OF_AGENTS
         if self.sort_by:
             keys.append(self.sort_by.key)
         columns = choose(keys, self.known)

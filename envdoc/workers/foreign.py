@@ -1,14 +1,11 @@
-"""Recognises envs of other APIs than Gymnasium's, and says what to do about them."""
+"""Tells the envs that envdoc plays from those of other APIs, and says what to do about them."""
 
 import re
 import sys
 
 from envdoc.errors import EnvdocError
 
-PETTINGZOO = (
-    "envdoc documents Gymnasium envs, which have one agent. "
-    "Wrap it in a gymnasium.Env that plays one agent, or all of them as one, and name that."
-)
+_BASES = {("gymnasium", "Env"), ("gymnasium", "VectorEnv"), ("pettingzoo", "AECEnv"), ("pettingzoo", "ParallelEnv")}
 OLD_GYM = (
     "envdoc needs Gymnasium's API. Port it (https://gymnasium.farama.org/introduction/migration_guide/), "
     "or name a function that wraps it in Shimmy's GymV21CompatibilityV0 or GymV26CompatibilityV0."
@@ -23,34 +20,37 @@ _OLD_API = {
 }
 
 
-def is_gymnasium(kind: type) -> bool:
-    """Whether a class is an env or a vector env of Gymnasium's. It goes by names, so as not to import Gymnasium."""
-    return any(base.__name__ in ("Env", "VectorEnv") and _package(base) == "gymnasium" for base in kind.__mro__)
+def is_env(kind: type) -> bool:
+    """Whether a class is an env of an API that envdoc plays. It goes by names, so as to import none of them."""
+    return any((_package(base), base.__name__) in _BASES for base in kind.__mro__)
 
 
 def refuse_other_apis(kind: type) -> None:
-    """Raises `EnvdocError` for the class of a PettingZoo or an old Gym env."""
-    if is_gymnasium(kind):
-        return
-    packages = set(map(_package, kind.__mro__))
-    if "pettingzoo" in packages or hasattr(kind, "agent_iter"):
-        raise EnvdocError(f"{kind.__name__} is a PettingZoo env, for several agents. {PETTINGZOO}")
-    if "gym" in packages:
+    """Raises `EnvdocError` for the class of an old Gym env."""
+    if not is_env(kind) and "gym" in map(_package, kind.__mro__):
         raise EnvdocError(f"{kind.__name__} is an env of the old `gym` package. {OLD_GYM}")
 
 
-def require_gymnasium(made: object) -> None:
-    """Raises `EnvdocError` unless a class or factory made a Gymnasium env."""
+def refuse_in_gymnasiums_registry(kind: type) -> None:
+    """Raises `EnvdocError` if the reason that `gym.make` refuses a class is its API."""
+    refuse_other_apis(kind)
+    if "pettingzoo" in map(_package, kind.__mro__):
+        advice = "Register it with pettingzoo.register, or name it as MODULE:env."
+        raise EnvdocError(f"{kind.__name__} is a PettingZoo env, which gym.make cannot make. {advice}")
+
+
+def require_env(made: object) -> None:
+    """Raises `EnvdocError` unless a class or factory made an env that envdoc plays."""
     refuse_other_apis(type(made))
-    if not is_gymnasium(type(made)):
+    if not is_env(type(made)):
         what = "None" if made is None else f"a {type(made).__name__}"
-        raise EnvdocError(f"It gives {what}, which is not a gymnasium.Env.")
+        raise EnvdocError(f"It gives {what}, which is not a gymnasium.Env, nor an env of PettingZoo's.")
 
 
 def refuse_other_suites() -> None:
-    """For an import that registered no env: raises `EnvdocError` if it was written for another API."""
+    """For an import that registered no env: raises `EnvdocError` if its API explains that."""
     if "pettingzoo" in sys.modules:
-        raise EnvdocError(f"It holds PettingZoo envs, for several agents. {PETTINGZOO}")
+        raise EnvdocError("It registers no env. Name each PettingZoo env as MODULE:env or MODULE:parallel_env.")
     if getattr(sys.modules.get("gym"), "__name__", None) == "gym":
         raise EnvdocError(f"It is written for the old `gym` package. {OLD_GYM}")
 
@@ -59,8 +59,6 @@ def advice(error: BaseException, during: str, raised_by_env: bool) -> str | None
     """What an error means, where it is a sign of another API. Its own words would mislead."""
     if isinstance(error, ModuleNotFoundError) and error.name == "gym":
         return f"It is written for the old `gym` package. {OLD_GYM}"
-    if isinstance(error, ModuleNotFoundError) and error.name == "pettingzoo":
-        return f"If it is a PettingZoo env: {PETTINGZOO}"
     if during in _OLD_API and not raised_by_env and re.search(_OLD_API[during][0], str(error)):
         return f"{_OLD_API[during][1]}. {OLD_GYM}"
     return None

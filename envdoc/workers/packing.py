@@ -17,6 +17,11 @@ import psutil
 from envdoc.workers.protocol import UNNAMED
 
 Kind = Literal["id", "creator", "env", "spec", "outline"]
+_REGISTRIES = {
+    "aec": ("pettingzoo", "aec_registry"),
+    "parallel": ("pettingzoo", "parallel_registry"),
+    "gymnasium": ("gymnasium", "registry"),
+}
 _GENERATORS = {("numpy", "Generator"), ("numpy", "RandomState"), ("random", "Random")}
 
 
@@ -41,14 +46,21 @@ class Parcel(NamedTuple):
 
 
 def of_id(id: str) -> Parcel | None:
-    """The spec that this process has registered under an id."""
-    spec = getattr(sys.modules.get("gymnasium"), "registry", {}).get(id)
-    if not spec:
+    """The specs that this process has registered under an id, by API."""
+    registries = {api: getattr(sys.modules.get(package), name, {}) for api, (package, name) in _REGISTRIES.items()}
+    specs = {api: _without_main(registry[id]) for api, registry in registries.items() if id in registry}
+    if not specs:
         return None
+    first = next(iter(specs.values()))
+    return Parcel("id", _package(first.entry_point or first.vector_entry_point), id, specs)
+
+
+def _without_main(spec: Any) -> Any:
+    """The spec with what its entry point names in the main module, since a worker's is another."""
     entry = spec.entry_point or spec.vector_entry_point
-    if isinstance(entry, str) and entry.startswith("__main__:"):  # a worker's main module is another
-        spec = dataclasses.replace(spec, entry_point=getattr(sys.modules["__main__"], entry.partition(":")[2], entry))
-    return Parcel("id", _package(entry), id, spec)
+    if isinstance(entry, str) and entry.startswith("__main__:"):
+        return dataclasses.replace(spec, entry_point=getattr(sys.modules["__main__"], entry.partition(":")[2], entry))
+    return spec
 
 
 def of_creator(creator: Any) -> Parcel:
@@ -64,6 +76,8 @@ def of_env(env: Any) -> Iterator[Parcel]:
     if spec is not None:
         yield Parcel("spec", *names, spec)
     declared = {name: getattr(env, name) for name in ("observation_space", "action_space") if hasattr(env, name)}
+    if any(map(callable, declared.values())):  # it has spaces for each agent, which no stand-in has
+        return
     if all(space is getattr(inner, name, None) for name, space in declared.items()):  # else the docs are of others
         declared["__doc__"] = vars(type(inner)).get("__doc__")
     declared["metadata"] = dict(getattr(env, "metadata", {}))

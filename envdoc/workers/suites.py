@@ -19,6 +19,8 @@ KNOWN = {
     "gymnasium_robotics": f"{_FARAMA}Gymnasium-Robotics{_AT_TAG}",
     "mo_gymnasium": f"{_FARAMA}MO-Gymnasium{_AT_TAG}",
     "highway_env": f"{_FARAMA}HighwayEnv{_AT_TAG}",
+    "pettingzoo": f"{_FARAMA}PettingZoo/blob/{{version}}/{{path}}#L{{line}}",  # its tags have no v
+    "mpe2": f"{_FARAMA}MPE2{_AT_TAG}",
 }
 
 

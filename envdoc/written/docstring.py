@@ -17,6 +17,7 @@ from envdoc.written.styles.headings import NOT_THIS_ENV, topic_of
 
 DRAFT = "TODO: describe the task, and what makes it hard."  # the one gap in a note that `envdoc note` wrote
 PLACEHOLDER = re.compile(r"<!--.*?-->|^\W*TODO\b[^\n]*", re.DOTALL | re.MULTILINE)
+POINTS_TO_ITS_SUITE = re.compile(r"This environment is part of the [^.]*environments?\b[^.]*\.( Please [^.]*\.)?$")
 _REGION = re.compile(r"\s*<!--\s*envdoc\s*:", re.IGNORECASE)
 _MARKUP = re.compile(r"[`*_\[<&\\$]")
 _UNSEEN_TAG = re.compile(r"</?(su[bp]|a|b|i|em|strong|code|span)\b")
@@ -100,7 +101,7 @@ class Section:
             return set()
         halves = re.split(" and | & ", self.title)  # "Observations and actions" is a heading for both
         labels = [cell for table in self.tables for cell in (*table.header, *(cells[0] for _, cells in table.rows))]
-        in_tables = [plain(label) for label in labels if "space" in label.lower()]
+        in_tables = [plain(label) for label in labels if re.search("(?i)space|shape", label)]
         return {topic for topic in (self.topic, *map(topic_of, [*halves, *in_tables])) if topic}
 
     @property

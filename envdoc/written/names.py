@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from envdoc.model.agents import MASK
 from envdoc.model.features import MATCH, Feature, Label
 from envdoc.written.docstring import Prose, Table, plain, sections
 
@@ -23,10 +24,15 @@ class DimensionTable:
 
     def feature(self, features: list[Feature]) -> Feature | None:
         leaves = [feature for feature in features if feature.role == self.role]
+        leaves = [leaf for leaf in leaves if leaf.key != f"observation.{MASK}" or self._part == MASK]
         if len(leaves) == 1:
             return leaves[0]
+        return next((leaf for leaf in leaves if leaf.key == f"{self.role}.{self._part}"), None)
+
+    @property
+    def _part(self) -> str | None:
         named = re.match(r"\W*([\w.]+)", plain(self.introduction))
-        return next((leaf for leaf in leaves if named and leaf.key == f"{self.role}.{named[1]}"), None)
+        return named[1] if named else None
 
 
 def dimension_tables(markdown: str) -> Iterator[DimensionTable]:

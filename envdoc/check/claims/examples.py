@@ -12,12 +12,16 @@ from envdoc.written.docstring import Listing, Section, section_at, sections
 
 MAX_CALL = 2000  # characters
 MAKE = re.compile(
-    r"""\b\w*gym\w*\.make(?P<vec>_vec)?\(\s*(?:id ?= ?)?["'](?:[\w.]+:)?(?P<id>[\w/.-]+)["'](?=\s*[,)])"""
+    r"""(?:\b\w*gym\w*\.make(?P<vec>_vec)?\(|\bmake\(\s*["'](?P<api>aec|parallel)["'],)"""
+    r"""\s*(?:id ?= ?)?["'](?:[\w.]+:)?(?P<id>[\w/.-]+)["'](?=\s*[,)])"""
 )
+_OF_A_MODULE = re.compile(r"\b(?P<module>\w+)\.(?:parallel_|raw_)?env\(")  # PettingZoo's older way
 _TOKEN = re.compile(r"""#.*|(?P<key>"[^"\n]*"|'[^'\n]*')(?P<colon>\s*:)?|(?P<name>\w+) ?=(?!=)|\w+|[][(){}]""")
+_PLAIN_VALUE = re.compile(r"""\s*("[^"\n]*"|'[^'\n]*'|[-+\w.]+)(?=\s*[,)}])""")
 _PROMPT = r"^[ \t]*(?:(?:>>>|\.\.\.)[ \t]+)?"
 _UNPACKING = re.compile(
-    rf"{_PROMPT}\(?(?P<targets>\w+(?: ?, ?\w+)*)\)? ?= ?(?P<env>\w+)\.(?P<call>step|reset)\((?P<rest>.*)", re.MULTILINE
+    rf"{_PROMPT}\(?(?P<targets>\w+(?: ?, ?\w+)*)\)? ?= ?(?P<env>\w+)\.(?P<call>step|reset|last)\((?P<rest>.*)",
+    re.MULTILINE,
 )
 _ENUM = re.compile(r"^[ \t]*class (\w+)\([\w., ]*Enum\):.*\n((?:[ \t]+.*\n|\n)+)", re.MULTILINE)
 _MEMBER = re.compile(r"^[ \t]+([A-Za-z]\w*) ?= ?(-?\d{1,9})[ \t]*(?:#.*)?$", re.MULTILINE)
@@ -35,6 +39,7 @@ class Unpacking(NamedTuple):
     targets: list[str]
     section: Section
     is_for_old_gym: bool
+    is_aec: bool  # the example makes its env with that API
 
 
 class Member(NamedTuple):
@@ -52,15 +57,33 @@ def calls(pattern: re.Pattern[str], markdown: str) -> Iterator[tuple[re.Match[st
 
 def keywords(markdown: str, start: int) -> list[tuple[str, int]]:
     """The keywords or keys up to the closing bracket, with their lines."""
-    found: list[tuple[str, int]] = []
+    return [(name, line) for name, _, line in with_values(markdown, start)]
+
+
+def with_values(markdown: str, start: int) -> list[tuple[str, str, int]]:
+    """As `keywords`, with each one's value between the two, if that is one word, number or string."""
+    found: list[tuple[str, str, int]] = []
     depth = 0
     for token in _TOKEN.finditer(markdown, start, start + MAX_CALL):
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if depth < 0:
             return found
         if depth == 0 and (token["name"] or token["colon"]):
-            found.append((token["name"] or token["key"][1:-1], markdown.count("\n", 0, token.start())))
+            value = _PLAIN_VALUE.match(markdown, token.end())
+            line = markdown.count("\n", 0, token.start())
+            found.append((token["name"] or token["key"][1:-1], value[1] if value else "", line))
     return []
+
+
+def pettingzoo_calls(markdown: str) -> Iterator[tuple[re.Match[str], str, Section]]:
+    """Each call that makes a PettingZoo env, with the id or the module that it names, and its section."""
+    yield from ((found, found["id"], section) for found, section in calls(MAKE, markdown) if found["api"])
+    yield from ((found, found["module"], section) for found, section in calls(_OF_A_MODULE, markdown))
+
+
+def as_id(name: str) -> str:
+    """PettingZoo takes `chess_v6` for `chess-v6`."""
+    return re.sub(r"_(?=v\d+$)", "-", name)
 
 
 def listings(markdown: str) -> Iterator[tuple[Listing, Section]]:
@@ -75,18 +98,28 @@ def unpackings(markdown: str) -> Iterator[Unpacking]:
         for found in _UNPACKING.finditer(listing.text):
             code = earlier + listing.text[: found.start()]
             is_whole_result = found["rest"].partition("#")[0].rstrip().endswith(")")
-            if is_whole_result and _is_plain_env(found["env"], code):
+            if is_whole_result and (api := _api_of(found["env"], code)):
                 imports = re.findall(r"\bimport (gym(?:nasium)?)\b", code)
                 targets = re.split(" ?, ?", found["targets"])
                 yield Unpacking(
-                    listing.line_at(found.start()), found["call"], targets, section, imports[-1:] == ["gym"]
+                    listing.line_at(found.start()),
+                    found["call"],
+                    targets,
+                    section,
+                    imports[-1:] == ["gym"],
+                    api == "aec",
                 )
         earlier = (earlier + listing.text)[-10 * MAX_CALL :]
 
 
-def _is_plain_env(name: str, code: str) -> bool:
-    makers = re.findall(rf"\b{name} ?= ?([\w.]+)\(", code)
-    return bool(re.fullmatch(r"\w*gym\w*\.make", makers[-1])) if makers else name == "env"
+def _api_of(name: str, code: str) -> str | None:
+    """How the code last made an env of this name. None if a wrapper or another library did."""
+    if not (makers := re.findall(rf"""\b{name} ?= ?([\w.]+\((?:\s*["'](?:aec|parallel)["'])?)""", code)):
+        return "plain" if name == "env" else None
+    if re.search(r"""make\(\s*["']aec|_v\d+\.env\(""", makers[-1]):
+        return "aec"
+    is_plain = re.search(r"""^\w*gym\w*\.make\(|make\(\s*["']parallel|\.parallel_env\(""", makers[-1])
+    return "plain" if is_plain else None
 
 
 def enums(listing: Listing) -> Iterator[tuple[str, list[Member]]]:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from envdoc.check.claims import header
 from envdoc.check.claims.values import any_case
 from envdoc.written.docstring import Prose, Section, Table, plain
 
@@ -18,6 +20,8 @@ _OF_A_PART = {r"shape|dim(ension)?s?|size": "shape", r"(d|data )?type|space": ""
 def statements(table: Table, section: Section) -> Iterator[Statement]:
     if section.topic in ("observation", "action") and table.column(r"key|name|field|component|observation") == 0:
         yield from _of_parts(table)
+    if header.is_header(table):  # its rows on spaces have a reader of their own
+        table = replace(table, rows=[row for row in table.rows if not header.OF_A_SPACE.fullmatch(plain(row[1][0]))])
     if len(table.header) == 2:
         yield from _of_summary(table)
     if len(table.header) >= 2:

@@ -8,6 +8,7 @@ a new module has to be listed here.
 from envdoc.check.rule import Rule
 from envdoc.check.rules import (
     actions,
+    agents,
     behaviour,
     bounds,
     coverage,
@@ -27,7 +28,7 @@ from envdoc.check.rules import (
 
 _MODULES = {
     "Coverage": [coverage],
-    "Statements": [spaces, actions, bounds, defaults, numbers, rewards, endings, starts, names, examples],
+    "Statements": [spaces, agents, actions, bounds, defaults, numbers, rewards, endings, starts, names, examples],
     "Behaviour": [behaviour],
     "Design": [design],
     "Datasets": [dataset_features, dataset_files],

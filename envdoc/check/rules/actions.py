@@ -7,7 +7,7 @@ from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
 from envdoc.check.claims.sentences import sentences
 from envdoc.check.claims.subjects import action_lists, role_of
 from envdoc.check.claims.values import any_case
-from envdoc.check.rule import ClaimRule, Ids, shown_by
+from envdoc.check.rule import ClaimRule, Ids, for_some_agent, shown_by
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect
 from envdoc.views import effects
@@ -94,6 +94,6 @@ WRONG_ACTION = ClaimRule(
     "or an action that is called unused has an effect",
     needs="run",
     read=_read,
-    judge=_judge,
+    judge=for_some_agent(_judge),
     wording={"number": "action {stated} is {part}", "unused": "action {stated} is unused"},
 )

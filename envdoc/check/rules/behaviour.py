@@ -1,4 +1,4 @@
-"""The rules for the promises of Gymnasium's API."""
+"""The rules for the promises of an env's API."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,6 +8,9 @@ from envdoc.config import Project
 from envdoc.errors import as_sentence
 from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Env
+
+_CHECK_ENV = "Gymnasium's `check_env`"
+_OWN_TESTS = {"aec": "PettingZoo's `api_test`", "parallel": "PettingZoo's `parallel_api_test`"}
 
 
 def faults(env: Env, kind: str, key: str = "") -> Iterator[Breach]:
@@ -28,11 +31,13 @@ def _outside_space(env: Env, _: Project) -> Iterator[Breach]:
     elif env.sample and (outside := env.sample.outside).value and outside.witness:
         yield Breach(f"At step {outside.witness.step} from seed {outside.witness.seed}, {outside.reason}.")
     yield from faults(env, "reward-outside", key="reward")
+    if env.agents and (fits := env.agents.state_fits).value is False:
+        yield Breach(f"It declares a `state_space`, but {fits.reason}.", "state")
 
 
 OUTSIDE_SPACE = EnvRule(
     name="outside-space",
-    explanation="The env returned an observation outside its space, "
+    explanation="The env returned an observation or a global state outside its space, "
     "or a reward outside its `reward_range` or `reward_space`",
     needs="run",
     find=_outside_space,
@@ -142,7 +147,7 @@ def _api_violations(env: Env, _: Project) -> Iterator[Breach]:
         wanted = "an array of uint8 with the shape (height, width, 3)"
         yield Breach(f"In rgb_array mode, render gave {env.preview.wrong_frame}, and not {wanted}.", "frame")
     if (refused := env.experiments.refused) and not wrong_types and not _has_a_closer_name(refused, env):
-        yield Breach(f"Gymnasium's `check_env` refuses it: {as_sentence(refused)}", "check_env")
+        yield Breach(f"{_OWN_TESTS.get(env.spec.api, _CHECK_ENV)} refuses it: {as_sentence(refused)}", "check_env")
 
 
 def _has_a_closer_name(refused: str, env: Env) -> bool:
@@ -153,7 +158,7 @@ def _has_a_closer_name(refused: str, env: Env) -> bool:
     )
     causes = {
         r"(?i)determinis|random|seed": is_unseeded,
-        r"not within the observation space": "observation-outside" in met,
+        r"not within the observation space|Out of bounds observation": "observation-outside" in met,
         r"share an object": "aliased-output" in met,
         r"^\w+(Error|Exception)\b": "raises" in met,
     }
@@ -162,8 +167,8 @@ def _has_a_closer_name(refused: str, env: Env) -> bool:
 
 API_VIOLATION = EnvRule(
     name="api-violation",
-    explanation="Gymnasium's `check_env` refuses the env, and no other rule names the fault. Or `close` raises, "
-    "an end flag is no boolean, `info` is no dict, or an `rgb_array` frame is no picture of `uint8`",
+    explanation="Gymnasium's `check_env` or PettingZoo's API test refuses the env, and no other rule names the fault. "
+    "Or `close` raises, an end flag is no boolean, `info` is no dict, or an `rgb_array` frame is no picture of `uint8`",
     needs="run",
     find=_api_violations,
 )

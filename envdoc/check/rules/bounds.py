@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims import Claim, Verdict, header
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.subjects import PrintedSpace, predicates, read_space, role_of
 from envdoc.check.claims.values import (
@@ -18,7 +18,7 @@ from envdoc.check.claims.values import (
     as_interval,
     either,
 )
-from envdoc.check.rule import ClaimRule, Ids
+from envdoc.check.rule import ClaimRule, Ids, for_some_agent
 from envdoc.check.rules.spaces import fits
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
@@ -55,6 +55,9 @@ class Cell(NamedTuple):
 
 def _read(markdown: str) -> Iterator[Claim]:
     yield from _from_tables(markdown)
+    for space, row in header.of_spaces(markdown, "values"):
+        if (found := re.fullmatch(INTERVAL, row.cell)) and (interval := as_interval(found.groups())):
+            yield Claim("values", space, row.cell, row.line, interval)
     for predicate in predicates(markdown):
         if not (found := predicate.match(PRINTED_SPACE)):
             yield from _from_prose(predicate.sentence, predicate.part, predicate.start, is_guess=predicate.is_guess)
@@ -97,7 +100,15 @@ def _from_prose(
     yield sentence.claim("range", part, stated, interval, at=found[2], hedged=bool(hedged), is_guess=is_guess)
 
 
-def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
+def _judge(claim: Claim, env: Env, ids: Ids) -> Verdict | None:
+    if claim.about == "values":
+        bounded = ((who, leaf) for who, leaf in header.leaves(env, claim.part) if leaf.low)
+        return header.for_all([(who, _judge_range(claim, leaf)) for who, leaf in bounded])
+    return _judge_one(claim, env, ids)
+
+
+@for_some_agent
+def _judge_one(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     if claim.about in ("min", "max"):
         return _judge_cell(claim.value, claim.about == "max", env)
     leaves = [leaf for leaf in env.features if claim.part in (leaf.key, leaf.role) and leaf.low]
@@ -205,5 +216,6 @@ WRONG_BOUND = ClaimRule(
         "max": "the maximum of {part} is {stated}",
         "box": "the bounds of the {part} are {stated}",
         "range": "the {part} lies in {stated}",
+        "values": "the {part} lies in {stated}",
     },
 )

@@ -50,6 +50,7 @@ def _read(markdown: str) -> Iterator[Claim]:
         named = _NAMED_ARGUMENT.findall(sentence.raw)
         entry = named[0] if len(named) == 1 and not entry else entry
     yield from _from_signatures(markdown)
+    yield from _from_calls(markdown)
     for listing, _ in examples.listings(markdown):
         for comment in _DEFAULTS_COMMENT.finditer(listing.text):
             line = listing.line_at(comment.start())
@@ -105,9 +106,33 @@ def _from_signatures(markdown: str) -> Iterator[Claim]:
         yield replace(claim, value=others) if is_definition and claim.part not in others else claim
 
 
+def _from_calls(markdown: str) -> Iterator[Claim]:
+    """PettingZoo gives defaults as a call, under Arguments. A claim's value is the env and the whole call."""
+    for found, named, section in examples.pettingzoo_calls(markdown):
+        given = examples.with_values(markdown, found.end()) if section.topic == "arguments" else []
+        call = named, {name: value for name, value, _ in given}
+        for name, value, line in (one for one in given if one[1]):
+            yield Claim("called", name, value, line, call, tentative=True, is_guess=True)
+
+
+def is_made_by(named: str, env: Env) -> bool:
+    """Whether an example's id, or its module such as `chess_v6`, is this PettingZoo env's."""
+    own = examples.as_id(env.id)
+    return env.spec.has_spaces_by_agent and examples.as_id(named) in (own, own.rpartition("/")[2], env.spec.name)
+
+
+def _shows_defaults(claim: Claim, env: Env) -> bool:
+    """A call may show a setting to try. It is meant as the defaults if most of its values are."""
+    named, given = claim.value
+    right = sum(bool(agrees(value, env.arguments.get(name))) for name, value in given.items())
+    return is_made_by(named, env) and right > len(given) / 2
+
+
 def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     constructors = env.code.settings | env.code.passed_on | env.defaults
     if claim.hedged and not _is_meant_as_default(claim, constructors):
+        return None
+    if claim.about == "called" and not _shows_defaults(claim, env):
         return None
     of_make = {"max_episode_steps": str(env.spec.max_episode_steps)}
     actual = (of_make | constructors | env.spec.kwargs).get(claim.part)
@@ -163,5 +188,5 @@ WRONG_DEFAULT = ClaimRule(
     explanation="A stated default is not what the id is made with",
     read=_read,
     judge=_judge,
-    wording={"default": "{part} defaults to {stated}"},
+    wording=dict.fromkeys(("default", "called"), "{part} defaults to {stated}"),
 )

@@ -14,7 +14,7 @@ from envdoc.model.experiments import ActionEffect, Dimension
 from envdoc.model.features import Feature
 from envdoc.model.scores import OPTIMAL
 from envdoc.plumbing import wording
-from envdoc.views import effects, episodes, scores
+from envdoc.views import agents, effects, episodes, scores
 from envdoc.written.docstring import section_at, texts
 
 MIN_STATES = 4
@@ -39,6 +39,19 @@ def _advice(name: str, explanation: str, find: Callable[[Env], Iterable[Breach]]
         gives_way_to=gives_way_to,
         find=lambda env, _: find(env) if env.status == "ok" and not env.variant else (),
     )
+
+
+def _by_group(find: Callable[[Env], Iterable[Breach]]) -> Callable[[Env], Iterator[Breach]]:
+    """Advice on a space, for each group of like agents."""
+
+    def of_groups(env: Env) -> Iterator[Breach]:
+        groups = agents.groups(env)
+        for who, seen, _ in groups:
+            for breach in find(seen):
+                named = breach._replace(message=f"For {who}: {breach.message}", key=f"{who}: {breach.key}")
+                yield named if groups[1:] else breach
+
+    return of_groups
 
 
 def _lines(env: Env, topic: str | None = None) -> Iterator[str]:
@@ -112,7 +125,7 @@ DEAD_ACTION = _advice(
     "dead-action",
     "An action changed nothing in any state tried, or always acted like another, "
     "and neither its name nor the docs say that it waits or is unused",
-    _dead_actions,
+    _by_group(_dead_actions),
     "not-reproducible",
 )
 
@@ -143,14 +156,15 @@ CONSTANT_OBSERVATION = _advice(
     "constant-observation",
     "A dimension of a small observation had one value in every run, no step's code is seen to set it, "
     "and neither its name nor the docs say that it is fixed",
-    _constant_observations,
+    _by_group(_constant_observations),
 )
 
 
 def _limit_terminates(env: Env) -> Iterator[Breach]:
     if env.limit and env.limit.terminates and env.reached and not env.reached.shows_time:
+        limit = f"{episodes.stated_limit(env)} {episodes.unit(env)}s"
         yield Breach(
-            f"Its time limit of {env.limit.steps} steps sets `terminated`, so a learner takes the last state for one "
+            f"Its time limit of {limit} sets `terminated`, so a learner takes the last state for one "
             "with no future. Set `truncated` alone there, or put the time that is left into the observation."
         )
 

@@ -7,7 +7,7 @@ from envdoc.check.claims import Claim, Verdict, examples
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import any_case, either
 from envdoc.check.rule import ClaimRule, Ids
-from envdoc.check.rules.defaults import NAME_COLUMN, signature, version_of
+from envdoc.check.rules.defaults import NAME_COLUMN, is_made_by, signature, version_of
 from envdoc.errors import suggest
 from envdoc.model.code import Code
 from envdoc.model.envs import Env
@@ -86,8 +86,11 @@ def _from_table(table: Table) -> Iterator[Claim]:
 def _read_kwargs(markdown: str) -> Iterator[Claim]:
     """Each has the id or the class that it is passed to as its value."""
     for found, _ in examples.calls(examples.MAKE, markdown):
-        for name, line in examples.keywords(markdown, found.end()) if not found["vec"] else []:
+        for name, line in examples.keywords(markdown, found.end()) if not found["vec"] and not found["api"] else []:
             yield Claim("kwarg", "", name, line, found["id"])
+    for found, named, _ in examples.pettingzoo_calls(markdown):
+        for name, line in examples.keywords(markdown, found.end()):
+            yield Claim("team-kwarg", "", name, line, named, tentative=True)
     for pattern in (_REGISTER, _CONSTRUCTOR):
         for found, _ in examples.calls(pattern, markdown):
             for name, line in examples.keywords(markdown, found.end()):
@@ -106,6 +109,8 @@ def _judge_argument(claim: Claim, documented: Env, ids: Ids) -> Verdict | None:
     name = claim.stated
     if claim.about == "class-kwarg":
         env = ids.by_class.get(claim.value)
+    elif claim.about == "team-kwarg":
+        env = documented if is_made_by(claim.value, documented) else None
     else:
         env = _made_by_example(claim.value, documented, ids)
     if not env or env.code == Code():  # its code was not read
@@ -142,6 +147,7 @@ UNKNOWN_ARGUMENT = ClaimRule(
     wording={
         "argument": "there is an argument {stated}",
         "kwarg": "gym.make takes the kwarg {stated}",
+        "team-kwarg": "the env takes the kwarg {stated}",
         "class-kwarg": "the env's class takes the kwarg {stated}",
         "option": "reset takes the option '{stated}'",
     },

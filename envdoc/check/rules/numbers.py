@@ -11,7 +11,7 @@ from envdoc.check.rule import ClaimRule, Ids
 from envdoc.model.envs import Env
 from envdoc.views import episodes
 
-_STEPS = rf"{STEP}s\b"
+_STEPS = rf"(?:{STEP}|cycle)s\b"
 # What may follow a limit. Any other word makes it a count of something else, as in "3 steps into a wall".
 _LINK = either("or", "and", "if", "when", "unless", "for", "in", "by default", "per episode", "long", "have", "has")
 _THEN = rf"(?: ?(?:$|[,:;()]|\.(?!\d))| {_LINK}\b)"
@@ -110,7 +110,7 @@ def read_limits(markdown: str) -> Iterator[Claim]:
 
 def _judge_limit(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     steps, lengths = as_number(claim.stated), _episode_lengths(env)
-    if env.limit and env.limit.earliest <= steps <= env.limit.steps:
+    if env.limit and (env.limit.earliest <= steps <= env.limit.steps or steps == env.limit.cycles):
         return Verdict(True)
     if lengths and max(lengths) == steps and env.sample and env.sample.terminated:  # it ends itself there
         return Verdict(True) if min(lengths) == steps else None

@@ -157,7 +157,7 @@ def _judge_return(stated: Interval, env: Env, reached: Reached) -> Verdict | Non
 
 def _judge_components(claim: Claim, env: Env) -> Verdict | None:
     actual = len(env.reached.reward_min if env.reached else env.reward_range)
-    if not actual or (claim.hedged and actual == 1):
+    if not actual or env.agents or (claim.hedged and actual == 1):
         return None
     return Verdict(actual == claim.value, f"it has {actual}" if actual > 1 else "it is one number")
 
@@ -166,6 +166,11 @@ def _judge_range(claim: Claim, env: Env, reached: Reached) -> Verdict | None:
     stated: Interval = claim.value
     extremes = [paid for component in range(len(reached.reward_min)) for paid in _extremes(reached, component)]
     outside = [paid for paid in extremes if not stated.contains(paid.amount)]
+    if agents := env.several_agents.value and env.agents:
+        if not agents.are_listed:  # the record has only their total
+            return None
+        has_idle_agents = agents.step == "move" or agents.leave.value or agents.join.value
+        outside = [paid for paid in outside if paid.amount or not has_idle_agents]  # those count as paid 0
     if not outside:
         return Verdict(True) if stated.is_filled_by(min(reached.reward_min), max(reached.reward_max)) else UNCONFIRMED
     returns = env.sample.returns if env.sample else None
@@ -177,7 +182,10 @@ def _judge_range(claim: Claim, env: Env, reached: Reached) -> Verdict | None:
 def _judge_payment(payment: Payment, about: str, env: Env, reached: Reached) -> Verdict | None:
     """Unless the text is complete, it takes an amount that is never paid and a like one that is never stated."""
     component, components = payment.component or (0, 1)
-    if components != len(reached.reward_min) or len(payment.amounts | payment.others) > MAX_AMOUNTS:
+    fits = components == len(reached.reward_min)
+    if agents := env.several_agents.value and env.agents:  # an amount is surely everyone's only if all are paid alike
+        fits = components == 1 and agents.sharing == "shared" and env.acts_jointly and not agents.leave.value
+    if not fits or len(payment.amounts | payment.others) > MAX_AMOUNTS:
         return None
     paid = _paid(env, reached, about, component)
     pool = payment.amounts | payment.others

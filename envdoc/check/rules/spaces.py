@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from envdoc.check.claims import Claim, Verdict
+from envdoc.check.claims import Claim, Verdict, header
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.subjects import (
     ROLES,
@@ -18,7 +18,7 @@ from envdoc.check.claims.subjects import (
     role_of,
 )
 from envdoc.check.claims.values import COUNT, DTYPE, PRINTED_SPACE, SHAPE, any_case, as_count, as_shape, either
-from envdoc.check.rule import ClaimRule, Ids
+from envdoc.check.rule import ClaimRule, Ids, for_some_agent
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
 from envdoc.written.names import dimension_tables
@@ -90,6 +90,7 @@ _SLASHED = re.compile(r"\w+ ([a-z]+(?:/[a-z]+)+)\.?$")  # "Move left/right."
 _AN_ID = re.compile(r"[\w/-]+-v\d+\b")
 _DICTIONARY_HAS = any_case(rf"^the dictionary (?:consists of|contains|has) {_SO_MANY_KEYS}")
 _VECTOR_FOR_ACTIONS = any_case(rf"\btakes? an? ({COUNT})-element vector for actions")
+_COUNTS = re.compile(r"Discrete ?\(\d{1,9}\)(?:, ?(?:Discrete ?)?\(\d{1,9}\))*")
 _PLAIN_KINDS = ("Dict", "Box", "Discrete", "MultiDiscrete", "MultiBinary")  # others may hold a dictionary
 
 
@@ -101,6 +102,21 @@ def _read(markdown: str) -> Iterator[Claim]:
         yield from _from_sentence(sentence)
         yield from _from_part(sentence)
     yield from _listed(markdown)
+    yield from _from_header(markdown)
+
+
+def _from_header(markdown: str) -> Iterator[Claim]:
+    """The value is each shape that the cell lists, or each count of a Discrete."""
+    for role, row in header.of_spaces(markdown, "shape"):
+        if shapes := [as_shape(shape) for shape in re.findall(SHAPE, row.cell)]:
+            yield Claim("counts" if "Discrete" in row.cell else "shapes", role, row.cell, row.line, shapes)
+    for role, row in header.of_spaces(markdown, "values"):
+        if found := _COUNTS.search(row.cell):
+            counts = [as_shape(count) for count in re.findall(SHAPE, found[0])]
+            yield Claim("counts", role, found[0], row.line, counts, hedged=found[0] != row.cell)
+    for row in header.rows(markdown):
+        if row.label == "actions" and row.cell.lower() in ("discrete", "continuous"):
+            yield Claim("kind", "action", row.cell.lower(), row.line)
 
 
 def _from_predicate(predicate: Predicate) -> Iterator[Claim]:
@@ -205,7 +221,25 @@ def _listed(markdown: str) -> Iterator[Claim]:
             yield Claim("row", table.role, str(last_row), table.rows[last_row][0], tentative=True, is_guess=True)
 
 
-def _judge(claim: Claim, env: Env, _: Ids) -> Verdict | None:
+def _judge(claim: Claim, env: Env, ids: Ids) -> Verdict | None:
+    if claim.about in ("shapes", "counts"):
+        return header.for_all([(who, _judge_listed(claim, leaf)) for who, leaf in header.leaves(env, claim.part)])
+    return _judge_one(claim, env, ids)
+
+
+def _judge_listed(claim: Claim, leaf: Feature) -> Verdict | None:
+    """A Discrete's shape is written as (1,), or as its count. A cell may list spaces for other settings too."""
+    if leaf.values:
+        own = [[len(leaf.values)], [1]] if claim.about == "shapes" else [[len(leaf.values)]]
+    elif leaf.shape is None or claim.hedged:
+        return None
+    else:
+        own = [leaf.shape] if claim.about == "shapes" else []
+    return Verdict(any(shape in claim.value for shape in own), f"it is {leaf.text}")
+
+
+@for_some_agent
+def _judge_one(claim: Claim, env: Env, _: Ids) -> Verdict | None:
     role = claim.part.partition(".")[0]
     if not (space := env.space(role)):
         return None
@@ -301,6 +335,8 @@ WRONG_SPACE = ClaimRule(
     wording={
         "space": "the {part} is {stated}",
         "shape": "the {part} is of shape {stated}",
+        "shapes": "the {part} is of shape {stated}",
+        "counts": "the {part} is {stated}",
         "named shape": "the {part} is of shape {stated}",
         "sides": "the {part} is {stated}",
         "size": "the {part} has {stated} elements",

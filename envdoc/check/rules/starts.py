@@ -7,7 +7,7 @@ from typing import NamedTuple
 from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
 from envdoc.check.claims.sentences import Sentence, sentences
 from envdoc.check.claims.values import INTERVAL, NUMBER, Figure, Interval, any_case, as_figure, as_interval, either
-from envdoc.check.rule import ClaimRule, Ids
+from envdoc.check.rule import ClaimRule, Ids, for_some_agent
 from envdoc.model.code import CODE_VARIABLES
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature
@@ -163,6 +163,6 @@ WRONG_START = ClaimRule(
     explanation="A first observation lies outside what the text gives for the start",
     needs="run",
     read=_read,
-    judge=_judge,
+    judge=for_some_agent(_judge),
     wording={"start": "the {part} starts in {stated}", "start-value": "the {part} starts at {stated}"},
 )

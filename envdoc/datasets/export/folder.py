@@ -36,6 +36,10 @@ def prepare(env: Env, format: str, with_statistics: bool = False) -> Export:
     """An env's export in one of `FORMATS`. Nothing is written yet."""
     if env.status != "ok":
         raise EnvdocError(f"{env.name} cannot be exported: {env.failure}.")
+    if env.agents:
+        has = "it has several agents" if env.several_agents.value else "its API is one for several agents"
+        cause = f"{has}, and {format} holds one agent's observation and action for each frame"
+        raise EnvdocError(f"{env.name} cannot be exported: {cause}. Name a gymnasium.Env that plays one of them.")
     if not env.sample:
         raise EnvdocError(f"{env.name} was not run, and an export needs a sample. Measure it with --depth full.")
     writer = import_module(f"{__package__}.{format}")

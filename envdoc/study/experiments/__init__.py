@@ -13,8 +13,9 @@ again, and `forks` steps from one state many times.
     argument_effects  What does each argument change? `variations` chooses the values.
     causes            Which condition ends an episode?
     chance            How far do random draws move a step, and is the observation complete?
-    checker           What does Gymnasium's own checker refuse?
+    checker           What does the API's own test refuse?
     isolation         Do a second copy, `deepcopy` and rendering leave a run as it is?
+    vector            What does `make_vec` give for the same id?
     flaws             Is the seed ignored, a start already solved, or never succeeding the best plan?
 
 An experiment's steps are no fair use of the env, so no watcher sees them.

@@ -6,9 +6,9 @@ longer runs, and keeps that name only if those play as before.
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -20,8 +20,9 @@ from envdoc.study.experiments.experiment import Experiment
 from envdoc.study.experiments.forks import Fork, Forks, Numbers, Outcome, differing, in_turn
 from envdoc.study.experiments.runs import Runs
 from envdoc.study.play import actions
-from envdoc.study.play.events import Event
+from envdoc.study.play.events import Event, Trajectory
 from envdoc.study.play.subject import Subject
+from envdoc.study.search.player import SEED
 
 STEPS, STEPS_WITH_REPLAYS = 900, 2700
 STATES = 12  # more are tried only while some action looks idle or like another, or was never legal
@@ -31,37 +32,82 @@ STANDS_OUT, STANDS_OUT_EITHER_WAY = 0.05, 0.25
 Tried = list[Outcome | None]  # in one state; None for an action that was not legal there, or raised
 
 
+class _Actor(NamedTuple):
+    """Whose action is varied: the one agent's, or that of the first among like agents. The others' stay as they are."""
+
+    key: str  # of its features
+    space: actions.AnySpace
+    agent: Hashable = None
+    place: Any = None  # in a step's action, where it has only a part
+
+    def own(self, whole: Any) -> Any:
+        return whole if self.place is None else whole[self.place]
+
+    def within(self, whole: Any, own: Any) -> Any:
+        if self.place is None:
+            return own
+        if isinstance(whole, dict):
+            return whole | {self.place: own}
+        return (*whole[: self.place], own, *whole[self.place + 1 :])
+
+    def acts_after(self, event: Event) -> bool:
+        if self.agent is None:
+            return True
+        return self.agent == event.agent if event.agent is not None else self.agent in event.trajectory.agents
+
+
 def measure(subject: Subject, runs: Runs, may_restore: bool) -> list[ActionEffect]:
-    space = subject.env.action_space
-    if not actions.is_plain(space):
+    actors, found = _actors(subject), []
+    steps = min(subject.clock.scaled(STEPS), runs.affordable(STEPS if may_restore else STEPS_WITH_REPLAYS))
+    out_of_time = runs.timer("actions")
+    for actor in actors:
+        forks = Forks(subject, may_restore)
+        table = (_Values if isinstance(actor.space, spaces.Discrete) else _Dimensions)(forks, runs, actor)
+        if table.keys:
+            with forks.within(steps // len(actors), out_of_time):
+                for fork in in_turn(forks.at_random(STRIDE), forks.of_runs(runs.kept)):
+                    if actor.acts_after(fork.place.event):
+                        table.states.append((fork, table.try_each(fork)))
+                    if len(table.states) >= STATES and not table.has_suspects():
+                        break
+        found += list(table.effects()) if table.states else []
+    return found
+
+
+def _actors(subject: Subject) -> list[_Actor]:
+    space, agents = subject.env.action_space, subject.draft.agents
+    if not actions.is_plain(space) or (agents and not agents.are_listed):
         return []
-    forks = Forks(subject, may_restore)
-    kind = _Values if isinstance(space, spaces.Discrete) else _Dimensions
-    table = kind(forks, runs)
-    if table.keys:
-        steps = min(subject.clock.scaled(STEPS), runs.affordable(STEPS if may_restore else STEPS_WITH_REPLAYS))
-        with forks.within(steps, runs.timer("actions")):
-            for fork in in_turn(forks.at_random(STRIDE), forks.of_runs(runs.kept)):
-                table.states.append((fork, table.try_each(fork)))
-                if len(table.states) >= STATES and not table.has_suspects():
-                    break
-    return list(table.effects()) if table.states else []
+    if not agents:
+        return [_Actor("action", space)]
+    is_anyones = len(subject.groups) == 1 and subject.seats[0].place is None  # whoever's turn it is
+    firsts = [(group.key("action"), group.seats[0]) for group in subject.groups]
+    return [_Actor(key, seat.action_space, None if is_anyones else seat.agent, seat.place) for key, seat in firsts]
 
 
 class _Table:
-    def __init__(self, forks: Forks, runs: Runs) -> None:
-        self._forks, self._runs, self._space = forks, runs, forks.subject.env.action_space
+    def __init__(self, forks: Forks, runs: Runs, actor: _Actor) -> None:
+        self._forks, self._runs, self._actor, self._space = forks, runs, actor, forks.subject.env.action_space
+        self._repertoire = forks.repertoire if actor.place is None else actions.Repertoire(actor.space, SEED)
+        self._of_others: dict[Trajectory, Any] = {}  # by state, the actions that stay as they are
         self.states: list[tuple[Fork, Tried]] = []
 
+    def _whole(self, fork: Fork, action: Any) -> Any:
+        state = fork.place.event.trajectory
+        if self._actor.place is not None and state not in self._of_others:
+            self._of_others[state] = self._forks.repertoire.draw(fork.mask)
+        return self._actor.within(self._of_others.get(state), action)
+
     def _step(self, fork: Fork, action: Any) -> Outcome | None:
-        return self._forks.step(fork, action) if actions.allows(self._space, action, fork.mask) else None
+        whole = self._whole(fork, action)
+        return self._forks.step(fork, whole) if actions.allows(self._space, whole, fork.mask) else None
 
     def _plays_the_same(self, replaced: Callable[[Any], Any]) -> bool:
         """Whether the runs are as before, with `replaced(action)` for each action."""
 
         def instead(_: Subject, last: Event, action: Any) -> Any:
-            other = replaced(action)
-            return other if actions.allows(self._space, other, last.mask) else action
+            other = self._actor.within(action, replaced(self._actor.own(action)))
+            return other if self._actor.acts_after(last) and actions.allows(self._space, other, last.mask) else action
 
         swap = Experiment("", prepare=self._runs.reuse, before_step=instead)
         return not any(swap.difference(self._forks.subject, run) for run in self._runs.recorded())
@@ -72,7 +118,7 @@ class _Values(_Table):
 
     @property
     def keys(self) -> list[Any]:
-        return self._forks.repertoire.each(None)
+        return self._repertoire.each(None)
 
     def try_each(self, fork: Fork) -> Tried:
         return [self._step(fork, action) for action in self.keys]
@@ -98,8 +144,9 @@ class _Values(_Table):
             stands_out = ~self._forks.has_amount | (distance > needed * np.sum(spreads, 0))
             moved = [stands_out & (step != 0) & (spread != 0) for step, spread in zip(steps, spreads, strict=True)]
             yield ActionEffect(
-                feature="action",
+                feature=self._actor.key,
                 index=int(action),
+                is_value=True,
                 states=len(amounts),
                 same_as=[int(self.keys[other]) for other in alike[at] if other != at and amounts],
                 is_idle=self._is_idle(at) and not self._acts_in_runs(action),
@@ -121,7 +168,7 @@ class _Values(_Table):
         That is the state before it. For a part with no amounts it is the outcome of waiting, if an action does that,
         since a game's picture changes even then.
         """
-        meanings = next(one.meanings for one in self._forks.subject.draft.features if one.key == "action")
+        meanings = next(one.meanings for one in self._forks.subject.draft.features if one.key == self._actor.key)
         waiting = [at for at, action in enumerate(self.keys) if (label := meanings.get(int(action))) and label.is_no_op]
         found = {}
         for fork, tried in self.states:
@@ -170,7 +217,7 @@ class _Values(_Table):
         """Whether the observation changed on any step of the longer runs that took the action."""
         return any(
             now.step > was.step
-            and run.actions[was.step] == action
+            and self._actor.own(run.actions[was.step]) == action
             and (now.values, now.digest) != (was.values, was.digest)
             for run in self._runs.recorded()
             for was, now in itertools.pairwise(run.checkpoints)
@@ -178,7 +225,7 @@ class _Values(_Table):
 
     def _acts_in(self, at: int) -> Run | None:
         trajectories = [
-            fork.place.event.trajectory.then(self.keys[at], list(own.rewards), *own.end)
+            fork.place.event.trajectory.then(self._whole(fork, self.keys[at]), list(own.rewards), *own.end)
             for fork, own, others in self._where_tried(at)
             if own.observation != fork.before.observation and fork.place.event.seed is not None
             if any(one.observation == fork.before.observation for one in others)
@@ -194,15 +241,15 @@ def _has_own_reward(own: Outcome, others: list[Outcome]) -> bool:
 class _Dimensions(_Table):
     """Each number of any other action is set to both ends of its range, while the rest keep a random value."""
 
-    def __init__(self, forks: Forks, runs: Runs) -> None:
-        super().__init__(forks, runs)
-        self._low, self._high = (actions.scalars(forks.repertoire.at(level)) for level in (0, 1))
-        features = [leaf.feature for leaf in forks.subject.leaves if leaf.feature.role == "action"]
+    def __init__(self, forks: Forks, runs: Runs, actor: _Actor) -> None:
+        super().__init__(forks, runs, actor)
+        self._low, self._high = (actions.scalars(self._repertoire.at(level)) for level in (0, 1))
+        features = [leaf.feature for leaf in forks.subject.leaves if leaf.feature.is_under(actor.key)]
         is_small = len(self._low) <= actions.MAX_HELD_VALUES
         self.keys = [(one.key, row) for one in features for row in range(one.size or 0)] if is_small else []
 
     def try_each(self, fork: Fork) -> Tried:
-        drawn = self._forks.repertoire.draw(fork.mask)
+        drawn = self._repertoire.draw(None if fork.mask is None else self._actor.own(fork.mask))
         ends = (self._with(at, end[at], drawn) for at in range(len(self.keys)) for end in (self._low, self._high))
         return [self._step(fork, action) for action in ends]
 
@@ -224,7 +271,7 @@ class _Dimensions(_Table):
 
     def _with(self, at: int, value: float, action: Any) -> Any:
         values = actions.scalars(action)
-        return actions.from_scalars(self._space, iter([*values[:at], value, *values[at + 1 :]]))
+        return actions.from_scalars(self._actor.space, iter([*values[:at], value, *values[at + 1 :]]))
 
     def _pairs(self, at: int) -> list[tuple[Outcome, Outcome]]:
         ends = (tried[2 * at : 2 * at + 2] for _, tried in self.states)

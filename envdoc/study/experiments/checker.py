@@ -1,8 +1,10 @@
-"""Runs Gymnasium's own `check_env`, without the alarms that it raises on envs that break no promise."""
+"""Runs the API's own test; Gymnasium's `check_env` without the alarms that it raises on envs that break no promise."""
 
 import copy
 import re
+import traceback
 import warnings
+from functools import partial
 from typing import Any
 
 import gymnasium as gym
@@ -13,20 +15,26 @@ from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.study.play import actions
 from envdoc.study.play.subject import Subject
 
+CYCLES = 100  # of a test that plays
 _OF_A_CLOCK = re.compile(r"time|clock|stamp|date|elapsed|duration|latency|fps|_[mnu]?s$|^t$", re.IGNORECASE)
 
 
 def refusal(subject: Subject) -> str | None:
     """What the checker raises, or what closing the env does. Rendering is left to the job that has a screen for it."""
-    if subject.adapter.costly_seeding or not isinstance(subject.env.unwrapped, gym.Env):
+    if subject.adapter.costly_seeding or not (subject.team or isinstance(subject.env.unwrapped, gym.Env)):
         return None
     subject.reset(SAMPLE_SEED)  # so that the checker's plain resets are the same every time
-    fair = _Fair(subject)
+    if subject.team:
+        test = partial(subject.call, "step", subject.api.run_own_test, subject.clock.scaled(CYCLES))
+    else:
+        test = partial(check_env, _Fair(subject), skip_render_check=True, skip_close_check=True)
     try:
         with warnings.catch_warnings(action="ignore"):
-            check_env(fair, skip_render_check=True, skip_close_check=True)
+            test()
+    except AssertionError as error:
+        return str(error) or f"`{traceback.extract_tb(error.__traceback__)[-1].line}` failed"
     except Exception as error:
-        return str(error) if isinstance(error, AssertionError) and str(error) else f"{type(error).__name__}: {error}"
+        return f"{type(error).__name__}: {error}"
     try:
         subject.call("close", subject.env.close)
     except Exception as error:

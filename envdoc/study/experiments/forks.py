@@ -59,11 +59,15 @@ class Forks:
         self._leaves = [leaf.finest if _is_listed(leaf.finest) else leaf for leaf in subject.observed]
         self.dimensions = [dimension for leaf in self._leaves for dimension in _dimensions(leaf)]
         is_random = subject.draft.randomness.random_step.value
+        is_next_movers = bool(subject.team and subject.team.by_move)  # so a step does not add to the one before
         of_each = [leaf for leaf in self._leaves for _ in _dimensions(leaf)]
         # A Discrete only numbers its states. What a step adds to it says something, unless chance decides that.
         self.has_amount = np.array([_is_listed(leaf) and leaf.feature.kind != "Discrete" for leaf in of_each], bool)
         self._is_whole = [
-            _is_listed(leaf) and "float" not in str(leaf.feature.dtype) and (has or not is_random)
+            _is_listed(leaf)
+            and "float" not in str(leaf.feature.dtype)
+            and (has or not is_random)
+            and not is_next_movers
             for leaf, has in zip(of_each, self.has_amount, strict=True)
         ]
 

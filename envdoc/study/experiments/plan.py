@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from envdoc.model.behaviour import SAMPLE_SEED, Answer
 from envdoc.model.experiments import Experiments
 from envdoc.model.jobs import Study
 from envdoc.study.adapters.base import Adapter
@@ -17,15 +18,18 @@ from envdoc.study.experiments import (
     generators,
     isolation,
     randomness,
+    vector,
 )
 from envdoc.study.experiments.runs import Runs
 from envdoc.study.experiments.trials import Result, trial
 from envdoc.study.play import actions
+from envdoc.study.play.containment import SpaceTest
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import draws
 from envdoc.study.source.functions import attempt
 
 WATCHED_STEPS = 3
+STATE_STEPS = 100
 SLOW_ENV_SHARE = 2  # of the budget, for all of them together, where an earlier stage was cut
 
 
@@ -50,6 +54,12 @@ class _Plan:
             found["ignores_seed"] = self._try("resets", flaws.ignores_seed)
         if type(adapter).clips is not Adapter.clips and not draft.inner:
             found["clips"] = self._try("clipping", _clips)
+
+        if subject.setting.make_vector:
+            draft.vector = trial(subject, "make_vec", vector.beside_the_plain_env, is_guarded=True)
+        if draft.agents and draft.agents.state_space:
+            fits = self._try("the global state", _state_fits) or Answer()
+            draft.agents = draft.agents.model_copy(update={"state_fits": fits})
 
         repeats = draft.randomness.can_replay or self._repeats_when_pinned()
         if repeats:
@@ -85,7 +95,9 @@ class _Plan:
         if chance.can_be_set(draft):
             found["chance"] = self._try("chance", lambda _: chance.spread(subject, runs, self._may_restore))
             if draft.hidden_state.value is None and draft.has_recurring_steps:
-                draft.hidden_state = self._try("hidden state", chance.hidden_state) or draft.hidden_state
+                hidden = self._try("hidden state", chance.hidden_state)
+                if hidden and (hidden.value or not draft.acts_jointly):
+                    draft.hidden_state = hidden
 
     def _with_other_copies(self) -> None:
         subject, runs, found = self._subject, self._runs, self._found
@@ -101,6 +113,19 @@ class _Plan:
 def _clips(subject: Subject) -> object:
     subject.reset(0)
     return subject.call("step", subject.adapter.clips, subject.env.unwrapped)
+
+
+def _state_fits(subject: Subject) -> Answer:
+    assert subject.team and subject.team.state_space is not None
+    test, steps = SpaceTest(subject.team.state_space, "state"), subject.clock.scaled(STATE_STEPS)
+    for event in subject.play(SAMPLE_SEED, steps, subject.random_policy(SAMPLE_SEED)):
+        try:
+            state = None if event.ended else subject.call("state", subject.team.played.state)
+        except Exception as error:
+            return Answer.measured(False, f"state() raised {type(error).__name__}")
+        if not event.ended and (reason := test.why_outside(state)):
+            return Answer.measured(False, f"at step {event.step} from seed {SAMPLE_SEED}, {reason}")
+    return Answer.measured(True, f"it did on each of {steps} steps")
 
 
 def _lines_that_draw(subject: Subject) -> dict[str, object]:

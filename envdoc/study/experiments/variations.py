@@ -14,6 +14,7 @@ import numpy as np
 from envdoc.plumbing import harmless, literals
 from envdoc.study.play.subject import Subject
 from envdoc.study.source import arguments, live
+from envdoc.study.values import optional
 
 MAX_FIELDS, MAX_DEPTH, MAX_NUMBERS = 64, 2, 32
 SMALL = 16  # a whole number up to here may grow; a larger one could take much memory
@@ -51,7 +52,7 @@ def of(subject: Subject) -> list[Argument]:
     creator = subject.setting.creator or arguments.creator_of(inner) or type(inner)
     defaults = _defaults(creator)
     values = _literals(draft.code.passable) | defaults
-    values |= _literals(draft.spec.kwargs) | getattr(inner.spec, "kwargs", {}) | _literals(draft.made_with)
+    values |= _literals(draft.spec.kwargs) | getattr(optional(inner, "spec"), "kwargs", {}) | _literals(draft.made_with)
     found = []
     for name, value in values.items():
         if name in draft.arguments or name in defaults:

@@ -147,7 +147,7 @@ def _with_tail(subject: Subject, run: Run) -> Run:
     """The run with a few more legal moves. A large action is held, since it is long to write."""
     if run.terminated or run.truncated or run.draws:
         return run
-    space = subject.fresh().action_space()
+    space = subject.fresh().env.action_space
     steps, planned = run.steps, actions.following(run, space)
     repertoire = actions.Repertoire(space, steps)
 

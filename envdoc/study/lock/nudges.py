@@ -73,8 +73,12 @@ class Nudger:
             return action
         for path, is_in_place in self._state.items():
             self._move_at(last.env, path, is_in_place)
-        is_floats = isinstance(action, np.ndarray) and action.dtype.kind == "f"
-        if not (self._has_hidden_state and is_floats and action.any()):
+        return self._nudged_action(action) if self._has_hidden_state else action
+
+    def _nudged_action(self, action: Any) -> Any:
+        if type(action) is tuple:
+            return tuple(map(self._nudged_action, action))
+        if not (isinstance(action, np.ndarray) and action.dtype.kind == "f" and action.any()):
             return action
         self.has_moved, self.is_blind = True, False
         places = self._chance.integers(3, size=action.shape)

@@ -3,12 +3,14 @@
 Their seeds and actions may never change, since stored fingerprints are compared with what they give.
 """
 
+import contextlib
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from envdoc.model.agents import MASK
 from envdoc.model.fingerprints import Checkpoint, Fingerprint, RoughEnd, thinned
 from envdoc.study.play import actions, masks
 from envdoc.study.play.events import Event
@@ -38,17 +40,20 @@ def random_seeds(subject: Subject) -> tuple[int, ...]:
 
 
 def random_run(subject: Subject, seed: int, steps: int) -> Fingerprint:
-    """One of a catalog's runs. Stored ones keep only to a mask in `info`, so another counts only if the env insists."""
-    try:
-        return _random_run(subject, seed, steps, lambda space, last: masks.fitted(space, last.info.get(masks.KEY)))
-    except (Exception, SystemExit):
-        return _random_run(subject, seed, steps, lambda _, last: last.mask)
+    """One of a catalog's runs. Stored ones keep only to a mask in `info`, so another counts only if the env insists.
+
+    A team's env never does: it ends the game on an illegal move.
+    """
+    if not subject.team:
+        with contextlib.suppress(Exception, SystemExit):
+            return _random_run(subject, seed, steps, lambda space, last: masks.fitted(space, last.info.get(MASK)))
+    return _random_run(subject, seed, steps, lambda _, last: last.mask)
 
 
 def _random_run(subject: Subject, seed: int, steps: int, mask_of: Callable[[Any, Event], Any]) -> Fingerprint:
     if subject.needs_fresh_envs or not subject.adapter.costly_seeding:
         subject.fresh()
-    spent, space = subject.clock.timer(f"random run {seed}", share=1), subject.api.action_space()
+    spent, space = subject.clock.timer(f"random run {seed}", share=1), subject.env.action_space
     draw, checkpoints = actions.portable_draws(space, seed), []
 
     def policy(last: Event) -> Any:
@@ -65,7 +70,7 @@ def _random_run(subject: Subject, seed: int, steps: int, mask_of: Callable[[Any,
 
 def play(subject: Subject, run: Fingerprint, steps: int, before_step: BeforeStep | None = None) -> Iterator[Event]:
     """A kept run on a fresh env, up to a step that raises. Past its moves, it holds the last one."""
-    space = subject.fresh().action_space()
+    space = subject.fresh().env.action_space
     draw = actions.portable_draws(space, run.seed) if run.is_random else None
     planned = [actions.from_json(space, action) for action in run.run.actions]
     moves = itertools.chain(planned, itertools.cycle(planned[-1:]))

@@ -23,7 +23,7 @@ def files_run(subject: Subject) -> set[str]:
     """The suite's own files that a reset and a few steps run code in. Reading the source would miss other objects'."""
     packages, modules = stack.packages(subject.fresh().env), dict[str, str]()
     seed, earlier = replays.RANDOM_SEEDS[0], sys.gettrace()
-    draw = actions.portable_draws(subject.api.action_space(), seed)
+    draw = actions.portable_draws(subject.env.action_space, seed)
 
     def on_call(frame: FrameType, *_: object) -> None:
         if frame.f_code.co_name != "<module>":

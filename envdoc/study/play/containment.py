@@ -1,40 +1,64 @@
 """Says in words why an observation is not in its space."""
 
 import contextlib
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from gymnasium import spaces
 
 from envdoc.plumbing import wording
+from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.play.events import Event
-from envdoc.study.play.spaces import MISSHAPEN, Leaf, bounds
+from envdoc.study.play.spaces import MISSHAPEN, Leaf, bounds, leaves
+from envdoc.study.play.teams import Team
 from envdoc.study.values import number
 
 
 class Containment:
-    def __init__(self, space: spaces.Space[Any], observed: list[Leaf]) -> None:
-        self._space, self._leaves = space, observed
-        self._is_surely_inside = _quick_test(space)
+    def __init__(self, env: AnyEnv) -> None:
+        self._whole = None if isinstance(env, Team) else SpaceTest(env.observation_space)
+        self._by_agent: dict[Hashable, SpaceTest] = {}
         self._last_event: Event | None = None
         self._last_reason: str | None = None
 
     def why_outside(self, event: Event) -> str | None:
         """Several watchers ask of each event, and some spaces are slow to answer, so the last answer is kept."""
         if event is not self._last_event:
-            self._last_event, self._last_reason = event, self._reason(event.observation)
+            reason = self._whole.why_outside(event.observation) if self._whole else self._of_agents(event)
+            self._last_event, self._last_reason = event, reason
         return self._last_reason
 
-    def _reason(self, observation: Any) -> str | None:
-        if _holds(self._is_surely_inside, observation) or _holds(self._space.contains, observation):
+    def _of_agents(self, event: Event) -> str | None:
+        team = cast(Team, event.env)
+        for agent, observation in event.observation.items():
+            if agent not in self._by_agent or not team.is_listed:
+                self._by_agent[agent] = SpaceTest(team.played.observation_space(agent))
+            if reason := self._by_agent[agent].why_outside(observation):
+                return f"for {agent}, {reason}"
+        return None
+
+
+class SpaceTest:
+    """Holds values against one space."""
+
+    def __init__(self, space: spaces.Space[Any], key: str = "observation") -> None:
+        self._space, self._key, self._is_surely_inside = space, key, _quick_test(space)
+
+    @cached_property
+    def _leaves(self) -> list[Leaf]:
+        return leaves(self._space, self._key)
+
+    def why_outside(self, whole: Any) -> str | None:
+        if _holds(self._is_surely_inside, whole) or _holds(self._space.contains, whole):
             return None
         for leaf in self._leaves:
             with contextlib.suppress(*MISSHAPEN):
-                for value in leaf.pick(observation):
+                for value in leaf.pick(whole):
                     if not _holds(leaf.space.contains, value):
                         return _misfit(leaf, value)
-        return "the observation does not have the parts that its space lists"
+        return f"the {self._key} does not have the parts that its space lists"
 
 
 def _quick_test(space: spaces.Space[Any]) -> Callable[[Any], Any]:

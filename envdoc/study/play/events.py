@@ -1,6 +1,6 @@
 """What one reset or step gave, and the episode that led to it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,10 +23,13 @@ class Trajectory:
     age: int = 0
     total: float = 0  # the return so far, with the components added up
     changes: int = 0  # of the action, which is what makes a run long to write
+    agents: tuple[Hashable, ...] = ()  # who is still in play, where there are several
 
-    def then(self, action: Any, rewards: list[float], terminated: bool, truncated: bool) -> "Trajectory":
+    def then(
+        self, action: Any, rewards: list[float], terminated: bool, truncated: bool, agents: tuple[Hashable, ...] = ()
+    ) -> "Trajectory":
         total, changes = self.total + sum(rewards), self.changes + (action is not self.action)
-        return Trajectory(self.seed, self, action, rewards, terminated, truncated, self.age + 1, total, changes)
+        return Trajectory(self.seed, self, action, rewards, terminated, truncated, self.age + 1, total, changes, agents)
 
     def steps(self) -> list["Trajectory"]:
         """The trajectory up to each of its steps, from the first."""
@@ -48,7 +51,7 @@ class Event:
     observation: Any
     info: dict[str, Any]
     mask: Any = None  # of the actions that are legal next
-    agent: Hashable = None  # whose observation it is, and who acts next; None where there are no turns
+    agent: Hashable = None  # who moves next; None where a step is not one agent's move
     reward: Any = None  # as the env gave it
     is_restored: bool = False  # its env has been put back to a snapshot, so it may be wrong
     is_confirmed: bool = False  # it is a replay on a fresh env
@@ -91,21 +94,21 @@ class Event:
         return digest([self.age, self.observation_digest, paid, self.terminated, self.truncated, flags])
 
 
-def reward_keys(reward: dict[Any, Any], action_space: object) -> list[Any]:
-    """The order of the components, from an env's first dict of rewards. An agent may be missing from that one."""
-    agents = set(action_space) if isinstance(action_space, Mapping) else set()
-    keys = agents if set(reward) <= agents else set(reward)
-    return sorted(keys) if all(isinstance(key, int) for key in keys) else sorted(keys, key=str)
-
-
 def components(reward: Any, keys: Sequence[Any] = ()) -> list[float]:
-    """A reward of any usual type as a list of numbers. Those of a dict follow `keys`, with 0 for one that it lacks."""
+    """A reward of any usual type as a list of numbers.
+
+    Those of a dict follow `keys`, with zeros for one that it lacks. With no keys, they are added up.
+    """
     if isinstance(reward, float | int):
         return [float(reward)]
-    if isinstance(reward, dict) and keys:
+    if isinstance(reward, dict):
+        parts = {key: components(part) for key, part in reward.items()}
+        if not keys:
+            return [sum(map(sum, parts.values()))]
         if unknown := [key for key in reward if key not in keys]:
             raise ValueError(f"step returned a dict of rewards with the key {unknown[0]!r}, which its first one lacked")
-        return [value for key in keys for value in components(reward.get(key, 0))]
+        nothing = [0.0] * min(map(len, parts.values()), default=1)
+        return [value for key in keys for value in parts.get(key, nothing)]
     array = np.asarray(reward)
     if array.dtype.kind == "f":
         return [float(str(value)) for value in array.flat]  # through text, so that float32 0.1 stays 0.1

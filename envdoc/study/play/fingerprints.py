@@ -140,7 +140,7 @@ def _total(event: Event) -> float:
 
 
 def _signature(leaves: list[Leaf], event: Event, weigh: Callable[[NDArray[Any], int, int], float]) -> float:
-    total = 0.0
+    total = 0.0 if event.agent is None else zlib.crc32(str(event.agent).encode(errors="replace")) / 2**32
     for place, leaf in enumerate(leaves):
         with contextlib.suppress(*MISSHAPEN):
             for value in leaf.pick(event.observation):

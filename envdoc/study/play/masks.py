@@ -9,10 +9,16 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from envdoc.model.agents import MASK
 from envdoc.study.play.spaces import MISSHAPEN
 
-KEY = "action_mask"
 _FREE = 2  # in a MultiBinary's mask; 0 and 1 fix the bit
+
+
+def given(observation: Any, info: Any) -> Any:
+    """The mask in `info` or in the observation, as the env gave it."""
+    mask = info.get(MASK) if isinstance(info, dict) else None
+    return observation.get(MASK) if mask is None and isinstance(observation, dict) else mask
 
 
 def fitted(space: spaces.Space[Any], mask: Any) -> Any:

@@ -35,8 +35,8 @@ class Leaf:
     pick: Pick
 
     def only(self, whole: Any) -> Any:
-        """The leaf's one value, where no Sequence, Graph or OneOf holds it."""
-        (value,) = self.pick(whole)
+        """The leaf's one value, where no Sequence, Graph or OneOf holds it. Of like agents, the first one's."""
+        value, *_ = self.pick(whole)
         return value
 
     def table(self, value: Any) -> NDArray[Any]:

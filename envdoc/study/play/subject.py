@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from envdoc.model.behaviour import SAMPLE_SEED
 from envdoc.model.envs import Registration
 from envdoc.model.jobs import NotedPolicy
 from envdoc.study.adapters import adapter_for
@@ -19,10 +20,11 @@ from envdoc.study.adapters.base import Adapter, AnyEnv
 from envdoc.study.best_runs import BestRuns
 from envdoc.study.clock import Clock
 from envdoc.study.draft import Draft
-from envdoc.study.play import spaces
-from envdoc.study.play.apis import Api, api_of
+from envdoc.study.play import spaces, teams
+from envdoc.study.play.apis import api_of
+from envdoc.study.play.apis.base import Api
 from envdoc.study.play.containment import Containment
-from envdoc.study.play.events import Event, Trajectory, components, reward_keys
+from envdoc.study.play.events import Event, Trajectory, components
 from envdoc.study.source.timing import Repeats
 from envdoc.study.values import digest
 
@@ -46,6 +48,7 @@ class Setting:
     on_made: Callable[[AnyEnv], None] = lambda env: None  # the first copy is made
     on_save: Callable[[], None] = lambda: None  # a stage has written to the draft
     on_trial: Callable[[str | None, bool], None] = lambda name, is_guarded: None  # as `on_call`, for an experiment
+    make_vector: MakeEnv | None = None  # for an id that has a vector env too
 
 
 class Subject:
@@ -72,9 +75,27 @@ class Subject:
         """That copy as its suite made it: for looking at its wrappers and attributes, not for stepping it."""
         return self.api.env
 
+    @property
+    def team(self) -> teams.Team | None:
+        """The env, if its API has spaces for each agent."""
+        return self.env if isinstance(self.env, teams.Team) else None
+
+    @cached_property
+    def seats(self) -> list[teams.Seat]:
+        """The agents, if there may be several. Of an env that does not list them, those that one reset gives."""
+        if (listed := self.api.seats()) is not None:
+            return listed
+        with self.beside() as other:
+            other.reset(SAMPLE_SEED)
+            return other.api.seats() or []
+
+    @cached_property
+    def groups(self) -> list[teams.Like]:
+        return teams.grouped(self.env, self.seats)
+
     @cached_property
     def leaves(self) -> list[spaces.Leaf]:
-        return spaces.all_leaves(self.env)
+        return teams.leaves(self.team, self.groups) if self.team else spaces.all_leaves(self.env)
 
     @cached_property
     def observed(self) -> list[spaces.Leaf]:
@@ -82,7 +103,7 @@ class Subject:
 
     @cached_property
     def containment(self) -> Containment:
-        return Containment(self.env.observation_space, self.observed)
+        return Containment(self.env)
 
     @property
     def needs_fresh_envs(self) -> bool:
@@ -130,15 +151,15 @@ class Subject:
         self.pin()
         turn = self.call("reset", api.reset, seed)
         seen = turn.observation, turn.info, turn.mask, turn.agent
-        return Event(self.env, step, Trajectory(seed), *seen, wrong_type=turn.wrong_type)
+        return Event(self.env, step, Trajectory(seed, agents=turn.agents), *seen, wrong_type=turn.wrong_type)
 
     def step(self, last: Event, action: Any) -> Event:
         given = _copy(action)
         turn = self.call("step", self.api.step, given)
         if not self.reward_keys and isinstance(turn.reward, dict):
-            self.reward_keys = reward_keys(turn.reward, self.api.action_space())
+            self.reward_keys = self.api.reward_keys(turn.reward)
         rewards = components(turn.reward, self.reward_keys)
-        trajectory = last.trajectory.then(action, rewards, turn.terminated, turn.truncated)
+        trajectory = last.trajectory.then(action, rewards, turn.terminated, turn.truncated, turn.agents)
         seen = turn.observation, turn.info, turn.mask, turn.agent, turn.reward
         faults = turn.wrong_type, _differs(given, action)
         return Event(last.env, last.step + 1, trajectory, *seen, last.is_restored, last.is_confirmed, *faults)
@@ -178,22 +199,17 @@ class Subject:
                 return
 
     def random_policy(self, seed: int, keeps_to_mask: bool = True) -> Policy:
-        """Seeded draws from the action space of the agent to move."""
-        # The env may draw from the originals.
-        own = {agent: copy.deepcopy(self.api.action_space(agent)) for agent in self.api.agents}
-        for offset, space in enumerate(own.values()):
-            space.seed(seed + offset)
-
-        def choose(event: Event) -> Any:
-            space = own[event.agent]
-            return space.sample(mask=event.mask) if keeps_to_mask and event.mask is not None else space.sample()
-
-        return choose
+        """Seeded draws from the action space."""
+        space = copy.deepcopy(self.env.action_space)  # the env may draw from the original
+        space.seed(seed)
+        return lambda event: (
+            space.sample(mask=event.mask) if keeps_to_mask and event.mask is not None else space.sample()
+        )
 
     def noted_policy(self, noted: NotedPolicy) -> Policy:
         sys.path.append(str(self.setting.root / noted.folder))
         function = self.call("policy", pkgutil.resolve_name, noted.name)
-        return lambda event: self.call("policy", function, event.observation)
+        return lambda event: self.call("policy", self.api.acting, function, event.observation)
 
 
 def _copy(action: Any) -> Any:

@@ -62,7 +62,9 @@ class _Plan:
         subject, job, draft = self._subject, self._job, self._subject.draft
         if not self._limit or self._length <= self._scorer.longest_episode:  # or it may well play for nothing
             self._try("random play", self._random)
-        if not actions.is_plain(subject.env.action_space):
+        if draft.agents:  # an illegal move would only end the game, and no one policy is best for all
+            draft.why_not_learned = "envdoc trains only one agent behind Gymnasium's API"
+        if draft.agents or not actions.is_plain(subject.env.action_space):
             return
         if self._is_masked and not draft.transitions:
             self._try("play outside the mask", self._uniform, is_guarded=True)  # no robot gets an illegal action

@@ -15,7 +15,7 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 from envdoc.study.source import classes, functions, live, refusals, syntax, writes
 from envdoc.study.source.functions import Function
 from envdoc.study.source.live import UNKNOWN
-from envdoc.study.values import literal
+from envdoc.study.values import literal, optional
 
 MAX_DEPTH = 12
 RECORDERS = (gym.utils.EzPickle.__init__, gym.utils.RecordConstructorArgs.__init__)  # they keep a copy, and use none
@@ -58,7 +58,7 @@ def fixed(env: Any) -> dict[str, str]:
 
 def creator_of(env: Any) -> Any:
     """The class or factory that an unwrapped env is registered with, if it is."""
-    return _entry_point(env.spec) if env.spec else None
+    return _entry_point(spec) if isinstance(spec := optional(env, "spec"), EnvSpec) else None
 
 
 def suite_make(creator: Any) -> str | None:

@@ -47,10 +47,19 @@ def docstring(cls: type, root: Path) -> Text | None:
     of_constructor = inspect.cleandoc(constructor.__doc__ or "") if isinstance(constructor, FunctionType) else ""
     if (listed := _LIST_OF_ARGUMENTS.search(of_constructor)) and not _LIST_OF_ARGUMENTS.search(written):
         written += f"\n\n{of_constructor[listed.start() :]}"
+    return _as_text(written, _file(cls), place(cls, root))
+
+
+def module_docstring(module: ModuleType, root: Path) -> Text | None:
+    written, file = inspect.cleandoc(module.__doc__ or ""), getattr(module, "__file__", None) or ""
+    return _as_text(written, file, paths.locate(file, 1, root) if file else None) if written else None
+
+
+def _as_text(written: str, file: str, location: Location | None) -> Text:
     text = Text(markdown=written[:MAX_DOCSTRING].encode(errors="replace").decode(), cut=len(written) > MAX_DOCSTRING)
-    if not (location := place(cls, root)):
+    if not location:
         return text
-    numbers = _line_numbers(text.markdown.split("\n"), linecache.getlines(_file(cls)), location.line or 1)
+    numbers = _line_numbers(text.markdown.split("\n"), linecache.getlines(file), location.line or 1)
     counts_up = numbers == list(range(numbers[0], numbers[0] + len(numbers)))
     return text.model_copy(update={"location": location.at(numbers[0]), "lines": [] if counts_up else numbers})
 

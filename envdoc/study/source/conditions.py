@@ -49,8 +49,18 @@ class Conditions:
     def that_held(self, env: AnyEnv) -> str | None:
         """In the step that was watched last. It is the condition's variable, or else the condition itself."""
         self._visits, step = 0, stack.outermost(env, "step")
-        found = step and self._returned(step, (self._flag.position,), True)
+        if step and (name := stack.result_attribute(env, self._flag.position)):
+            found = self._stored(step, f".{name}")
+        else:
+            found = self._returned(step, (self._flag.position,), True) if step else None
         return found if found and len(found) <= MAX_TEXT else None
+
+    def _stored(self, step: Function, variable: str) -> str | None:
+        """For a `step` that leaves its flags in an attribute: by the last write that may have set one."""
+        found = Attributes(step.this).written_in("step", variable)
+        ran = [(at, write.value) for writer, write in found if (at := self._trace.moment(writer, write.statement))]
+        setting = [(at, value) for at, value in ran if self._truth(at, value) is not False]
+        return self._why(*max(setting, key=lambda pair: pair[0].order), (), True) if setting else None
 
     def _returned(self, function: Function, path: AccessPath, value: bool) -> str | None:
         returns = (statement for statement in function.statements if isinstance(statement, ast.Return))
@@ -144,7 +154,9 @@ class Conditions:
 
 
 def bare(expression: ast.expr) -> ast.expr:
-    """A truth value without the `bool(...)` around it."""
+    """A truth value without the `bool(...)` around it, or the dict that gives it to each agent."""
+    if each := writes.for_each_key(expression):
+        return bare(each)
     match expression:
         case ast.Call(ast.Name("bool") | ast.Attribute(_, "bool_"), [inner]):
             return bare(inner)

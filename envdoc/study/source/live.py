@@ -101,7 +101,7 @@ def is_library(module: str | None) -> bool:
     if str(module).partition(".")[0] == "gymnasium":
         holds_envs = str(module).startswith(("gymnasium.envs", "gymnasium.wrappers"))
         return not holds_envs or module == gym.make.__module__
-    return is_python_or_numpy(module)
+    return str(module).startswith("pettingzoo.utils") or is_python_or_numpy(module)
 
 
 @functools.cache

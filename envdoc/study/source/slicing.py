@@ -122,7 +122,10 @@ class CodeSlice:
                 iter([found for use in around for found in self._keep(Dependency(*use, (), Role(False, 2)))])
             )
         elif start := stack.outermost(env, result.method):
-            self._work_back(self._returned(start, (result.position,), Role(is_direct=True)))
+            if result.method == "step" and (name := stack.result_attribute(env, result.position)):
+                self._work_back(self._stored(start, f".{name}"))
+            else:
+                self._work_back(self._returned(start, (result.position,), Role(is_direct=True)))
 
     def _work_back(self, first: Iterator[Dependency]) -> None:
         formula, conditions, seen = deque(first), deque[Dependency](), set[object]()
@@ -138,7 +141,10 @@ class CodeSlice:
     def _explain(self, wanted: Dependency) -> Iterator[Dependency]:
         """What one dependency depends on in turn."""
         function, _, expression, path, role = wanted
-        if callees := self._callees(wanted):
+        if (each := writes.for_each_key(expression)) and role.is_direct and not path:
+            self._not_variables |= _bound_names(expression)
+            yield wanted.on(each)
+        elif callees := self._callees(wanted):
             for callee in callees:
                 yield from self._returned(callee, path, role)
             if isinstance(expression, ast.Call) and not isinstance(expression.func, ast.Attribute) and callees[1:]:
@@ -191,6 +197,10 @@ class CodeSlice:
             if isinstance(statement, ast.Return) and statement.value:
                 yield from self._keep(Dependency(function, statement, statement.value, path, role))
 
+    def _stored(self, step: Function, variable: str) -> Iterator[Dependency]:
+        """For a `step` that leaves its result in an attribute."""
+        yield from self._all_written(self._attributes_of(step).written_in("step", variable), (), Role(is_direct=True))
+
     def _name(self, wanted: Dependency, name: str) -> Iterator[Dependency]:
         """A local name leads to its writes, or to the caller's argument. Any other may be a constant."""
         function, statement, expression, path, role = wanted
@@ -233,6 +243,9 @@ class CodeSlice:
         looks_elsewhere = (is_table and not found) if result.is_observation else (is_table or stores_result)
         if looks_elsewhere:
             found += [pair for pair in attributes.written_anywhere(variable) if not _only_starts(*pair)]
+        yield from self._all_written(found, path, role)
+
+    def _all_written(self, found: list[tuple[Function, Write]], path: AccessPath, role: Role) -> Iterator[Dependency]:
         for function, write in found:
             if write.affects(path):
                 yield from self._written(function, write, path, role)

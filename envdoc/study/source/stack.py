@@ -57,6 +57,12 @@ def outermost(env: AnyEnv, method: str) -> Function | None:
     return functions.read(live.member(own_layers(env)[0], method))
 
 
+def result_attribute(env: AnyEnv, position: int) -> str | None:
+    """The attribute in which `step` leaves one of its results, where its API has it return nothing."""
+    found: dict[int, str] = live.attributes(env).get("result_attributes", {})
+    return found.get(position)
+
+
 def is_added_by_make(function: Function) -> bool:
     """Whether it is the `step` or `reset` of a wrapper that every env has. Readers skip to the layer inside."""
     return function.node.name in METHODS and type(function.this) in ADDED_BY_MAKE

@@ -120,6 +120,14 @@ def select(expression: ast.expr, path: AccessPath) -> list[Part] | None:
     return None
 
 
+def for_each_key(expression: ast.expr) -> ast.expr | None:
+    """What a dict gives each agent: `done` in `dict.fromkeys(agents, done)` or `{one: done for one in agents}`."""
+    match expression:
+        case ast.DictComp(_, value) | ast.Call(ast.Attribute(ast.Name("dict"), "fromkeys"), [_, value]):
+            return value
+    return None
+
+
 def _may_be_same(written: object, wanted: object) -> bool:
     counts_from_end = type(wanted) is int and wanted < 0
     return ANY in (written, wanted) or written == wanted or counts_from_end

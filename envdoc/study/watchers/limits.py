@@ -39,7 +39,7 @@ class LimitWatch(Watcher):
         env = subject.env
         self._repeats = subject.repeats or timing.declared_repeats(env)
         self._outer = _wrapper_limit(subject, self._repeats)
-        self._inner = _in_agent_steps(subject.adapter.limit(env.unwrapped), env, self._repeats)
+        self._inner = _in_agent_steps(subject.adapter.limit(env.unwrapped) or subject.api.limit(), env, self._repeats)
         self._attribute: str | None = None
         self._stated: set[int] = set()  # the attribute after each reset
         self._before_reset = self._read_attribute(env)
@@ -92,7 +92,8 @@ class LimitWatch(Watcher):
 
     def measured(self) -> Limit | None:
         """The tightest limit, whichever flag it sets. It may play more episodes."""
-        limit, deadline = self._by_truncation(), attempt(deadlines.find, self.subject.env)
+        limit = self._by_truncation()
+        deadline = attempt(deadlines.find, self.subject.env) if self.subject.api.is_step_one_call else None
         limit = self._of_deadline(deadline, limit) or limit or self._by_termination()
         if not limit or limit.steps == 1 or not (flags := self._flags[limit.steps]) or not all(flags):
             return limit

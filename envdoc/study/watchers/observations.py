@@ -116,10 +116,10 @@ class RangeWatch(Watcher):
     def add(self, event: Event) -> None:
         for key, (least, greatest) in self._ends.items():
             try:  # `suppress` takes longer than the rest
-                values = np.ravel(self._leaves[key].only(event.observation))
-                if values.size == least.size:
-                    np.fmin(least, values, out=least)
-                    np.fmax(greatest, values, out=greatest)
+                for values in map(np.ravel, self._leaves[key].pick(event.observation)):
+                    if values.size == least.size:
+                        np.fmin(least, values, out=least)
+                        np.fmax(greatest, values, out=greatest)
             except MISSHAPEN:
                 continue
 
@@ -161,7 +161,7 @@ class ExtremeWatch(Watcher):
     def add(self, event: Event) -> None:
         offer = self.subject.best_runs.offer
         with contextlib.suppress(*MISSHAPEN):
-            parts = (part for leaf in self._leaves for part in leaf.pick(event.observation))
+            parts = (leaf.only(event.observation) for leaf in self._leaves)
             values = [value for part in parts for value in np.ravel(part).tolist()]
             for (least, greatest), value in zip(self._aims, values, strict=False):
                 if value == value:  # not NaN
@@ -183,11 +183,14 @@ class ConstantWatch(Watcher):
 
     def add(self, event: Event) -> None:
         for key, (leaf, first) in list(self._first.items()):
-            same = {}
+            same: dict[int, Any] | None = {}
             with contextlib.suppress(*MISSHAPEN):
-                values = np.ravel(leaf.only(event.observation)).tolist()
-                same = {row: value for row, value in (first or dict(enumerate(values))).items() if values[row] == value}
-            if same:
+                held = first
+                for values in (np.ravel(part).tolist() for part in leaf.pick(event.observation)):
+                    rows = dict(enumerate(values)) if held is None else held
+                    held = {row: value for row, value in rows.items() if values[row] == value}
+                same = held
+            if same != {}:
                 self._first[key] = leaf, same
             else:
                 del self._first[key]

@@ -90,6 +90,8 @@ class HiddenState(Watcher):
         draft.has_recurring_steps = bool(self._outcomes.witness or self._outcomes.compared)
         if draft.rounding:
             draft.hidden_state = Answer(reason="its rounding errors would look the same, so only a note can say")
+        elif measured.value is False and draft.acts_jointly:
+            draft.hidden_state = Answer(reason="all agents together may see what one does not, so only a note can say")
         elif draft.transitions and not measured.value:
             draft.hidden_state = from_table(False, "the observation is the whole state")
         else:

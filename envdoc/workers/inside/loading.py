@@ -25,6 +25,8 @@ from gymnasium.envs.registration import EnvSpec
 
 from envdoc.errors import EnvdocError, suggest
 from envdoc.plumbing.wording import listed
+from envdoc.study.play import apis
+from envdoc.study.play.apis.base import Spec
 
 _GENERATORS: dict[str, Callable[[int], Any]] = {
     "Generator": np.random.default_rng,
@@ -75,7 +77,7 @@ def attribute(module: ModuleType, name: str, place: str, is_wanted: Callable[[ty
     raise EnvdocError(f"{place} has no class or function '{name}'.{near or others}")
 
 
-def unpickled_spec(file: Path, id: str) -> EnvSpec:
+def unpickled_spec(file: Path, id: str) -> Spec:
     """A spec, outside the registry, that makes what the file holds."""
     kind, content, files = pickle.loads(file.read_bytes())
     # What the caller's notebook or script defines must not seem to come from this server's own main module.
@@ -89,9 +91,9 @@ def unpickled_spec(file: Path, id: str) -> EnvSpec:
     except Exception as error:
         raise EnvdocError(f"No copy of it can be made in another process: {type(error).__name__}: {error}") from error
     if kind == "id":  # it was registered in the caller's process
-        gym.registry[sent.id] = spec = sent
-        assert isinstance(spec, EnvSpec)
-        return spec
+        for api in (api for api in apis.APIS if api.name in sent):
+            api.registry()[id] = sent[api.name]
+        return apis.registered()[id]
     makers: dict[str, Callable[..., Any]] = {
         "creator": sent,
         "env": lambda: _without_window(_load(content)),

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.envs.registration import load_env_creator
 
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.envs import Recipe
 from envdoc.plumbing import literals
 from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.play import apis
+from envdoc.study.play.apis.base import Spec
+from envdoc.study.play.apis.vector_env import Vector
 from envdoc.workers import foreign
 from envdoc.workers.inside import loading
 
@@ -21,7 +23,7 @@ from envdoc.workers.inside import loading
 class Maker:
     """The `make_env` of a study."""
 
-    def __init__(self, recipe: Recipe, spec: EnvSpec, root: Path) -> None:
+    def __init__(self, recipe: Recipe, spec: Spec, root: Path) -> None:
         self._recipe, self.spec, self._root = recipe, spec, root
         self.in_registry = apis.registered().get(spec.id) is spec
         self._wrappers: list[Callable[[AnyEnv], AnyEnv]] = []
@@ -41,35 +43,46 @@ class Maker:
     @cached_property
     def creator(self) -> Any:
         """The class or function that makes the env."""
-        entry = self.spec.entry_point or self.spec.vector_entry_point
+        entry = self.spec.entry_point or getattr(self.spec, "vector_entry_point", None)
         return load_env_creator(entry) if isinstance(entry, str) else entry
 
     def kwargs(self) -> dict[str, Any]:
         """The recipe's kwargs, parsed anew each time, since an env may change them."""
         return {name: literals.value(source) for name, source in self._recipe.kwargs.items()}
 
+    @property
+    def vector(self) -> Callable[[], Any] | None:
+        """What makes the vector env of an id that has a plain one too. Wrappers from flags would not fit it."""
+        has_both = self.in_registry and Vector in apis.apis_that_make(self.spec)[1:]
+        return (lambda: Vector.make(self.spec, self.kwargs())) if has_both and not self._wrappers else None
+
     def __call__(self, **extra: Any) -> AnyEnv:
         kwargs = self.kwargs() | extra
-        env = self._registered(kwargs) if self.in_registry else self._unregistered(kwargs)
+        env: AnyEnv = self._registered(kwargs) if self.in_registry else self._unregistered(kwargs)
         for wrap in self._wrappers:
             env = wrap(env)
         return env
 
-    def _registered(self, kwargs: dict[str, Any]) -> AnyEnv:
+    def _registered(self, kwargs: dict[str, Any]) -> Any:
         try:
-            return apis.api_of(apis.api_that_makes(self.spec).make(self.spec, kwargs)).env
+            return _wrappable(apis.apis_that_make(self.spec)[0].make(self.spec, kwargs))
         except (TypeError, AssertionError) as error:
             if "gymnasium.Env" in str(error):  # a factory made something else, and Gymnasium doesn't say what
-                foreign.refuse_other_apis(type(self.creator(**self.spec.kwargs | self.kwargs())))
+                foreign.refuse_in_gymnasiums_registry(type(self.creator(**self.spec.kwargs | self.kwargs())))
             raise
 
-    def _unregistered(self, kwargs: dict[str, Any]) -> AnyEnv:
+    def _unregistered(self, kwargs: dict[str, Any]) -> Any:
         """What the creator returns. As with `gym.make`, any env takes `max_episode_steps`."""
         limit = None if "max_episode_steps" in _parameters(self.creator) else kwargs.pop("max_episode_steps", None)
-        made = self.creator(**kwargs)
-        foreign.require_gymnasium(made)
-        env = apis.api_of(made).env
+        env = _wrappable(self.creator(**kwargs))
+        if limit and not isinstance(env, gym.Env):
+            raise EnvdocError("max_episode_steps is Gymnasium's. Pass the env's own argument, such as max_cycles")
         return gym.wrappers.TimeLimit(env, limit) if limit else env
+
+
+def _wrappable(made: object) -> Any:
+    foreign.require_env(made)
+    return next(api for api in apis.APIS if api.fits(made)).wrappable(made)
 
 
 def _wrapper_class(call: literals.Call, root: Path) -> Any:
@@ -93,12 +106,12 @@ def _wrapping(wrapper: Any, call: literals.Call, named: list[str]) -> Callable[[
     def wrap(env: AnyEnv) -> AnyEnv:
         keywords = {keyword: literals.value(source) for keyword, source in call.keywords.items()}
         try:
-            wrapped = wrapper(env, *map(literals.value, call.arguments), **keywords)
+            wrapped: AnyEnv = wrapper(env, *map(literals.value, call.arguments), **keywords)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}".removesuffix(": ")
             raise EnvdocError(f"The wrapper {name} cannot wrap it: {cause}") from error
-        if not isinstance(wrapped, gym.Env):
-            raise EnvdocError(f"{call.name} is not a wrapper: it gives no gymnasium.Env")
+        if not foreign.is_env(type(wrapped)):
+            raise EnvdocError(f"{call.name} is not a wrapper: it gives no env")
         return wrapped
 
     return wrap

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
-from gymnasium.envs.registration import EnvSpec
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Failure, Status
@@ -21,6 +20,8 @@ from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
 from envdoc.study.experiments import generators
 from envdoc.study.play import apis
+from envdoc.study.play.apis import pettingzoo_env
+from envdoc.study.play.apis.base import Spec
 from envdoc.study.play.subject import Setting
 from envdoc.study.source import classes, live, stack
 from envdoc.workers import installed
@@ -49,7 +50,7 @@ class Worker:
         self._during = IDLE
         self._trial: str | None = None
         self._is_importing = True  # or listing what the import registered
-        self._specs: dict[str, EnvSpec] = {}
+        self._specs: dict[str, Spec] = {}
         self._draft: Draft | None = None
         self._declared: Env | None = None  # what a study knew before its first reset
         self._result: dict[str, Any] = {}
@@ -114,9 +115,10 @@ class Worker:
                 self._keep(draft.record(), draft.extras)
                 # A factory's or a live env's own spec, and the class in it, say more than a lambda does.
                 registered = spec if maker.in_registry else None
-                creator = maker.creator if spec.entry_point or isinstance(maker.creator, type) else None
+                is_named = spec.entry_point or isinstance(maker.creator, type)
+                creator = pettingzoo_env.taker_of_arguments(maker.creator) if is_named else None
                 on_made = functools.partial(self._on_made, draft)
-                hooks = self._on_call, on_made, on_save, self._on_trial
+                hooks = self._on_call, on_made, on_save, self._on_trial, maker.vector
                 jobs.run(job, maker, draft, Setting(self._root, registered, creator, *hooks))
         except HoldsContact as stopped:
             self._hold_back(stopped.contact)
@@ -129,7 +131,7 @@ class Worker:
         self._recorder.watch_named(kwargs.values(), with_folders=True)
         self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
         maker.load()
-        creator = maker.creator
+        creator = pettingzoo_env.taker_of_arguments(maker.creator)
         self._on_call(None)
         if isinstance(creator, type):
             declared.describe_class(draft, creator, self._root)

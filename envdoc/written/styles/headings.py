@@ -34,6 +34,7 @@ _BOLD_LINE = re.compile(r"\*\*([^*:]{1,40}):?\*\*:?\s*$")
 _BOLD_OPENING = re.compile(r"\*\*([^*:]{1,40})(?::\*\*|\*\*:) +(\S.*)")
 _LABEL = re.compile(r"(?:\*\*)?([A-Z][A-Za-z]+(?: [A-Za-z]+){0,2})(?::\*\*|\*\*:?|:)\s*$")
 _GOOGLE_TITLES = {"args", "arguments", "parameters", "keyword args", "keyword arguments", "attributes"}
+_MAIN_TOPICS = {"observation", "action", "rewards", "episode-end"}
 _LEVELS = {"=": 1, "-": 2}  # as in Markdown; other underlines come below them
 
 
@@ -64,11 +65,12 @@ def from_html(lines: Lines) -> None:
 
 
 def from_bold_lines(lines: Lines) -> None:
-    """Bold lines stand for headings where they name several topics. So do bold labels, in a text with no headings."""
-    patterns = [_BOLD_LINE] if _has_headings(lines) else [_BOLD_LINE, _BOLD_OPENING]
+    """Bold lines stand for headings where they name several topics. So do bold labels, if no heading has those."""
+    headed = {topic_of(line.lstrip("\n# ")) for _, line in lines.open() if _HEADING.match(line.lstrip("\n"))}
+    patterns = [_BOLD_LINE] if headed & _MAIN_TOPICS else [_BOLD_LINE, _BOLD_OPENING]
     opening = [(at, line) for at, line in lines.open() if lines.is_blank(at - 1)]
     bold = {at: found for at, line in opening for pattern in patterns if (found := pattern.match(line))}
-    if len({topic_of(found[1]) for found in bold.values()} & {"observation", "action", "rewards", "episode-end"}) > 1:
+    if len({topic_of(found[1]) for found in bold.values()} & _MAIN_TOPICS) > 1:
         for at, found in bold.items():
             title, *text = found.groups()
             lines.text[at] = "\n".join([f"###### {title[0].upper()}{title[1:]}", *text])
