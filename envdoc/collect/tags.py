@@ -81,7 +81,7 @@ def _any_part(leaves: list[Feature], continuous: bool) -> Answer:
 def _observation_tags(env: Env) -> dict[str, Answer]:
     if not (leaves := env.leaves("observation")):
         return {}
-    continuous = _any_part(leaves, continuous=True)
+    continuous = _any_part([leaf for leaf in leaves if not agents.is_mask(leaf)] or leaves, continuous=True)
     return {
         "1A": _declared(None if continuous.value is None else not continuous.value, continuous.reason),
         "1B": continuous,

@@ -43,7 +43,7 @@ def study(subject: Subject, job: Study) -> None:
     dimensions, table, limits = Dimensions(subject), TransitionTable(subject), LimitWatch(subject)
     recorded, returns = Recording(SAMPLE_SEED), Returns(subject, most=job.episodes)
     of_sample = Watchers([dimensions, table, returns, *(kind(subject) for kind in SAMPLE_WATCHERS)])
-    watchers = Watchers([limits, *(kind(subject) for kind in WATCHERS)])
+    watchers = Watchers([limits, limits.of_search, *(kind(subject) for kind in WATCHERS)])
 
     def report() -> None:
         watchers.report(draft)

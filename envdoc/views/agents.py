@@ -25,7 +25,7 @@ APIS: dict[ApiName, str] = {
 SHARING = {
     "zero-sum": "the agents' rewards added up to 0",
     "shared": "every agent was paid the same",
-    "general": "the agents' rewards were neither always the same, nor did they always add up to 0",
+    "general": "the agents' rewards sometimes differed, and sometimes did not add up to 0",
 }
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})")
 
@@ -34,6 +34,7 @@ class GroupView(NamedTuple):
     label: str  # who they are; empty for an env of one agent
     env: Env  # with only their features, called `observation` and `action`
     is_of_first: bool = False  # what was measured is of the first member, and not of all
+    actor: str = ""  # whose action was varied, if one agent's was
 
 
 def several(env: Env) -> Agents | None:
@@ -88,14 +89,20 @@ def groups(env: Env) -> list[GroupView]:
     if not env.agents or not env.observation_space:
         return [GroupView("", env)]
     has_own_features = not env.spec.has_spaces_by_agent
+    is_anyones = not several(env) or (env.agents.step == "move" and len(env.agents.groups) == 1)
     return [
-        GroupView(label(group.members), _as_seen_by(env, group), has_own_features and len(group.members) > 1)
+        GroupView(
+            label(group.members),
+            _as_seen_by(env, group),
+            has_own_features and len(group.members) > 1,
+            "" if is_anyones else label(group.members[:1]),
+        )
         for group in env.agents.groups
     ]
 
 
-def observes_a_mask(env: Env) -> bool:
-    return any(leaf.key.endswith(f".{MASK}") for leaf in env.leaves("observation"))
+def is_mask(leaf: Feature) -> bool:
+    return leaf.key.endswith(f".{MASK}")
 
 
 def without_mask(env: Env) -> Env:
@@ -183,7 +190,7 @@ def questions(env: Env) -> Grid:
 
 
 def _questions(env: Env, agents: Agents) -> Iterator[tuple[str, str, str]]:
-    apis = " and ".join(APIS[api] for api in env.spec.apis)
+    apis = " and ".join(APIS[api] for api in env.spec.apis).replace("API and PettingZoo's", "API and")
     yield "API", apis, "declared: by its registration" if env.spec.in_registry else "declared: by its class"
     if several(env):
         yield "Order of play", agents.turns, _why_turns(env, agents)

@@ -45,10 +45,13 @@ def _space(env: Env, role: str) -> Phrase | None:
     if not agents.several(env):
         return Phrase(spaces.in_words(env, role), spaces.brief(env, role))
     each = [agents.without_mask(group.env) for group in agents.groups(env)]
-    words = " or ".join(dict.fromkeys(spaces.in_words(one, role) for one in each))
+    kinds = list(dict.fromkeys(spaces.in_words(one, role) for one in each))
     spelt = " or ".join(dict.fromkeys(spaces.brief(one, role) for one in each))
-    has_mask = role == "observation" and agents.observes_a_mask(env)
-    return Phrase(f"{words}{' and a mask' * has_mask}, for each agent", Verbatim(wording.shorten(spelt, MAX_RANGE)))
+    has_mask = role == "observation" and any(map(agents.is_mask, env.leaves(role)))
+    whose = "depending on the agent" if kinds[1:] else "for each agent"
+    return Phrase(
+        f"{' or '.join(kinds)}{' and a mask' * has_mask}, {whose}", Verbatim(wording.shorten(spelt, MAX_RANGE))
+    )
 
 
 def _of_several(field: str) -> Callable[[Env], str | None]:

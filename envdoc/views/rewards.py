@@ -62,7 +62,7 @@ def paid_to(env: Env) -> str:
         return ""
     if not found.are_listed:
         return " to all agents together"
-    return " for one agent" if agents.alike(env, seen_ranges(env)) else ""
+    return " per agent" if agents.alike(env, seen_ranges(env)) else ""
 
 
 def by_agent(env: Env) -> Grid:

@@ -155,9 +155,11 @@ def _kind(part: Feature) -> str:
 
 def _is_image(box: Feature) -> bool:
     """Whether the Box has a height and a width: pixels, a stack of frames, or a grid with channels."""
+    return box.finest.layout == "channel" or is_picture(box)
+
+
+def is_picture(box: Feature) -> bool:
     shape = tuple(box.shape or ())
-    if box.finest.layout == "channel":
-        return True
     if box.dtype != "uint8" or sum(side >= MIN_IMAGE_SIDE for side in shape) < 2:
         return False
     return channel_axis(shape) is not None or (box.size or 0) > MIN_GREY_PIXELS

@@ -9,12 +9,13 @@ from envdoc.check.claims.values import any_case
 from envdoc.check.rule import Breach, ClaimRule, EnvRule, Ids, shown_by
 from envdoc.check.rules.rewards import never_paid
 from envdoc.config import Project
+from envdoc.model.behaviour import ENOUGH_STEPS
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect, Dimension
 from envdoc.model.features import Feature
 from envdoc.model.scores import OPTIMAL
 from envdoc.plumbing import wording
-from envdoc.views import agents, effects, episodes, scores
+from envdoc.views import agents, effects, episodes, scores, spaces
 from envdoc.written.docstring import section_at, texts
 
 MIN_STATES = 4
@@ -41,15 +42,17 @@ def _advice(name: str, explanation: str, find: Callable[[Env], Iterable[Breach]]
     )
 
 
-def _by_group(find: Callable[[Env], Iterable[Breach]]) -> Callable[[Env], Iterator[Breach]]:
+def _by_group(
+    find: Callable[[Env], Iterable[Breach]], whose: Callable[[agents.GroupView], str]
+) -> Callable[[Env], Iterator[Breach]]:
     """Advice on a space, for each group of like agents."""
 
     def of_groups(env: Env) -> Iterator[Breach]:
-        groups = agents.groups(env)
-        for who, seen, _ in groups:
-            for breach in find(seen):
+        for group in agents.groups(env):
+            who = whose(group) if agents.several(env) else ""
+            for breach in find(group.env):
                 named = breach._replace(message=f"For {who}: {breach.message}", key=f"{who}: {breach.key}")
-                yield named if groups[1:] else breach
+                yield named if who else breach
 
     return of_groups
 
@@ -125,12 +128,17 @@ DEAD_ACTION = _advice(
     "dead-action",
     "An action changed nothing in any state tried, or always acted like another, "
     "and neither its name nor the docs say that it waits or is unused",
-    _by_group(_dead_actions),
+    _by_group(_dead_actions, lambda group: group.actor),
     "not-reproducible",
 )
 
 
 def _constant_observations(env: Env) -> Iterator[Breach]:
+    if env.sample and env.sample.steps >= ENOUGH_STEPS:
+        for picture in filter(_is_blank, env.leaves("observation")):
+            steps = wording.count(env.sample.steps, "random step")
+            advice = "See that it is drawn with no render mode too."
+            yield Breach(f"In all of {steps}, the picture in `{picture.key}` was blank. {advice}", picture.key)
     for feature in env.leaves("observation") if env.reached and not env.is_slow else []:
         rows = []
         for row in env.reached.constant.get(feature.key, []) if env.reached else []:
@@ -146,6 +154,10 @@ def _constant_observations(env: Env) -> Iterator[Breach]:
             yield Breach(f"In all of {episodes.steps_played(env)}, {stayed}. {advice}", key)
 
 
+def _is_blank(feature: Feature) -> bool:
+    return spaces.is_picture(feature) and bool(feature.stats and feature.stats.min) and not feature.seen.varying()
+
+
 def _constant_value(feature: Feature, row: int) -> str:
     place = Dimension(feature=feature.key, row=row if feature.shape else None)
     name = f"{place} ({feature.labels[row].name})" if row in feature.labels else place
@@ -155,8 +167,8 @@ def _constant_value(feature: Feature, row: int) -> str:
 CONSTANT_OBSERVATION = _advice(
     "constant-observation",
     "A dimension of a small observation had one value in every run, no step's code is seen to set it, "
-    "and neither its name nor the docs say that it is fixed",
-    _by_group(_constant_observations),
+    "and neither its name nor the docs say that it is fixed. Or a picture was always blank",
+    _by_group(_constant_observations, lambda group: group.actor if group.is_of_first else group.label),
 )
 
 

@@ -31,12 +31,29 @@ OTHER_ACTIONS = 777
 SAME_LENGTHS = 3  # episodes, before their length counts as a limit
 
 
+class _SearchedTruncations(Watcher):
+    """The steps at which the search's runs were truncated."""
+
+    stages = ("search",)
+
+    def __init__(self, subject: Subject) -> None:
+        super().__init__(subject)
+        self.lengths: Counter[int] = Counter()
+
+    def add(self, event: Event) -> None:
+        if event.truncated and not event.terminated:
+            self.lengths[event.age] += 1
+
+    scout = add
+
+
 class LimitWatch(Watcher):
     stages = ("sample", "openings", "replay")
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         env = subject.env
+        self.of_search = _SearchedTruncations(subject)
         self._repeats = subject.repeats or timing.declared_repeats(env)
         self._outer = _wrapper_limit(subject, self._repeats)
         self._inner = _in_agent_steps(subject.adapter.limit(env.unwrapped) or subject.api.limit(), env, self._repeats)
@@ -161,14 +178,19 @@ class LimitWatch(Watcher):
                 return
 
     def _is_timed(self, length: int, timer: str) -> bool:
-        """Whether truncation falls on this step under other actions too. Envs also truncate for leaving an area."""
+        """Whether truncation falls on this step under other actions too. Envs also truncate for leaving an area.
+
+        Random actions may all terminate sooner. The search's runs then have to agree.
+        """
+        lasted = len(self._flags[length]) > 1
         for index in self.subject.clock.rounds(timer, 3):
             self.subject.fresh()
             policy = self.subject.random_policy(OTHER_ACTIONS + index)
             (last,) = deque(self.subject.episode(self._truncations[length], length, policy), maxlen=1)
             if not last.terminated and not (last.truncated and last.age == length):
                 return False
-        return True
+            lasted |= last.age >= length
+        return lasted or (set(self.of_search.lengths) == {length} and self.of_search.lengths[length] > 1)
 
 
 def _wrapper_limit(subject: Subject, repeats: timing.Repeats) -> Limit | None:

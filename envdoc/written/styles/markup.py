@@ -40,10 +40,16 @@ def mend_fences(lines: Lines) -> None:
 
 
 def fence_doctests(lines: Lines) -> None:
-    """Markdown would take `>>>` for three quotations."""
+    """Markdown would take `>>>` for three quotations, or, indented right under a line of text, for more of that."""
     for at, line in lines.open():
-        if line.lstrip().startswith(">>> ") and indent(line) < 4:
+        if not line.lstrip().startswith(">>> "):
+            continue
+        above = lines.text[at - 1] if at else ""
+        if indent(line) < 4:
             _enclose(lines, lines.paragraph(at), "python", " " * indent(line))
+        elif above.strip() and not indent(above):
+            lines.dedent(lines.paragraph(at))
+            _enclose(lines, lines.paragraph(at), "python", "")
 
 
 def _enclose(lines: Lines, span: range, kind: str, margin: str) -> None:
