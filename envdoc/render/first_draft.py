@@ -8,7 +8,7 @@ from envdoc.model.envs import Env
 from envdoc.model.features import MATCH, Feature
 from envdoc.plumbing import escaping, wording
 from envdoc.render import filters, templating
-from envdoc.views import episodes, rewards
+from envdoc.views import agents, episodes, rewards
 from envdoc.views.cells import Grid, grid
 from envdoc.written.docstring import DRAFT
 
@@ -33,7 +33,9 @@ def _space(env: Env, role: str) -> Iterator[Block]:
     if not (space := env.space(role)):
         return
     leaves = env.leaves(role)
-    if len(leaves) > 1:
+    if env.agents and env.spec.has_spaces_by_agent and env.agents.groups[1:]:
+        yield f"The {role} depends on the agent. Each group of like agents is named here after its first:"
+    elif len(leaves) > 1:
         yield f"The {role} is a {_code(space.kind)} with these parts:"
     for leaf in leaves:
         is_exact = not any(sign in leaf.text for sign in "≤≥[")  # or the table has the bounds
@@ -62,7 +64,7 @@ def _names(leaf: Feature) -> Grid:
 def _rewards(env: Env) -> Iterator[Block]:
     if not (known := rewards.best_range(env)):
         return
-    if len(known.ends) > 1:
+    if len(known.ends) > 1 and not agents.several(env):
         yield f"The reward has {len(known.ends)} components."
     if formula := rewards.weighted_sum(env):
         yield f"In every measured step, {_code(formula)}."
@@ -98,8 +100,8 @@ def _ending(env: Env) -> Iterator[Block]:
         yield f"Measured episodes terminated because of {' or '.join(map(_code, causes))}."
     elif env.sample:
         yield "An episode can terminate." if episodes.can_terminate(env) else "No measured run terminated."
-    if (steps := episodes.max_steps(env)) and not (env.limit and env.limit.shortest):
-        yield f"The time limit is {steps} steps."
+    if (steps := episodes.stated_limit(env)) and not (env.limit and env.limit.shortest):
+        yield f"The time limit is {wording.count(steps, episodes.unit(env))}."
 
 
 def _around(low: float, high: float) -> list[str]:

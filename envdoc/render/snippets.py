@@ -17,7 +17,7 @@ from envdoc.model.envs import Env
 from envdoc.model.runs import Run
 from envdoc.model.scores import SCORE_SEED, Score
 from envdoc.render.templating import snippet
-from envdoc.views.agents import observes_a_mask
+from envdoc.views.agents import is_mask
 from envdoc.views.runs import numbered, shown_by
 
 RUNS_FILE = "runs.py"
@@ -50,8 +50,10 @@ def usage(env: Env, target: str) -> list[tuple[ApiName, Markup]]:
     if not (env.agents and env.spec.has_spaces_by_agent and can_be_made(env)):
         return []
     apis = env.spec.apis[:1] if env.wrapped_with else env.spec.apis  # a wrapper fits one
-    mask_in = env.agents.mask_in or ("observation" if observes_a_mask(env) else None)
-    return [(api, snippet("usage", making=_making(env, target, api), api=api, mask_in=mask_in)) for api in apis]
+    mask_in = env.agents.mask_in or ("observation" if any(map(is_mask, env.leaves("observation"))) else None)
+    is_ending = env.limit or (env.sample and env.sample.lengths)  # or the loop might run for ever
+    values = {"mask_in": mask_in, "is_ending": is_ending}
+    return [(api, snippet("usage", making=_making(env, target, api), api=api, **values)) for api in apis]
 
 
 def learned(env: Env, target: str, score: Score) -> Markup:

@@ -84,6 +84,13 @@ def alike(env: Env, values: Sequence[Value]) -> list[tuple[str, Value]]:
     ]
 
 
+def reward_part(env: Env, row: int) -> str | None:
+    """Whose reward a component is, if it is one agent's."""
+    found = several(env)
+    is_own = found and found.are_listed and env.sample and env.sample.rewards.components == len(found.names)
+    return label(found.names[row : row + 1]) if found and is_own else None
+
+
 def groups(env: Env) -> list[GroupView]:
     """The env as each group has it. One agent has the env as it is."""
     if not env.agents or not env.observation_space:

@@ -94,7 +94,7 @@ def _whose_action(env: Env) -> str:
         return ""
     if env.agents.step == "move":
         return " The next observation is that of the agent who moves next."
-    return " Only the action of the first of these agents was varied, and the observation is that agent's."
+    return " Only one agent's action was varied, the first that is named above, and the observation is that agent's."
 
 
 def _of_action(env: Env, effect: ActionEffect) -> str:

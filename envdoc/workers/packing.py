@@ -1,6 +1,7 @@
 """Packs a live env or a factory for a worker, without stepping or closing it. `inside/loading.py` unpacks it."""
 
 import dataclasses
+import inspect
 import io
 import pickle
 import re
@@ -65,6 +66,8 @@ def _without_main(spec: Any) -> Any:
 
 def of_creator(creator: Any) -> Parcel:
     named = getattr(creator, "func", creator)  # a partial
+    if getattr(named, "__module__", None) == "pettingzoo.utils.conversions" and inspect.isfunction(named):
+        named = next(iter(inspect.getclosurevars(named).nonlocals.values()), named)  # what it converts
     return Parcel("creator", _package(named), _as_id(getattr(named, "__name__", "")), creator)
 
 

@@ -22,6 +22,7 @@ from envdoc.model.fingerprints import (
 )
 from envdoc.model.runs import as_moves
 from envdoc.plumbing import wording
+from envdoc.views import agents
 
 KEY_COARSENESS = 30  # times what a number may differ by
 MAX_MOVES = 160  # characters of a run's actions in a message
@@ -106,7 +107,7 @@ def _said(found: Difference, readings: list[Reading], env: Env) -> str:
             was = f"the episode {_ENDS[found.was]} near step {found.first_step}"
             return f"{was}, and now it {_ENDS[found.now]} {step}"
         case "reward":
-            return f"{step}, {'the reward' if found.row is None else f'reward[{found.row}]'} {_numbers(found)}"
+            return f"{step}, {_reward(found.row, env)} {_numbers(found)}"
         case "components":
             return f"the reward's components {_numbers(found)}"
         case "total":
@@ -119,6 +120,12 @@ def _said(found: Difference, readings: list[Reading], env: Env) -> str:
             return f"step {found.step} now raises {found.now}"
     subject = "a number in info" if found.name == INFO else found.name or "the observation"
     return f"{subject} differs {stretch}"
+
+
+def _reward(row: int | None, env: Env) -> str:
+    if row is None:
+        return "the reward"
+    return f"the reward of {who}" if (who := agents.reward_part(env, row)) else f"reward[{row}]"
 
 
 def _numbers(found: Difference) -> str:

@@ -12,6 +12,7 @@ from envdoc.model.fingerprints import Site
 from envdoc.model.runs import Ending, Reached
 from envdoc.plumbing import wording
 from envdoc.plumbing.secrets import MASK
+from envdoc.views import agents
 
 NEAR_AN_EXTREME = 0.1  # of the reward's range
 _ADVICE = "If it is right, run `envdoc lock`. A note's policy can lead a run there."
@@ -94,7 +95,7 @@ def _of_behaviour(env: Env) -> Iterator[str]:
     elif env.replays and env.reached:
         guarded = env.replays.guarded
         endings = [ending for ending in env.reached.endings if not _is_guarded(ending, guarded, env)]
-        if missed := [*map(_ending, endings), *_unguarded_rewards(env.reached, guarded)]:
+        if missed := [*map(_ending, endings), *_unguarded_rewards(env, env.reached, guarded)]:
             yield f"unguarded, as no run in the lock is sure to get there: {'; '.join(missed)}."
         if keys := [repr(key.removesuffix("[:]")) for key in env.replays.left_out_info]:
             yield f"unguarded in info, as they may not repeat: {wording.listed(keys)}."
@@ -119,7 +120,7 @@ def _ending(ending: Ending) -> str:
     return f"the {'termination' if ending.terminated else 'truncation'}{flags} that pays {paid}"
 
 
-def _unguarded_rewards(seen: Reached, guarded: Reached) -> Iterator[str]:
+def _unguarded_rewards(env: Env, seen: Reached, guarded: Reached) -> Iterator[str]:
     """Each of a few distinct rewards, or else the ends of their range."""
     if seen.values and (guarded.values or not guarded.reward_min):
         missed = (one.value for one in seen.values if one.value not in (other.value for other in guarded.values))
@@ -128,7 +129,7 @@ def _unguarded_rewards(seen: Reached, guarded: Reached) -> Iterator[str]:
     for at, (low, high) in enumerate(zip(seen.reward_min, seen.reward_max, strict=False)):
         least = guarded.reward_min[at] if at < len(guarded.reward_min) else math.inf
         most = guarded.reward_max[at] if at < len(guarded.reward_max) else -math.inf
-        of_component = f" of component {at}" if len(seen.reward_min) > 1 else ""
+        of_component = f" of {agents.reward_part(env, at) or f'component {at}'}" if len(seen.reward_min) > 1 else ""
         if least > low + NEAR_AN_EXTREME * (high - low):
             yield f"rewards{of_component} near the least, {wording.number(low)}"
         if most < high - NEAR_AN_EXTREME * (high - low):

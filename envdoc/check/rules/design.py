@@ -155,7 +155,8 @@ def _constant_observations(env: Env) -> Iterator[Breach]:
 
 
 def _is_blank(feature: Feature) -> bool:
-    return spaces.is_picture(feature) and bool(feature.stats and feature.stats.min) and not feature.seen.varying()
+    seen = feature.seen
+    return bool(spaces.is_picture(feature) and seen and seen.min and not seen.varying())
 
 
 def _constant_value(feature: Feature, row: int) -> str:

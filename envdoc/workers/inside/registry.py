@@ -158,12 +158,9 @@ def with_inner_spec(own: Registration, env: AnyEnv) -> Registration:
     """The record of a factory or a live env, with what the spec of the env inside says, if `gym.make` made that."""
     inner = optional(env.unwrapped, "spec")
     if not isinstance(inner, EnvSpec):
-        if own.id not in (UNNAMED, *pettingzoo_env.CREATORS) or (
-            own.id != UNNAMED and isinstance(env.unwrapped, gym.Env)
-        ):
-            return own
+        is_unnamed = own.id == UNNAMED or (own.id in pettingzoo_env.CREATORS and not isinstance(env.unwrapped, gym.Env))
         name = _name_of(type(env.unwrapped))
-        return own.model_copy(update={"id": name, "name": name})
+        return own.model_copy(update={"id": name, "name": name}) if is_unnamed else own
     kept: dict[str, object] = {"entry_point": own.entry_point, "in_registry": False, "apis": own.apis}
     if own.id != UNNAMED:
         kept["id"] = own.id
