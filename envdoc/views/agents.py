@@ -84,11 +84,20 @@ def alike(env: Env, values: Sequence[Value]) -> list[tuple[str, Value]]:
     ]
 
 
-def reward_part(env: Env, row: int) -> str | None:
-    """Whose reward a component is, if it is one agent's."""
+def objectives(env: Env) -> int | None:
+    """How many of the reward's components each agent has, if they are the agents'."""
     found = several(env)
-    is_own = found and found.are_listed and env.sample and env.sample.rewards.components == len(found.names)
-    return label(found.names[row : row + 1]) if found and is_own else None
+    if not (found and found.are_listed and env.sample) or env.sample.rewards.components % len(found.names):
+        return None
+    return env.sample.rewards.components // len(found.names) or None
+
+
+def reward_part(env: Env, row: int) -> str | None:
+    """Whose reward a component is."""
+    if not (env.agents and (each := objectives(env))):
+        return None
+    agent, objective = divmod(row, each)
+    return label(env.agents.names[agent : agent + 1]) + (f", objective {objective}" if each > 1 else "")
 
 
 def groups(env: Env) -> list[GroupView]:

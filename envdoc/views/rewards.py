@@ -114,7 +114,7 @@ def components(env: Env) -> Grid:
     heading = "Random return" + (", within the mask" if env.sample and env.sample.masked else "")
     rows = [
         {
-            "Component": _key(env.sample, row) or str(row),
+            "Component": agents.reward_part(env, row) or _key(env.sample, row) or str(row),
             "Reached in one step": reached and wording.interval(*reached),
             "Declared": declared and wording.interval(*declared),
             heading: scores.figure(random, row) if random and row < len(random.mean) else None,
@@ -155,7 +155,8 @@ def names(env: Env, sample: Sample) -> dict[int, str]:
     figures = [sample.rewards.stats.at(row) for row in range(count)]
     if alike := agents.alike(env, figures):
         return {figures.index(own): who for who, own in alike}
-    return {row: f"component {_key(sample, row) or row}" if count > 1 else "" for row in range(count)}
+    named = (agents.reward_part(env, row) or f"component {_key(sample, row) or row}" for row in range(count))
+    return dict(enumerate(named)) if count > 1 else dict.fromkeys(range(count), "")
 
 
 def statistics(env: Env, sample: Sample) -> Grid:

@@ -15,7 +15,9 @@ MAX_RUN = 10_000  # of names between two that a list spells out
 _LABELLED = any_case(rf"^(?:agents|agent count|(?:number of|num\.?) (?:agents|players)): ({COUNT})(?=\.?$| \()")
 _IN_PROSE = any_case(rf"\b{either('(?:env(?:ironment)?|game|it) has', 'there are')} ({COUNT}) (?:agents|players)\b")
 _NAMES = re.compile(r"(?:\w+ ?= ?)?\[(.+)\]")
+_PLAIN_NAME = re.compile(r"[\w{}-]+")  # what is more than a name may stand for any
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})")
+_RANGE = re.compile(r"(\w*?)\[(\d{1,9}) ?[-–] ?(\d{1,9})\]")  # red_[0-80]
 _ELLIPSIS = ("...", "…")
 
 
@@ -29,7 +31,9 @@ def _read(markdown: str) -> Iterator[Claim]:
     for line, label, cell in header.rows(markdown):
         if label == "agents" and (listed := _NAMES.fullmatch(cell)):
             names = [name.strip(" '\"") for name in listed[1].split(",") if name.strip()]
-            yield Claim("names", "", ", ".join(names), line, names)
+            as_runs = _RANGE.sub(r"\1\2, ..., \1\3", ", ".join(names)).split(", ")
+            if all(name in _ELLIPSIS or _PLAIN_NAME.fullmatch(name) for name in as_runs):
+                yield Claim("names", "", ", ".join(names), line, as_runs)
         elif label == "parallel api" and cell.lower() in ("yes", "no"):
             yield Claim("parallel", "", "a" if cell.lower() == "yes" else "no", line)
     for found, _ in examples.calls(examples.MAKE, markdown):

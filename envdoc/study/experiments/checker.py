@@ -23,6 +23,8 @@ def refusal(subject: Subject) -> str | None:
     """What the checker raises, or what closing the env does. Rendering is left to the job that has a screen for it."""
     if subject.adapter.costly_seeding or not (subject.team or isinstance(subject.env.unwrapped, gym.Env)):
         return None
+    if subject.team and (sample := subject.draft.sample) and sample.rewards.components > len(subject.seats):
+        return None  # PettingZoo's tests take a reward for one number
     subject.reset(SAMPLE_SEED)  # so that the checker's plain resets are the same every time
     if subject.team:
         test = partial(subject.call, "step", subject.api.run_own_test, subject.clock.scaled(CYCLES))
