@@ -48,7 +48,7 @@ GLOBALS: dict[str, object] = {
     "TAGS": TAGS,
     "section": None,  # the one that is shown alone
     "facts": _by_name(env_facts.named, env_facts.stated),
-    "agents": _by_name(agents.groups, agents.label, agents.questions, agents.spaces_table),
+    "agents": _by_name(agents.groups, agents.label, agents.objectives, agents.questions, agents.spaces_table),
     "effects": _by_name(
         effects.actions, effects.chance, effects.clipping, effects.is_discrete, effects.how_actions_were_tried
     ),
