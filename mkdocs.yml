@@ -22,6 +22,7 @@ nav:
   - Manual:
       - manual/getting-started.md
       - manual/any-env.md
+      - manual/agents.md
       - manual/own-suite.md
       - manual/documents.md
       - manual/gate.md

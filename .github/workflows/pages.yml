@@ -11,7 +11,7 @@ jobs:
     runs-on: ubuntu-latest
     strategy:
       matrix:
-        suite: [gymnasium, ale_py, minigrid, gymnasium_robotics, mo_gymnasium, highway_env]
+        suite: [gymnasium, ale_py, minigrid, gymnasium_robotics, mo_gymnasium, highway_env, pettingzoo, mpe2]
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6

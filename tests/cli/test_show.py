@@ -73,11 +73,11 @@ def test_a_wrapper_that_is_not_one_plain_call_is_refused(tmp_path, typed):
         changes.parse([], [typed], tmp_path)
 
 
-@pytest.mark.parametrize(("module", "words"), [("pettingzoo.utils.env", "PettingZoo env"), ("gym.core", "old `gym`")])
+@pytest.mark.parametrize(("module", "words"), [("dm_env", "not a gymnasium.Env"), ("gym.core", "old `gym`")])
 def test_an_env_of_another_api_is_named_as_such(module, words):
     theirs = type("Mine", (type("Base", (), {"__module__": module}),), {})
     with pytest.raises(EnvdocError, match=words):
-        foreign.require_gymnasium(theirs())
+        foreign.require_env(theirs())
 
 
 def test_a_step_in_the_old_form_is_explained(draft):

@@ -17,7 +17,6 @@ from envdoc.study.clock import Clock
 from envdoc.study.draft import Draft
 from envdoc.study.experiments import randomness
 from envdoc.study.experiments.experiment import Experiment, Recording
-from envdoc.study.play import apis
 from envdoc.study.play.subject import Setting, Subject
 from envdoc.study.search.player import Player
 from envdoc.study.watchers.base import Watchers
@@ -117,44 +116,3 @@ def test_the_order_of_the_watchers_changes_no_fact(id, monkeypatch):
     monkeypatch.setattr(stages, "WATCHERS", stages.WATCHERS[::-1])
     monkeypatch.setattr(stages, "SAMPLE_WATCHERS", stages.SAMPLE_WATCHERS[::-1])
     assert record_of(maker(id)) == usual
-
-
-class Nim:
-    """Two players take turns to take matches: the first up to two, and the second up to three."""
-
-    def __init__(self):
-        self.unwrapped = self
-
-
-class Turns(apis.Gymnasium):
-    agents = ("first", "second")
-
-    def __init__(self, env):
-        self.env = env
-
-    @staticmethod
-    def fits(env):
-        return isinstance(env, Nim)
-
-    def action_space(self, agent=None):
-        return spaces.Discrete(2 if agent == "first" else 3, start=1)
-
-    def reset(self, seed):
-        self.matches, self.mover = 40, 0
-        return apis.Turn(self.matches, {}, agent="first")
-
-    def step(self, action):
-        self.matches, self.mover = self.matches - action, 1 - self.mover
-        rewards = np.roll([-1, 1], self.mover) * (self.matches <= 0)
-        return apis.Turn(self.matches, {}, None, self.agents[self.mover], rewards, terminated=self.matches <= 0)
-
-
-def test_an_api_with_turns_is_played_and_compared_like_any_other(monkeypatch):
-    monkeypatch.setattr(apis, "APIS", [Turns])
-    subject = subject_of(Nim)
-    events = list(subject.episode(1, 100, subject.random_policy(1)))
-
-    assert [event.agent for event in events[:3]] == ["first", "second", "first"]
-    assert ({event.action for event in events[1::2]}, {event.action for event in events[2::2]}) == ({1, 2}, {1, 2, 3})
-    assert sorted(events[-1].rewards) == [-1, 1]
-    assert randomness.FRESH.difference(subject, Recording(seed=1).of(events)) is None
