@@ -37,6 +37,7 @@ def test_a_note_gives_published_scores_to_the_ids_that_it_names(lakes):
     rows = {row["policy"]: row for row in lakes.json("show", "Fair-v0", "--scores")}
     assert list(rows) == ["random", "constant", "optimal", "PPO", "human"]
     assert rows["PPO"] == {
+        "components": None,
         **{"subject": "Fair-v0", "policy": "PPO", "mean": 0.7123, "stderr": 0.04, "episodes": 100},
         **{"basis": "published", "source": "A paper", "url": "https://example.org/paper", "measured_on": "Lake-v0"},
     }

@@ -59,7 +59,7 @@ def test_every_kept_run_is_repeated_by_its_script(catalog, monkeypatch):
     monkeypatch.syspath_prepend(SUITES)
     envs = [env for env in catalog.envs if env.reached and env.reached.runs and env.randomness.reproducible.value]
     envs = [env for env in envs if env.suite in ("behaviour_envs", "subtle_envs") and not env.reached.faults]
-    envs = list(filter(snippets.can_be_played, envs))
+    envs = list(filter(snippets.can_be_made, envs))
     assert len(envs) > 10
     for env in envs:
         printed = []

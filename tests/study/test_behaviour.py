@@ -146,7 +146,7 @@ def test_a_sample_that_is_a_third_through_in_its_budget_finishes(steps_per_budge
             yield event
 
     timed = SimpleNamespace(timer=lambda _, share: lambda: event.step >= share * steps_per_budget, paused=nullcontext)
-    subject = SimpleNamespace(play=play, clock=timed, leaves=[])
+    subject = SimpleNamespace(play=play, clock=timed, leaves=[], team=None)
     assert max(event.step for event in stages.play_sample(subject, 900, None)) == played
 
 

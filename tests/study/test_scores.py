@@ -122,7 +122,7 @@ def test_steps_outside_a_mask_feed_only_the_uniform_score():
     env = record_of(lambda: TimeLimit(Picky(), 6))
     assert means(env)["random"] < -100 < 8 < means(env)["random-legal"] < 10
     assert (env.reached.reward_min, env.reached.faults, env.features[0].seen.max) == ([1], [], [0])
-    assert scores.cell(scores.of(env, scores.random_policy(env))).endswith("(within the mask)")
+    assert scores.cell(scores.of(env, scores.random_policy(env)), env).endswith("(within the mask)")
 
 
 def test_an_env_that_refuses_illegal_actions_has_no_uniform_score():

@@ -43,7 +43,7 @@ def score(policy="random", mean=1, spread=1, episodes=10, **fields):
     ],
 )
 def test_too_few_episodes_are_said_to_be(given, text):
-    assert scores.cell(given) == text
+    assert scores.cell(given, working()) == text
 
 
 @pytest.mark.parametrize(("episodes", "differing", "share"), [(8, 0, 0), (8, 6, 0.75), (4, 3, None)])
