@@ -119,3 +119,20 @@ def test_plain_resets_that_differ_leave_the_seeded_runs_locked(folder):
     trolley(folder, *FLAWS["not-reproducible"], docs="A trolley.").run("lock")
     folder.edit("trolley.py", "derailed = self.place <= -4", "derailed = self.place <= -3")
     assert [rule for rule, *_ in found(folder)] == ["changed", "not-reproducible"]
+
+
+def test_a_picture_that_is_never_drawn_is_reported(folder):
+    blank = "np.zeros((64, 64, 3), np.uint8)"
+    folder.write(
+        "dark.py",
+        f"""
+        import gymnasium as gym, numpy as np
+        class Dark(gym.Env):
+            observation_space, action_space = gym.spaces.Box(0, 255, (64, 64, 3), np.uint8), gym.spaces.Discrete(2)
+            def reset(self, *, seed=None, options=None): super().reset(seed=seed); return {blank}, {{}}
+            def step(self, action): return {blank}, float(action), False, False, {{}}
+        gym.register("Dark-v0", Dark, max_episode_steps=20)
+        """,
+    )
+    folder.write("envdoc.toml", "suites = ['dark']\nsteps = 100\nsearch = 100")
+    assert ("constant-observation", "Dark-v0") in folder.findings()

@@ -88,6 +88,18 @@ def test_pettingzoos_own_test_is_run():
     assert "reward returned by last is not the accumulated" in record_of(Forgetful).experiments.refused.lower()
 
 
+def test_a_reset_with_no_seed_need_not_repeat():
+    class Dealt(relay.parallel_env):
+        def reset(self, seed=None, options=None):
+            _, infos = super().reset()
+            self.places[0] = -np.random.default_rng(seed).random()
+            return self.observations(), infos
+
+    reproducible = record_of(Dealt).randomness.reproducible
+    assert reproducible.value
+    assert "Seed every reset" in reproducible.reason
+
+
 def test_a_state_outside_its_space_is_seen():
     class Narrow(relay.parallel_env):
         def __init__(self):

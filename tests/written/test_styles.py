@@ -198,3 +198,8 @@ def test_rests_line_blocks_references_and_capital_directives_keep_their_words():
     (found,) = sections(f"See `Han 2020`_ and :doc:`the guide <a/b>`.\n\n{table}\n.. Note::\n    Hot.")
     assert found.blocks[0].text == "See Han 2020 and `the guide`."
     assert found.tables[0].rows[0][1] == ["0", "Heat of the fan"] and found.code[0].language == "{note}"
+
+
+def test_a_doctest_that_is_indented_under_a_line_stays_code():
+    (section,) = sections(text_of("Say:\nfor one\n    >>> a = x*(8*73)\n    6\n\nAfter."))
+    assert [node.content for node in section.nodes if node.type == "fence"] == [">>> a = x*(8*73)\n6\n"]

@@ -85,7 +85,7 @@ def measure(subject: Subject, sample: Recording, not_reproducible: Answer | None
         if rounding := max(run.rounding for run in runs):
             reproducible = Answer.measured(True, "replays differed by rounding alone, which did not grow")
             draft.rounding = float(f"{rounding:.2g}")
-        reproducible = _differs_after_plain_resets(subject) or reproducible
+        reproducible = _with_plain_resets(subject, reproducible)
     answers.reproducible, answers.history_dependent, answers.random_step = reproducible, history, step
 
 
@@ -146,15 +146,18 @@ def _fresh_and_reused(subject: Subject, runs: list[Recording]) -> tuple[Answer, 
     return reproducible, history or no_history
 
 
-def _differs_after_plain_resets(subject: Subject) -> Answer | None:
+def _with_plain_resets(subject: Subject, seeded: Answer) -> Answer:
     """Training seeds only its first reset. The other answers stand either way, since seeded episodes do repeat."""
     if subject.adapter.costly_seeding:  # its sample had such resets
-        return None
+        return seeded
     subject.fresh()
     steps = subject.clock.scaled(PLAIN_RESETS * STEPS_BEFORE_PLAIN_RESET)
     run = Recording(SAMPLE_SEED, STEPS_BEFORE_PLAIN_RESET).at_random(subject, steps)
-    found = PLAIN.difference(subject, run)
-    return found and PLAIN.answer(False, run.seed, found, other_steps=STEPS_BEFORE_PLAIN_RESET)
+    if not (found := PLAIN.difference(subject, run)):
+        return seeded
+    if subject.api.seed_outlasts_episode:
+        return PLAIN.answer(False, run.seed, found, other_steps=STEPS_BEFORE_PLAIN_RESET)
+    return seeded.model_copy(update={"reason": f"{seeded.reason}. Seed every reset: one with no seed did not repeat"})
 
 
 def _no_difference(subject: Subject, lengths: list[int]) -> tuple[Answer, Answer]:

@@ -142,7 +142,8 @@ class LimitWatch(Watcher):
         declared = self.declared()
         if not declared and not self._endings:
             self._search("long episode", SEARCH_SEED)
-        if not declared and self._truncations and self._endings.total() == 1:  # the seed may decide its length
+        episodes = sum(map(len, self._flags.values()))
+        if not declared and self._truncations and episodes == 1:  # the seed may decide its length
             self._search("second long episode", SEARCH_SEED - 1)
         if not declared and not self._truncations and self._endings[self._longest] == self._endings.total() > 2:
             return Limit(steps=self._longest, origin="measured", source="truncation, with termination on the same step")

@@ -31,6 +31,7 @@ class Api(ABC):
     """One copy of an env. The class itself knows the API's registry."""
 
     name: ClassVar[ApiName]
+    seed_outlasts_episode = True  # the API promises that a reset with no seed goes on from the last seed
     is_step_one_call = True  # of the env's own `step`, so that what its code says of a step holds
 
     def __init__(self, env: AnyEnv) -> None:

@@ -45,6 +45,7 @@ class _PettingZoo(Api):
     env: Team
     base: ClassVar[str]  # the class that such envs derive from
     test: ClassVar[str]
+    seed_outlasts_episode = False
 
     def __init__(self, env: Any) -> None:
         super().__init__(env if isinstance(env, Team) else self._team(env))  # a copy of a team is one already
