@@ -80,7 +80,9 @@ GLOBALS: dict[str, object] = {
         spaces.row_noun,
         spaces.whole_range,
     ),
-    "wording": _by_name(wording.count, wording.id_parts, wording.interval, wording.shorten, wording.yes_no),
+    "wording": _by_name(
+        wording.count, wording.id_parts, wording.interval, wording.shorten, wording.spans, wording.yes_no
+    ),
 }
 FILTERS: dict[str, Callable[..., object]] = {
     "fenced": sanitising.fenced,

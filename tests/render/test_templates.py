@@ -1,6 +1,7 @@
 """Users' templates: every block and record that the manual names keeps working."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 from helpers import REPOSITORY
@@ -9,6 +10,7 @@ from page_records import catalog_of, failing, site_of, working
 from envdoc.errors import EnvdocError
 from envdoc.model.datasets import Dataset
 from envdoc.render import site, templating
+from envdoc.render.templating import GLOBALS
 
 MANUAL = (REPOSITORY / "site/docs/manual/templates.md").read_text("utf-8")
 ENV_PAGE = "envs/pond/Pond-v1/index.md"
@@ -61,3 +63,12 @@ def test_a_mistake_in_a_template_names_its_place(tmp_path, mistake, message):
     (tmp_path / "env.md").write_text(mistake, "utf-8")
     with pytest.raises(EnvdocError, match=message):
         site_of(working(), overrides=tmp_path)
+
+
+def test_templates_call_only_functions_that_they_are_given():
+    """A line that few envs reach would otherwise fail first in a user's build."""
+    given = {name: vars(value) for name, value in GLOBALS.items() if isinstance(value, SimpleNamespace)}
+    text = "\n".join(file.read_text("utf-8") for file in (REPOSITORY / "templates").rglob("*.md"))
+    called = set(re.findall(rf"(?<![\w.])({'|'.join(given)})\.(\w+)\(", text))
+    assert called
+    assert [(module, function) for module, function in called if function not in given[module]] == []
