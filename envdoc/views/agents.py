@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
-from envdoc.model.agents import MASK, Agents, ApiName, Group
+from envdoc.model.agents import MASK, Agents, ApiName, Group, Sharing
 from envdoc.model.behaviour import Answer
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect
@@ -27,7 +27,7 @@ SHARING = {
     "shared": "every agent was paid the same",
     "general": "the agents' rewards sometimes differed, and sometimes did not add up to 0",
 }
-_NUMBERED = re.compile(r"(.*?)(\d{1,9})")
+NUMBERED_NAME = re.compile(r"(.*?)(\d{1,9})")
 
 
 class GroupView(NamedTuple):
@@ -50,22 +50,27 @@ def count(env: Env) -> int | None:
 
 
 def count_in_words(env: Env) -> str | None:
-    is_open = env.agents and not env.agents.are_listed
-    return None if count(env) is None else f"{'varies; up to ' * bool(is_open)}{count(env)}{' seen' * bool(is_open)}"
+    if (most := count(env)) is None:
+        return None
+    return f"varies; up to {most} seen" if env.agents and not env.agents.are_listed else str(most)
 
 
 def in_brief(env: Env) -> Phrase | None:
     if not (agents := several(env)):
         return None
-    sharing = agents.sharing and ("neither shared nor zero-sum" if agents.sharing == "general" else agents.sharing)
-    return Phrase(f"{count_in_words(env)}, {agents.turns}", f"rewards were {sharing}" if sharing else "")
+    sharing = f"rewards were {_sharing_in_words(agents.sharing)}" if agents.sharing else ""
+    return Phrase(f"{count_in_words(env)}, {agents.turns}", sharing)
+
+
+def _sharing_in_words(sharing: Sharing) -> str:
+    return "neither shared nor zero-sum" if sharing == "general" else sharing
 
 
 def label(names: Sequence[str]) -> str:
     """Their names, with a numbered run as `piston_0 to piston_19`. Indices and other bare numbers are `agent 0`."""
 
     def run_of(item: tuple[int, str]) -> object:
-        found = _NUMBERED.fullmatch(item[1])
+        found = NUMBERED_NAME.fullmatch(item[1])
         return (found[1], int(found[2]) - item[0]) if found else item
 
     runs = [[name for _, name in run] for _, run in groupby(enumerate(names), run_of)]
@@ -240,8 +245,7 @@ def _sharing(agents: Agents) -> tuple[str, str]:
         return "not known", "no step that was played settles it" if agents.paid_steps else "no step paid anything"
     steps = wording.count(agents.paid_steps, "step")
     extent = f"over the {steps} that paid something" if agents.sharing == "general" else f"on all {steps} that paid"
-    answer = "neither shared nor zero-sum" if agents.sharing == "general" else agents.sharing
-    return answer, f"measured: {extent}, {SHARING[agents.sharing]}"
+    return _sharing_in_words(agents.sharing), f"measured: {extent}, {SHARING[agents.sharing]}"
 
 
 def _if_known(question: str, answer: Answer) -> Iterator[tuple[str, str, str]]:

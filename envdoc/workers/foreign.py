@@ -1,7 +1,9 @@
 """Tells the envs that envdoc plays from those of other APIs, and says what to do about them."""
 
+import inspect
 import re
 import sys
+from typing import Any
 
 from envdoc.errors import EnvdocError
 
@@ -23,6 +25,13 @@ _OLD_API = {
 def is_env(kind: type) -> bool:
     """Whether a class is an env of an API that envdoc plays. It goes by names, so as to import none of them."""
     return any((_package(base), base.__name__) in _BASES for base in kind.__mro__)
+
+
+def unconverted(creator: Any) -> Any:
+    """The function that PettingZoo's `parallel_wrapper_fn` or `aec_wrapper_fn` was given. Any other is its own."""
+    if inspect.isfunction(creator) and creator.__module__ == "pettingzoo.utils.conversions":
+        return next(iter(inspect.getclosurevars(creator).nonlocals.values()), creator)
+    return creator
 
 
 def refuse_other_apis(kind: type) -> None:

@@ -1,7 +1,6 @@
 """Packs a live env or a factory for a worker, without stepping or closing it. `inside/loading.py` unpacks it."""
 
 import dataclasses
-import inspect
 import io
 import pickle
 import re
@@ -15,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 import cloudpickle
 import psutil
 
+from envdoc.workers import foreign
 from envdoc.workers.protocol import UNNAMED
 
 Kind = Literal["id", "creator", "env", "spec", "outline"]
@@ -65,9 +65,7 @@ def _without_main(spec: Any) -> Any:
 
 
 def of_creator(creator: Any) -> Parcel:
-    named = getattr(creator, "func", creator)  # a partial
-    if getattr(named, "__module__", None) == "pettingzoo.utils.conversions" and inspect.isfunction(named):
-        named = next(iter(inspect.getclosurevars(named).nonlocals.values()), named)  # what it converts
+    named = foreign.unconverted(getattr(creator, "func", creator))  # it may be a partial
     return Parcel("creator", _package(named), _as_id(getattr(named, "__name__", "")), creator)
 
 

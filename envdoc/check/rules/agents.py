@@ -16,7 +16,6 @@ _LABELLED = any_case(rf"^(?:agents|agent count|(?:number of|num\.?) (?:agents|pl
 _IN_PROSE = any_case(rf"\b{either('(?:env(?:ironment)?|game|it) has', 'there are')} ({COUNT}) (?:agents|players)\b")
 _NAMES = re.compile(r"(?:\w+ ?= ?)?\[(.+)\]")
 _PLAIN_NAME = re.compile(r"[\w{}-]+")  # what is more than a name may stand for any
-_NUMBERED = re.compile(r"(.*?)(\d{1,9})")
 _RANGE = re.compile(r"(\w*?)\[(\d{1,9}) ?[-–] ?(\d{1,9})\]")  # red_[0-80]
 _ELLIPSIS = ("...", "…")
 
@@ -73,7 +72,7 @@ def _spelt_out(written: list[str]) -> tuple[list[str], bool]:
     """The names, with those that `a_0, ..., a_9` stands for. And whether that is all: `a_N` may be any."""
     names, is_whole = [], True
     for before, name, after in zip(["", *written], written, [*written[1:], ""], strict=False):
-        first, last = _NUMBERED.fullmatch(before), _NUMBERED.fullmatch(after)
+        first, last = map(agents.NUMBERED_NAME.fullmatch, (before, after))
         if name not in _ELLIPSIS:
             is_formula = before in _ELLIPSIS and not re.fullmatch(r"[^\W\d]\w*?\d+", name)
             names += [] if is_formula else [name]

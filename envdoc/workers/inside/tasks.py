@@ -20,11 +20,10 @@ from envdoc.study.adapters.base import AnyEnv
 from envdoc.study.draft import Draft
 from envdoc.study.experiments import generators
 from envdoc.study.play import apis
-from envdoc.study.play.apis import pettingzoo_env
 from envdoc.study.play.apis.base import Spec
 from envdoc.study.play.subject import Setting
 from envdoc.study.source import classes, live, stack
-from envdoc.workers import installed
+from envdoc.workers import foreign, installed
 from envdoc.workers.inside import failures, registry
 from envdoc.workers.inside.guard import Guard, HoldsContact
 from envdoc.workers.inside.inputs import Recorder
@@ -116,7 +115,7 @@ class Worker:
                 # A factory's or a live env's own spec, and the class in it, say more than a lambda does.
                 registered = spec if maker.in_registry else None
                 is_named = spec.entry_point or isinstance(maker.creator, type)
-                creator = pettingzoo_env.taker_of_arguments(maker.creator) if is_named else None
+                creator = foreign.unconverted(maker.creator) if is_named else None
                 on_made = functools.partial(self._on_made, draft)
                 hooks = self._on_call, on_made, on_save, self._on_trial, maker.vector
                 jobs.run(job, maker, draft, Setting(self._root, registered, creator, *hooks))
@@ -131,7 +130,7 @@ class Worker:
         self._recorder.watch_named(kwargs.values(), with_folders=True)
         self._on_call(IMPORT)  # importing an env's module is part of a worker's start-up, not of its make
         maker.load()
-        creator = pettingzoo_env.taker_of_arguments(maker.creator)
+        creator = foreign.unconverted(maker.creator)
         self._on_call(None)
         if isinstance(creator, type):
             declared.describe_class(draft, creator, self._root)

@@ -6,7 +6,6 @@ whole cycle of moves, as in Parallel. The last turn of an agent that is done is 
 
 import contextlib
 import importlib
-import inspect
 import io
 import sys
 from collections import ChainMap
@@ -208,13 +207,6 @@ def home_of(creator: Any) -> str | None:
     modules = ((name, getattr(module, "__dict__", {})) for name, module in list(sys.modules.items()))
     homes = [f"{module}:{name}" for module, held in modules for name in CREATORS if held.get(name) is creator]
     return max(sorted(homes), key=lambda home: home.count("."), default=None)
-
-
-def taker_of_arguments(creator: Any) -> Any:
-    """The function that `parallel_wrapper_fn` or `aec_wrapper_fn` was given. Any other creator is its own."""
-    if inspect.isfunction(creator) and creator.__module__ == f"{PACKAGE}.utils.conversions":
-        return next(iter(inspect.getclosurevars(creator).nonlocals.values()), creator)
-    return creator
 
 
 def _is_a(thing: object, name: str) -> bool:
