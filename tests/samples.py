@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from page_records import catalog_of
 
-from envdoc.check.rules import FAMILIES
+from envdoc.check.rules import FOR_DATASETS
 from envdoc.config import DatasetSource
 from envdoc.datasets import reader
 
@@ -30,9 +30,7 @@ def feature(dataset, key):
 
 
 def findings(dataset, catalog=None):
-    breaches = (
-        (rule, breach) for rule in FAMILIES["Datasets"] for breach in rule.find(dataset, catalog or catalog_of())
-    )
+    breaches = ((rule, breach) for rule, find in FOR_DATASETS for breach in find(dataset, catalog or catalog_of()))
     return [rule.finding(breach, dataset.name, None, None) for rule, breach in breaches]
 
 

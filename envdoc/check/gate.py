@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from envdoc.check import baseline, lock, statements
 from envdoc.check.baseline import FindingId
-from envdoc.check.rule import DatasetRule, EnvRule, ProjectRule
-from envdoc.check.rules import RULES, coverage, upkeep
+from envdoc.check.rule import OF_FRAMES, EnvRule, ProjectRule
+from envdoc.check.rules import FOR_DATASETS, RULES, coverage, upkeep
 from envdoc.check.statements import Judged
 from envdoc.config import Project
 from envdoc.model.catalog import Catalog
@@ -42,13 +42,14 @@ class Scope:
         self._project = project
         self._envs = {each.key: each for env in catalog.envs for each in env.with_variants}
         self._registered = {suite.name: {spec.id for spec in suite.registered} for suite in catalog.suites}
-        self._datasets = {dataset.name for dataset in catalog.datasets}
+        self._datasets = {dataset.name: dataset for dataset in catalog.datasets}
 
     def was_checked(self, entry: FindingId) -> bool:
         """Whether the entry's finding would have come up in this run, if it were still true."""
         if entry.suite is None:
             is_of_project = isinstance(RULES.get(entry.rule), ProjectRule) and not self._project.other_sources
-            return is_of_project or entry.subject in self._datasets
+            dataset = self._datasets.get(entry.subject)
+            return is_of_project or bool(dataset and (dataset.all_frames or not entry.key.startswith(OF_FRAMES)))
         id = entry.subject.partition("@")[0]
         if env := self._envs.get((entry.suite, entry.subject)) or self._envs.get((entry.suite, id)):
             if env.status != "ok":
@@ -62,8 +63,11 @@ class Scope:
         """Whether the rule was applied to all that the glob matches."""
         id_glob = glob.partition("@")[0]
         ids = [(suite, id) for suite, ids in self._registered.items() for id in ids if matches([id_glob], id, suite)]
-        if not ids and not any(matches([glob], name) for name in self._datasets):
+        datasets = [dataset for name, dataset in self._datasets.items() if matches([glob], name)]
+        if not ids and not datasets:
             return not self._project.other_sources
+        if rule in RULES and RULES[rule].needs == "run" and not all(dataset.all_frames for dataset in datasets):
+            return False
         return all(self.was_checked(FindingId(rule, id, suite)) for suite, id in ids)
 
 
@@ -135,11 +139,10 @@ def _apply_env_rules(catalog: Catalog, project: Project, claims: list[Judged]) -
 
 def _apply_dataset_rules(catalog: Catalog) -> list[Finding]:
     found = []
-    for rule in RULES.values():
-        if isinstance(rule, DatasetRule):
-            for dataset in catalog.datasets:
-                place = next(iter(dataset.files.values()), None)
-                found += [rule.finding(breach, dataset.name, None, place) for breach in rule.find(dataset, catalog)]
+    for rule, find in FOR_DATASETS:
+        for dataset in catalog.datasets:
+            place = next(iter(dataset.files.values()), None)
+            found += [rule.finding(breach, dataset.name, None, place) for breach in find(dataset, catalog)]
     return list(dict.fromkeys(found))
 
 

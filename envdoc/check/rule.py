@@ -20,6 +20,7 @@ from envdoc.views import agents
 from envdoc.written import naming
 
 MAX_ACTIONS_TEXT = 80  # characters
+OF_FRAMES = "frames:"  # begins the key of a finding that only a dataset's frames can show
 
 
 class Breach(NamedTuple):
@@ -57,6 +58,7 @@ class Ids:
         return env.spec.entry_point in self._entry_points.get(id, ())
 
 
+FindInDataset = Callable[[Dataset, Catalog], Iterable[Breach]]
 Judge = Callable[[Claim, Env, Ids], Verdict | None]  # None where the record can't tell
 
 
@@ -90,13 +92,14 @@ class EnvRule(Rule):
     """A rule that reads one env's record. If it needs a run it reads each variant too, since each is played apart."""
 
     find: Callable[[Env, Project], Iterable[Breach]]
+    find_in_dataset: FindInDataset | None = None  # where a dataset can have the same fault
 
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetRule(Rule):
     """A rule that reads one dataset's record."""
 
-    find: Callable[[Dataset, Catalog], Iterable[Breach]]
+    find: FindInDataset
 
 
 class ProjectRule(Rule):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import click
 
 from envdoc.cli import output, progress
-from envdoc.cli.targets import Target
+from envdoc.cli.targets import Target, require_spaces
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, suggest
 from envdoc.model.catalog import Catalog
@@ -136,7 +136,7 @@ def print_datasets(datasets: list[Dataset], format: str, dims: bool) -> None:
             if index:
                 click.echo()
             output.print_rows(dataset_lines(dataset), ("fact", "value"), format)
-    for file in (file for dataset in datasets for file in dataset.unreadable):
+    for file in (file for dataset in datasets for file in dataset.damaged_files):
         output.say(f"Warning: {file.cause}")
 
 
@@ -218,6 +218,5 @@ def _cells(lines: list[Line], a: str, b: str, always_name: bool) -> list[list[st
 
 
 def _fit(datasets: list[Dataset], env: Env) -> list[Line]:
-    if not env.features:
-        raise EnvdocError(f"{env.name} has no spaces to compare with: {env.failure}.")
+    require_spaces(env)
     return [line for dataset in datasets for line in fit(dataset, env)]

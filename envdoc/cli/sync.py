@@ -38,6 +38,7 @@ REGION_FLAGS = (
     "--section",
     "--dims",
     "--runs",
+    "--fit",
 )
 
 

@@ -67,8 +67,13 @@ def stored(name: str, project: Project) -> Catalog | list[Dataset] | None:
         return None
     catalogs = (saved.read(project.root / file, project.root) for file in project.catalogs)
     known = [dataset for catalog in catalogs for dataset in catalog.datasets]
-    known += _read(project.datasets, project) if project.datasets else []
+    known += _read(project.datasets, project, name) if project.datasets else []
     return [dataset for dataset in known if dataset.name == name][:1]
+
+
+def require_spaces(env: Env) -> None:
+    if not env.features:
+        raise EnvdocError(f"{env.name} has no spaces to compare with: {env.failure}.")
 
 
 def _gather(names: list[str], project: Project, asked: Changes, details: bool) -> Collection:
@@ -80,7 +85,8 @@ def _gather(names: list[str], project: Project, asked: Changes, details: bool) -
     return collection
 
 
-def _read(sources: list[DatasetSource], project: Project) -> list[Dataset]:
-    from envdoc.datasets import reader  # late: it imports NumPy
+def _read(sources: list[DatasetSource], project: Project, name: str | None = None) -> list[Dataset]:
+    from envdoc.collect import datasets  # late: it imports NumPy
 
-    return reader.read(sources, project.root)
+    with progress.shown() as shown:
+        return datasets.read(sources, project, shown, name)

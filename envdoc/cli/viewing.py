@@ -106,14 +106,23 @@ def show(
 @click.command()
 @click.argument("a")
 @click.argument("b")
+@click.option("--fit", is_flag=True, help="Only what stands in the way of using a dataset with the other.")
 @options.formats("text", "markdown", "json")
 @options.sources
-def diff(a: str, b: str, format: str, **flags: Any) -> None:
+def diff(a: str, b: str, fit: bool, format: str, **flags: Any) -> None:
     """Compare two ids or variants, two catalogs, two datasets, or a dataset and an env."""
-    from envdoc.cli import reports, targets
+    from envdoc.cli import output, reports, targets
     from envdoc.model.catalog import Catalog
 
     first, second = targets.resolve([a, b], options.project(flags))
+    if fit:
+        from envdoc.cli import mixing
+
+        obstacles = mixing.compare(a, first, b, second)
+        mixing.print_obstacles(obstacles, format)
+        sys.exit(int(any(one.known for one in obstacles)))
     lines = reports.compare(first, second)
     reports.print_lines(lines, a, b, format, always_name=isinstance(first, Catalog))
+    if lines and isinstance(first, list) and isinstance(second, list):
+        output.say("--fit gives only what stands in the way of using them together.")
     sys.exit(int(any(line.differs for line in lines)))

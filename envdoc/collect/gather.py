@@ -67,7 +67,9 @@ def collect(
     require_known_rules(project)
     details = details or selection.names_a_variant(only or project.include)
     stored = {path: saved.read(project.root / path, project.root) for path in project.catalogs}
-    datasets = [] if only else _datasets(project, [dataset for found in stored.values() for dataset in found.datasets])
+    datasets = (
+        [] if only else _datasets(project, [one for found in stored.values() for one in found.datasets], progress)
+    )
     has_only_datasets = project.has_only_datasets and not only
     if has_only_datasets and not any(dataset.env or dataset.recorded_in for dataset in datasets):
         return Collection(_catalog([], [], datasets, []))
@@ -155,12 +157,13 @@ def _catalog(known: list[Suite], envs: list[Env], datasets: list[Dataset], unmat
     )
 
 
-def _datasets(project: Project, stored: list[Dataset]) -> list[Dataset]:
+def _datasets(project: Project, stored: list[Dataset], progress: Progress) -> list[Dataset]:
     if not project.datasets and not stored:
         return []
-    from envdoc.datasets import reader  # late: it imports NumPy
+    from envdoc.collect import datasets  # late: it imports NumPy
+    from envdoc.datasets.reader import with_unique_names
 
-    return reader.with_unique_names([*reader.read(project.datasets, project.root), *stored])
+    return with_unique_names([*datasets.read(project.datasets, project, progress), *stored])
 
 
 def _envs_of(datasets: list[Dataset], available: list[Key]) -> set[Key]:

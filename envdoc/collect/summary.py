@@ -23,7 +23,7 @@ def lines(collection: Collection) -> Iterator[str]:
     if datasets:
         yield f"{wording.count(len(datasets), 'dataset')}."
     for dataset in datasets:
-        for file in dataset.unreadable:
+        for file in dataset.damaged_files:
             yield f"  {dataset.name}: {file.cause}"
     for finding in collection.catalog.unmatched_notes:
         yield f"Warning: {finding.location}: {finding.message}"

@@ -7,7 +7,7 @@ its count, so the minimum, maximum, mean and std are those of all frames togethe
 import numpy as np
 
 from envdoc.datasets.lengths import Lengths
-from envdoc.datasets.outliers import Outliers
+from envdoc.datasets.outliers import Outliers, QuantileLimits
 from envdoc.datasets.part import Batch, Part, is_per_channel
 from envdoc.model.features import Stats
 
@@ -20,7 +20,8 @@ class EpisodeStats:
     def __init__(self) -> None:
         self._pooled: dict[str, PooledStats] = {}
         self._images: set[str] = set()
-        self._outliers, self._lengths, self._count = Outliers(), Lengths(), 0
+        self._outliers, self._limits = Outliers(), QuantileLimits()
+        self._lengths, self._count = Lengths(), 0
 
     def add(self, indices: list[int], columns: dict[str, Batch]) -> None:
         """`columns` holds, by feature and statistic, an array whose first axis is the episodes."""
@@ -35,6 +36,7 @@ class EpisodeStats:
             self._lengths.add(indices, map(int, np.max(counts, axis=0)))
         with np.errstate(all="ignore"):
             self._outliers.add(np.array(indices), vectors)
+        self._limits.add(vectors)
         self._count += len(indices)
 
     def part(self, format: str) -> Part:
@@ -47,6 +49,7 @@ class EpisodeStats:
             "listed": listed,
             "episodes_with_stats": self._count,
             "outliers": outliers,
+            "quantile_limits": self._limits.limits(),
         }
         stats = {key: stats for key, pooled in self._pooled.items() if (stats := pooled.stats()).columns()}
         return Part("episode stats", format, fields=fields, stats=stats, images=self._images)
@@ -75,7 +78,7 @@ class PooledStats:
                 name: np.vstack([self._pooled[name], rows]) for name, rows in batch.items() if name in self._pooled
             }
         with np.errstate(all="ignore"):
-            self._pooled = batch if all(len(rows) == 1 for rows in batch.values()) else _pool(batch)
+            self._pooled = batch if all(len(rows) == 1 for rows in batch.values()) else pool(batch)
         self._is_empty = False
 
     def stats(self) -> Stats:
@@ -83,11 +86,12 @@ class PooledStats:
         return Stats.model_validate(found | {"count": int(found["count"][0]) if "count" in found else None})
 
 
-def _pool(batch: Batch) -> Batch:
+def pool(batch: Batch) -> Batch:
+    """The statistics of all the episodes' frames, as one row. A count is for each episode, or each dimension of it."""
     found: Batch = {name: getattr(batch[name], name)(axis=0) for name in ("min", "max") if name in batch}
     if "count" in batch:
         found["count"] = batch["count"].sum(axis=0)
-        shares = batch["count"] / found["count"]
+        shares = batch["count"] / np.maximum(found["count"], 1)
         if "mean" in batch:
             found["mean"] = (shares * batch["mean"]).sum(axis=0)
             if "std" in batch:

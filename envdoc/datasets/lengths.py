@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from envdoc.model.behaviour import Bin
-from envdoc.model.datasets import MAX_UNUSUAL, Episodes, Unusual
+from envdoc.model.datasets import MAX_UNUSUAL, MIN_JUDGED, Episodes, Unusual
 
 BINS = 10
 FENCE = 1.5  # Tukey's, in interquartile ranges of the logarithm of the length
+MAD_TO_STD = 1.4826
+FAR = 3.5  # standard deviations, as the median deviation estimates them
 LEAST_RATIO = 2  # to the median, so that equal lengths don't make every other one unusual
 
 
@@ -22,6 +24,9 @@ class Lengths:
     def add(self, indices: Any, lengths: Any) -> None:
         self._indices.extend(indices)
         self._lengths.extend(lengths)
+
+    def by_index(self) -> dict[int, int]:
+        return dict(zip(self._indices, self._lengths, strict=True))
 
     def summary(self, *, drop_copies: bool = False) -> Episodes | None:
         """`drop_copies` counts a line that was pasted twice once."""
@@ -50,13 +55,16 @@ class Lengths:
 def _is_unusual(lengths: Any) -> Any:
     """Which lengths are zero, or far from the others. Logarithms make half as long count like twice as long."""
     is_empty = lengths == 0
-    if is_empty.all():
+    if (~is_empty).sum() < MIN_JUDGED:
         return is_empty
     logs = np.log(np.maximum(lengths, 1))
     lower, median, upper = np.quantile(logs[~is_empty], [0.25, 0.5, 0.75])
-    reach = FENCE * (upper - lower)
-    is_fenced_out = (logs < lower - reach) | (logs > upper + reach)
-    return is_empty | (is_fenced_out & (abs(logs - median) > np.log(LEAST_RATIO)))
+    reach, deviations = FENCE * (upper - lower), abs(logs - median)
+    is_apart = ~is_empty & (deviations > np.log(LEAST_RATIO))
+    is_fenced_out = is_apart & ((logs < lower - reach) | (logs > upper + reach))
+    # Over a quarter of odd lengths move the fences, but not the median deviation. Over a third are a second kind.
+    is_far = is_apart & (deviations > FAR * MAD_TO_STD * np.median(deviations[~is_empty]))
+    return is_empty | is_fenced_out | (is_far & (is_far.mean() <= 1 / 3))
 
 
 def _most_unusual(indices: Any, lengths: Any, median: float) -> list[Unusual]:

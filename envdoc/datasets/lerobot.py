@@ -11,7 +11,7 @@ from pydantic import Field
 from envdoc.datasets.episode_stats import POOLED, EpisodeStats
 from envdoc.datasets.lengths import Lengths
 from envdoc.datasets.part import Count, Json, JsonKind, Part, Raw, add_statistics, is_statistics, numbers, one_by_one
-from envdoc.model.datasets import Camera, Episodes
+from envdoc.model.datasets import Camera
 from envdoc.model.features import MAX_ROWS, STATISTICS, Feature, Label, channel_axis
 from envdoc.plumbing import wording
 
@@ -19,6 +19,7 @@ FORMAT = "LeRobot"
 _CHANNEL_NAMES = ("channel", "channels", "rgb", "c")
 
 MAX_TASKS = 200  # kept in the record; all are counted
+MAX_NAMERS = 6  # episodes that are kept for each task
 BATCH = 128
 
 
@@ -39,6 +40,7 @@ class _Info(Raw):
     total_frames: Count | None = None
     total_tasks: Count | None = None
     splits: dict[str, str] | None = None
+    data_path: str | None = None
 
 
 def is_info(found: Json) -> bool:
@@ -60,7 +62,7 @@ def read_info(found: Json) -> Iterator[Part]:
             key: names for key, column in sorted(info.features.items()) if (names := _names(column.names))
         },
     }
-    yield Part("info", FORMAT, info.codebase_version, fields=fields, features=features)
+    yield Part("info", FORMAT, info.codebase_version, fields=fields, features=features, data_path=info.data_path)
 
 
 def _names(given: Any) -> list[str]:
@@ -122,6 +124,8 @@ def _camera(key: str, column: _Column) -> Camera:
         fps=details.get("video.fps"),
         video_height=details.get("video.height"),
         video_width=details.get("video.width"),
+        is_depth_map=bool(details.get("is_depth_map") or details.get("video.is_depth_map")),
+        depth_unit=details.get("depth_unit"),
     )
 
 
@@ -131,6 +135,7 @@ class _Indexed(Raw):
 
 class _Episode(_Indexed):
     length: Count
+    tasks: Any = None
 
 
 def is_stats(found: Json) -> bool:
@@ -180,25 +185,50 @@ def _arrays(key: str, episodes: list[Any]) -> dict[str, Any]:
 
 
 def read_episodes(episodes: Iterator[Json]) -> Iterator[Part]:
-    lengths = Lengths()
+    listing = EpisodeList()
     for episode in map(_Episode.model_validate, episodes):
-        lengths.add([episode.episode_index], [episode.length])
-    yield episodes_part(lengths.summary(drop_copies=True))
+        listing.add(episode.episode_index, episode.length, episode.tasks)
+    yield listing.part(drop_copies=True)
 
 
-def episodes_part(listed: Episodes | None) -> Part:
-    counts = {"episodes": listed.count, "frames": listed.frames} if listed else {"episodes": 0, "frames": 0}
-    return Part("episodes", FORMAT, fields=counts | {"listed": listed})
+class EpisodeList:
+    """The episodes that one file or several list, with the tasks that they name."""
+
+    def __init__(self) -> None:
+        self._lengths = Lengths()
+        self._tasks: dict[str, list[int]] = {}
+
+    def add(self, index: int, length: int, tasks: object) -> None:
+        self._lengths.add([index], [length])
+        for task in tasks if isinstance(tasks, list) else [tasks]:
+            if task not in (None, ""):
+                namers = self._tasks.setdefault(str(task).strip(), [])
+                if len(namers) < MAX_NAMERS and index not in namers:
+                    namers.append(index)
+
+    def part(self, drop_copies: bool = False) -> Part:
+        listed = self._lengths.summary(drop_copies=drop_copies)
+        counts = {"episodes": listed.count, "frames": listed.frames} if listed else {"episodes": 0, "frames": 0}
+        fields = counts | {"listed": listed}
+        return Part("episodes", FORMAT, fields=fields, lengths=self._lengths.by_index(), named_tasks=self._tasks)
 
 
 def read_tasks(tasks: Iterator[Json]) -> Iterator[Part]:
-    yield tasks_part(found["task"] for found in tasks)
+    yield tasks_part((found["task_index"], found["task"]) for found in tasks)
 
 
-def tasks_part(tasks: Iterable[object]) -> Part:
-    rest = iter(tasks)
-    kept = [str(task) for task in itertools.islice(rest, MAX_TASKS)]
-    return Part("tasks", FORMAT, fields={"tasks": kept, "total_tasks": len(kept) + sum(1 for _ in rest)})
+def tasks_part(tasks: Iterable[tuple[object, object]]) -> Part:
+    """The list of tasks, from the index and the text of each."""
+    part, kept, count = Part("tasks", FORMAT), list[str](), 0
+    for index, task in tasks:
+        count += 1
+        part.task_texts.add(str(task).strip())
+        if str(index).isdecimal():
+            part.task_indices.add(int(str(index)))
+        if count <= MAX_TASKS:
+            kept.append(str(task))
+    part.fields = {"tasks": kept, "total_tasks": count, "last_task": max(part.task_indices, default=None)}
+    return part
 
 
 KINDS = (

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from envdoc.datasets.part import ROLES, Json, Part
 from envdoc.model.base import Location
-from envdoc.model.datasets import BOOKKEEPING, Camera, Dataset
+from envdoc.model.datasets import BOOKKEEPING, MAX_UNUSUAL, Camera, Dataset, UnknownTask
 from envdoc.model.features import MAX_ROWS, Feature, Label, Stats
+from envdoc.model.statistics import differences
 from envdoc.plumbing import wording
 from envdoc.plumbing.files import portable
 from envdoc.plumbing.ids import natural
@@ -96,14 +97,17 @@ def merge(name: str, members: list[FilePart], root: Path) -> Dataset:
         fields |= {key: value for key, value in part.fields.items() if value not in (None, [], {})}
     versions = {part.format: f"{part.format} {part.version}" for part in parts.values() if part.version}
     formats = list(dict.fromkeys(versions.get(part.format, part.format) for part in parts.values()))
-    stats, uses_pooled = _statistics(parts)
+    stats, fields["other_stats"], uses_pooled = _statistics(parts, fields.get("episodes"))
+    fields["unknown_tasks"] = _unknown_tasks(parts)
     files = {member.part.role: Location(path=portable(member.path, root)) for member in members}
     if uses_pooled:
+        if "stats" in files:
+            files["unused stats"] = files["stats"]
         files["stats"] = files["episode stats"]
     if "info" not in parts and "cameras" not in fields:
         fields["cameras"] = [Camera(key=key) for key in sorted({key for part in parts.values() for key in part.images})]
     dataset = Dataset(name=name, formats=formats, files=files, **fields)
-    remarks = [*dataset.remarks, *_remarks(dataset, stats, uses_pooled), *_unlisted(parts, stats)]
+    remarks = [*dataset.remarks, *_remarks(dataset), *_unlisted(parts, stats)]
     features = [_named_by_slices(feature, dataset) for feature in _features(parts, stats, dataset)]
     return dataset.model_copy(update={"features": sorted(features, key=_order), "remarks": remarks})
 
@@ -120,35 +124,41 @@ def _order(feature: Feature) -> tuple[object, ...]:
     )
 
 
-def _statistics(parts: dict[str, Part]) -> tuple[dict[str, Stats], bool]:
-    """The statistics that the format's own loader would use, and whether they are pooled."""
+def _statistics(parts: dict[str, Part], episodes: int | None) -> tuple[dict[str, Stats], dict[str, Stats], bool]:
+    """The statistics that the format's own loader would use, those that it would not, and whether it pools."""
     whole = parts["stats"].stats if "stats" in parts else {}
     pooled = parts["episode stats"].stats if "episode stats" in parts else {}
     loader_pools = "info" in parts and parts["info"].version == "v2.1"
-    if whole and not (pooled and loader_pools):
-        return whole, False
-    for key in pooled.keys() & whole.keys():
-        if len(whole[key].q01) == len(pooled[key].mean):
-            pooled[key] = pooled[key].model_copy(update={"q01": whole[key].q01, "q99": whole[key].q99})
-    return whole | pooled, bool(pooled)
+    if not pooled or (whole and not loader_pools):
+        return whole, pooled if whole else {}, False
+    shared = (pooled.keys() & whole.keys()) - BOOKKEEPING - parts["episode stats"].images
+    disagree = any(any(differences(whole[key], pooled[key], True, pooled[key].count)) for key in shared)
+    if disagree or parts["episode stats"].fields["episodes"] != episodes:
+        return pooled, whole, True
+    quantiles = {  # only the whole dataset's statistics have them
+        key: pooled[key].model_copy(update={"q01": whole[key].q01, "q99": whole[key].q99})
+        for key in pooled.keys() & whole.keys()
+        if len(whole[key].q01) == len(pooled[key].mean)
+    }
+    return whole | pooled | quantiles, whole, True
 
 
-def _remarks(dataset: Dataset, stats: dict[str, Stats], uses_pooled: bool) -> Iterator[str]:
-    """What a reader must know of how far the figures reach."""
-    stated = dataset.episodes if "episodes" in dataset.stated_totals else None
-    if uses_pooled:
-        extent = wording.count(dataset.episodes_with_stats, "episode")
-        if stated not in (None, dataset.episodes_with_stats):
-            extent += f", of the {stated:,} stated"
-        yield f"The statistics are pooled from {extent}. Quantiles cannot be pooled."
+def _unknown_tasks(parts: dict[str, Part]) -> list[UnknownTask]:
+    """The tasks that episodes name and the list of tasks lacks. Some GR00T episodes give a task's index."""
+    if not {"episodes", "tasks"} <= parts.keys():
+        return []
+    known = parts["tasks"].task_texts | set(map(str, parts["tasks"].task_indices))
+    unknown = [(task, namers) for task, namers in parts["episodes"].named_tasks.items() if task not in known]
+    return [UnknownTask(task=task, episodes=namers) for task, namers in unknown[:MAX_UNUSUAL]]
+
+
+def _remarks(dataset: Dataset) -> Iterator[str]:
+    """What a reader must know of how far the totals reach."""
+    stated = dataset.stated("episodes")
     if stated is None and dataset.files.keys() & {"episodes", "episode stats"}:
         yield "Episodes and frames are counted from the episodes that the files list."
     elif "episodes" in dataset.files and dataset.listed and dataset.listed.count != stated:
         yield f"The files list {wording.count(dataset.listed.count, 'episode')}, and state a total of {stated:,}."
-    cameras = {camera.key for camera in dataset.cameras}  # some versions count their pixels
-    covered = max((found.count or 0 for key, found in stats.items() if key not in cameras), default=0)
-    if "frames" in dataset.stated_totals and covered > (dataset.frames or 0):
-        yield f"The statistics count {covered:,} frames, and the dataset has {dataset.frames:,}: they cover other data."
 
 
 def _unlisted(parts: dict[str, Part], stats: dict[str, Stats]) -> list[str]:

@@ -18,6 +18,10 @@ class _Metadata(Raw):
     total_episodes: Count | None = None
     total_steps: Count | None = None
     algorithm_name: str | None = None
+    ref_min_score: float | None = None
+    ref_max_score: float | None = None
+    jpeg_encoding: bool | None = None
+    requirements: list[str] | None = None
 
 
 class _Wrapper(Raw):
@@ -28,6 +32,7 @@ class _Spec(Raw):
     id: str | None = None
     kwargs: Json | None = None
     additional_wrappers: list[_Wrapper] | None = None
+    max_episode_steps: int | None = None
 
 
 class _Space(Raw):
@@ -50,16 +55,30 @@ def read_metadata(found: Json) -> Iterator[Part]:
     metadata, roles = _Metadata.model_validate(found), ("observation", "action")
     features = [leaf for role in roles if (space := found.get(f"{role}_space")) for leaf in _leaves(role, space)]
     spec = _Spec.model_validate(_unpacked(found.get("env_spec")) or {})
-    kwargs = sorted((spec.kwargs or {}).items())
+    evaluated = _Spec.model_validate(_unpacked(found.get("eval_env_spec")) or {})
+    kwargs, scores = sorted((spec.kwargs or {}).items()), (metadata.ref_min_score, metadata.ref_max_score)
     fields = {
         "episodes": metadata.total_episodes,
         "frames": metadata.total_steps,
         "recorded_in": spec.id,
         "recorded_kwargs": {name: Secrets().hide_value(name, repr(value)) for name, value in kwargs},
         "recorded_wrappers": [wrapper.name for wrapper in spec.additional_wrappers or []],
-        "remarks": [f"The file names its policy: {metadata.algorithm_name}."] if metadata.algorithm_name else [],
+        "recorded_limit": spec.max_episode_steps,
+        "reference_scores": None if None in scores else scores,
+        "remarks": list(_remarks(metadata, evaluated, features)),
     }
     yield Part("info", "Minari", name=metadata.dataset_id, fields=fields, features=features)
+
+
+def _remarks(metadata: _Metadata, evaluated: _Spec, features: list[Feature]) -> Iterator[str]:
+    if metadata.algorithm_name:
+        yield f"The file names its policy: {metadata.algorithm_name}."
+    if evaluated.id:
+        yield f"It names an env to evaluate in: {evaluated.id}, with arguments of its own."
+    if metadata.requirements:
+        yield Secrets().hide_text(f"Its env needs {wording.listed(metadata.requirements)}.")
+    if metadata.jpeg_encoding and any(one.layout == "channel" and one.dtype == "uint8" for one in features):
+        yield "It has JPEG encoding on, which loses detail: a stored image may differ from the one that the env gave."
 
 
 def _unpacked(given: Any) -> Any:

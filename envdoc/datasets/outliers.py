@@ -1,19 +1,21 @@
-"""Finds the episodes that stand still or lie far from the rest, from each episode's own statistics."""
+"""What each episode's own statistics tell: which stand still or lie far, and where the quantiles of all can be."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from envdoc.datasets.lengths import MAD_TO_STD
 from envdoc.datasets.part import Batch
-from envdoc.model.datasets import MAX_UNUSUAL, Unusual
+from envdoc.model.datasets import BOOKKEEPING, MAX_UNUSUAL, Unusual
+from envdoc.model.features import Stats
 
 MOVING = {"action": ("action",), "state": ("observation.state", "state")}  # groups of columns, by how their keys start
 STILL = 0.01  # of the median episode's movement
 FAR = 6  # spreads from the median episode's mean
 MAX_DIMENSIONS = 256  # a wider column is no joint or pose
 SAMPLE = 1024
-MAD_TO_STD = 1.4826
+TAIL, SAMPLED_TAIL = 0.01, 0.03  # of the frames; a sample of the episodes must show more, to leave no doubt
 
 
 class Outliers:
@@ -65,24 +67,67 @@ class Outliers:
                     )
 
 
-class _Digest:
-    """Of a table with a row per episode: an even sample of the rows, and the extremes of each dimension."""
+class QuantileLimits:
+    """Episodes that lie wholly below a value, and hold over 1% of the frames, put q01 below it. So too for q99."""
+
+    def __init__(self) -> None:
+        self._ranges: dict[str, _EvenSample] = {}  # by column: each episode's count, minima and maxima
+
+    def add(self, batches: dict[str, Batch]) -> None:
+        for key, batch in batches.items():
+            is_known = {"count", "min", "max"} <= batch.keys()
+            if is_known and key not in BOOKKEEPING and batch["min"].shape[1] <= MAX_DIMENSIONS:
+                rows = np.hstack([batch["count"][:, :1], batch["min"], batch["max"]])
+                self._ranges.setdefault(key, _EvenSample()).keep(rows[np.isfinite(rows).all(axis=1)])
+
+    def limits(self) -> dict[str, Stats]:
+        """By column, the highest q01 and the lowest q99 that there can be."""
+        found = {}
+        for key, ranges in self._ranges.items():
+            if total := (counts := ranges.sample[:, 0]).sum():
+                minima, maxima = np.hsplit(ranges.sample[:, 1:], 2)
+                tail = total * (TAIL if ranges.stride == 1 else SAMPLED_TAIL)
+                highest, lowest = _past_tail(maxima, counts, tail), -_past_tail(-minima, counts, tail)
+                found[key] = Stats(q01=highest.tolist(), q99=lowest.tolist())
+        return found
+
+
+def _past_tail(values: Any, counts: Any, tail: float) -> Any:
+    """For each dimension, the least value at which the episodes up to it hold more than `tail` frames."""
+    order = np.argsort(values, axis=0)
+    first = (counts[order].cumsum(axis=0) > tail).argmax(axis=0)
+    return np.take_along_axis(values, order, 0)[first, np.arange(values.shape[1])]
+
+
+class _EvenSample:
+    """Every so many rows of a table with a row per episode."""
 
     def __init__(self) -> None:
         self.sample: Any = None
+        self.stride, self._seen = 1, 0
+
+    def keep(self, rows: Any) -> None:
+        chosen = rows[-self._seen % self.stride :: self.stride]
+        self.sample = chosen if self.sample is None else np.vstack([self.sample, chosen])
+        self._seen += len(rows)
+        while len(self.sample) > SAMPLE:
+            self.sample, self.stride = self.sample[::2], 2 * self.stride
+
+
+class _Digest(_EvenSample):
+    """An even sample of the episodes, and the extremes of each dimension."""
+
+    def __init__(self) -> None:
+        super().__init__()
         self._values: Any = None
         self._indices: Any = None  # the episode of each value
-        self._seen, self._stride = 0, 1
 
     def add(self, indices: Any, rows: Any) -> None:
         if self.sample is None:
-            self.sample, self._values, self._indices = rows[:0], rows[:0], np.empty(rows[:0].shape, np.int64)
+            self._values, self._indices = rows[:0], np.empty(rows[:0].shape, np.int64)
         is_finite = np.isfinite(rows).all(axis=1)
         indices, rows = indices[is_finite], rows[is_finite]
-        self.sample = np.vstack([self.sample, rows[-self._seen % self._stride :: self._stride]])
-        self._seen += len(rows)
-        while len(self.sample) > SAMPLE:
-            self.sample, self._stride = self.sample[::2], 2 * self._stride
+        self.keep(rows)
 
         values = np.vstack([self._values, rows])
         owners = np.vstack([self._indices, np.broadcast_to(indices[:, np.newaxis], rows.shape)])

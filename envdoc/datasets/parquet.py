@@ -11,7 +11,6 @@ import pyarrow.parquet as pq
 
 from envdoc.datasets import lerobot, stream
 from envdoc.datasets.episode_stats import POOLED, EpisodeStats
-from envdoc.datasets.lengths import Lengths
 from envdoc.datasets.part import Part, UnknownFormat
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
@@ -25,7 +24,7 @@ class Tables:
     """Reads the Parquet files of one dataset, and adds up the episodes that are spread over them."""
 
     def __init__(self) -> None:
-        self._stats, self._lengths = EpisodeStats(), Lengths()
+        self._stats, self._listing = EpisodeStats(), lerobot.EpisodeList()
         self._rows = 0
 
     def read(self, path: Path) -> list[Part]:
@@ -47,14 +46,14 @@ class Tables:
         names = table.schema_arrow.names
         if "length" in names:
             columns = [name for name in names if name.startswith("stats/") and name.rpartition("/")[2] in POOLED]
-            counters = [name for name in ("episode_index", "length") if name in names]
-            for rows in table.iter_batches(BATCH_ROWS, columns=[*counters, *columns]):
+            listed = [name for name in ("episode_index", "length", "tasks") if name in names]
+            for rows in table.iter_batches(BATCH_ROWS, columns=[*listed, *columns]):
                 self._add_episodes(rows, columns)
-            listed = lerobot.episodes_part(self._lengths.summary())
-            return [listed, self._stats.part(lerobot.FORMAT)] if columns else [listed]
+            return [self._listing.part(), self._stats.part(lerobot.FORMAT)] if columns else [self._listing.part()]
         if "task_index" in names and (column := next((name for name in _TASK_COLUMNS if name in names), None)):
-            batches = table.iter_batches(BATCH_ROWS, columns=[column])
-            return [lerobot.tasks_part(task for rows in batches for task in rows[column].to_pylist())]
+            batches = table.iter_batches(BATCH_ROWS, columns=["task_index", column])
+            tasks = ((task["task_index"], task[column]) for rows in batches for task in rows.to_pylist())
+            return [lerobot.tasks_part(tasks)]
         raise UnknownFormat(f"{files.shown(path)} is of no known format: it holds neither tasks nor episodes.")
 
     def _add_episodes(self, rows: Any, columns: list[str]) -> None:
@@ -69,7 +68,9 @@ class Tables:
             if not rows[column].null_count:
                 arrays[key][name] = _array(rows[column], column)
         self._stats.add(indices, arrays)
-        self._lengths.add(indices, lengths)
+        tasks = rows["tasks"].to_pylist() if "tasks" in rows.schema.names else [None] * len(rows)
+        for episode in zip(indices, lengths, tasks, strict=True):
+            self._listing.add(*episode)
         self._rows += len(rows)
 
 

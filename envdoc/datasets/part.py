@@ -43,6 +43,12 @@ class Part:
     features: list[Feature] = field(default_factory=list)
     stats: dict[str, Stats] = field(default_factory=dict)
     images: set[str] = field(default_factory=set)  # keys whose statistics are per channel
+    # The rest is held against other files, and is too much for the record.
+    data_path: str | None = None  # the pattern of the files of frames
+    lengths: dict[int, int] = field(default_factory=dict)  # by episode
+    named_tasks: dict[str, list[int]] = field(default_factory=dict)  # each with the first episodes that name it
+    task_texts: set[str] = field(default_factory=set)
+    task_indices: set[int] = field(default_factory=set)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from envdoc.config import DatasetSource
 from envdoc.datasets import gr00t, lerobot, minari, normalisation, stream
+from envdoc.datasets.frames.reading import Measure, frames_of
 from envdoc.datasets.merge import FilePart, group, is_own, merge
 from envdoc.datasets.part import EmptyFile, Json, JsonKind, Part, UnknownFormat
 from envdoc.errors import EnvdocError
@@ -32,14 +33,33 @@ KINDS = (
 )
 
 
-def read(sources: Iterable[DatasetSource], root: Path) -> list[Dataset]:
-    """The datasets at the given paths. Files that are named singly join where they belong to one dataset."""
+def read(
+    sources: Iterable[DatasetSource], root: Path, measure: Measure | None = None, name: str | None = None
+) -> list[Dataset]:
+    """The datasets at the given paths, or the one of this `name`. With `measure`, a folder's frames are read too.
+
+    Files that are named singly join where they belong to one dataset.
+    """
     by_owner: dict[Path, Targets] = {}
     for source in sources:
         target = Path(os.path.abspath(root / source.path.expanduser()))  # noqa: PTH100  (a link keeps its name)
         targets = by_owner.setdefault(_owner(target), {})
         targets[target] = targets.get(target) or source.env
-    return with_unique_names([one for owner, targets in by_owner.items() for one in _datasets(owner, targets, root)])
+    found = []
+    for owner, targets in by_owner.items():
+        for dataset, members in _datasets(owner, targets, root):
+            parts = {member.part.role: member.part for member in members}
+            is_wanted = name in (None, dataset.name) or (name or "").startswith(f"{dataset.name} (")
+            if measure and is_wanted and _may_have_frames(members, targets):
+                dataset = dataset.model_copy(update={"measured": frames_of(dataset, parts, owner, root, measure)})
+            found.append(dataset)
+    return [dataset for dataset in with_unique_names(found) if name in (None, dataset.name)]
+
+
+def _may_have_frames(members: list[FilePart], targets: Targets) -> bool:
+    """Whether a folder was named, and these files are its LeRobot metadata."""
+    infos = (one for one in members if one.part.role == "info" and one.part.format == lerobot.FORMAT)
+    return any(is_own(one.path) for one in infos) and any(target.is_dir() for target in targets)
 
 
 def with_unique_names(datasets: list[Dataset]) -> list[Dataset]:
@@ -75,12 +95,14 @@ def _files_in(folder: Path) -> list[Path]:
         for path in sorted(place.iterdir())
         if path.suffix.lower() in _SUFFIXES
     ]
-    found += sorted((folder if folder.name == "meta" else folder / "meta").rglob("*.parquet"))
+    tables = sorted((folder if folder.name == "meta" else folder / "meta").rglob("*.parquet"))
+    has_chunks = any(path.match("episodes/*/*") for path in tables)  # then LeRobot loads no list beside them
+    found += [path for path in tables if not (has_chunks and path.match("episodes/*"))]
     return [path for path in found if not path.name.startswith((_LOOKS_LIKE_STATS, ".")) and not path.is_dir()]
 
 
-def _datasets(owner: Path, targets: Targets, root: Path) -> list[Dataset]:
-    """The datasets that some files of one folder describe."""
+def _datasets(owner: Path, targets: Targets, root: Path) -> list[tuple[Dataset, list[FilePart]]]:
+    """The datasets that some files of one folder describe, each with what its files hold."""
     everything, faults = _read_files(targets)
     groups = group(everything, owner.name if owner.is_dir() else owner.stem)
     if not groups:
@@ -93,7 +115,8 @@ def _datasets(owner: Path, targets: Targets, root: Path) -> list[Dataset]:
     ]
     used = {one.path for members in groups.values() for one in members}
     unused = [one.path for one in everything if one.path not in used]
-    return [_with_faults(datasets[0], faults, unused, root), *datasets[1:]]
+    datasets[0] = _with_faults(datasets[0], faults, unused, root)
+    return list(zip(datasets, groups.values(), strict=True))
 
 
 def _read_files(targets: Targets) -> tuple[list[FilePart], dict[Path, EnvdocError]]:

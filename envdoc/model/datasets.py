@@ -4,10 +4,14 @@ from typing import Literal
 
 from envdoc.model.base import Location, Number, Record
 from envdoc.model.behaviour import Bin
-from envdoc.model.features import Feature
+from envdoc.model.features import Feature, Stats
 
 BOOKKEEPING = frozenset({"timestamp", "frame_index", "episode_index", "index", "task_index"})
+STATE_KEYS = ("state", "proprio", "observation.state", "observation")
+ACTION_KEYS = ("action", "actions")
 MAX_UNUSUAL = 20  # episodes that the record names for one reason
+MIN_JUDGED = 5  # of fewer episodes, none is called unusual in its length
+Motion = Literal["absolute", "delta"]
 
 
 class Slice(Record):
@@ -26,6 +30,10 @@ class Slice(Record):
     def key(self) -> str:
         return f"{self.group}.{self.name}"
 
+    @property
+    def motion(self) -> Motion | None:
+        return None if self.absolute is None else "absolute" if self.absolute else "delta"
+
     def __str__(self) -> str:
         return f"{self.key} [{self.start}:{self.end}]"
 
@@ -41,6 +49,8 @@ class Camera(Record):
     fps: Number | None = None
     video_height: int | None = None  # as its video's details state it
     video_width: int | None = None
+    is_depth_map: bool = False
+    depth_unit: str | None = None
 
 
 class Unusual(Record):
@@ -77,8 +87,72 @@ class Unreadable(Record):
     cause: str
 
 
+class NotFinite(Record):
+    """The values of a column that are NaN, infinite or null, and where the first one is."""
+
+    count: int
+    rows: list[int]  # the dimensions that have any
+    episode: int
+    frame: int
+    row: int
+    value: Number
+
+
+class Misshapen(Record):
+    """The first place where a column is not what `info.json` declares."""
+
+    location: Location
+    found: str | None = None  # such as `6 values`. None where the file has no such column
+    position: int | None = None  # in the file, unless all its frames are alike
+
+
+class Column(Record):
+    """What the frames gave for one feature. Values that are not finite are left out of every figure."""
+
+    stats: Stats
+    percentiles: list[list[Number]] = []  # for each dimension, from the 0th to the 100th
+    averaged: Stats | None = None  # the narrowest q01 and q99 that a mean of the episodes' quantiles can be
+    starts: list[tuple[Number, Number]] = []  # for each dimension, the range that 8 episodes in 10 start in
+    motions: dict[int, Motion] = {}  # the dimensions of an action that follow the state, or its change
+    not_finite: NotFinite | None = None
+
+
+class WrongLength(Record):
+    """An episode whose frames are not as many as the list of episodes says."""
+
+    index: int
+    listed: int | None  # None for an episode that the list lacks
+    found: int
+
+
+class UnknownTask(Record):
+    """A task that episodes name, or that frames number, and that the list of tasks lacks."""
+
+    task: str
+    episodes: list[int]  # the first few
+
+
+class Frames(Record):
+    """What a folder's Parquet files of frames gave."""
+
+    files: int = 0  # that were read
+    pointers: int = 0  # files that stand in for one which was not downloaded
+    unreadable: list[Unreadable] = []
+    count: int = 0
+    is_whole: bool = False  # no episode is missing
+    sampled: int = 0  # the frames that quantiles come from
+    episodes: Episodes | None = None
+    outliers: list[Unusual] | None = None  # None where the episodes could not be compared
+    columns: dict[str, Column] = {}
+    quantile_limits: dict[str, Stats] = {}  # as in `Dataset`
+    misshapen: dict[str, Misshapen] = {}
+    wrong_lengths: list[WrongLength] = []  # the first few
+    wrong_length_count: int = 0
+    unknown_tasks: list[UnknownTask] = []
+
+
 class Dataset(Record):
-    """What the metadata files of one dataset say. None is a value that they lack."""
+    """What the files of one dataset say. None is a value that they lack."""
 
     name: str
     formats: list[str]
@@ -88,6 +162,8 @@ class Dataset(Record):
     recorded_in: str | None = None  # the id of the env, where the files name it
     recorded_kwargs: dict[str, str] = {}  # as Python source
     recorded_wrappers: list[str] = []
+    recorded_limit: int | None = None  # the most steps of an episode
+    reference_scores: tuple[Number, Number] | None = None  # the returns that count as 0 and as 1
     robot: str | None = None
     fps: Number | None = None
     episodes: int | None = None
@@ -99,7 +175,12 @@ class Dataset(Record):
     splits: dict[str, str] = {}
     total_tasks: int | None = None
     tasks: list[str] = []
-    features: list[Feature] = []
+    last_task: int | None = None  # the highest index in the list of tasks
+    unknown_tasks: list[UnknownTask] = []
+    features: list[Feature] = []  # with the statistics that the format's loader would use
+    other_stats: dict[str, Stats] = {}  # those that it would not, where there are both `stats` and `episode stats`
+    quantile_limits: dict[str, Stats] = {}  # the highest q01 and the lowest q99 that the episodes' ranges allow
+    measured: Frames | None = None  # None where the frames were not looked for
     declared_names: dict[str, list[str]] = {}
     masks: dict[str, list[bool]] = {}
     placeholders: list[str] = []  # features whose statistics are all zero
@@ -111,6 +192,46 @@ class Dataset(Record):
     @property
     def duration(self) -> float | None:
         return self.frames / self.fps if self.frames is not None and self.fps else None
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether the features' statistics are those of single episodes, put together."""
+        return "stats" in self.files and self.files["stats"] == self.files.get("episode stats")
+
+    @property
+    def has_stats_of_each_episode(self) -> bool:
+        return 0 < self.episodes_with_stats >= (self.episodes or 0)
+
+    @property
+    def damaged_files(self) -> list[Unreadable]:
+        return [*self.unreadable, *(self.measured.unreadable if self.measured else [])]
+
+    @property
+    def relative_action(self) -> Feature | None:
+        """The action, if its statistics are LeRobot's of relative actions, which count a frame once for each chunk."""
+        counted = {one.key: one for one in self.features if one.stats and one.stats.count}
+        action, state = (counted[key].stats if key in counted else None for key in ("action", "observation.state"))
+        is_relative = action and state and state.count == self.frames and (action.count or 0) > (self.frames or 0)
+        return counted["action"] if is_relative else None
+
+    @property
+    def all_frames(self) -> Frames | None:
+        """What the frames gave, if none is missing."""
+        return self.measured if self.measured and self.measured.is_whole else None
+
+    def column(self, feature: Feature) -> Column | None:
+        """What the frames gave for a feature, unless they are only some and the files state statistics of all."""
+        frames = self.all_frames if feature.stats else self.measured
+        return frames.columns.get(feature.key) if frames else None
+
+    def best_known(self, feature: Feature) -> Feature:
+        """The feature with the statistics of its frames, or else with those that the files state."""
+        column = self.column(feature)
+        return feature.model_copy(update={"stats": column.stats}) if column else feature
+
+    def stated(self, total: str) -> int | None:
+        """A total that the files state. One that was counted from a list can't disagree with anything."""
+        return getattr(self, total) if total in self.stated_totals else None
 
     def file(self, role: str) -> Location | None:
         """The file that a finding about `role` points at: that role's, or else the first."""
@@ -137,3 +258,9 @@ def without_misfits(feature: Feature) -> Feature:
         return feature
     stats = feature.stats.model_copy(update={name: [] for name in misfits})
     return feature.model_copy(update={"stats": stats if stats.columns() else None})
+
+
+def dimension(feature: Feature, row: int) -> str:
+    """One row of a feature's statistics, such as `action[6] (gripper)`. Only statistics that fit have names."""
+    label = None if misfit_statistics(feature) else feature.labels.get(row)
+    return f"{feature.key}[{row}]" + (f" ({label.name})" if label else "")

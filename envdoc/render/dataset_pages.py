@@ -6,22 +6,31 @@ from dataclasses import dataclass
 from typing import Any
 
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, MAX_UNUSUAL, Camera, Dataset, Slice, misfit_statistics, without_misfits
+from envdoc.model.datasets import (
+    BOOKKEEPING,
+    MAX_UNUSUAL,
+    Camera,
+    Dataset,
+    Motion,
+    Slice,
+    misfit_statistics,
+    without_misfits,
+)
 from envdoc.model.features import Feature, Stats
 from envdoc.model.findings import Finding
 from envdoc.plumbing import wording
 from envdoc.render.explorer import Explorer, Menu
 from envdoc.render.folders import Folders
 from envdoc.render.templating import MAX_OPEN_ROWS, Page
+from envdoc.views import datasets
 from envdoc.views.cells import grid
-from envdoc.views.datasets import DATASET_COLUMNS, episode_lengths, figure, leading_facts, unusual_episodes
+from envdoc.views.datasets import DATASET_COLUMNS, figure
 from envdoc.views.fit import env_of, fit, why_unchecked
 
 USUAL_COLUMNS = (
     "name", "format", "robot", "fps", "episodes", "frames", "duration", "tasks", "camera_count", "act_size", "env",
 )  # fmt: skip
 _SOURCES = {"info": "its info file", "modality": "its slices"}
-_MOTIONS = {True: "absolute", False: "delta", None: None}
 Cells = list[str | None]  # None is what the files don't say
 
 
@@ -69,16 +78,22 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
     env = env_of(dataset, catalog)
     unchecked = env and why_unchecked(dataset, env)
     sections = [_section(feature, dataset) for feature in dataset.features]
+    episodes = datasets.known_episodes(dataset)
     return {
         "dataset": dataset,
         "findings": [finding for finding in findings if not _is_said_anyway(finding, dataset)],
-        "episode_lengths": dataset.listed and episode_lengths(dataset.listed),
-        "leading": leading_facts(dataset),
+        "on_frames": datasets.on_frames(dataset),
+        "remarks": datasets.remarks(dataset),
+        "episodes": episodes,
+        "episode_lengths": episodes and datasets.episode_lengths(episodes),
+        "on_episodes": datasets.on_episodes(dataset),
+        "leading": datasets.leading_facts(dataset),
+        "has_stats": any(dataset.best_known(feature).stats for feature in dataset.features),
         "sections": [section for section in sections if section.key not in BOOKKEEPING],
         "bookkeeping": [section for section in sections if section.key in BOOKKEEPING],
         "cameras": grid(_camera_cells(camera, dataset) for camera in dataset.cameras),
         "camera_words": _camera_words(dataset),
-        "unusual": unusual_episodes(dataset),
+        "unusual": datasets.unusual_episodes(dataset),
         "may_be_more_unusual": _has_full_list(dataset),
         "env": env,
         "unchecked": unchecked,
@@ -94,8 +109,9 @@ def _is_said_anyway(finding: Finding, dataset: Dataset) -> bool:
 
 def _has_full_list(dataset: Dataset) -> bool:
     """Whether the record names as many unusual episodes as it may for one reason, so that others may be missing."""
-    by_reason = Counter(episode.reason for episode in dataset.outliers)
-    return max([len(dataset.listed.unusual) if dataset.listed else 0, *by_reason.values()]) >= MAX_UNUSUAL
+    episodes = datasets.known_episodes(dataset)
+    by_reason = Counter(episode.reason for episode in datasets.outliers(dataset) or [])
+    return max([len(episodes.unusual) if episodes else 0, *by_reason.values()]) >= MAX_UNUSUAL
 
 
 def _camera_words(dataset: Dataset) -> str:
@@ -111,6 +127,7 @@ def _camera_cells(camera: Camera, dataset: Dataset) -> dict[str, str | None]:
         "Modality": ", ".join(modalities),
         "Width × height": f"{camera.width} × {camera.height}" if camera.width and camera.height else None,
         "Channels": str(camera.channels) if camera.channels else None,
+        "Holds": f"depth{f' in {camera.depth_unit}' if camera.depth_unit else ''}" if camera.is_depth_map else None,
         "Codec": camera.codec,
         "fps": figure(camera.fps) if camera.fps else None,
     }
@@ -139,7 +156,7 @@ class FeatureSection:
 def _section(feature: Feature, dataset: Dataset) -> FeatureSection:
     if feature.key in dataset.placeholders:
         return FeatureSection(feature.key, _size(feature), ["It is all zeros: a placeholder, not data."], [])
-    tables = [_dimensions(without_misfits(feature), dataset), _misfits(feature)]
+    tables = [_dimensions(without_misfits(dataset.best_known(feature)), dataset), _misfits(feature)]
     return FeatureSection(
         feature.key,
         _size(feature),
@@ -165,16 +182,31 @@ def _notes(feature: Feature, dataset: Dataset) -> Iterator[str]:
         yield f"Its names are not one for each dimension: {wording.listed(names, most=12)}."
     elif feature.layout == "each" and feature.rows > 1:
         yield "The files don't name its dimensions."
-    if feature.stats and feature.layout == "channel":
+    if source := datasets.statistics_source(dataset, feature):
+        yield f"The figures are from {source}."
+    is_depth_map = any(camera.is_depth_map for camera in dataset.cameras if camera.key == feature.key)
+    if feature.stats and feature.layout == "channel" and not is_depth_map:
         yield "Its statistics are per channel, where LeRobot scales a colour from 0 to 1."
     if feature.stats and feature.layout == "pooled":
         yield "Its statistics run along the last axis." if feature.rows > 1 else "Only its extremes are kept."
+    if (column := dataset.column(feature)) and column.not_finite:
+        yield "Values that are not finite are left out."
+    if column and column.motions:
+        yield from _motions(column.motions)
     if misfits := misfit_statistics(feature):
         lengths = " or ".join(dict.fromkeys(f"{len(values):,}" for values in misfits.values()))
+        which = ("stated " if column else "") + ", ".join(misfits)
         yield (
-            f"Its {', '.join(misfits)} {'has' if len(misfits) == 1 else 'have'} a length of {lengths}, not "
+            f"Its {which} {'has' if len(misfits) == 1 else 'have'} a length of {lengths}, not "
             f"{feature.rows:,}. The files don't say which dimension each value belongs to, so they stand apart."
         )
+
+
+def _motions(motions: dict[int, Motion]) -> Iterator[str]:
+    followed = {"absolute": "the state, as absolute targets do", "delta": "the state's change, as deltas do"}
+    for motion, what in followed.items():
+        if rows := [row for row, found in motions.items() if found == motion]:
+            yield f"At index {wording.spans(rows)}, it follows {what}."
 
 
 def _dimensions(feature: Feature, dataset: Dataset) -> FeatureTable:
@@ -188,7 +220,7 @@ def _dimensions(feature: Feature, dataset: Dataset) -> FeatureTable:
     words: dict[str, Cells] = {
         "Name": [feature.labels[row].name if row in feature.labels else None for row in rows],
         "Slice": [] if is_named_by_slices else of_slices(lambda part: part.name),
-        "Values": of_slices(lambda part: ", ".join(filter(None, [_MOTIONS[part.absolute], part.rotation_type]))),
+        "Values": of_slices(lambda part: ", ".join(filter(None, [part.motion, part.rotation_type]))),
         "Normalised": [wording.yes_no(value) for value in dataset.mask(feature)],
     }
     bounds = [feature.bounds(row) for row in rows]

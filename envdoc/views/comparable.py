@@ -1,6 +1,6 @@
 """An env or a dataset as flat text by name, so that two can be compared key by key."""
 
-from envdoc.model.datasets import Dataset
+from envdoc.model.datasets import BOOKKEEPING, Dataset
 from envdoc.model.envs import Env
 from envdoc.model.specification import Specification, as_text
 
@@ -43,6 +43,8 @@ def of_dataset(dataset: Dataset) -> dict[str, str]:
     plain = {name: getattr(dataset, name) for name in ("robot", "fps", "episodes", "frames", "total_tasks")}
     found = {"format": ", ".join(dataset.formats)}
     found |= {name.replace("_", " "): str(value) for name, value in plain.items() if value is not None}
+    if dataset.reference_scores:
+        found["reference scores"] = as_text(list(dataset.reference_scores))
     found |= {f"split {name}": value for name, value in dataset.splits.items()}
     for feature in dataset.features:
         found[feature.key] = feature.text
@@ -53,6 +55,16 @@ def of_dataset(dataset: Dataset) -> dict[str, str]:
     found |= {f"{key} mask": str(mask) for key, mask in dataset.masks.items()}
     found |= {f"{camera.key} codec": camera.codec for camera in dataset.cameras if camera.codec}
     for part in dataset.slices:
-        details = ["delta" if part.absolute is False else "absolute", *filter(None, [part.rotation_type])]
-        found[f"slice {part.group}.{part.name}"] = f"{part.column}[{part.start}:{part.end}], {', '.join(details)}"
+        details = [f"{part.column}[{part.start}:{part.end}]", part.motion, part.rotation_type]
+        found[f"slice {part.key}"] = ", ".join(filter(None, details))
     return found
+
+
+def of_frames(dataset: Dataset) -> dict[str, str]:
+    columns = dataset.measured.columns if dataset.measured else {}
+    return {
+        f"{key} {name} in the frames": as_text(values)
+        for key, column in columns.items()
+        for name, values in column.stats.columns().items()
+        if key not in BOOKKEEPING
+    }

@@ -128,7 +128,11 @@ def _of_random_runs(subject: str, a: Env, b: Env, has_same_observations: bool) -
 
 
 def datasets(a: Dataset, b: Dataset) -> list[Line]:
-    return _changed(_subject(a.name, b.name), comparable.of_dataset(a), comparable.of_dataset(b))
+    subject = _subject(a.name, b.name)
+    lines = _changed(subject, comparable.of_dataset(a), comparable.of_dataset(b))
+    stated = {f"{line.fact} in the frames" for line in lines}
+    of_frames = _changed(subject, comparable.of_frames(a), comparable.of_frames(b))
+    return lines + [line for line in of_frames if line.a and line.b and line.fact not in stated]
 
 
 def catalogs(a: Catalog, b: Catalog) -> list[Line]:

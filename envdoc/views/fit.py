@@ -1,15 +1,15 @@
 """Lines up a dataset's features with an env's spaces."""
 
+from envdoc.model.base import Number
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, Dataset, without_misfits
+from envdoc.model.datasets import ACTION_KEYS, BOOKKEEPING, STATE_KEYS, Dataset, without_misfits
 from envdoc.model.envs import Env
 from envdoc.model.features import Feature, channel_axis
 from envdoc.plumbing import secrets, wording
 from envdoc.views.diff import Line
 
 BOUND_SLACK = 1e-6
-STATE_KEYS = ("state", "proprio", "observation.state", "observation")
-ACTION_KEYS = ("action", "actions")
+ENVIRONMENT_STATE = "observation.environment_state"  # in LeRobot, what a policy sees in place of an image
 _KEEP_SPACES = ("RecordEpisodeStatistics", "RecordVideo", "TimeLimit", "DataCollector")
 _EXTREMES = (("min", "max"), ("q01", "q99"), ("mean",))
 
@@ -44,15 +44,15 @@ def _same_source(recorded: str, registered: str | None) -> bool:
 def fit(dataset: Dataset, env: Env) -> list[Line]:
     """Each feature beside its counterpart in the env. Only another shape or a value out of bounds differs."""
     subject, lines, matched = f"{dataset.name} → {env.id}", [], set()
-    for feature in dataset.features:
+    for feature in map(dataset.best_known, dataset.features):
         if feature.key in BOOKKEEPING or feature.key in dataset.placeholders:
             continue
-        if not (leaf := _counterpart(feature, env)):
+        if not (leaf := counterpart(feature, env)):
             lines.append(Line(subject, feature.key, feature.text, None, differs=False))
             continue
         matched.add(leaf.key)
         leaf = leaf.finest
-        misfits = not _same_shape(feature, leaf)
+        misfits = not same_shape(feature, leaf)
         lines.append(Line(subject, feature.key, feature.text, leaf.text, misfits))
         if not misfits and feature.layout == leaf.layout == "each":
             lines += _ranges(subject, without_misfits(feature), leaf)
@@ -89,14 +89,17 @@ def image_shape(feature: Feature) -> list[int] | None:
     return [*shape[:-3], *shape[-2:], shape[-3]] if channel_axis(tuple(shape)) == -3 else shape
 
 
-def _counterpart(feature: Feature, env: Env) -> Feature | None:
+def counterpart(feature: Feature, env: Env) -> Feature | None:
+    """The part of the env's spaces that a dataset's feature records."""
     by_key = {leaf.key: leaf for leaf in env.features if not image_shape(leaf) or feature.key == leaf.key}
     by_key |= {dataset_key(leaf, env): leaf for leaf in env.features}
     aliases = ACTION_KEYS if feature.key in ACTION_KEYS else STATE_KEYS if feature.key in STATE_KEYS else ()
+    if feature.key == ENVIRONMENT_STATE and (whole := by_key.get("observation")) and whole.size == feature.size:
+        return whole
     return next((by_key[key] for key in (feature.key, *aliases) if key in by_key), None)
 
 
-def _same_shape(feature: Feature, leaf: Feature) -> bool:
+def same_shape(feature: Feature, leaf: Feature) -> bool:
     if leaf.shape is None or leaf.shape == feature.shape:
         return True
     if feature.shape is None:  # slices alone give only a least size
@@ -110,15 +113,23 @@ def _same_shape(feature: Feature, leaf: Feature) -> bool:
 def _ranges(subject: str, feature: Feature, leaf: Feature) -> list[Line]:
     lines = []
     for row in range(min(feature.rows, leaf.rows)):
-        stats = feature.stats.at(row) if feature.stats else {}
-        # A float32 mean can drift past the extremes, so it counts only where they are missing.
-        names = next((pair for pair in _EXTREMES if any(stats.get(name) is not None for name in pair)), ())
-        seen = [value for name in names if (value := stats[name]) is not None]
-        low, high = leaf.bounds(row)
-        if not seen:  # Minari gives a space: wider bounds may hold a value that the env's do not
-            seen = [bound for bound in feature.bounds(row) if bound is not None]
+        seen, (low, high) = seen_range(feature, row), leaf.bounds(row)
         if seen and low is not None and high is not None:
-            outside = min(seen) < low - BOUND_SLACK * (1 + abs(low)) or max(seen) > high + BOUND_SLACK * (1 + abs(high))
-            both = wording.interval(min(seen), max(seen)), wording.interval(low, high)
-            lines.append(Line(subject, f"{feature.key}[{row}]", *both, differs=outside))
+            both = wording.interval(*seen), wording.interval(low, high)
+            lines.append(Line(subject, f"{feature.key}[{row}]", *both, differs=is_outside(seen, low, high)))
     return lines
+
+
+def seen_range(feature: Feature, row: int) -> tuple[Number, Number] | None:
+    """The least and the greatest value that a dataset's dimension is known to have."""
+    stats = feature.stats.at(row) if feature.stats else {}
+    # A float32 mean can drift past the extremes, so it counts only where they are missing.
+    names = next((pair for pair in _EXTREMES if any(stats.get(name) is not None for name in pair)), ())
+    seen = [value for name in names if (value := stats[name]) is not None]
+    if not seen:  # Minari gives a space: wider bounds may hold a value that the env's do not
+        seen = [bound for bound in feature.bounds(row) if bound is not None]
+    return (min(seen), max(seen)) if seen else None
+
+
+def is_outside(seen: tuple[Number, Number], low: Number, high: Number) -> bool:
+    return seen[0] < low - BOUND_SLACK * (1 + abs(low)) or seen[1] > high + BOUND_SLACK * (1 + abs(high))

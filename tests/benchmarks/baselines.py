@@ -46,5 +46,11 @@ def parse(file):
             json.loads(line)
 
 
+def read(folder):
+    import pyarrow.parquet as pq
+
+    pq.read_table(folder)
+
+
 if __name__ == "__main__":
-    {"make": make, "gifs": gifs, "parse": parse}[sys.argv[1]](*sys.argv[2:])
+    {"make": make, "gifs": gifs, "parse": parse, "read": read}[sys.argv[1]](*sys.argv[2:])

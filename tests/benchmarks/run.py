@@ -160,6 +160,18 @@ def episodes(folder):
     yield Result("Its memory, to the limit", max(memory), 500, 1, "MB")
 
 
+def frames(folder):
+    for layout, files, episodes_per_file in (("25 files", 25, 1000), ("a file for each episode", 25_000, 1)):
+        inputs.write_frames(dataset := folder / str(files), files, episodes_per_file)
+        show = (*ENVDOC, "show", dataset, "--no-cache")
+        both = in_turn(folder, show, (*BASELINE, "read", dataset / "data"), times=3)
+        yield Result(f"10 million frames in {layout}, to pyarrow's read_table", *both, 3)
+        with megabytes() as memory:
+            seconds(folder, *show)
+        yield Result("Its memory, to the limit", max(memory), 500, 1, "MB")
+        shutil.rmtree(dataset)
+
+
 def overview(folder):
     """On the site that OVERVIEW_SITE names, or else on 900 synthetic ids."""
     from playwright.sync_api import sync_playwright
@@ -180,7 +192,7 @@ def overview(folder):
 BENCHMARKS = {
     one.__name__: one
     for one in (
-        warm, spec, depth, scores, minigrid, atari, games, build, rebuild, check, scale, episodes, overview,
+        warm, spec, depth, scores, minigrid, atari, games, build, rebuild, check, scale, episodes, frames, overview,
     )
 }  # fmt: skip
 

@@ -12,7 +12,7 @@ from envdoc.render.site import render
 from envdoc.views.datasets import DATASET_COLUMNS, dataset_dimension_rows
 
 TEMPLATES = templating.create(None)
-WHOLE = ARM | {"episodes.jsonl": listing(20, 30), "tasks.jsonl": lines([{"task_index": 0, "task": "lift the cube"}])}
+WHOLE = ARM | {"episodes.jsonl": listing(20, 30), "tasks.jsonl": lines([{"task_index": 0, "task": "lift"}])}
 
 
 def site(datasets, *envs):
@@ -118,3 +118,33 @@ def test_the_list_sorts_actions_by_size_and_drops_empty_columns(folder):
     pages = site(datasets)
     assert "| Dataset | Format | Action |" in pages["datasets/index.md"]
     assert "datasets/assets/rows.js" in pages
+
+
+def test_the_sizes_in_the_list_count_the_slices_of_every_column(folder):
+    def part(column, end):
+        return {"start": 0, "end": end, "original_key": column}
+
+    state = {"arm": part("observation.state", 4), "pose": part("observation.eef", 7)}
+    folder.write("m.json", {"state": state, "action": {"token": part("action.token", 8), "hand": part("teleop", 3)}})
+    dataset = read(folder, "m.json")
+    assert [DATASET_COLUMNS[key].get(dataset) for key in ("state_size", "act_size")] == [11, 11]
+
+
+def test_too_few_episodes_are_not_called_usual(folder):
+    said = words(page(folder, WHOLE))
+    assert "too few to judge" in said
+    assert "No episode is unusual" not in said
+
+
+def test_a_depth_map_is_not_said_to_hold_colours(folder):
+    files = changed(ARM, "info.json/features/observation.images.top/info", {"is_depth_map": True, "depth_unit": "mm"})
+    files["stats.json"]["observation.images.top"] = {"min": [[[0]]] * 3, "max": [[[900]]] * 3}
+    said = words(page(folder, files))
+    assert "depth in mm" in said
+    assert "colour" not in said
+
+
+def test_minaris_reference_scores_are_shown(folder):
+    folder.write("toy.json", SINGLE_FILES["Minari"] | {"ref_min_score": -20.5, "ref_max_score": 3234})
+    (text,) = (text for path, text in site([read(folder, "toy.json")]).items() if "random-v0" in path)
+    assert "A return of -20.5 counts as 0, and 3,234 as 1" in words(as_html(text))

@@ -8,6 +8,8 @@ import pytest
 from page_records import catalog_of, failing, spec, working
 from samples import ARM, ONE, SINGLE_FILES, changed, findings, lines, listing, read, statistics, write_arm
 
+LIFT = {"task_index": 7, "task": "lift"}
+
 
 def rules(folder, files):
     write_arm(folder, files)
@@ -105,7 +107,7 @@ def test_the_listed_episodes_are_held_against_the_totals(folder, lengths, keys):
 def test_bookkeeping_statistics_are_held_against_the_totals(folder, key, least, most, count, fits):
     files = changed(ARM, f"stats.json/{key}", {"min": [least], "max": [most], "count": [count]})
     found = rules(folder, files | {"episodes.jsonl": listing(20, 30)})
-    assert found == ([] if fits else [("wrong-total", "bookkeeping")])
+    assert found == ([] if fits else [("stale-stats", "bookkeeping" if count == 50 else "count")])
 
 
 @pytest.mark.parametrize("has_info", [True, False])
@@ -136,3 +138,36 @@ def test_a_dataset_is_checked_against_the_env_that_it_records(folder, recorded, 
     folder.write("toy.json", SINGLE_FILES["Minari"] | {"env_spec": json.dumps({"id": "Pond-v1"} | recorded)})
     found = findings(read(folder, "toy.json"), catalog_of(env))
     assert [(one.rule, one.key) for one in found] == [("outside-env", "observation[1]")] * is_checked
+
+
+def test_a_constant_dimension_is_named_with_its_value(folder):
+    stats = {"min": [3, 0], "max": [3, 1], "mean": [3, 0], "std": [0, 0.1], "q01": [3, 0], "q99": [3, 0]}
+    write_arm(folder, changed(ARM, "stats.json/observation.state", stats))
+    (found,) = findings(read(folder, "arm"))
+    assert found.message.startswith(
+        "observation.state[0] (Höhe) is always 3; observation.state[1] (angle) is 0 at both q01 and q99."
+    )
+
+
+@pytest.mark.parametrize(("steps", "is_wrong"), [(600, False), (601, True)])
+def test_minari_has_no_more_steps_than_its_limit_allows(folder, steps, is_wrong):
+    recorded = {"total_episodes": 10, "total_steps": steps, "env_spec": json.dumps({"max_episode_steps": 60})}
+    folder.write("toy.json", SINGLE_FILES["Minari"] | recorded)
+    assert [one.rule for one in findings(read(folder, "toy.json"))] == ["wrong-total"] * is_wrong
+
+
+@pytest.mark.parametrize(
+    ("named", "unknown"),
+    [(["lift"], []), ("lift ", []), ([7], []), ([], []), (["lift", "drop"], ["drop"]), ([3], ["3"])],
+)
+def test_an_episodes_task_is_in_the_list_of_tasks(folder, named, unknown):
+    episodes = lines({"episode_index": at, "tasks": named, "length": 25} for at in range(2))
+    assert rules(folder, ARM | {"episodes.jsonl": episodes}) == []
+    tasks = lines([*({"task_index": 100 + at, "task": f"wait {at}"} for at in range(300)), LIFT])
+    assert rules(folder, {"tasks.jsonl": tasks}) == [("unknown-task", task) for task in unknown]
+
+
+@pytest.mark.parametrize(("most", "is_stale"), [(7, False), (19_973, True)])
+def test_the_task_index_stays_within_the_list_of_tasks(folder, most, is_stale):
+    files = changed(ARM, "stats.json/task_index", {"min": [0], "max": [most]}) | {"tasks.jsonl": lines([LIFT])}
+    assert rules(folder, files) == [("stale-stats", "bookkeeping")] * is_stale

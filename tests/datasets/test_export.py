@@ -249,3 +249,21 @@ def test_the_command_takes_a_class_in_a_file_and_wrappers(played_tank):
     played_tank.run("export", "tank.py:Tank", "--wrapper", wrapper, "--to", "gr00t", "--output", "out")
     assert json.loads(played_tank.read("out/meta/info.json"))["features"]["observation.state"]["shape"] == [6]
     assert "FrameStackObservation" in played_tank.read("out/PROVENANCE.md")
+
+
+def test_an_env_with_no_image_gets_both_states_that_lerobots_policies_need():
+    files = exported(env(box("observation", 3, dtype="float64"), choice(0, 3)), "lerobot")
+    features, stats = files["info"]["features"], files["stats"]
+    assert features["observation.environment_state"] == features["observation.state"]
+    assert {features[key]["dtype"] for key in ("observation.state", "action")} == {"float32"}
+    assert stats["observation.environment_state"] == stats["observation.state"]
+    assert "unsqueeze(-1) on action." in files["note"]
+
+
+def test_the_envs_state_joins_the_parts_of_an_observation():
+    files = exported(env(box("observation.agent_pos", 2), box("observation.goal", 1)), "lerobot")
+    features = files["info"]["features"]
+    assert features["observation.state"]["shape"] == [2]
+    assert features["observation.environment_state"]["names"] == ["state.0", "state.1", "goal.0"]
+    assert len(files["stats"]["observation.environment_state"]["q99"]) == 3
+    assert "observation.environment_state" not in exported(ENVS["parts"], "lerobot")["info"]["features"]

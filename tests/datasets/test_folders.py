@@ -1,8 +1,24 @@
 """Which files of a folder make up which dataset."""
 
+import shutil
+
+import numpy as np
 import pandas as pd
 import pytest
-from samples import ARM, ONE, PAIR, SINGLE_FILES, changed, feature, findings, lines, read, read_all, write_arm
+from samples import (
+    ARM,
+    ONE,
+    PAIR,
+    SINGLE_FILES,
+    changed,
+    feature,
+    findings,
+    lines,
+    read,
+    read_all,
+    write_arm,
+    write_episode_tables,
+)
 
 OTHER_ROBOT = {
     "state": {"legs": {"start": 0, "end": 12, "original_key": "joints"}},
@@ -74,3 +90,9 @@ def test_files_of_one_dataset_that_are_named_singly_join(folder):
     write_arm(folder)
     (dataset,) = read_all(folder, "arm/meta/info.json", ("arm/meta/stats.json", "A-v0"))
     assert (dataset.name, list(dataset.files), dataset.env) == ("arm", ["info", "stats"], "A-v0")
+
+
+def test_a_list_of_episodes_beside_the_chunks_is_not_counted_twice(folder):
+    write_episode_tables(folder / "arm", [np.zeros((5, 1))] * 3, per_file=3)
+    shutil.copy(folder / "arm/meta/episodes/chunk-000/file-000.parquet", folder / "arm/meta/episodes/all.parquet")
+    assert read(folder, "arm").listed.count == 3

@@ -5,7 +5,7 @@ That is all: the gate applies it, the config may name it, and `pytest --snapshot
 a new module has to be listed here.
 """
 
-from envdoc.check.rule import Rule
+from envdoc.check.rule import DatasetRule, EnvRule, Rule
 from envdoc.check.rules import (
     actions,
     agents,
@@ -14,6 +14,7 @@ from envdoc.check.rules import (
     coverage,
     dataset_features,
     dataset_files,
+    dataset_statistics,
     defaults,
     design,
     endings,
@@ -31,7 +32,7 @@ _MODULES = {
     "Statements": [spaces, agents, actions, bounds, defaults, numbers, rewards, endings, starts, names, examples],
     "Behaviour": [behaviour],
     "Design": [design],
-    "Datasets": [dataset_features, dataset_files],
+    "Datasets": [dataset_features, dataset_statistics, dataset_files],
     "Upkeep": [upkeep],
 }
 FAMILIES = {
@@ -39,3 +40,7 @@ FAMILIES = {
     for family, modules in _MODULES.items()
 }
 RULES = {rule.name: rule for family in FAMILIES.values() for rule in family}
+FOR_DATASETS = [
+    *((rule, rule.find) for rule in RULES.values() if isinstance(rule, DatasetRule)),
+    *((rule, rule.find_in_dataset) for rule in RULES.values() if isinstance(rule, EnvRule) and rule.find_in_dataset),
+]

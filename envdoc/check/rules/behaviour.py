@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from envdoc.check.rule import Breach, EnvRule, Rule, run_at, shown_by
+from envdoc.check.rules.dataset_features import not_finite_frames
 from envdoc.config import Project
 from envdoc.errors import as_sentence
 from envdoc.model.behaviour import Answer
@@ -44,9 +45,11 @@ OUTSIDE_SPACE = EnvRule(
 )
 NOT_FINITE = EnvRule(
     name="not-finite",
-    explanation="The env returned a reward that is NaN or infinite",
+    explanation="The env returned a reward that is NaN or infinite, "
+    "or a dataset's frames hold a value that is NaN, infinite or null",
     needs="run",
     find=lambda env, _: faults(env, "not-finite"),
+    find_in_dataset=not_finite_frames,
 )
 ALIASED_OUTPUT = EnvRule(
     name="aliased-output",

@@ -1,4 +1,4 @@
-"""The rules that look at one feature of a dataset at a time: its names and its statistics."""
+"""The rules that look at one feature of a dataset at a time: its names, statistics and values."""
 
 import math
 import re
@@ -6,15 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from envdoc.check.rule import Breach, DatasetRule
+from envdoc.check.rule import OF_FRAMES, Breach, DatasetRule
 from envdoc.errors import suggest
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, Dataset, misfit_statistics
+from envdoc.model.datasets import BOOKKEEPING, Dataset, dimension
 from envdoc.model.features import Feature, Stats
+from envdoc.model.statistics import drift
 from envdoc.plumbing import wording
 
 FLAT_IMAGE = 0.05  # a std below this share of the q01 to q99 range comes from averaging frames
-FLOAT32_STEP = 2**-24
 _COMMON_DTYPES = ("image", "video", "string", "language", "float32", "float64", "int32", "int64", "uint8", "bool")
 _NEVER_NORMALISED = re.compile(r"next\.|annotation\.|is_(first|last|terminal)")
 
@@ -27,27 +27,32 @@ def _per_feature(find: Callable[[Dataset, Feature], Iterator[Breach]]) -> Callab
 
 
 def _named(feature: Feature, rows: list[int]) -> str:
-    """Rows of a feature's statistics, with their names where the statistics fit the dimensions."""
-    labels = {} if misfit_statistics(feature) else feature.labels
-    names = [f"{row} ({labels[row].name})" if row in labels else str(row) for row in rows]
-    return wording.listed(names, most=8)
+    return wording.listed([dimension(feature, row) for row in rows])
 
 
 def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
     key, file = feature.key, dataset.file("stats")
+    stats = feature.stats or dataset.best_known(feature).stats  # a model is normalised with the stated ones
     if key in dataset.placeholders:
         yield Breach(f"{key} is all zeros: a placeholder, not data.", key, file)
-    elif feature.stats and not _NEVER_NORMALISED.match(key):
+    elif stats and not _NEVER_NORMALISED.match(key) and (feature.stats or dataset.all_frames):
         mask = dataset.mask(feature)
         normalised = (row for row in range(feature.rows) if not mask or mask[row])
-        if rows := [row for row in normalised if _is_constant(feature.stats, row)]:
-            message = f"{key} has min equal to max, or q01 to q99, at {_named(feature, rows)}."
-            yield Breach(f"{message} Normalising divides by zero.", f"{key} {rows}", file)
+        if constant := {row: how for row in normalised if (how := _constancy(stats, row))}:
+            alike = {how: [row for row in constant if constant[row] == how] for how in constant.values()}
+            parts = [f"{_named(feature, rows)} {'are' if rows[1:] else 'is'} {how}" for how, rows in alike.items()]
+            said = "; ".join(parts[:4]) + ("; and there are more" if parts[4:] else "")
+            found_in = "" if feature.stats else OF_FRAMES
+            yield Breach(f"{said}. Normalising divides by zero.", f"{found_in}{key} {list(constant)}", file)
 
 
-def _is_constant(stats: Stats, row: int) -> bool:
+def _constancy(stats: Stats, row: int) -> str | None:
     at = stats.at(row)
-    return any(at[low] is not None and at[low] == at[high] for low, high in (("min", "max"), ("q01", "q99")))
+    if at["min"] is not None and at["min"] == at["max"]:
+        return f"always {wording.number(at['min'])}"
+    if at["q01"] is not None and at["q01"] == at["q99"]:
+        return f"{wording.number(at['q01'])} at both q01 and q99"
+    return None
 
 
 CONSTANT_DIMENSION = DatasetRule(
@@ -128,7 +133,7 @@ def _implausible_stats(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
         if feature.stats and (fault := _first_fault(feature.stats, row, feature.layout == "channel")):
             faulty[fault].append(row)
     for (key, words), rows in faulty.items():
-        message = f"{feature.key}: {words}, at {_named(feature, rows)}."
+        message = f"In {_named(feature, rows)}, {words}."
         yield Breach(message, f"{feature.key}:{key}", dataset.file("stats"))
 
 
@@ -137,9 +142,8 @@ def _first_fault(stats: Stats, row: int, is_image: bool) -> tuple[str, str] | No
     at = {name: value for name, value in stats.at(row).items() if value is not None}
     if broken := [name for name, value in at.items() if not math.isfinite(value)]:
         return broken[0], f"{broken[0]} is not finite"
-    # Sums of float32 drift in proportion to their length.
-    drift = max(1e-5, stats.count * FLOAT32_STEP) if stats.count else 1e-3
-    tolerance = 1e-6 + drift * max((abs(at[name]) for name in ("min", "max", "q01", "q99") if name in at), default=0)
+    magnitude = max((abs(at[name]) for name in ("min", "max", "q01", "q99") if name in at), default=0)
+    tolerance = 1e-6 + drift(stats.count) * magnitude
     for order in (("min", "q01", "q99", "max"), ("min", "mean", "max")):
         for lower, upper in pairwise(name for name in order if name in at):
             if at[lower] > at[upper] + tolerance:
@@ -157,3 +161,14 @@ IMPLAUSIBLE_STATS = DatasetRule(
     "or an image's std is under 5% of its range from q01 to q99",
     find=_per_feature(_implausible_stats),
 )
+
+
+def not_finite_frames(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
+    for feature in dataset.features:
+        column = dataset.measured and dataset.measured.columns.get(feature.key)
+        if column and (first := column.not_finite):
+            what = "NaN or null" if math.isnan(first.value) else wording.number(first.value)
+            message = f"{dimension(feature, first.row)} is {what} in episode {first.episode}, frame {first.frame}."
+            if first.count > 1:
+                message += f" In all, {first.count:,} values are not finite, in {_named(feature, first.rows)}."
+            yield Breach(message, f"{OF_FRAMES}{feature.key}")

@@ -1,42 +1,25 @@
 """The rules that a dataset's files can be read, and agree with each other and with the env."""
 
-import math
 import re
 from collections.abc import Iterator
 
-from envdoc.check.rule import Breach, DatasetRule
+from envdoc.check.rule import OF_FRAMES, Breach, DatasetRule
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, Dataset, Episodes, Slice
-from envdoc.model.features import Stats
+from envdoc.model.datasets import BOOKKEEPING, Dataset, Episodes, Frames, Slice
 from envdoc.plumbing import wording
 from envdoc.views.fit import env_of, fit, why_unchecked
-
-ROUNDING = 1 + 1e-6  # some versions keep indices as float32
-_COUNTS_UP_TO = {
-    "index": ("frames", "frame"),
-    "episode_index": ("episodes", "episode"),
-    "task_index": ("total_tasks", "task"),
-    "frame_index": ("frames", "frame"),
-}  # by bookkeeping column: the total that it stays below, and the noun for that
 
 
 def _wrong_totals(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
     yield from _splits(dataset)
     if dataset.listed:
         yield from _listed(dataset, dataset.listed)
-    counters = {one.key: one.stats for one in dataset.features if one.key in BOOKKEEPING and one.stats}
-    faults = {key: fault for key, stats in counters.items() if (fault := _bookkeeping(dataset, key, stats))}
-    if faults:  # they share one cause, so one finding does
-        first, *others = faults
-        message = f"The statistics of {first} {faults[first]}."
-        if others:
-            message += f" Those of {wording.listed(others)} don't fit either."
-        yield Breach(f"{message} They may date from before a merge or a cut.", "bookkeeping", dataset.file("stats"))
-
-
-def _stated(dataset: Dataset, total: str) -> int | None:
-    """A total that the files state. One that was counted from a list can't disagree with anything."""
-    return getattr(dataset, total) if total in dataset.stated_totals else None
+    if dataset.measured:
+        yield from _counted(dataset, dataset.measured)
+    steps, episodes, limit = dataset.frames, dataset.episodes, dataset.recorded_limit
+    if steps and episodes and limit and steps > episodes * limit:
+        allowed = f"{wording.count(episodes, 'episode')} of at most {limit:,} (max_episode_steps)"
+        yield Breach(f"It has {steps:,} steps, but {allowed} have {episodes * limit:,}.", "limit", dataset.file("info"))
 
 
 def _splits(dataset: Dataset) -> Iterator[Breach]:
@@ -61,7 +44,7 @@ def _listed(dataset: Dataset, listed: Episodes) -> Iterator[Breach]:
         indices = wording.listed(list(map(str, listed.repeated)))
         yield Breach(f"Several episodes have the same index: {indices}.", "repeated", file)
 
-    episodes, frames = _stated(dataset, "episodes"), _stated(dataset, "frames")
+    episodes, frames = dataset.stated("episodes"), dataset.stated("frames")
     unlisted = None if episodes is None else episodes - listed.count
     counted = wording.count(listed.count, "episode")
     if unlisted is not None and unlisted < 0:
@@ -75,40 +58,52 @@ def _listed(dataset: Dataset, listed: Episodes) -> Iterator[Breach]:
             yield Breach(message, "frames", file)
 
 
-def _bookkeeping(dataset: Dataset, key: str, stats: Stats) -> str | None:
-    """How the statistics of a bookkeeping column contradict the totals, if they do."""
-    episodes, frames, listed = _stated(dataset, "episodes"), _stated(dataset, "frames"), dataset.listed
-    if not episodes:  # with no episode, as in an export, statistics can only be those of other data
-        return None
-    is_pooled = dataset.files.get("stats") == dataset.files.get("episode stats")
-    covers_all = not is_pooled or dataset.episodes_with_stats == episodes
-    if stats.count and frames is not None and (stats.count > frames or (covers_all and stats.count < frames)):
-        return f"count {wording.count(stats.count, 'frame')}, but total_frames is {frames:,}"
-
-    least, most = stats.at(0)["min"], stats.at(0)["max"]
-    if key not in _COUNTS_UP_TO or most is None or not math.isfinite(most):
-        return None
-    is_whole = listed is not None and listed.count == episodes
-    if key == "frame_index" and listed and is_whole and most > listed.longest * ROUNDING:
-        return f"reach {most:,.0f}, but the longest episode has {wording.count(listed.longest, 'frame')}"
-    name, noun = _COUNTS_UP_TO[key]
-    if (total := _stated(dataset, name)) is None:
-        return None
-    keeps_old_indices = listed and is_whole and listed.last_index >= episodes  # a selection from a larger dataset
-    if most > (total - 1) * ROUNDING and not keeps_old_indices:
-        return f"reach {most:,.0f}, but the dataset has {wording.count(total, noun)}"
-    must_differ = covers_all and key in ("index", "episode_index")  # for each frame, or each episode
-    if must_differ and least is not None and (most - least + 1) * ROUNDING < total:
-        return f"run from {least:,.0f} to {most:,.0f}, which is too few for {wording.count(total, noun)}"
-    return None
+def _counted(dataset: Dataset, found: Frames) -> Iterator[Breach]:
+    """How the frames contradict the list of episodes, or else the totals."""
+    if found.wrong_lengths:
+        said = [
+            f"episode {one.index} has {wording.count(one.found, 'frame')} and is "
+            + ("not listed" if one.listed is None else f"listed with {one.listed:,}")
+            for one in found.wrong_lengths[:3]
+        ]
+        more = f" In all, {found.wrong_length_count:,} episodes differ." if found.wrong_length_count > 3 else ""
+        yield Breach(f"In the Parquet files, {'; '.join(said)}.{more}", f"{OF_FRAMES}lengths", dataset.file("episodes"))
+        return
+    totals = {"frames": found.count, "episodes": found.episodes and found.episodes.count}
+    for name, count in totals.items():
+        stated = dataset.stated(name)
+        is_said = dataset.listed and count == (dataset.listed.frames if name == "frames" else dataset.listed.count)
+        if count and stated is not None and not is_said and (count > stated or (found.is_whole and count < stated)):
+            message = f"The Parquet files hold {count:,} {name}, but total_{name} is {stated:,}."
+            yield Breach(message, f"{OF_FRAMES}{name}", dataset.file("info"))
+            return
 
 
 WRONG_TOTAL = DatasetRule(
     name="wrong-total",
     explanation="A split runs past the episodes; episodes are empty, share an index or don't sum to "
-    "`total_frames`; the statistics of an index can't fit the totals; or there are transitions but no trajectory. "
-    "A folder that lists only some of the episodes passes",
+    "`total_frames`; the frames are not as many as is listed or stated; there are more steps than the time limit "
+    "allows; or there are transitions but no trajectory. A folder that holds only some of the episodes passes",
     find=_wrong_totals,
+)
+
+
+def _unknown_tasks(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
+    file = dataset.file("tasks")
+    lacking = f"which {file.file_name if file else 'the list of tasks'} lacks"
+    for one in dataset.unknown_tasks:
+        episodes = wording.listed(list(map(str, one.episodes)))
+        who = f"Episodes {episodes} name" if one.episodes[1:] else f"Episode {episodes} names"
+        yield Breach(f"{who} the task '{wording.shorten(one.task, 200)}', {lacking}.", one.task, file)
+    if numbered := dataset.measured and dataset.measured.unknown_tasks:
+        said = wording.listed([f"{one.task} (episode {one.episodes[0]})" for one in numbered])
+        yield Breach(f"Frames have the task_index {said}, {lacking}.", f"{OF_FRAMES}task_index", file)
+
+
+UNKNOWN_TASK = DatasetRule(
+    name="unknown-task",
+    explanation="An episode names a task, or a frame has a `task_index`, that the list of tasks lacks",
+    find=_unknown_tasks,
 )
 
 
@@ -151,21 +146,32 @@ def _shape_mismatch(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
         ]
         if wrong:
             yield Breach(f"{camera.key}: {'; '.join(wrong)}.", camera.key, dataset.file("info"))
+    for feature in dataset.features:
+        if fault := dataset.measured and dataset.measured.misshapen.get(feature.key):
+            where = fault.location.file_name + ("" if fault.position is None else f", row {fault.position},")
+            message = f"{feature.key} is declared as {feature.text}, but {where} has {fault.found or 'no such column'}."
+            is_harmless = feature.key in BOOKKEEPING and not fault.found  # GR00T needs none of them
+            yield Breach(message, f"{OF_FRAMES}{feature.key}", fault.location, is_warning=is_harmless)
 
 
 SHAPE_MISMATCH = DatasetRule(
     name="shape-mismatch",
-    explanation="A video's shape is not the height and width that its details state",
+    explanation="A video's shape is not the height and width that its details state, "
+    "or a numeric column of the frames is missing or has another shape than is declared",
     find=_shape_mismatch,
 )
 
 
 def _unreadable(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
-    return (Breach(file.cause, file.location.file_name, file.location) for file in dataset.unreadable)
+    for file in dataset.damaged_files:
+        key = file.location.file_name if file in dataset.unreadable else f"{OF_FRAMES}{file.location.path}"
+        yield Breach(file.cause, key, file.location)
 
 
 UNREADABLE = DatasetRule(
-    name="unreadable", explanation="A file of the folder is damaged, or is a Git LFS pointer", find=_unreadable
+    name="unreadable",
+    explanation="A file of the folder is damaged, or a metadata file is a Git LFS pointer",
+    find=_unreadable,
 )
 
 

@@ -18,7 +18,7 @@ from envdoc.model.envs import Env
 from envdoc.plumbing import escaping, files, wording
 
 PROVENANCE_FILE = "PROVENANCE.md"
-STATISTICS_FILE = "meta/stats.json"  # a recording pools it with its own, or keeps it in their place
+STATISTICS_FILE = "meta/stats.json"  # a recording may pool it with its own, or keep it in their place
 
 INFO_FILE = "meta/info.json"
 # Every export's provenance begins so.

@@ -11,7 +11,8 @@ from envdoc.datasets.part import Json
 HOLDS_IMAGES = True
 ON_STATISTICS = (
     "The statistics of timestamp treat the sample as one run. "
-    "If you add episodes, GR00T keeps these statistics, and does not compute yours."
+    "If you add episodes, delete meta/stats.json: an older GR00T would keep these statistics and not compute yours. "
+    "A newer one recomputes them, since the file has no __fingerprints__."
 )
 
 
@@ -38,7 +39,7 @@ def documents(schema: Schema) -> dict[str, object]:
 def remarks(schema: Schema) -> list[str]:
     coded = [field.leaf.key for field in schema.fields if field.image and field.leaf.labels]
     return [
-        *lerobot.remarks(schema),
+        *lerobot.shared_remarks(schema),
         *(f"The channels of {key} are not colours: encode its video without loss." for key in coded),
         "Whether a slice is absolute or a rotation is not measured, so is left out.",
         "The one task is the env's name, as a stand-in.",

@@ -3,10 +3,13 @@
 from envdoc.datasets.export.schema import Field, Schema
 from envdoc.datasets.part import Json
 from envdoc.model.envs import Env
+from envdoc.model.features import STATISTICS
 from envdoc.plumbing import wording
+from envdoc.views.fit import ENVIRONMENT_STATE
 
 HOLDS_IMAGES = True
 ON_STATISTICS = "If you record into this folder, LeRobot pools these statistics with those of your episodes."
+_POLICY_INPUTS = ("observation.state", ENVIRONMENT_STATE)
 _BOOKKEEPING = {
     "timestamp": "float32",
     **dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64"),
@@ -21,13 +24,62 @@ def documents(schema: Schema) -> dict[str, object]:
         "video_path": None,
     }
     features = {field.key: feature(field) for field in schema.fields}
-    stats = {
+    for field in _retyped(schema):
+        features[field.key]["dtype"] = "float32"
+    stats: Json = {
         field.key: field.statistics() | {"count": [field.frames or schema.sample.steps]} for field in schema.fields
     }
+    for key, parts in _added(schema).items():
+        names = [name for field in parts for name in _names_within(field, is_alone=len(parts) == 1)]
+        size = sum(field.shape[0] for field in parts)
+        features[key] = {"dtype": "float32", "shape": [size], "names": names or None}
+        stats[key] = {name: [value for field in parts for value in stats[field.key][name]] for name in STATISTICS}
+        stats[key]["count"] = stats[parts[0].key]["count"]
     return {"meta/info.json": info(schema.env, "v3.0", storage, features), "meta/stats.json": stats}
 
 
+def _added(schema: Schema) -> dict[str, list[Field]]:
+    """The columns that LeRobot's policies need of an env with no image, each with the fields that it joins.
+
+    ACT and Diffusion refuse a dataset with neither an image nor the env's state, and Diffusion needs the robot's too.
+    """
+    observed = [field for field in schema.fields if field.leaf.role == "observation"]
+    if not observed or any(field.image for field in observed):
+        return {}
+    return {key: observed for key in _POLICY_INPUTS if all(field.key != key for field in observed)}
+
+
+def _retyped(schema: Schema) -> list[Field]:
+    """The fields that policies read and that the env gives in another dtype than their weights'."""
+    read = (field for field in schema.fields if field.key in ("action", *_POLICY_INPUTS))
+    return [field for field in read if field.leaf.dtype != "float32" and not any(one.image for one in schema.fields)]
+
+
+def _names_within(field: Field, is_alone: bool) -> list[str]:
+    if is_alone:
+        return field.names or []
+    part = field.key.removeprefix("observation.")
+    return [f"{part}.{name}" for name in field.names or range(field.shape[0])]
+
+
 def remarks(schema: Schema) -> list[str]:
+    added = [
+        f"LeRobot's policies need {key}: record {', then '.join(field.key for field in parts)} there too, as float32."
+        for key, parts in _added(schema).items()
+    ]
+    if retyped := [field.key for field in _retyped(schema)]:
+        added.append(f"Record {' and '.join(retyped)} as float32, which LeRobot's policies need.")
+    sizes = {field.key: field.shape[0] for field in schema.fields if field.key in ("action", *_POLICY_INPUTS)}
+    sizes |= {key: sum(field.shape[0] for field in parts) for key, parts in _added(schema).items()}
+    if single := [key for key, size in sizes.items() if size == 1]:
+        added.append(
+            "LeRobot loads a column of one number without its last axis. "
+            f"Before a policy gets a batch, call unsqueeze(-1) on {', '.join(single)}."
+        )
+    return [*added, *shared_remarks(schema)]
+
+
+def shared_remarks(schema: Schema) -> list[str]:
     """They hold for GR00T too, whose format builds on this one."""
     rate, reason = fps(schema.env)
     renamed = [f"{field.leaf.key} is called {field.key}" for field in schema.fields if field.key != field.leaf.key]

@@ -70,13 +70,13 @@ class Cache:
         self._has_grown = False
         self.problem: str | None = None
         settings = [project.timeout, project.import_timeout, project.memory, self._variables["PYTHONPATH"]]
-        self.machine = _digest(VERSION, sys.version, settings, installed.listing()) if project.cache else None
+        self.machine = digest(VERSION, sys.version, settings, installed.listing()) if project.cache else None
 
     def context(self, outcome: Outcome) -> str | None:
         """The context for outcomes that build on this one. None keeps them out of the cache."""
         if self.machine is None or not self._is_steady(outcome.inputs):
             return None
-        return _digest(self.machine, self._state(outcome.inputs))
+        return digest(self.machine, self._state(outcome.inputs))
 
     def get(self, order: Order, context: str | None) -> Outcome | None:
         if context is not None:
@@ -117,10 +117,10 @@ class Cache:
             self.problem = f"Results are not cached: {error}"
 
     def _file(self, order: Order) -> Path:
-        return self._folder / _digest(order.launch.model_dump_json(), order.task)[:32]
+        return self._folder / digest(order.launch.model_dump_json(), order.task)[:32]
 
     def _seal(self, context: str, inputs: Inputs, body: bytes) -> bytes:
-        return f"v{VERSION} {_digest(context, self._state(inputs), body)}".encode()
+        return f"v{VERSION} {digest(context, self._state(inputs), body)}".encode()
 
     def _state(self, inputs: Inputs) -> str:
         states = [self._state_of(path) for path in inputs.paths]
@@ -129,12 +129,12 @@ class Cache:
             names = sorted(name for name in self._variables if not _OF_THE_SESSION.fullmatch(name))
         values = [(name, self._variables.get(name)) for name in names]
         generations = [self._tree(folder).generation(with_python=inputs.has_children) for folder in inputs.folders]
-        return _digest(inputs.paths, states, values, generations)
+        return digest(inputs.paths, states, values, generations)
 
     def _tree(self, folder: str) -> trees.Tree:
         if folder not in self._trees:
             top = Path(folder).expanduser()
-            tree = trees.Tree(str(top), self._ignored, self._folder / f"tree-{_digest(folder)[:16]}")
+            tree = trees.Tree(str(top), self._ignored, self._folder / f"tree-{digest(folder)[:16]}")
             if tree.look(self._written) >= self._started or tree.is_too_big:
                 self._unsteady.add(folder)
             if tree.is_too_big:
@@ -169,15 +169,15 @@ def _path_state(path: str) -> str:
         status = os.stat(path)  # noqa: PTH116  (thousands of paths; pathlib doubles the time)
         if stat.S_ISDIR(status.st_mode):
             names = (entry.name for entry in Path(path).iterdir())
-            return _digest(sorted(name for name in names if name not in ("__pycache__", FOLDER)))
+            return digest(sorted(name for name in names if name not in ("__pycache__", FOLDER)))
         if paths.is_library(path) or status.st_size > trees.MAX_HASHED_FILE or not stat.S_ISREG(status.st_mode):
             return f"{status.st_size} {status.st_mtime_ns}"
-        return _digest(Path(path).read_bytes())
+        return digest(Path(path).read_bytes())
     except (OSError, ValueError):
         return "absent"
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     total = hashlib.sha256()
     for part in parts:
         total.update(part if isinstance(part, bytes) else ascii(part).encode())
