@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -202,7 +203,7 @@ class EpisodeList:
         self._lengths.add([index], [length])
         for task in tasks if isinstance(tasks, list) else [tasks]:
             if task not in (None, ""):
-                namers = self._tasks.setdefault(str(task).strip(), [])
+                namers = self._tasks.setdefault(_task_key(task), [])
                 if len(namers) < MAX_NAMERS and index not in namers:
                     namers.append(index)
 
@@ -211,6 +212,13 @@ class EpisodeList:
         counts = {"episodes": listed.count, "frames": listed.frames} if listed else {"episodes": 0, "frames": 0}
         fields = counts | {"listed": listed}
         return Part("episodes", FORMAT, fields=fields, lengths=self._lengths.by_index(), named_tasks=self._tasks)
+
+
+def _task_key(given: object) -> str:
+    """A task's text or index, the same however it was typed."""
+    if isinstance(given, float) and given.is_integer():
+        return str(int(given))
+    return " ".join(unicodedata.normalize("NFKC", str(given)).split())
 
 
 def read_tasks(tasks: Iterator[Json]) -> Iterator[Part]:
@@ -222,9 +230,9 @@ def tasks_part(tasks: Iterable[tuple[object, object]]) -> Part:
     part, kept, count = Part("tasks", FORMAT), list[str](), 0
     for index, task in tasks:
         count += 1
-        part.task_texts.add(str(task).strip())
-        if str(index).isdecimal():
-            part.task_indices.add(int(str(index)))
+        part.task_texts.add(_task_key(task))
+        if (number := _task_key(index)).isdecimal():
+            part.task_indices.add(int(number))
         if count <= MAX_TASKS:
             kept.append(str(task))
     part.fields = {"tasks": kept, "total_tasks": count, "last_task": max(part.task_indices, default=None)}

@@ -69,7 +69,7 @@ def on_episodes(dataset: Dataset) -> str | None:
         return f"With fewer than {MIN_JUDGED} episodes, there are too few to judge whether a length is unusual."
     said = [] if unusual_episodes(dataset) else ["No episode is unusual in its length."]
     if outliers(dataset) is None:
-        said.append("Only the lengths of episodes are compared, since their actions and states are not at hand.")
+        said.append("Only their lengths are compared, and not their actions or states.")
     elif said:
         said.append("None was found to stand still or lie far from the rest.")
     return " ".join(said) or None

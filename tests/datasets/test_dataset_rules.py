@@ -158,7 +158,7 @@ def test_minari_has_no_more_steps_than_its_limit_allows(folder, steps, is_wrong)
 
 @pytest.mark.parametrize(
     ("named", "unknown"),
-    [(["lift"], []), ("lift ", []), ([7], []), ([], []), (["lift", "drop"], ["drop"]), ([3], ["3"])],
+    [(["lift"], []), ("lift\xa0", []), ([7.0], []), ([], []), (["lift", "drop"], ["drop"]), ([3], ["3"])],
 )
 def test_an_episodes_task_is_in_the_list_of_tasks(folder, named, unknown):
     episodes = lines({"episode_index": at, "tasks": named, "length": 25} for at in range(2))

@@ -86,7 +86,9 @@ def test_sources_that_disagree_are_a_finding_and_stay_apart(folder, per_file):
     assert "in stats.json, but" in message and "in the episodes' statistics" in message
     shown = feature(read(folder, depth="spec"), "action").stats
     assert (shown.std[0] > 10, bool(shown.q99)) == ((True, False) if per_file == 1 else (False, True))
-    assert [found.location.file_name for found in findings(read(folder))] == ["stats.json"]
+    (by_frames,), (by_files,) = findings(read(folder)), findings(read(folder, depth="spec"))
+    assert (by_frames.location.file_name, by_frames.key) == ("stats.json", by_files.key)
+    assert "in the frames" in by_frames.message
 
 
 def test_sources_that_agree_give_the_quantiles(folder):

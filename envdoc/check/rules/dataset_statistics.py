@@ -40,8 +40,7 @@ def _stale_stats(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
     for feature in features:
         if feature.stats and feature.key not in BOOKKEEPING and not misfit_statistics(feature):
             stated = _Source(feature.stats, dataset.file("stats"), dataset.is_pooled)
-            breaches = list(_against_data(dataset, feature, stated))
-            yield from breaches or _quantiles(dataset, feature, feature.stats)
+            yield from _against_data(dataset, feature, stated) or _quantiles(dataset, feature, feature.stats)
 
 
 def _against_totals(dataset: Dataset, features: list[Feature]) -> Iterator[Breach]:
@@ -99,34 +98,35 @@ def _index(dataset: Dataset, key: str, stats: Stats) -> str | None:
     return None
 
 
-def _against_data(dataset: Dataset, feature: Feature, stated: _Source) -> Iterator[Breach]:
-    """Each file's statistics against the frames. Unless all frames are there, the files against each other too."""
-    sources = [stated]
-    if other := dataset.other_stats.get(feature.key):
-        file = dataset.files.get("unused stats" if stated.is_pooled else "episode stats")
-        sources.append(_Source(other, file, not stated.is_pooled))
-    column = dataset.measured and dataset.measured.columns.get(feature.key)
-    is_whole = bool(column and dataset.all_frames)
+def _against_data(dataset: Dataset, feature: Feature, stated: _Source) -> list[Breach]:
+    """Each file's statistics against the frames, and against the other file's."""
+    if not (stats := dataset.other_stats.get(feature.key)):
+        return list(_against_frames(dataset, feature, stated))
+    file = dataset.files.get("unused stats" if stated.is_pooled else "episode stats")
+    other = _Source(stats, file, not stated.is_pooled)
+    whole, pooled = (other, stated) if stated.is_pooled else (stated, other)
+    breaches = [*_against_frames(dataset, feature, whole), *_against_frames(dataset, feature, pooled)]
+    found = list(differences(whole.stats, pooled.stats, dataset.has_stats_of_each_episode, _terms(dataset, whole)))
+    if not found:
+        return breaches
+    if breaches:  # the frames tell which file is wrong. It stays one finding, so a baseline holds without them too
+        return [breaches[0]._replace(key=feature.key), *breaches[1:]]
+    return [Breach(_sentence(feature, found, str(whole), str(pooled)), feature.key, whole.file)]
 
-    if sources[1:]:
-        whole, pooled = sorted(sources, key=lambda source: source.is_pooled)
-        terms = _terms(dataset, whole)
-        found = list(differences(whole.stats, pooled.stats, dataset.has_stats_of_each_episode, terms))
-        if found and not is_whole:
-            yield Breach(_sentence(feature, found, str(whole), str(pooled)), feature.key, whole.file)
-            return
-    for source in sources:
-        is_of_all = not source.is_pooled or dataset.has_stats_of_each_episode
-        if column and (is_of_all or (is_whole and source is stated)):
-            found = list(differences(source.stats, column.stats, is_whole, _terms(dataset, source)))
-            if column.not_finite:  # the statistics may date from before those values were lost
-                outside = set(differences(source.stats, column.stats, False, None))
-                found = [one for one in found if one in outside or one.row not in column.not_finite.rows]
-            if found:
-                truth = "the frames" if is_whole else "the frames that are here"
-                message = _sentence(feature, found, str(source), truth)
-                of_episodes = " by episode" if source.is_pooled else ""
-                yield Breach(message, f"{OF_FRAMES}{feature.key}{of_episodes}", source.file)
+
+def _against_frames(dataset: Dataset, feature: Feature, source: _Source) -> Iterator[Breach]:
+    column = dataset.measured and dataset.measured.columns.get(feature.key)
+    is_whole = dataset.all_frames is not None
+    is_of_all = not source.is_pooled or dataset.has_stats_of_each_episode
+    if not column or not (is_of_all or (is_whole and dataset.is_pooled)):
+        return  # those of some episodes are a fault only where a loader takes them for those of all
+    found = list(differences(source.stats, column.stats, is_whole, _terms(dataset, source)))
+    if column.not_finite:  # the statistics may date from before those values were lost
+        outside = set(differences(source.stats, column.stats, False, None))
+        found = [one for one in found if one in outside or one.row not in column.not_finite.rows]
+    if found:
+        message = _sentence(feature, found, str(source), "the frames" if is_whole else "the frames that are here")
+        yield Breach(message, f"{OF_FRAMES}{feature.key}{' by episode' if source.is_pooled else ''}", source.file)
 
 
 def _terms(dataset: Dataset, source: _Source) -> int | None:
