@@ -24,7 +24,11 @@ _SHARED = (
     click.option("--include", multiple=True, metavar="GLOB", help="Only ids that match. Repeatable."),
     click.option("--exclude", multiple=True, metavar="GLOB", help="No ids that match. Repeatable."),
     click.option(
-        "--dataset", "datasets", multiple=True, metavar="PATH", help="A dataset's metadata file or folder. Repeatable."
+        "--dataset",
+        "datasets",
+        multiple=True,
+        metavar="PATH",
+        help="A dataset's folder, or a metadata file. Repeatable.",
     ),
     click.option(
         "--catalog",
@@ -36,7 +40,7 @@ _SHARED = (
     click.option(
         "--depth",
         type=click.Choice(["spec", "full", "deep"]),
-        help="spec only makes each env; full also runs it; deep searches and trains for minutes. "
+        help="spec only makes each env, and reads no frames; full also runs it; deep searches and trains for minutes. "
         "Default: full, but spec for one that reaches outside.",
     ),
     click.option(

@@ -142,7 +142,7 @@ def _numbers(array: Any, shape: list[int]) -> Any:
         array = array.storage
     while hasattr(array.type, "value_field"):
         if array.null_count and not found and not hasattr(array.type.value_type, "value_field"):
-            array = array.fill_null(pa.scalar([None] * size, array.type))
+            array = array.fill_null(pa.scalar([None] * getattr(array.type, "list_size", size), array.type))
         length = _common_length(array, frames, size if len(shape) < 2 and not found else None)
         found.append(length)
         array = array.flatten()
