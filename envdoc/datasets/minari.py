@@ -74,7 +74,7 @@ def _remarks(metadata: _Metadata, evaluated: _Spec, features: list[Feature]) -> 
     if metadata.algorithm_name:
         yield f"The file names its policy: {metadata.algorithm_name}."
     if evaluated.id:
-        yield f"It names an env to evaluate in: {evaluated.id}, with arguments of its own."
+        yield f"It names an env to evaluate in: {evaluated.id}."
     if metadata.requirements:
         yield Secrets().hide_text(f"Its env needs {wording.listed(metadata.requirements)}.")
     if metadata.jpeg_encoding and any(one.layout == "channel" and one.dtype == "uint8" for one in features):
