@@ -211,7 +211,7 @@ class EpisodeList:
         listed = self._lengths.summary(drop_copies=drop_copies)
         counts = {"episodes": listed.count, "frames": listed.frames} if listed else {"episodes": 0, "frames": 0}
         fields = counts | {"listed": listed}
-        return Part("episodes", FORMAT, fields=fields, lengths=self._lengths.by_index(), named_tasks=self._tasks)
+        return Part("episodes", FORMAT, fields=fields, lengths=self._lengths, named_tasks=self._tasks)
 
 
 def _task_key(given: object) -> str:

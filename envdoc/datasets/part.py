@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from envdoc.datasets.lengths import Lengths
 from envdoc.errors import EnvdocError
 from envdoc.model.features import STATISTICS, Feature, Stats
 
@@ -45,7 +46,7 @@ class Part:
     images: set[str] = field(default_factory=set)  # keys whose statistics are per channel
     # The rest is held against other files, and is too much for the record.
     data_path: str | None = None  # the pattern of the files of frames
-    lengths: dict[int, int] = field(default_factory=dict)  # by episode
+    lengths: Lengths = field(default_factory=Lengths)
     named_tasks: dict[str, list[int]] = field(default_factory=dict)  # each with the first episodes that name it
     task_texts: set[str] = field(default_factory=set)
     task_indices: set[int] = field(default_factory=set)

@@ -5,6 +5,7 @@ from typing import Literal
 from envdoc.model.base import Location, Number, Record
 from envdoc.model.behaviour import Bin
 from envdoc.model.features import Feature, Stats
+from envdoc.plumbing import wording
 
 BOOKKEEPING = frozenset({"timestamp", "frame_index", "episode_index", "index", "task_index"})
 STATE_KEYS = ("state", "proprio", "observation.state", "observation")
@@ -111,6 +112,7 @@ class Column(Record):
 
     stats: Stats
     percentiles: list[list[Number]] = []  # for each dimension, from the 0th to the 100th
+    quantile_limits: Stats | None = None  # as in `Dataset`
     averaged: Stats | None = None  # the narrowest q01 and q99 that a mean of the episodes' quantiles can be
     starts: list[tuple[Number, Number]] = []  # for each dimension, the range that 8 episodes in 10 start in
     motions: dict[int, Motion] = {}  # the dimensions of an action that follow the state, or its change
@@ -144,7 +146,6 @@ class Frames(Record):
     episodes: Episodes | None = None
     outliers: list[Unusual] | None = None  # None where the episodes could not be compared
     columns: dict[str, Column] = {}
-    quantile_limits: dict[str, Stats] = {}  # as in `Dataset`
     misshapen: dict[str, Misshapen] = {}
     wrong_lengths: list[WrongLength] = []  # the first few
     wrong_length_count: int = 0
@@ -264,3 +265,7 @@ def dimension(feature: Feature, row: int) -> str:
     """One row of a feature's statistics, such as `action[6] (gripper)`. Only statistics that fit have names."""
     label = None if misfit_statistics(feature) else feature.labels.get(row)
     return f"{feature.key}[{row}]" + (f" ({label.name})" if label else "")
+
+
+def dimensions(feature: Feature, rows: list[int]) -> str:
+    return wording.listed([dimension(feature, row) for row in rows])

@@ -11,6 +11,7 @@ FLOAT32_STEP = 2**-24
 EXTREME_SLACK = 1e-4  # of the range
 MEAN_SLACK = 2e-3  # of the std
 VARIANCE_SLACK = 0.02
+MOST_CLIPPED = 0.1  # of a dimension's values, before q01 to q99 count as too narrow for them
 
 
 class Difference(NamedTuple):
@@ -67,6 +68,6 @@ def rounding(stats: Stats) -> float:
     return 0.5 * 10**-decimals if decimals else 0
 
 
-def share_outside(percentiles: list[Number], low: float = -math.inf, high: float = math.inf) -> float:
+def share_outside(percentiles: list[Number], low: float, high: float) -> float:
     """The share of a dimension's values that lie below `low` or above `high`, rounded down at each end."""
     return (sum(value < low for value in percentiles[1:]) + sum(value > high for value in percentiles[:-1])) / 100

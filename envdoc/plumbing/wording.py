@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 UNKNOWN = "?"
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # in a name such as MiniGrid, NO_OP or joint1
 
 
 def number(value: float | None, digits: int = 4) -> str:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from envdoc.model.envs import Registration
+from envdoc.plumbing import wording
 from envdoc.written.styles.headings import topic_of
 
 MAX_WORDS = 24  # of a title; more are a sentence
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _VERSION = re.compile(r"(?<![A-Za-z])v(\d{1,9})\b")
 _IDLE_WORDS = {"the", "env", "envs", "environment", "environments", "task", "tasks", "gym", "gymnasium"}
 
@@ -45,7 +45,7 @@ def _names(spec: Registration) -> set[str]:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    words = (word.lower() for word in _WORD.findall(_VERSION.sub("", text)))
+    words = (word.lower() for word in wording.WORD.findall(_VERSION.sub("", text)))
     return tuple(word for word in words if word not in _IDLE_WORDS)[:MAX_WORDS]
 
 

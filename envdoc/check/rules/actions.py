@@ -1,6 +1,5 @@
 """`wrong-action`: holds an action's stated number against the env's own names, and "unused" against its effect."""
 
-import re
 from collections.abc import Iterator
 
 from envdoc.check.claims import UNCONFIRMED, Claim, Verdict
@@ -10,11 +9,11 @@ from envdoc.check.claims.values import any_case
 from envdoc.check.rule import ClaimRule, Ids, for_some_agent, shown_by
 from envdoc.model.envs import Env
 from envdoc.model.experiments import ActionEffect
+from envdoc.plumbing import wording
 from envdoc.views import effects
 from envdoc.written.docstring import plain
 from envdoc.written.names import WRITTEN, dimension_tables
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NO_USE = r"\(?(?:unused|not used|ignored|(?:has )?no effect)\)?\.?"
 _UNUSED = any_case(_NO_USE)
 _UNUSED_ITEM = any_case(
@@ -84,7 +83,7 @@ def _has_the_same_names(claim: Claim, coded: dict[int, str]) -> bool:
 
 
 def _words(name: str) -> frozenset[str]:
-    words = frozenset(word.lower() for word in _WORD.findall(name))
+    words = frozenset(word.lower() for word in wording.WORD.findall(name))
     return words - _IDLE_WORDS or words or frozenset([name])
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from envdoc.check.rule import OF_FRAMES, Breach, DatasetRule
 from envdoc.errors import suggest
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, Dataset, dimension
+from envdoc.model.datasets import BOOKKEEPING, Dataset, dimension, dimensions
 from envdoc.model.features import Feature, Stats
 from envdoc.model.statistics import drift
 from envdoc.plumbing import wording
@@ -26,10 +26,6 @@ def _per_feature(find: Callable[[Dataset, Feature], Iterator[Breach]]) -> Callab
     ]
 
 
-def _named(feature: Feature, rows: list[int]) -> str:
-    return wording.listed([dimension(feature, row) for row in rows])
-
-
 def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
     key, file = feature.key, dataset.file("stats")
     stats = feature.stats or dataset.best_known(feature).stats  # a model is normalised with the stated ones
@@ -38,12 +34,15 @@ def _constant_dimensions(dataset: Dataset, feature: Feature) -> Iterator[Breach]
     elif stats and not _NEVER_NORMALISED.match(key) and (feature.stats or dataset.all_frames):
         mask = dataset.mask(feature)
         normalised = (row for row in range(feature.rows) if not mask or mask[row])
-        if constant := {row: how for row in normalised if (how := _constancy(stats, row))}:
-            alike = {how: [row for row in constant if constant[row] == how] for how in constant.values()}
-            parts = [f"{_named(feature, rows)} {'are' if rows[1:] else 'is'} {how}" for how, rows in alike.items()]
+        alike = defaultdict(list)
+        for row in normalised:
+            if how := _constancy(stats, row):
+                alike[how].append(row)
+        if constant := sorted(row for rows in alike.values() for row in rows):
+            parts = [f"{dimensions(feature, rows)} {'are' if rows[1:] else 'is'} {how}" for how, rows in alike.items()]
             said = "; ".join(parts[:4]) + ("; and there are more" if parts[4:] else "")
             found_in = "" if feature.stats else OF_FRAMES
-            yield Breach(f"{said}. Normalising divides by zero.", f"{found_in}{key} {list(constant)}", file)
+            yield Breach(f"{said}. Normalising divides by zero.", f"{found_in}{key} {constant}", file)
 
 
 def _constancy(stats: Stats, row: int) -> str | None:
@@ -133,7 +132,7 @@ def _implausible_stats(dataset: Dataset, feature: Feature) -> Iterator[Breach]:
         if feature.stats and (fault := _first_fault(feature.stats, row, feature.layout == "channel")):
             faulty[fault].append(row)
     for (key, words), rows in faulty.items():
-        message = f"In {_named(feature, rows)}, {words}."
+        message = f"In {dimensions(feature, rows)}, {words}."
         yield Breach(message, f"{feature.key}:{key}", dataset.file("stats"))
 
 
@@ -170,5 +169,5 @@ def not_finite_frames(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
             what = "NaN or null" if math.isnan(first.value) else wording.number(first.value)
             message = f"{dimension(feature, first.row)} is {what} in episode {first.episode}, frame {first.frame}."
             if first.count > 1:
-                message += f" In all, {first.count:,} values are not finite, in {_named(feature, first.rows)}."
+                message += f" In all, {first.count:,} values are not finite, in {dimensions(feature, first.rows)}."
             yield Breach(message, f"{OF_FRAMES}{feature.key}")

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from envdoc.check.rule import OF_FRAMES, Breach, DatasetRule
 from envdoc.model.base import Location
 from envdoc.model.catalog import Catalog
-from envdoc.model.datasets import BOOKKEEPING, Column, Dataset, dimension, misfit_statistics
+from envdoc.model.datasets import BOOKKEEPING, Column, Dataset, dimension, dimensions, misfit_statistics
 from envdoc.model.features import Feature, Stats
-from envdoc.model.statistics import Difference, differences, finite_at, rounding, share_outside
+from envdoc.model.statistics import MOST_CLIPPED, Difference, differences, finite_at, rounding, share_outside
 from envdoc.plumbing import wording
 
 ROUNDING = 1 + 1e-6  # some versions keep indices as float32
 QUANTILE_SLACK = 0.05  # of the range. By less, a wrong quantile hardly changes what a model sees
 MOST_BEYOND = 0.03  # of the frames, past a quantile that should leave 1%
-MOST_CLIPPED = 0.1
 _SIDES = {"q01": -1, "q99": 1}  # the way outwards from each
 _COUNTS_UP_TO = {"index": "frame", "episode_index": "episode", "frame_index": "frame"}
 _AVERAGED = "Some LeRobot versions average the episodes' quantiles. Compute them over all frames."
@@ -33,8 +32,8 @@ class _Source(NamedTuple):
 
 
 def _stale_stats(dataset: Dataset, _: Catalog) -> Iterator[Breach]:
-    features = [one for one in dataset.features if one.stats and one.kind == "numeric"]
-    features = [one for one in features if one is not dataset.relative_action]
+    relative = dataset.relative_action
+    features = [one for one in dataset.features if one.stats and one.kind == "numeric" and one is not relative]
     if dataset.stated("episodes") != 0:  # with no episode, as in an export, statistics can only be of other data
         yield from _against_totals(dataset, features)
     for feature in features:
@@ -144,8 +143,8 @@ def _sentence(feature: Feature, found: list[Difference], source: str, truth: str
 
 
 def _also(feature: Feature, rows: list[int], said: int) -> str:
-    others = [dimension(feature, row) for row in dict.fromkeys(rows) if row != said]
-    return f" Also wrong: {wording.listed(others)}." if others else ""
+    others = [row for row in dict.fromkeys(rows) if row != said]
+    return f" Also wrong: {dimensions(feature, others)}." if others else ""
 
 
 def _told_apart(one: float, other: float) -> tuple[str, str]:
@@ -161,9 +160,9 @@ def _quantiles(dataset: Dataset, feature: Feature, stats: Stats) -> Iterator[Bre
     limits = dataset.quantile_limits if dataset.has_stats_of_each_episode else {}
     if impossible := _impossible(feature, stats, limits.get(feature.key), column):
         yield Breach(impossible, f"{feature.key} quantiles", file)
-    elif column and dataset.all_frames:
+    elif column:
         key = f"{OF_FRAMES}{feature.key} quantiles"
-        impossible = _impossible(feature, stats, dataset.all_frames.quantile_limits.get(feature.key), column)
+        impossible = _impossible(feature, stats, column.quantile_limits, column)
         if message := impossible or _too_narrow(feature, stats, column):
             yield Breach(message, key, file)
         elif message := _clipping(feature, stats, column):
@@ -172,17 +171,22 @@ def _quantiles(dataset: Dataset, feature: Feature, stats: Stats) -> Iterator[Bre
 
 def _inside(stats: Stats, limits: Stats | None, rows: int) -> Iterator[Difference]:
     """The quantiles that lie well inside their limits."""
-    for row in range(rows) if limits and len(limits.q01) == rows else []:
-        at, limit = finite_at(stats, row), finite_at(limits or Stats(), row)
+    if not limits or len(limits.q01) != rows:
+        return
+    for row, slack in enumerate(_slacks(stats, rows)):
+        at, limit = finite_at(stats, row), finite_at(limits, row)
         for name, outwards in _SIDES.items():
-            if name in at and name in limit and (limit[name] - at[name]) * outwards > _slack(stats, row):
+            if name in at and name in limit and (limit[name] - at[name]) * outwards > slack:
                 yield Difference(row, name, at[name], limit[name])
 
 
-def _slack(stats: Stats, row: int) -> float:
-    at = finite_at(stats, row)
-    span = at.get("max", at.get("q99", 0)) - at.get("min", at.get("q01", 0))
-    return QUANTILE_SLACK * abs(span) + 1e-5 * max(map(abs, at.values()), default=0) + 1e-6 + rounding(stats)
+def _slacks(stats: Stats, rows: int) -> list[float]:
+    """By how much each dimension's quantiles may be off."""
+    slacks, rounded = [], rounding(stats)
+    for at in (finite_at(stats, row) for row in range(rows)):
+        span = at.get("max", at.get("q99", 0)) - at.get("min", at.get("q01", 0))
+        slacks.append(QUANTILE_SLACK * abs(span) + 1e-5 * max(map(abs, at.values()), default=0) + 1e-6 + rounded)
+    return slacks
 
 
 def _impossible(feature: Feature, stats: Stats, limits: Stats | None, column: Column | None) -> str | None:
@@ -199,9 +203,9 @@ def _impossible(feature: Feature, stats: Stats, limits: Stats | None, column: Co
 
 def _too_narrow(feature: Feature, stats: Stats, column: Column) -> str | None:
     """Quantiles that leave too many frames outside, and that no average of the episodes' would give."""
-    found = []
+    found, slacks = [], _slacks(stats, feature.rows)
     for one in _inside(stats, column.averaged, feature.rows):
-        true, slack = column.stats.at(one.row)[one.statistic], _slack(stats, one.row)
+        true, slack = column.stats.at(one.row)[one.statistic], slacks[one.row]
         ends = (one.stated - slack, math.inf) if one.statistic == "q01" else (-math.inf, one.stated + slack)
         if true is not None and share_outside(column.percentiles[one.row], *ends) >= MOST_BEYOND:
             found.append(one._replace(true=true))
@@ -209,10 +213,10 @@ def _too_narrow(feature: Feature, stats: Stats, column: Column) -> str | None:
 
 
 def _clipping(feature: Feature, stats: Stats, column: Column) -> str | None:
-    shares = {}
+    shares, slacks = {}, _slacks(stats, len(column.percentiles))
     for row, percentiles in enumerate(column.percentiles):
         if {"q01", "q99"} <= (at := finite_at(stats, row)).keys():
-            shares[row] = share_outside(percentiles, at["q01"] - _slack(stats, row), at["q99"] + _slack(stats, row))
+            shares[row] = share_outside(percentiles, at["q01"] - slacks[row], at["q99"] + slacks[row])
     if not (rows := [row for row, share in shares.items() if share > MOST_CLIPPED]):
         return None
     row = max(rows, key=shares.__getitem__)

@@ -10,6 +10,7 @@ from envdoc.views.fit import ENVIRONMENT_STATE
 HOLDS_IMAGES = True
 ON_STATISTICS = "If you record into this folder, LeRobot pools these statistics with those of your episodes."
 _POLICY_INPUTS = ("observation.state", ENVIRONMENT_STATE)
+_READ_BY_POLICIES = ("action", *_POLICY_INPUTS)
 _BOOKKEEPING = {
     "timestamp": "float32",
     **dict.fromkeys(("frame_index", "episode_index", "index", "task_index"), "int64"),
@@ -23,19 +24,24 @@ def documents(schema: Schema) -> dict[str, object]:
         "data_path": "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet",
         "video_path": None,
     }
-    features = {field.key: feature(field) for field in schema.fields}
-    for field in _retyped(schema):
-        features[field.key]["dtype"] = "float32"
     stats: Json = {
         field.key: field.statistics() | {"count": [field.frames or schema.sample.steps]} for field in schema.fields
     }
     for key, parts in _added(schema).items():
+        stats[key] = {name: [value for field in parts for value in stats[field.key][name]] for name in STATISTICS}
+        stats[key]["count"] = stats[parts[0].key]["count"]
+    return {"meta/info.json": info(schema.env, "v3.0", storage, _features(schema)), "meta/stats.json": stats}
+
+
+def _features(schema: Schema) -> Json:
+    features = {field.key: feature(field) for field in schema.fields}
+    for field in _retyped(schema):
+        features[field.key]["dtype"] = "float32"
+    for key, parts in _added(schema).items():
         names = [name for field in parts for name in _names_within(field, is_alone=len(parts) == 1)]
         size = sum(field.shape[0] for field in parts)
         features[key] = {"dtype": "float32", "shape": [size], "names": names or None}
-        stats[key] = {name: [value for field in parts for value in stats[field.key][name]] for name in STATISTICS}
-        stats[key]["count"] = stats[parts[0].key]["count"]
-    return {"meta/info.json": info(schema.env, "v3.0", storage, features), "meta/stats.json": stats}
+    return features
 
 
 def _added(schema: Schema) -> dict[str, list[Field]]:
@@ -51,7 +57,7 @@ def _added(schema: Schema) -> dict[str, list[Field]]:
 
 def _retyped(schema: Schema) -> list[Field]:
     """The fields that policies read and that the env gives in another dtype than their weights'."""
-    read = (field for field in schema.fields if field.key in ("action", *_POLICY_INPUTS))
+    read = (field for field in schema.fields if field.key in _READ_BY_POLICIES)
     return [field for field in read if field.leaf.dtype != "float32" and not any(one.image for one in schema.fields)]
 
 
@@ -69,9 +75,7 @@ def remarks(schema: Schema) -> list[str]:
     ]
     if retyped := [field.key for field in _retyped(schema)]:
         added.append(f"Record {' and '.join(retyped)} as float32, which LeRobot's policies need.")
-    sizes = {field.key: field.shape[0] for field in schema.fields if field.key in ("action", *_POLICY_INPUTS)}
-    sizes |= {key: sum(field.shape[0] for field in parts) for key, parts in _added(schema).items()}
-    if single := [key for key, size in sizes.items() if size == 1]:
+    if single := [key for key, one in _features(schema).items() if key in _READ_BY_POLICIES and one["shape"] == [1]]:
         added.append(
             "LeRobot loads a column of one number without its last axis. "
             f"Before a policy gets a batch, call unsqueeze(-1) on {', '.join(single)}."

@@ -14,6 +14,7 @@ from envdoc.datasets.frames.sums import Sums
 from envdoc.datasets.lengths import Lengths
 from envdoc.datasets.outliers import MAX_DIMENSIONS, Outliers, QuantileLimits
 from envdoc.model.datasets import BOOKKEEPING, Column, Frames
+from envdoc.model.features import Stats
 
 DIGITS = 7  # float32 holds no more
 
@@ -69,6 +70,7 @@ class _Tally:
         listing.add(lengths.keys(), lengths.values())
         has_episodes = self._runs == len(lengths)  # or they came in pieces
         keys = [key for key in self._rows if key not in files.misshapen and self.frames]
+        limits = self._limits.limits()
         frames = Frames(
             files=files.read,
             unreadable=files.unreadable,
@@ -76,13 +78,12 @@ class _Tally:
             sampled=len(self._sample),
             episodes=listing.summary(),
             outliers=self._outliers.unusual() if has_episodes and not files.misshapen.keys() - BOOKKEEPING else None,
-            columns={key: self._column(key, has_episodes) for key in keys},
-            quantile_limits={key: limits for key, limits in self._limits.limits().items() if key in keys},
+            columns={key: self._column(key, limits.get(key), has_episodes) for key in keys},
             misshapen=files.misshapen,
         )
         return Reading(frames=frames, lengths=lengths, tasks=self._tasks)
 
-    def _column(self, key: str, has_episodes: bool) -> Column:
+    def _column(self, key: str, limits: Stats | None, has_episodes: bool) -> Column:
         rows, sums = self._rows[key], self._sums[key]
         percentiles = self._sample.percentiles(key, rows)
         quantiles = {name: [one[at] if one else None for one in percentiles] for name, at in (("q01", 1), ("q99", 99))}
@@ -90,6 +91,7 @@ class _Tally:
         return Column(
             stats=sums.stats(self.frames).model_copy(update=quantiles),
             percentiles=[[float(f"{value:.{DIGITS}g}") for value in one] for one in percentiles if is_kept],
+            quantile_limits=limits,
             averaged=self._episodes.averaged(key),
             starts=self._episodes.starts(key) if has_episodes else [],
             motions=self._episodes.motions() if has_episodes and key == self._episodes.action else {},

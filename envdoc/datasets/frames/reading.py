@@ -45,7 +45,7 @@ def frames_of(dataset: Dataset, parts: dict[str, Part], folder: Path, root: Path
     source = Source(paths, {one.key: one.shape or [] for one in numeric}, {one.key: one.rows for one in numeric}, root)
     reading = measure(source, dataset) if paths else Reading()
 
-    listed = parts["episodes"].lengths if "episodes" in parts else {}
+    listed = parts["episodes"].lengths.by_index() if paths and "episodes" in parts else {}
     wrong = _wrong_lengths(reading, listed, is_full_list=bool(listed) and len(listed) >= (dataset.episodes or 0))
     tasks = reading.tasks.items() if "tasks" in parts else []
     unknown = [(task, episode) for task, episode in tasks if task not in parts["tasks"].task_indices][:MAX_UNUSUAL]

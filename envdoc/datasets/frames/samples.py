@@ -45,9 +45,8 @@ class FrameSample:
         """For each dimension, the 0th to the 100th of its finite values, or nothing if it has none."""
         found = []
         for values in np.concatenate(self._columns[key]).reshape(-1, rows).T:
-            ordered = np.sort(values[np.isfinite(values)])
-            places = np.linspace(0, len(ordered) - 1, 101)
-            found.append(np.interp(places, np.arange(len(ordered)), ordered).tolist() if len(ordered) else [])
+            finite = values[np.isfinite(values)].astype(np.float64)
+            found.append(np.percentile(finite, np.arange(101)).tolist() if len(finite) else [])
         return found
 
 
@@ -76,7 +75,7 @@ class EpisodeSample:
         self._weights.append(stride * len(episode))
         for key in self._rows.keys() & episode.columns.keys():
             values = episode.columns[key].reshape(-1, self._rows[key])
-            inner = min(math.ceil(EPISODE_TAIL * (len(values) - 1)), len(values) - 1)
+            inner = math.ceil(EPISODE_TAIL * (len(values) - 1))
             self._tails[key].append(np.sort(values, axis=0)[[inner, -1 - inner]])
             self._firsts[key].append(values[0].copy())  # a view would keep the whole block in memory
         is_wanted = sum(moves.shape[1] for moves in self._moves) < MOTION_FRAMES

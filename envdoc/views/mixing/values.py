@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator
 
 from envdoc.model.datasets import dimension
-from envdoc.model.statistics import share_outside
+from envdoc.model.statistics import MOST_CLIPPED, share_outside
 from envdoc.plumbing import wording
 from envdoc.views import fit
 from envdoc.views.mixing.vectors import Obstacle, Pair, Vector
@@ -19,7 +19,7 @@ UNITS = {
 LEAST_RATIO = 10  # two tasks on one robot seldom differ by more; less shows as clipping
 GAP = 4  # between the ratios of dimensions that are in different units
 CLOSE, NEAR = 1.2, 2  # how far a ratio may be from a unit's, to name that one alone, or at all
-MOST_CLIPPED = 0.1
+WELL_PAST = 0.1  # of a range, beyond its end
 MOST_ESTIMATED = 0.2  # an estimate must leave room for its error
 MARGIN = 0.01  # of the range, so that a gripper at 0 is not clipped by a q01 of 0.001
 
@@ -108,7 +108,7 @@ def _unscaled(data: Vector, row: int, scaler: Vector, other: int) -> Iterator[Ob
     if not {"min", "max"} <= ours.keys() & theirs.keys():
         return
     low, high, least, most = ours["min"], ours["max"], theirs["min"], theirs["max"]
-    if max(least - low, high - most) > MOST_CLIPPED * (most - least):
+    if max(least - low, high - most) > WELL_PAST * (most - least):
         ranges = f"{wording.interval(low, high)} in {data.side}, but {wording.interval(least, most)} in {scaler.side}"
         yield Obstacle("bounds", data.key, f"{data.listed([row])} is {ranges}, which does not normalise it.")
 
@@ -143,7 +143,7 @@ def _estimate(at: dict[str, float], low: float, high: float) -> float:
     """The share of a normal distribution outside a range, on each side where the values are known to go well past."""
     if "mean" not in at or at.get("std", 0) <= 0:
         return 0
-    bell, far = statistics.NormalDist(at["mean"], at["std"]), MOST_CLIPPED * (high - low)
+    bell, far = statistics.NormalDist(at["mean"], at["std"]), WELL_PAST * (high - low)
     below = bell.cdf(low) if at.get("q01", at.get("min", low)) < low - far else 0
     above = 1 - bell.cdf(high) if at.get("q99", at.get("max", high)) > high + far else 0
     return below + above

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from envdoc.model.datasets import Column, Dataset, Slice, dimension, without_misfits
+from envdoc.model.datasets import Column, Dataset, Slice, dimensions, without_misfits
 from envdoc.model.features import Feature, Stats
 from envdoc.model.statistics import finite_at
 from envdoc.plumbing import wording
@@ -13,7 +13,7 @@ from envdoc.plumbing import wording
 Kind = Literal["size", "missing", "order", "scale", "motion", "rotation", "fps", "gripper", "clipping", "bounds"]
 Pair = tuple[int, int]  # a dimension's index on each side
 _FILLERS = {"pos", "main"}  # LeRobot has called one joint `main_gripper` and `gripper.pos`
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_WORD = re.compile(rf"{wording.WORD.pattern}|[^\W\d_]+")  # in any script
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Vector:
         return next((part for part in self.slices if part.start <= row < part.end), None)
 
     def listed(self, rows: list[int]) -> str:
-        return wording.listed([dimension(self.feature, row) for row in rows])
+        return dimensions(self.feature, rows)
 
 
 def paired(a: Vector, b: Vector) -> tuple[list[Pair], list[Obstacle]]:
