@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ from envdoc.plumbing import escaping, files, wording
 from envdoc.views.cells import Row
 
 MAX_REPEATS = 4
+MAX_SUMMARY_BYTES = 1_000_000  # GitHub drops a summary of over 1 MiB
 
 
 def print_report(report: Report, format: str, root: Path, with_claims: bool = False) -> None:
@@ -33,7 +35,7 @@ def print_report(report: Report, format: str, root: Path, with_claims: bool = Fa
         output.say(sentence)
     if format == "github" and (job_summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with Path(job_summary).open("a", encoding="utf-8") as file:
-            file.write(_job_summary(report))
+            file.write(_job_summary(report, rows))
 
 
 def _row(finding: Finding, root: Path) -> Row:
@@ -41,12 +43,17 @@ def _row(finding: Finding, root: Path) -> Row:
     return shown | _place(finding.location, root)
 
 
-def _merged(rows: list[Row]) -> Iterator[Row]:
-    """One fault in a text that many ids share takes one line."""
+def _alike(rows: list[Row]) -> list[list[Row]]:
+    """The rows in groups that differ only in their subject."""
     groups: dict[object, list[Row]] = defaultdict(list)
     for row in rows:
         groups[tuple(value for key, value in row.items() if key != "subject")].append(row)
-    for same in groups.values():
+    return list(groups.values())
+
+
+def _merged(rows: list[Row]) -> Iterator[Row]:
+    """One fault in a text that many ids share takes one line."""
+    for same in _alike(rows):
         if len(same) > MAX_REPEATS and same[0]["line"]:
             yield same[0] | {"subject": wording.listed([row["subject"] for row in same], most=1)}
         else:
@@ -79,14 +86,17 @@ def _line(row: Row, label: str, words: str) -> str:
 
 
 def _annotation(row: Row) -> str:
-    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).absolute()
-    file = row["file"] and Path(row["file"]).absolute()
-    in_repository = file.relative_to(workspace).as_posix() if file and file.is_relative_to(workspace) else row["file"]
-    named = {"file": in_repository, "line": row["line"], "title": f"envdoc {row['rule']}"}
+    named = {"file": _in_repository(row["file"]), "line": row["line"], "title": f"envdoc {row['rule']}"}
     properties = ",".join(
         f"{name}={escaping.workflow_command(str(value), is_property=True)}" for name, value in named.items() if value
     )
     return f"::{row['severity']} {properties}::{escaping.workflow_command(row['subject'] + ': ' + row['message'])}"
+
+
+def _in_repository(name: str | None) -> str | None:
+    """A file's path from the top of the repository that GitHub checked out, if it lies there."""
+    workspace, file = Path(os.environ.get("GITHUB_WORKSPACE", ".")).absolute(), Path(name or "").absolute()
+    return file.relative_to(workspace).as_posix() if name and file.is_relative_to(workspace) else name
 
 
 def _summary(report: Report) -> list[str]:
@@ -109,8 +119,24 @@ def _summary(report: Report) -> list[str]:
     return [*found, *report.advice, f"{', '.join(counts)}{ignored}{baselined}."]
 
 
-def _job_summary(report: Report) -> str:
-    counts = Counter((finding.rule, finding.severity) for finding in report.findings)
-    rows = [["Rule", "Severity", "Findings"], *([*key, str(count)] for key, count in counts.most_common())]
-    table = [output.markdown_table(rows)] if counts else []
-    return "\n\n".join(["## envdoc check", *map(escaping.markdown, _summary(report)), *table]) + "\n"
+def _job_summary(report: Report, rows: list[Row]) -> str:
+    """The totals and every finding, errors first. GitHub shows only ten annotations for a step."""
+    parts = ["## envdoc check", *map(escaping.markdown, _summary(report))]
+    if rows:
+        counts = Counter((row["rule"], row["severity"]) for row in rows).most_common()
+        parts.append(output.markdown_table([["Rule", "Severity", "Findings"], *([*key, str(n)] for key, n in counts)]))
+        groups = sorted(_alike(rows), key=lambda same: same[0]["severity"] != "error")
+        lines = ["| Severity | Rule | About | Place | Finding |", "|---|---|---|---|---|", *map(_summary_line, groups)]
+        sizes = accumulate(len(line.encode()) + 1 for line in lines)
+        fitting = [line for line, size in zip(lines, sizes, strict=True) if size <= MAX_SUMMARY_BYTES]
+        parts.append("\n".join(fitting))
+        if left_out := sum(map(len, groups[len(fitting) - 2 :])):
+            parts.append(f"GitHub's summary has no room for {wording.count(left_out, 'more finding')}. See the log.")
+    return "\n\n".join(parts) + "\n"
+
+
+def _summary_line(same: list[Row]) -> str:
+    first, subjects = same[0], ", ".join(row["subject"] for row in same)
+    place = ":".join(str(part) for part in (_in_repository(first["file"]), first["line"]) if part)
+    cells = first["severity"], first["rule"], subjects, place, first["message"]
+    return f"| {' | '.join(map(escaping.markdown, cells))} |"

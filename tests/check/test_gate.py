@@ -2,7 +2,10 @@
 
 import re
 
+from envdoc.check.gate import Report
+from envdoc.cli.findings import print_report
 from envdoc.model.base import Text
+from envdoc.model.findings import Finding
 
 ID = "doc/Tank-v0"
 
@@ -71,6 +74,27 @@ def test_github_gets_annotations_and_a_summary(tank):
         "::error file=tank.py,line=11,title=envdoc wrong-dt::"
     )
     assert "1 of 1 env documented (100%)" in tank.read("summary.md")
+
+
+def test_the_jobs_summary_has_every_finding_as_text_within_githubs_limit(tmp_path, monkeypatch):
+    def summary_of(found):
+        monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(file := tmp_path / f"{len(found)}.md"))
+        print_report(
+            Report(found, claims=[], documented=0, envs=0, datasets=0, unread=[], advice=[]), "github", tmp_path
+        )
+        return file.read_text("utf-8")
+
+    many = [
+        Finding(rule="wrong-dt", subject=f"Tank-v{at}", severity="warning", message=f"{at} | <b> {'long ' * 200}")
+        for at in range(1100)
+    ]
+    shared = [Finding(rule="undocumented", subject=f"Pond-v{at}", message="No docs.") for at in range(12)]
+    summary = summary_of(many[:30] + shared)
+    assert all(finding.subject in summary for finding in many[:30] + shared)
+    assert summary.index("Pond-v11") < summary.index("Tank-v0") and "29 &#124; &lt;b&gt;" in summary
+    summary = summary_of(many)
+    assert len(summary.encode()) < 2**20
+    assert f"no room for {1100 - summary.count('Tank-v')} more findings" in summary
 
 
 def test_a_fault_that_many_ids_share_takes_one_line(tank):
