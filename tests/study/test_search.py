@@ -224,3 +224,8 @@ def test_a_snapshot_keeps_the_references_among_objects():
 def test_moves_hold_any_actions(actions):
     run = Run(seed=0, moves=as_moves(actions))
     assert (run.actions, run.steps) == (actions, len(actions))
+
+
+def test_the_run_that_an_ending_keeps_is_its_shortest():
+    for ending in (reached := studied("Hopper-v5").reached).endings:
+        assert reached.runs[ending.run].steps == ending.fewest_steps

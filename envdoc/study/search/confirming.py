@@ -37,8 +37,10 @@ def confirm(subject: Subject, job: Study, watchers: Watchers) -> None:
     best_runs, out_of_time = subject.best_runs, subject.clock.search_timer("confirming")
     tried: set[Trajectory] = set()
     further_steps = subject.clock.scaled(job.steps) // 2
-    for aim in best_runs.aims():
-        moment = best_runs.best(aim)
+    # The replay for one aim may end as another does, but later, and would push the shorter moment out.
+    found = {aim: best_runs.best(aim) for aim in best_runs.aims()}
+    for aim, earlier in found.items():
+        moment = max(filter(None, [best_runs.best(aim), earlier]), key=lambda one: one.merit, default=None)
         if not moment or moment.is_confirmed or (moment.trajectory in tried and aim != tactics.NOTED_POLICY):
             continue
         if aim.shows and aim.shows not in ESSENTIAL:
