@@ -150,3 +150,8 @@ def test_reading_runs_none_of_the_envs_code(made):
     env.calls = 0
     assert names(env) == "x; -; -"
     assert env.step.__globals__["Arm"].reads == env.calls
+
+
+def test_a_long_array_is_not_named_after_its_own_places(made):
+    assert names(made("return self.pos", 2)) == "pos[0]; pos[1]"
+    assert set(names(made("self.ram = self.draw(20)\nreturn self.ram", 20)).split("; ")) == {"-"}

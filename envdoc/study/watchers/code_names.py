@@ -23,6 +23,7 @@ from envdoc.study.source.writes import AccessPath
 from envdoc.study.watchers.base import Watcher
 
 WATCHED_STEPS = 30
+MAX_NAMED_BY_PLACE = 16  # as `pos[0]` and `pos[1]` are
 MAX_ROWS = 512
 MAX_CELLS = 32  # an array of several axes with more is a map or a picture, and not a list of quantities
 MAX_NAME = 80
@@ -119,4 +120,8 @@ def _confirmed(seen: dict[int, Seen]) -> dict[int, str]:
     is_native = all(row.value is None for steps in seen.values() for row, _ in steps)
     holds_by_position = not refuted and (proven or are_all_checked or (is_native and len(names) > len(seen) / 2))
     uses = Counter(names.values())
+    # `obs[0]` to `obs[127]` only say that the observation is that array, which is no name.
+    arrays = {names.get(index, str(index)).removesuffix(f"[{index}]") for index in seen}
+    if len(seen) > MAX_NAMED_BY_PLACE and len(arrays) == 1:
+        return {}
     return {index: name for index, name in names.items() if uses[name] == 1 and (holds_by_position or index in proven)}
