@@ -32,6 +32,7 @@ class Collection:
     reused: int = 0
     named: dict[str, Key] = field(default_factory=dict)  # what each name that was asked for turned out to be
     unlisted_suites: list[str] = field(default_factory=list)  # installed, but they cannot be imported
+    files_read: set[Path] = field(default_factory=set)  # by the envs, of the user's own
 
     def env(self, name: str) -> Env:
         """The env or variant that a name stands for."""
@@ -98,7 +99,9 @@ def collect(
         unpaired = [] if only else _unpaired(project, chosen, known)
         if any(map(suites.is_pickled, ids)) and not live[0].registered[0].in_registry:
             written = list(map(_without_recipes, written))
-        measurer = Measurer(project, prober, written, progress, gate)
+        # The gate is about what the suite says, and a new release of envdoc must not change its verdict.
+        shipped = [] if gate else notes.shipped({suite for suite, _ in chosen})
+        measurer = Measurer(project, prober, [*shipped, *written], progress, gate)
         envs = measurer.measure(_recipes(chosen, live, changes), details, previews, suites=live)
 
     with_texts = details and for_site
@@ -115,7 +118,8 @@ def collect(
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
     catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
     warnings = [*prober.unlisted.values(), *measurer.warnings(), *unpaired, *filter(None, [prober.cache.problem])]
-    return Collection(catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, list(prober.unlisted))
+    counts = prober.ran, prober.reused
+    return Collection(catalog, measurer.pictures, warnings, *counts, named, list(prober.unlisted), prober.files_read)
 
 
 def _list_suites(prober: Prober, targets: list[str], ids: list[str]) -> list[Suite]:

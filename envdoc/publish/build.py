@@ -33,13 +33,14 @@ class Built:
     folder: Path  # holds the result
     written: set[Path]  # the files outside site_dir that it changed
     env_files: set[Path]  # the files that define the envs
+    files_read: set[Path]  # by the envs
     summary: list[str]
     warnings: list[str]
 
     @classmethod
     def of(cls, collection: Collection, project: Project, folder: Path, written: set[Path]) -> "Built":
-        env_files = _env_files(collection.catalog, project.root)
-        return cls(folder, written, env_files, list(summary.lines(collection)), collection.warnings)
+        env_files, lines = _env_files(collection.catalog, project.root), list(summary.lines(collection))
+        return cls(folder, written, env_files, collection.files_read, lines, collection.warnings)
 
 
 def for_mkdocs(

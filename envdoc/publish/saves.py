@@ -10,8 +10,9 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
-# Other files count only where the project names them: a log that grows must not start builds.
-SOURCE_SUFFIXES = (".py", ".md", ".rst", ".toml", ".yml", ".yaml", ".xml")
+# Other files count only where the project names them or an env reads them: a log that grows must not start builds.
+_READ_BY_SIMULATORS = (".xml", ".urdf", ".sdf", ".stl", ".obj", ".cfg", ".wad")  # in native code, which is not seen
+SOURCE_SUFFIXES = (".py", ".md", ".rst", ".toml", ".yml", ".yaml", *_READ_BY_SIMULATORS)
 QUIET_SECONDS = 0.05  # an editor saves in several steps
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,

@@ -98,6 +98,7 @@ class Session:
     ) -> None:
         self._load, self._make, self._say = load, make, say
         self._code_folders: set[Path] = set()  # of envs that are installed from outside the project
+        self._files_read: set[Path] = set()  # by the envs, in any build so far
         self._edited: set[Path] = set()  # since the last good build
 
     def run(self, port: int) -> NoReturn:
@@ -128,6 +129,7 @@ class Session:
         server.show(built.folder)
         self._edited.clear()
         self._code_folders |= _outside_packages(built.env_files, project.root)
+        self._files_read |= {path.resolve() for path in built.files_read}
         self._watch(watcher, project)
         return built.written
 
@@ -141,7 +143,9 @@ class Session:
         places = layout.find(project)
         named = [*layout.named_files(project), *places.notes, places.docs, *places.theme_files]
         sources = {project.root.resolve(), *self._code_folders}
-        return SiteInputs(sources, {path.resolve() for path in named}, places.site)
+        # An env may list any folder, such as the project's or /tmp, and only one among its own files holds its data.
+        data = {path for path in self._files_read if path.is_file() or not sources.isdisjoint(path.parents)}
+        return SiteInputs(sources, {path.resolve() for path in named} | data, places.site)
 
     def _refuse_syntax_errors(self, root: Path, catalog: Catalog) -> None:
         """Stop a build in which an env fails because a file that was just saved does not parse."""

@@ -55,10 +55,18 @@ class Prober:
         self.cache = Cache(project, ignored)
         self.unlisted: dict[str, str] = {}  # for each installed suite that cannot be imported, why
         self.ran = self.reused = 0
+        self._read: set[str] = set()
+        self._written: set[str] = set()
 
     def close(self) -> None:
         self._pool.close()
         self.cache.close()
+
+    @property
+    def files_read(self) -> set[Path]:
+        """The user's own files that an env read or looked for, and that none wrote."""
+        found = (Path(name).expanduser() for name in self._read - self._written)
+        return {path for path in found if not paths.is_library(str(path))}
 
     def list_suites(self, targets: list[str]) -> list[Suite]:
         """The suites and the ids that they register. With no target, all that are installed and can be imported."""
@@ -153,7 +161,7 @@ class Prober:
         waiting, done = [], 0
         for index, (order, context, afresh) in enumerate(asked):
             if not afresh and (outcome := self.cache.get(order, context)):
-                yield index, outcome, False
+                yield index, self._noted(outcome), False
             else:
                 waiting.append(index)
 
@@ -163,7 +171,12 @@ class Prober:
         for place, outcome in self._pool.run([asked[index].order for index in waiting], on_wait):
             index, done = waiting[place], done + 1
             self.cache.put(asked[index].order, asked[index].context, outcome)
-            yield index, outcome, True
+            yield index, self._noted(outcome), True
+
+    def _noted(self, outcome: Outcome) -> Outcome:
+        self._read.update(outcome.inputs.paths)
+        self._written.update(outcome.inputs.written)
+        return outcome
 
     def _order_for(self, task: Task) -> Order:
         suite = task.recipe.suite

@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -29,6 +30,7 @@ from envdoc.plumbing import files
 from envdoc.plumbing.ids import matches
 
 VERSION = 1
+_SHIPPED = Path(__file__).with_name("shipped")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
 
@@ -175,6 +177,7 @@ class NoteFile:
     ids: list[str]
     body: Text
     location: Location  # of its ids
+    is_shipped: bool = False  # it comes with envdoc, and so is not the suite's documentation
 
     def covers(self, suite: str, id: str) -> bool:
         return self.front.suite in (None, suite) and matches(self.ids, id, suite)
@@ -188,6 +191,12 @@ def read_folders(folders: list[Path], root: Path) -> list[NoteFile]:
     found = ((path, folder) for folder in folders for path in sorted(folder.rglob("*")))
     notes = [_read(path, folder, root) for path, folder in found if _is_note(path.relative_to(folder))]
     return sorted(notes, key=lambda note: not any(re.search(r"[*?[]", glob) for glob in note.ids))
+
+
+def shipped(suites: Container[str]) -> list[NoteFile]:
+    """envdoc's own notes on these suites: names and published scores."""
+    folders = [folder for folder in sorted(_SHIPPED.iterdir()) if folder.name in suites]
+    return [replace(note, is_shipped=True) for note in read_folders(folders, _SHIPPED)]
 
 
 def unmatched(notes: list[NoteFile], suites: list[Suite]) -> list[Finding]:

@@ -64,6 +64,20 @@ def test_the_browser_follows_saves_and_shows_a_fault_over_the_last_good_site(tan
         alert.to_have_count(0)
 
 
+def test_a_data_file_that_the_suite_reads_starts_a_build(tank):
+    reads = "json.loads(pathlib.Path(__file__).with_name('levels').joinpath('first.json').read_text())"
+    register = f"gym.register('Level-v0', 'tank:Tank', max_episode_steps={reads})"
+    tank.write("suite.py", f"import json, pathlib\nimport gymnasium as gym\n{register}")
+    tank.write("levels/first.json", "123")
+    tank.edit("envdoc.toml", '"tank"', '"suite"')
+    with serving(tank, "--depth", "spec", "--no-previews") as address:
+        assert "123 steps" in fetch(f"{address}envs/suite/Level-v0/")
+        tank.write("levels/first.json", "[")
+        wait_until(lambda: "JSONDecodeError" in json.loads(fetch(f"{address}.envdoc-status"))["problem"])
+        tank.write("levels/first.json", "456")
+        wait_until(lambda: "456" in fetch(f"{address}envs/assets/rows.js"))
+
+
 def test_only_inputs_start_a_build(folder):
     ignored = ["serve.log", ".venv/a.py", "env/lib/a.py", "lab/__pycache__/a.py", "lab/.a.py.swp", "site/html/a.xml"]
     generated, counted = "site/docs/envs/a.md", ["lab/a.py", "site/docs/logo.png", "data/stats.json"]
