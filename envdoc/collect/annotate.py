@@ -21,9 +21,12 @@ from envdoc.written.notes import Names, NoteFile
 def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) -> Env:
     """The env with what its docs and notes add. Later notes override earlier ones."""
     features, remarks = _described(env), list(env.remarks)
+    shipped, notes = [note for note in notes if note.is_shipped], [note for note in notes if not note.is_shipped]
     has_kwargs = bool(env.spec.kwargs or env.made_with)
     if env.docstring:
         features = _with_names(env, features, env.docstring.markdown, "docstring", has_kwargs)
+    for note in shipped:
+        features = _with_shipped_names(env, features, note)
     if not env.wrapped_with:  # documents and notes describe the id as it is registered, with its wrappers
         features = _seen_by_agent(env, features)
     for text in documents:
@@ -51,10 +54,23 @@ def annotate(env: Env, notes: list[NoteFile], documents: Sequence[Text] = ()) ->
         for note in notes
     ]
     update = {"features": features, "notes": records, "documents": list(documents), "tags": held, "remarks": remarks}
-    scores = [*env.scores, *(score for note in notes for score in note.scores_of(env.suite, env.id))]
-    return env.model_copy(
-        update=update | {"properties": tags.properties(held, env.several_agents, properties), "scores": scores}
-    )
+    scores = [score for note in notes for score in note.scores_of(env.suite, env.id)]
+    if not (env.made_with or env.wrapped_with):  # or it is no longer the env that they were published for
+        scores += [score for note in shipped for score in note.scores_of(env.suite, env.id) if score not in scores]
+    update["scores"] = [*env.scores, *scores]
+    return env.model_copy(update=update | {"properties": tags.properties(held, env.several_agents, properties)})
+
+
+def _with_shipped_names(env: Env, features: list[Feature], note: NoteFile) -> list[Feature]:
+    """Names the features that the docstring doesn't. A variant's names hold for any env that has its kwargs."""
+    given = dict(note.front.names)
+    for variant in note.front.variants.values():
+        if all(env.arguments.get(name) == repr(value) for name, value in variant.kwargs.items()):
+            given |= variant.names
+    for feature in features:
+        if any(label.source in names.WRITTEN for label in feature.labels.values()):
+            given.pop(feature.key, None)
+    return with_noted_names(features, given, source=note.body.markdown.strip())[0]
 
 
 def _with_names(env: Env, features: list[Feature], markdown: str, source: str, has_kwargs: bool) -> list[Feature]:
@@ -94,11 +110,13 @@ def _as_word(name: str) -> str:
     return rf"{text}(?<![^\W_]{text})" + ("" if name.endswith(("_", "/")) else r"(?![^\W_])")
 
 
-def with_noted_names(features: list[Feature], noted: dict[str, Names]) -> tuple[list[Feature], dict[str, str]]:
+def with_noted_names(
+    features: list[Feature], noted: dict[str, Names], source: str = "note"
+) -> tuple[list[Feature], dict[str, str]]:
     """The features with their names, and what did not fit, by its key."""
     by_key, misfits = {feature.key: feature for feature in features}, {}
     for key, given in noted.items() if features else []:
-        labels = {at: Label(name=name.name, unit=name.unit, source="note") for at, name in given.items()}
+        labels = {at: Label(name=name.name, unit=name.unit, source=source) for at, name in given.items()}
         numbered = {at: label for at, label in labels.items() if at is not None}
         if not (feature := by_key.get(key)):
             misfits[f"names:{key}"] = f"the note names '{key}', but the features are {', '.join(by_key)}."

@@ -278,7 +278,7 @@ def _attach(variant: _Case, base: _Case) -> None:
     name, notes = variant.recipe.variant or "", []
     for note in variant.notes:
         front = note.front.model_copy(update={"names": note.front.variants.get(name, Variant()).names, "scores": []})
-        notes.append(dataclasses.replace(note, front=front, body=Text(markdown="")))
+        notes.append(note if note.is_shipped else dataclasses.replace(note, front=front, body=Text(markdown="")))
     env = annotate(variant.env, notes).model_copy(update={"docstring": None, "notes": []})
     base.update(variants=base.env.variants | {name: env}, remarks=base.env.remarks + env.remarks)
     if env.failure:

@@ -144,6 +144,7 @@ class Env(Record):
     render_fps: Number | None = None
     dt: Number | None = None
     family: str | None = None
+    explainer: str | None = None  # envdoc's own Markdown, where one docstring serves many tasks. It is not docs
     simulator: dict[str, str] = {}
 
     several_agents: Answer = Answer()

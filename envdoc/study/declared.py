@@ -53,6 +53,7 @@ def describe(subject: Subject, reads_code: bool) -> None:
         draft.vector = vector.described(copies)
     draft.reward_range = _reward_range(env)
     draft.family, draft.simulator = adapter.family(inner), adapter.simulator(inner)
+    draft.explainer = adapter.explainer(inner)
     describe_step(subject)
     if random_step := adapter.random_step(inner):
         draft.randomness.random_step = random_step

@@ -1,4 +1,4 @@
-"""What an env is, in one sentence of its author's."""
+"""What an env is, in one sentence: its author's, wherever the author wrote one for it."""
 
 import re
 import textwrap
@@ -25,8 +25,10 @@ _BACKGROUND = re.compile(
 
 def summary(env: Env) -> str | None:
     """The first sentence that says what the env is, from its docstring, or else from a document or a note."""
-    texts = [env.docstring, *env.documents, *(note.text for note in env.notes)]
-    return next((found for text in texts if text and (found := _leading_sentence(text.markdown))), None)
+    own = [text.markdown for text in (*env.documents, *(note.text for note in env.notes))]
+    general = env.docstring and env.docstring.markdown
+    texts = [*own, env.explainer] if env.explainer else [general, *own]
+    return next((found for text in texts if text and (found := _leading_sentence(text))), None)
 
 
 @lru_cache(maxsize=16384)  # many ids share one docstring, and several pages ask for each

@@ -1,13 +1,49 @@
 """The Arcade Learning Environment."""
 
 import math
+import tomllib
+from pathlib import Path
 from typing import Any
 
 from envdoc.model.behaviour import Answer, Limit
+from envdoc.plumbing import wording
 from envdoc.study.adapters.base import Adapter
 from envdoc.study.values import positive
 
 FRAMES_PER_SECOND = 60
+_GAMES = Path(__file__).with_name("atari_games.toml")
+_OBSERVATIONS = {
+    "rgb": "The game's screen, in colour.",
+    "grayscale": "The game's screen, in shades of grey.",
+    "ram": "The console's memory (RAM), in place of its screen.",
+}
+_EXPLAINER = """\
+An Atari 2600 game: {task}. The agent plays it in an emulator of the console, with a joystick and one button.
+
+## Observation
+
+{observation}
+
+## Action
+
+A position of the joystick, with or without its button.
+
+**Frame skip:** each action is held for {held}. The game shows 60 frames a second.
+
+{sticky}
+
+## Rewards
+
+The points that the game gives or takes during the step. They are not clipped.
+
+## Episode end
+
+It terminates when the game is over, and not when one of several lives is lost.
+"""
+_STICKY = (
+    "**Sticky actions:** on each frame, with probability {:g}, the emulator repeats the previous action in place of "
+    "the chosen one. So an agent cannot rely on a memorised sequence of actions."
+)
 
 
 class Atari(Adapter):
@@ -24,12 +60,21 @@ class Atari(Adapter):
     def family(self, env: Any) -> str:
         return str(env._game)
 
-    def simulator(self, env: Any) -> dict[str, str]:
+    def explainer(self, env: Any) -> str | None:
+        task = tomllib.loads(_GAMES.read_text("utf-8")).get(self.family(env))
+        if not task or not type(env).__module__.startswith(f"{self.package}."):  # a subclass may set another task
+            return None
         fewest, most = _frames_per_step(env)
+        held = wording.count(most, "frame") if fewest == most else f"{fewest} to {most} frames, chosen at random"
+        return _EXPLAINER.format(
+            task=task,
+            observation=_OBSERVATIONS[env._obs_type],
+            held=held,
+            sticky=_STICKY.format(_stickiness(env)) if _stickiness(env) else "",
+        )
+
+    def simulator(self, env: Any) -> dict[str, str]:
         return {
-            "Sticky actions": f"{_stickiness(env):g}",
-            "Frame skip": str(most) if fewest == most else f"{fewest} to {most}, at random",
-            "Frame limit": str(_frame_limit(env) or "none"),
             "Modes": ", ".join(map(str, env.ale.getAvailableModes())),
             "Difficulties": ", ".join(map(str, env.ale.getAvailableDifficulties())),
         }
@@ -50,10 +95,11 @@ class Atari(Adapter):
         fewest, most = _frames_per_step(env)
         reasons = []
         if _stickiness(env) > 0:
-            reasons.append(f"sticky actions, with probability {_stickiness(env):g}")
+            repeat = "a frame repeats the previous action in place of the chosen one"
+            reasons.append(f"sticky actions: with probability {_stickiness(env):g}, {repeat}")
         if fewest != most:
-            reasons.append(f"a random frame skip of {fewest} to {most}")
-        return Answer(value=True, origin="declared", reason=" and ".join(reasons)) if reasons else None
+            reasons.append(f"a random frame skip: an action is held for {fewest} to {most} frames")
+        return Answer(value=True, origin="declared", reason="; ".join(reasons)) if reasons else None
 
     def save(self, env: Any) -> Any:
         return env.ale.cloneState(include_rng=True)

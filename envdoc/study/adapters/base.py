@@ -29,6 +29,10 @@ class Adapter:
         """The name of the ids that share a page, where the id's own name does not give it."""
         return None
 
+    def explainer(self, env: Any) -> str | None:
+        """Markdown on the task and the suite's terms, where the class has one docstring for many tasks."""
+        return None
+
     def simulator(self, env: Any) -> dict[str, str]:
         """The simulator's settings, as a page lists them."""
         return {}
