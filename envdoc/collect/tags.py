@@ -73,7 +73,8 @@ def _any_part(leaves: list[Feature], continuous: bool) -> Answer:
     word = "continuous" if continuous else "discrete"
     part = next((leaf for leaf in leaves if leaf.continuous is continuous), None)
     if part:
-        return _declared(True, f"{part.key} is {part.text}")
+        is_large = continuous and "float" not in (part.dtype or "float")
+        return _declared(True, f"{part.key} is {part.text}" + ", whole numbers with over a million states" * is_large)
     undecided = any(leaf.continuous is None for leaf in leaves)
     return _declared(None if undecided else False, f"no part of the {leaves[0].role} is {word}")
 

@@ -11,8 +11,11 @@ class Tag(NamedTuple):
 
 
 TAGS = {
-    "1A": Tag("Discrete observation", "No part of the observation is continuous."),
-    "1B": Tag("Continuous observation", "A part is a float Box, or an integer Box of over a million states."),
+    "1A": Tag("Discrete observation", "No part of the observation is continuous or very large."),
+    "1B": Tag(
+        "Continuous or very large observation",
+        "A part holds floats, or whole numbers with over a million states, as an image or a grid does.",
+    ),
     "2A": Tag("Discrete action", "A part of the action is discrete. A mixed action has 2A and 2B."),
     "2B": Tag("Continuous action", "A part of the action is continuous."),
     "3A": Tag("One action dimension", "The action is one scalar, such as one Discrete. A note may say otherwise."),

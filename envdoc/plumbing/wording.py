@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 UNKNOWN = "?"
+NOISE = 1e-12  # a smaller measurement is what rounding leaves of a zero
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # in a name such as MiniGrid, NO_OP or joint1
 
 
@@ -20,6 +21,25 @@ def number(value: float | None, digits: int = 4) -> str:
     if isinstance(value, int) or 10**digits <= abs(value) < 1e9:
         return str(round(value))
     return f"{value + 0.0:.{digits}g}"  # adding zero drops the sign of -0.0
+
+
+def denoised(value: float) -> float:
+    """A measurement without what rounding adds to it: 1 for 1.0000000000000002, and 0 for -4e-29."""
+    if isinstance(value, int):
+        return value
+    return 0.0 if abs(value) < NOISE else float(f"{value:.12g}")
+
+
+def denoised_text(source: str) -> str:
+    """Python values for a reader, with 0.3 for each 0.30000000000000004."""
+    return re.sub(
+        r"(?<![\w.])\d+\.\d*(0{9}|9{9})\d{1,4}(?![\w.])", lambda found: repr(denoised(float(found[0]))), source
+    )
+
+
+def measured(value: float | None) -> str:
+    """A number that was measured, and so may be a zero with noise in it."""
+    return "about 0" if value and abs(value) < NOISE else number(value)
 
 
 def rough(value: float) -> str:
@@ -39,7 +59,11 @@ def estimate(value: float, error: float, digits: int = 4) -> str:
 def interval(low: float | None, high: float | None) -> str:
     if low is None and high is None:
         return UNKNOWN
-    return number(low) if low == high else f"{number(low)} to {number(high)}"
+    if low == high:
+        return measured(low)
+    if (start := measured(low)) == (end := measured(high)) or {start, end} == {"0", "about 0"}:
+        return f"about {start.removeprefix('about ')}"
+    return f"{start} to {end}"
 
 
 def count(amount: int, noun: str) -> str:

@@ -5,8 +5,10 @@ A page is a Jinja template from `templates/`, filled with values. `site` lists e
 of Markdown: MkDocs, Sphinx and plain.
 
     the values of a page      env_page, group_pages, dataset_pages; overview, whose script gets its data from explorer
+    an env's first screen     glance
     what an author wrote      author_text cuts it into chapters, sanitising makes each block safe, and placement sets
                               each chapter beside the facts on its topic
+    what search finds         search
     code to copy              snippets
     where a page lies         folders; relatives finds an env's versions and family
     what a template may use   templating, with filters

@@ -19,6 +19,7 @@ from envdoc.model.datasets import (
 from envdoc.model.features import Feature, Stats
 from envdoc.model.findings import Finding
 from envdoc.plumbing import wording
+from envdoc.render import search
 from envdoc.render.explorer import Explorer, Menu
 from envdoc.render.folders import Folders
 from envdoc.render.templating import MAX_OPEN_ROWS, Page
@@ -55,7 +56,7 @@ def scripts(catalog: Catalog, folders: Folders) -> dict[str, str]:
         usual=_usual_columns(catalog),
         link=lambda dataset: folders.datasets[dataset.name],
         search=_searched_text,
-        placeholder="Name, robot, camera or task",
+        placeholder="Any word, such as gripper",
         menus=[
             Menu("format", "Format", lambda dataset: dataset.formats),
             Menu("robot", "Robot", lambda dataset: [dataset.robot] if dataset.robot else None),
@@ -66,7 +67,9 @@ def scripts(catalog: Catalog, folders: Folders) -> dict[str, str]:
 
 def _searched_text(dataset: Dataset) -> str:
     named = (dataset.name, dataset.robot, dataset.env, dataset.recorded_in)
-    return " ".join([*filter(None, named), *(camera.key for camera in dataset.cameras), *dataset.tasks])
+    keys = [*(camera.key for camera in dataset.cameras), *(feature.key for feature in dataset.features)]
+    dimensions = dict.fromkeys(label.name for feature in dataset.features for label in feature.labels.values())
+    return " ".join([*filter(None, named), *dataset.formats, *keys, *dimensions, *dataset.tasks])
 
 
 def _usual_columns(catalog: Catalog) -> list[str]:
@@ -92,7 +95,8 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
         "sections": [section for section in sections if section.key not in BOOKKEEPING],
         "bookkeeping": [section for section in sections if section.key in BOOKKEEPING],
         "cameras": grid(_camera_cells(camera, dataset) for camera in dataset.cameras),
-        "camera_words": _camera_words(dataset),
+        "camera_words": search.endings_of(camera.key for camera in dataset.cameras),
+        "feature_words": search.words_of_features(dataset),
         "unusual": datasets.unusual_episodes(dataset),
         "may_be_more_unusual": _has_full_list(dataset),
         "env": env,
@@ -112,12 +116,6 @@ def _has_full_list(dataset: Dataset) -> bool:
     episodes = datasets.known_episodes(dataset)
     by_reason = Counter(episode.reason for episode in datasets.outliers(dataset) or [])
     return max([len(episodes.unusual) if episodes else 0, *by_reason.values()]) >= MAX_UNUSUAL
-
-
-def _camera_words(dataset: Dataset) -> str:
-    """The parts of the cameras' keys, since search matches only the start of a word."""
-    parts = [part for camera in dataset.cameras for part in camera.key.split(".")]
-    return " ".join(dict.fromkeys(word for part in parts for word in (part, *part.split("_"))))
 
 
 def _camera_cells(camera: Camera, dataset: Dataset) -> dict[str, str | None]:

@@ -1,5 +1,6 @@
 """What an env's page needs beyond its record: its relatives, its author's text, its findings and its snippets."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any
 
 from envdoc.check.rule import ClaimRule
 from envdoc.check.rules import RULES, coverage
+from envdoc.model.base import Text
 from envdoc.model.behaviour import Answer
 from envdoc.model.catalog import Catalog
 from envdoc.model.code import ResultCode
@@ -14,11 +16,12 @@ from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
 from envdoc.model.tags import TAGS
-from envdoc.plumbing import escaping
-from envdoc.render import author_text, placement, snippets
+from envdoc.plumbing import escaping, wording
+from envdoc.render import author_text, glance, placement, search, snippets
 from envdoc.render.relatives import Relatives, short_name
-from envdoc.views import diff, effects, env_facts
+from envdoc.views import comparable, diff, effects, env_facts
 from envdoc.views.fit import env_of
+from envdoc.views.summary import summary
 from envdoc.written import docstring
 
 QUESTIONS = ("reproducible", "history_dependent", "random_start", "random_step", "can_be_copied")  # under "Randomness"
@@ -57,19 +60,16 @@ class EnvPages:
             "undecided_tags": [tag for tag in TAGS if tag in env.tags and env.tags[tag].value is None],
             "arguments": effects.arguments(env),
             "variants": [(variant, self._findings[variant.key]) for variant in env.variants.values()],
+            "differences": partial(comparable.differences, env),
             "datasets": self._datasets[env.key],
             "can_be_made": snippets.can_be_made(env),
             "usage": snippets.usage(env, target),
             "program": partial(snippets.program, target=target),
             "learned_program": partial(snippets.learned, env, target),
-            "short_runs": snippets.short_runs(env, target),
-            "runs_file": snippets.RUNS_FILE if snippets.has_long_runs(env) else None,
+            "runs_program": partial(snippets.runs, env, target),
             "listing": _listing,
+            "search_words": search.words_of_env(env),
         }
-
-    def files(self, env: Env) -> dict[str, str]:
-        """What lies beside the env's page, by name."""
-        return {snippets.RUNS_FILE: snippets.runs_file(env, self._target(env))} if snippets.has_long_runs(env) else {}
 
     def false_statements(self, *envs: Env) -> list[Finding]:
         """The findings on what the envs' docs state. A statement that is false for several of them is given once."""
@@ -91,9 +91,14 @@ class EnvPages:
         marked = [finding for block in blocks for finding in block.findings]
         documents = {text.location.path for text in env.documents if text.location}
         left_out = [found for found in statements if found.location and found.location.path in documents]
+        explainers = [Text(markdown=env.explainer)] if env.explainer else []
+        explained = [(text, author_text.chapters(text, [], is_document=True)) for text in explainers]
+        placed = placement.of_env(env, [*explained, *texts])
         return {
             "texts": texts,
-            "placed": placement.of_env(env, texts),
+            "placed": placed,
+            "lead": None if placed.opening else summary(env),
+            "glance": glance.lines(env, placed),
             "findings": [finding for finding in findings if finding not in marked + left_out],
             "false_statements": len(marked),
         }
@@ -128,6 +133,8 @@ def _questions(env: Env) -> dict[str, Any]:
 
 def _listing(code: ResultCode) -> str:
     """Source lines with their numbers, under a comment that names each function and its file."""
+    if _only_hands_on(code):
+        return ""
     parts = []
     for excerpt in code.excerpts:
         written = [(number, line.expandtabs(4).rstrip()) for number, line in excerpt.lines if line.strip()]
@@ -137,6 +144,19 @@ def _listing(code: ResultCode) -> str:
         lines += [f"{number:>{width}}  {line[indent:]}" for number, line in written]
         parts.append("\n".join(map(escaping.terminal, lines)))
     if parts and code.settings:
-        lines = ["# For this id:", *(f"# {name} = {value}" for name, value in code.settings.items())]
+        lines = [
+            "# For this id:",
+            *(f"# {name} = {wording.denoised_text(value)}" for name, value in code.settings.items()),
+        ]
         parts.append("\n".join(map(escaping.terminal, lines)))
     return "\n\n".join(parts)
+
+
+def _only_hands_on(code: ResultCode) -> bool:
+    """Whether the lines only return what a call into native code gives, or its sum over the frames of a step."""
+    text = "\n".join(line.strip() for excerpt in code.excerpts for _, line in excerpt.lines)
+    call = code.native and re.search(rf"^(\w+) \+?= {re.escape(code.native)}\([^()]*\)$", text, re.MULTILINE)
+    if not call:
+        return False
+    uses = re.findall(rf"^.*\b{call[1]}\b.*$", text.replace(call[0], ""), re.MULTILINE)
+    return all(re.fullmatch(rf"{call[1]} = 0(\.0)?|return [\w\s,.()]*", line) for line in uses)

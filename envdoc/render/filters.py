@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
-from envdoc.plumbing import escaping
-from envdoc.views.cells import Verbatim
+from envdoc.plumbing import escaping, wording
+from envdoc.views.cells import RunNumber, Verbatim
 
 MAX_UNBROKEN = 24  # characters of a cell that stays on one line
 Values = Mapping[str, float | None]
@@ -20,7 +20,9 @@ def as_html(value: object) -> Markup:
     if isinstance(value, Markup):
         return value
     if isinstance(value, Verbatim):
-        return in_code_tags(value)
+        return in_code_tags(wording.denoised_text(value))
+    if isinstance(value, RunNumber):
+        return Markup('<a href="#run-{0}" aria-label="Run {0}">{0}</a>').format(str(value))
     return _escaped("" if value is None else str(value))
 
 

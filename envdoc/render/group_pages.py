@@ -12,7 +12,7 @@ from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.render import author_text, placement
 from envdoc.render.relatives import Family, Relatives, short_name
-from envdoc.views import env_facts, table
+from envdoc.views import comparable, env_facts, table
 from envdoc.views.cells import Verbatim
 from envdoc.views.summary import summary
 from envdoc.written import docstring
@@ -57,6 +57,8 @@ def _traits(env: Env) -> dict[str, str]:
     if not env.observation_space or not env.action_space:
         return found
     for fact in env_facts.named(*FAMILY_FACTS):
+        if isinstance(comparable.value(env, fact.key), comparable.Sampled):  # it would differ by chance
+            continue
         if text := fact.known(env):
             found[fact.title] = Verbatim(text) if fact.key in ("observation_space", "action_space") else text
     return found

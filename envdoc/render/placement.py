@@ -15,7 +15,9 @@ from envdoc.render.author_text import Block, Chapter
 from envdoc.written import docstring, names
 
 BRIEF_OPENING = 120  # characters
-MAX_OPENING = 900  # characters of description above the key facts
+MAX_OPENING = 600  # characters of description above the key facts
+MAX_FIRST_BLOCK = 800  # characters. After a longer one, the key facts would miss the first screen
+MAX_OPENING_BLOCKS = 3
 _TOO_HEAVY_TO_OPEN = ("table", "fence", "code_block")
 # A heading of these words alone says no more than the page's own heading for its topic.
 _USUAL_WORDS = {
@@ -131,11 +133,12 @@ def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]
         start = next((at for at, block in enumerate(first.blocks) if at and block.kind == "paragraph"), 0)
         opening, rest = _split_opening([first._replace(blocks=first.blocks[start:])]) if start else ([], [])
         if opening:
-            left = rest[0]._replace(blocks=[*rest[0].blocks, *first.blocks[:start]])
+            left = rest[0]._replace(blocks=[*rest[0].blocks, *first.blocks[1:start]])  # the page links to the suite
             return opening, [left, *(chapter for chapter in chapters if chapter is not first)]
     length, count = 0, 0
-    for block in first.blocks:
-        if length and (length + len(block.words) > MAX_OPENING or block.kind in _TOO_HEAVY_TO_OPEN):
+    for block in first.blocks[:MAX_OPENING_BLOCKS]:
+        is_heavy = block.kind in _TOO_HEAVY_TO_OPEN or block.pictures
+        if length + len(block.words) > (MAX_OPENING if length else MAX_FIRST_BLOCK) or (length and is_heavy):
             break
         length, count = length + len(block.words), count + 1
     if 1 < count < len(first.blocks) and first.blocks[count - 1].words.endswith(":"):

@@ -15,7 +15,7 @@ from envdoc.model.catalog import Catalog
 from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.model.tags import TAGS
-from envdoc.render import dataset_pages, group_pages, overview
+from envdoc.render import dataset_pages, group_pages, overview, search
 from envdoc.render.env_page import EnvPages
 from envdoc.render.folders import RULES_PAGE, Folders
 from envdoc.render.templating import BUILT_IN, Page, fill
@@ -76,11 +76,9 @@ def _beside_the_pages(catalog: Catalog, folders: Folders, env_pages: EnvPages) -
     yield "envs/catalog.json", catalog.to_json()
     yield "envs/catalog.schema.json", json.dumps(Catalog.model_json_schema(), indent=1) + "\n"
     if catalog.envs:
-        yield from overview.scripts(catalog.envs, folders).items()
+        yield from overview.scripts(catalog.envs, folders, env_pages.relatives).items()
     yield from dataset_pages.scripts(catalog, folders).items()
-    for env in catalog.envs:
-        for name, text in env_pages.files(env).items():
-            yield folders.envs[env.key] + name, text
+    yield "envs/assets/names.js", search.names_script(catalog, folders, env_pages.relatives)
 
 
 def _across_envs(envs: list[Env], findings: list[Finding]) -> Iterator[Page]:
@@ -90,7 +88,7 @@ def _across_envs(envs: list[Env], findings: list[Finding]) -> Iterator[Page]:
     yield "envs/summary/", "summary.md", group_pages.summary_page(envs)
     yield "envs/coverage/", "coverage.md", group_pages.coverage_page(envs, findings)
     tagged = {tag: [env for env in envs if env.tag(tag).value] for tag in TAGS}
-    yield "envs/tags/", "tags.md", {"tagged": tagged}
+    yield "envs/tags/", "tags.md", {"tagged": tagged, "kinds": overview.KINDS_BY_ROLE}
     for tag, members in tagged.items():
         undecided = sum(env.tag(tag).value is None for env in envs)
         yield f"envs/tags/{tag}/", "tag.md", {"tag": tag, "envs": members, "undecided": undecided}

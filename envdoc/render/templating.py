@@ -64,7 +64,7 @@ GLOBALS: dict[str, object] = {
         rewards.statistics,
         rewards.values,
     ),
-    "runs": _by_name(runs.listing, runs.place_of),
+    "runs": _by_name(runs.best, runs.cited, runs.listing, runs.place_of),
     "scores": _by_name(
         scores.best_return, scores.caption, scores.marks, scores.of, scores.previewed, scores.sources, scores.table
     ),
@@ -81,13 +81,20 @@ GLOBALS: dict[str, object] = {
         spaces.whole_range,
     ),
     "wording": _by_name(
-        wording.count, wording.id_parts, wording.interval, wording.shorten, wording.spans, wording.yes_no
+        wording.count,
+        wording.denoised_text,
+        wording.id_parts,
+        wording.interval,
+        wording.shorten,
+        wording.spans,
+        wording.yes_no,
     ),
 }
 FILTERS: dict[str, Callable[..., object]] = {
     "fenced": sanitising.fenced,
     "figure": datasets.figure,
     "html_cells": filters.html_cells,
+    "measured": wording.measured,
     "number": wording.number,
     "page_title": filters.page_title,
     "positions": filters.positions,

@@ -13,6 +13,10 @@ class Verbatim(str):
     """Text that is shown as code."""
 
 
+class RunNumber(str):
+    """The number of a kept run, which a page links to the run."""
+
+
 class Grid(NamedTuple):
     """A small table of finished text, which each flavour of page draws in its own way."""
 
@@ -32,7 +36,7 @@ def plain_text(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return wording.yes_no(value)
     if isinstance(value, int | float):
-        return wording.number(value)
+        return wording.measured(value)
     if isinstance(value, list):
         items = [plain_text(item) for item in value]
         return ("; " if any(" " in item for item in items) else " ").join(items)

@@ -1,8 +1,59 @@
 """An env or a dataset as flat text by name, so that two can be compared key by key."""
 
+import math
+from typing import NamedTuple
+
 from envdoc.model.datasets import BOOKKEEPING, Dataset
 from envdoc.model.envs import Env
+from envdoc.model.scores import ENOUGH_EPISODES
 from envdoc.model.specification import Specification, as_text
+from envdoc.views import rewards, scores
+from envdoc.views.env_facts import ENV_FACTS, OF_AGENTS
+
+# The facts that the site sets side by side.
+FACTS = (
+    "suite", "status", *OF_AGENTS, "observation_space", "action_space", "obs_size", "act_size", "reward_range",
+    "reward_terms", "max_steps", "terminates", "reward_threshold", "random_return", "learned_return", "optimal_return",
+    "best_return", "dt", "reproducible", "random_start", "random_step", "history_dependent", "tags", "render_modes",
+)  # fmt: skip
+STANDARD_ERRORS = 3  # to each side of a mean
+
+
+class Sampled(NamedTuple):
+    """A value that another seed would change. Two differ only if their intervals lie apart, and most have none."""
+
+    text: str
+    low: float = -math.inf
+    high: float = math.inf
+
+
+Value = str | Sampled | None  # None is unknown, and differs from nothing
+
+
+def value(env: Env, key: str) -> Value:
+    """One of `FACTS`, as far as it can be told from another env's."""
+    if (text := ENV_FACTS[key].in_comparison(env)) is None:
+        return ENV_FACTS[key].known(env)
+    if key == "random_return":
+        score = scores.of(env, scores.random_policy(env))
+        is_firm = score and (score.basis == "exact" or (score.episodes or 0) >= ENOUGH_EPISODES)
+        if score and is_firm and (mean := scores.one_number(env, score.mean)) is not None:
+            margin = STANDARD_ERRORS * max(score.stderr, default=0)
+            return Sampled(text, mean - margin, mean + margin)
+    is_reached = key == "reward_range" and (best := rewards.best_range(env)) and best.basis == "reached"
+    return Sampled(text) if is_reached or key in ("random_return", "learned_return", "best_return") else text
+
+
+def differences(a: Env, b: Env) -> list[tuple[str, str, str]]:
+    """The heading and both sides of each fact that differs by more than chance."""
+    found = []
+    for key in FACTS:
+        match value(a, key), value(b, key):
+            case str(one), str(other) if one != other:
+                found.append((ENV_FACTS[key].heading, one, other))
+            case Sampled() as first, Sampled() as second if first.high < second.low or second.high < first.low:
+                found.append((ENV_FACTS[key].heading, first.text, second.text))
+    return found
 
 
 def spaces(spec: Specification) -> dict[str, str]:
@@ -31,7 +82,10 @@ def specification(spec: Specification) -> dict[str, str]:
 def settings(env: Env) -> dict[str, str]:
     """What the env is made with, and then what its simulator was found set to."""
     arguments = {name: value or "required" for name, value in sorted(env.arguments.items())}
-    return arguments | {name: value for name, value in env.simulator.items() if name not in arguments}
+    # A simulator's "Frame skip" is another version's argument `frame_skip`, or its own `frameskip`.
+    taken = {name.replace("_", "") for name in arguments}
+    found = {name.lower().replace(" ", "_"): value for name, value in env.simulator.items()}
+    return arguments | {name: value for name, value in found.items() if name.replace("_", "") not in taken}
 
 
 def registration(env: Env) -> dict[str, str]:

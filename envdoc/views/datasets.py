@@ -26,7 +26,7 @@ LEADING = ("robot", "format", "fps", "episodes", "frames", "duration", "splits",
 
 def figure(value: float | None) -> str:
     """A number for a reader, with separators where it is large."""
-    text = wording.number(value)
+    text = wording.measured(value)
     return f"{int(text):,}" if text.removeprefix("-").isdigit() else text
 
 

@@ -19,7 +19,7 @@ DECLARED = ("reward_threshold", "dt", "declared_reward", "max_steps", "render_mo
 MEASURED = ("reproducible", "random_start", "random_step", "history_dependent", "tags", "info_keys")
 _NAMES = {"max_steps": "time limit", "declared_reward": "declared reward range"}  # other lines go by the fact's key
 _PARTS = {
-    "observation": ("dynamics", "observation signature"),
+    "observation": ("dynamics", "checksum of the observations"),
     "reward": ("reward", "sum"),
     "ending": ("episode ends", "count"),
 }

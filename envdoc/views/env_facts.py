@@ -99,9 +99,11 @@ def _range_and_basis(env: Env) -> str | None:
 
 def _reward_per_step(env: Env) -> Phrase | None:
     best = rewards.best_range(env)
-    return best and Phrase(
-        wording.shorten(best.text, MAX_RANGE) + rewards.paid_to(env), _BASES[best.basis].format(_in_few_steps(env))
-    )
+    if not best:
+        return None
+    is_one_value = best.basis == "reached" and all(low == high for low, high in best.ends)
+    basis = "the only value seen in runs{}; there may be others" if is_one_value else _BASES[best.basis]
+    return Phrase(wording.shorten(best.text, MAX_RANGE) + rewards.paid_to(env), basis.format(_in_few_steps(env)))
 
 
 def _declared_reward(env: Env) -> str | None:
@@ -222,15 +224,16 @@ ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
          "list", lambda env: spaces.kinds(env, "observation"), width=8.5),
     Fact("act_kinds", "Action kinds", "The same kinds, over the action's parts", "list",
          lambda env: spaces.kinds(env, "action")),
-    Fact("obs_size", "Observation size", "Scalars. `Discrete(16)` is one; a size that varies is unknown", "number",
-         lambda env: env.observation_space and env.observation_space.size, width=8.5),
-    Fact("act_size", "Action size", "Scalars in an action", "number",
-         lambda env: env.action_space and env.action_space.size),
-    Fact("obs_bytes", "Observation bytes", "Bytes in an observation", "number",
-         lambda env: env.observation_space and env.observation_space.bytes, width=8.5),
-    Fact("act_bytes", "Action bytes", "Bytes in an action", "number",
-         lambda env: env.action_space and env.action_space.bytes),
-    Fact("obs_continuous", "Continuous observation", "Tag 1B: a float Box, or one of over a million states", "yes-no",
+    Fact("obs_size", "Observation size",
+         "The scalars in its numeric parts. `Discrete(16)` is one; a size that varies is unknown", "number",
+         lambda env: spaces.size(env, "observation"), width=8.5),
+    Fact("act_size", "Action size", "The same for an action", "number", lambda env: spaces.size(env, "action")),
+    Fact("obs_bytes", "Observation bytes", "The bytes in its numeric parts", "number",
+         lambda env: spaces.size(env, "observation", "bytes"), width=8.5),
+    Fact("act_bytes", "Action bytes", "The same for an action", "number",
+         lambda env: spaces.size(env, "action", "bytes")),
+    Fact("obs_continuous", "Continuous or very large observation",
+         "Tag 1B: a part holds floats, or whole numbers with over a million states, as an image does", "yes-no",
          lambda env: env.tag("1B").value, width=8.5),
     Fact("act_continuous", "Continuous action", "Tag 2B: a part of the action is continuous", "yes-no",
          lambda env: env.tag("2B").value, width=8.5),
@@ -238,8 +241,8 @@ ENV_COLUMNS: dict[str, Fact[Env]] = by_key(
     Fact("max_steps", "Time limit",
          "In agent steps, or in cycles if the env counts those; the largest, where it varies. Unknown is not unlimited",
          "number", episodes.stated_limit, words=episodes.time_limit, beside="min_steps", width=6),
-    Fact("min_steps", "Shortest time limit", "The least time limit, where it varies", "number",
-         lambda env: env.limit and env.limit.shortest, listed=False),
+    Fact("min_steps", "Shortest time limit", "The least that the time limit can be; the limit itself, if it is fixed",
+         "number", lambda env: (env.limit and env.limit.shortest) or episodes.stated_limit(env), listed=False),
     Fact("terminates", "Terminates", "True where a run terminated, and otherwise unknown", "yes-no",
          episodes.terminated, words=_termination, phrase=_episode, page_heading="Episode", width=8.5),
 
@@ -333,6 +336,8 @@ ENV_FACTS: dict[str, Fact[Env]] = ENV_COLUMNS | by_key(
          lambda env: spaces.names(env, "action"), words=lambda env: _first_names(env, "action")),
     Fact("scores", "Return", "Each policy's mean return, beside the best episode and the threshold", "text",
          scores.in_brief),
+    Fact("good_score", "Good score", "What a return is to be held against", "text",
+         scores.in_brief, phrase=scores.yardstick),
     Fact("info_keys", "Info keys", "The keys of `info` that any reset or step gave", "list", episodes.info_keys,
          words=lambda env: wording.listed(episodes.info_keys(env), MAX_NAMES), compared=_sampled_info_keys),
     Fact("render_modes", "Render modes", "The modes that it declares", "list",

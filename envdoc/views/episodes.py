@@ -96,10 +96,15 @@ def endings(env: Env, cites_runs: bool) -> Grid:
             "True in info": ", ".join(ending.info_flags),
             "Last reward": wording.each(list(map(wording.interval, ending.reward_min, ending.reward_max))),
             "Fewest steps found": f"{ending.fewest_steps:,}",
-            "Shown by run": runs.cited(ending.run) if cites_runs else None,
+            "Shown by run": runs.cited(ending.run) if cites_runs and _is_shown(ending, env) else None,
         }
         for ending in _by_cause(env.reached.endings if env.reached else [])
     )
+
+
+def _is_shown(ending: Ending, env: Env) -> bool:
+    """Whether its run is the shortest. One that was not seeded, or that there was no time to replay, is not kept."""
+    return bool(env.reached and ending.run is not None and env.reached.runs[ending.run].steps == ending.fewest_steps)
 
 
 def _by_cause(kinds: list[Ending]) -> list[Ending]:

@@ -1,6 +1,7 @@
 """What an env pays: the range of one step's reward, its terms, and a page's tables of them."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple
@@ -14,6 +15,8 @@ from envdoc.views import agents, runs, scores
 from envdoc.views.cells import Grid, Verbatim, grid
 
 Ends = tuple[Number, Number]
+MAX_GIST = 200  # characters
+MAX_VALUES = 5
 ROUNDING = 1e-6  # a float32 reward may pass a bound by this share of it
 
 
@@ -106,6 +109,28 @@ def weighted_sum(env: Env) -> str | None:
     return "reward =" + text.removeprefix(" +")
 
 
+def how_it_pays(env: Env) -> str | None:
+    """What play showed of when each reward comes, for an env whose author does not say it briefly."""
+    if formula := weighted_sum(env):
+        return Verbatim(wording.shorten(re.sub(r'info\["(.*?)"\]', r"\1", formula), MAX_GIST))
+    if (count := len(components(env).rows)) > 1:
+        return f"It has {count} components, which the env does not add up."
+    if not env.reached or len(env.reached.reward_min) != 1 or env.reached.reward_min == env.reached.reward_max:
+        return None
+    if 0 < len(env.reached.values) <= MAX_VALUES:
+        ongoing = " or ".join(runs.reward_text(seen.value) for seen in env.reached.values if seen.ongoing)
+        last = " or ".join(runs.reward_text(seen.value) for seen in env.reached.values if seen.terminated)
+    else:
+        ongoing = intervals(list(zip(env.reached.ongoing_min, env.reached.ongoing_max, strict=False)))
+        ends = (one for one in env.reached.endings if one.terminated and one.reward_min)
+        last = " or ".join(dict.fromkeys(wording.interval(one.reward_min[0], one.reward_max[0]) for one in ends))
+    if not (ongoing and last):
+        return None
+    return wording.shorten(
+        f"Runs were paid {ongoing} during an episode, and {last} on the step that terminated one.", MAX_GIST
+    )
+
+
 def components(env: Env) -> Grid:
     """A row for each component of a vector reward, which is hard to read on one line. A plain reward has none."""
     seen = of_one_agent(env, seen_ranges(env))
@@ -171,8 +196,8 @@ def statistics(env: Env, sample: Sample) -> Grid:
         {
             "Per step": name,
             "Seen": wording.interval(at["min"], at["max"]),
-            "Mean": wording.number(at["mean"]),
-            "Std": wording.number(at["std"]),
+            "Mean": wording.measured(at["mean"]),
+            "Std": wording.measured(at["std"]),
         }
         for name, at in statistics
     )

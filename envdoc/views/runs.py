@@ -6,7 +6,7 @@ from envdoc.model.base import Number
 from envdoc.model.envs import Env
 from envdoc.model.runs import Fault, Run
 from envdoc.plumbing import wording
-from envdoc.views.cells import Grid, Row, grid
+from envdoc.views.cells import Grid, Row, RunNumber, grid
 
 KEYS = ("subject", "shows", "seed", "steps", "reward", "return", "terminated", "truncated", "actions")
 MIN_ACTIONS_WIDTH = 20
@@ -28,9 +28,17 @@ def numbered(env: Env) -> dict[int, Run]:
     return {number: run for number, run in enumerate(env.reached.runs if env.reached else [], 1) if run.steps}
 
 
-def cited(index: int | None) -> str | None:
+def cited(index: int | None) -> RunNumber | None:
     """The number by which a page cites the run at this index."""
-    return None if index is None else str(index + 1)
+    return None if index is None else RunNumber(index + 1)
+
+
+def best(env: Env, best_return: Number | None) -> RunNumber | None:
+    """The kept run that has this return, if one has."""
+    for number, run in numbered(env).items():
+        if "best-return" in run.shows and list(map(wording.number, run.total)) == [wording.number(best_return)]:
+            return RunNumber(number)
+    return None
 
 
 def listing(env: Env) -> Grid:
@@ -62,7 +70,7 @@ def place_of(fault: Fault) -> str:
 
 
 def reward_text(reward: Sequence[Number]) -> str:
-    numbers = list(map(wording.number, reward))
+    numbers = list(map(wording.measured, reward))
     return f"({', '.join(numbers)})" if len(set(numbers)) > 1 or len(numbers) == 2 else wording.each(numbers)
 
 

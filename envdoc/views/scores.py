@@ -19,9 +19,11 @@ from envdoc.model.scores import (
 from envdoc.plumbing import wording
 from envdoc.views import agents
 from envdoc.views.cells import Grid, Row, grid
+from envdoc.views.fact import Phrase
 
 KEYS = ("subject", "policy", "mean", "stderr", "episodes", "basis", "source", "url", "measured_on", "components")
 MAX_ACTION = 40  # characters
+MAX_SCALE = 90  # characters
 ROUNDING = 1e-6
 
 
@@ -138,6 +140,36 @@ def in_brief(env: Env) -> str:
     if env.spec.reward_threshold is not None:
         found.append(f"threshold {wording.number(env.spec.reward_threshold, 6)}")
     return "; ".join(found)
+
+
+def yardstick(env: Env) -> Phrase | None:
+    """What a good return is: the firmest figure that is known, and then the others that give it a scale."""
+    threshold, optimal, best = env.spec.reward_threshold, of(env, OPTIMAL), best_return(env)
+    random, learned = of(env, random_policy(env)), of(env, LEARNED)
+    published = sorted((one for one in env.scores if one.basis == "published"), key=lambda one: one.mean, reverse=True)
+    published = [*published[:1], *(one for one in published[1:] if one.policy == "human")]
+
+    targets = [f"{figure(optimal)} is the best possible mean"] if optimal and optimal.mean else []
+    targets += [f"{wording.number(threshold, 6)} is registered as solved"] if threshold is not None else []
+    targets += [_as_published(score, env) for score in published]
+    if not targets and best is not None and random and is_above(best, max(random.greatest, default=math.inf)):
+        targets.append(f"{wording.number(best)} is the best episode found here")
+    players = {"a simple learned policy": None if published else learned, "random play": random}
+    scale = [
+        f"{player} gets {wording.shorten(words, MAX_SCALE).replace('none in', '0 in')}"
+        for player, score in players.items()
+        if (words := cell(score, env))
+    ]
+    if not env.observation_space or not (targets or env.sample):
+        return None
+    first, *others = targets or ["not known"]
+    return Phrase(first, "; ".join(others + scale))
+
+
+def _as_published(score: Score, env: Env) -> str:
+    version = (score.measured_on or "").partition(",")[0]
+    elsewhere = f" for {version}" if version != env.id else ""
+    return f"{wording.number(score.mean[0])} is published{elsewhere} ({score.policy})"
 
 
 def table(env: Env) -> Grid:

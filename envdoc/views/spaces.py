@@ -1,14 +1,16 @@
 """An env's spaces: what each is in plain words, its kinds of value, and tables of its parts and dimensions."""
 
-import math
 from collections.abc import Iterable
+from itertools import accumulate
+from typing import Literal
 
 from envdoc.model.envs import Env
-from envdoc.model.features import MAX_COLOURS, Feature, Label, Stats, channel_axis
+from envdoc.model.features import MATCH, MAX_COLOURS, Feature, Label, Stats, channel_axis
 from envdoc.plumbing import wording
 from envdoc.views.cells import Grid, Row, Verbatim, grid
 
 MAX_BRIEF = 48  # characters
+MAX_CONTENTS = 130  # characters
 MIN_IMAGE_SIDE = 3
 MIN_GREY_PIXELS = 1024  # a smaller array with no channels is more likely a table of numbers
 
@@ -18,16 +20,44 @@ def in_words(env: Env, role: str) -> str:
     leaves = env.leaves(role)
     if len(leaves) != 1:
         return wording.count(len(leaves), "part")
-    (leaf,) = leaves
+    return _in_words(leaves[0])
+
+
+def _in_words(leaf: Feature) -> str:
+    if _kind(leaf) == "text":
+        return "text"
     if leaf.within or leaf.size is None:
         return "no fixed size"
     if leaf.kind == "Discrete" and leaf.low:
         return f"one of {wording.count(int(leaf.high[0] - leaf.low[0]) + 1, 'value')}"
-    if kinds(env, role) == ["image"]:
+    if _kind(leaf) == "image" and leaf.size:
         shape = leaf.shape or []
         is_grid = len(shape) == 3 and min(shape) > MAX_COLOURS  # each channel marks a kind of object
         return f"{'a grid' if is_grid else 'an image'} of {' × '.join(map(str, shape))}"
     return wording.count(leaf.size, "number" if leaf.continuous else "whole number")
+
+
+def contents(env: Env, role: str) -> str | None:
+    """What the space's parts, values or dimensions are, as far as a line or two has room."""
+    leaves = env.leaves(role)
+    if len(leaves) == 1:
+        labels = leaves[0].meanings or leaves[0].labels
+        found = [label.name for _, label in sorted(labels.items()) if label.source != MATCH]
+        total = len(leaves[0].values) or leaves[0].rows
+        if leaves[0].layout != "each" or len(found) < total / 2:  # a few names would not stand for the rest
+            return None
+    else:
+        found, total = list(map(_part_in_words, leaves)), len(leaves)
+    found = [wording.shorten(name.rstrip("."), MAX_BRIEF + 12) for name in found]
+    shown = [name for name, end in zip(found, accumulate(map(len, found)), strict=True) if end <= MAX_CONTENTS]
+    return "; ".join(shown) + (f"; and {total - len(shown):,} more" if total > len(shown) else "")
+
+
+def _part_in_words(leaf: Feature) -> str:
+    key = leaf.key.partition(".")[2]
+    if key.isdigit():  # a Tuple's parts have only their places
+        return leaf.labels[0].name if leaf.rows == 1 and 0 in leaf.labels else _in_words(leaf)
+    return f"{key} ({_in_words(leaf)})"
 
 
 def brief(env: Env, role: str) -> str:
@@ -76,13 +106,15 @@ def dimensions(feature: Feature) -> Grid:
         if stats:
             seen = stats.at(row)
             cells["Reached"] = wording.interval(seen["min"], seen["max"])
-            cells |= {"Mean": wording.number(seen["mean"]), "Std": wording.number(seen["std"])}
+            cells |= {"Mean": wording.measured(seen["mean"]), "Std": wording.measured(seen["std"])}
         rows.append(cells)
     return grid(rows)
 
 
 def has_dimensions(feature: Feature) -> bool:
     """Whether a table of its dimensions would hold anything."""
+    if is_picture(feature) and not feature.labels:
+        return False  # the statistics of a colour help nobody
     is_measured = feature.role == "observation" and feature.stats is not None
     return bool(feature.kind != "Discrete" and feature.rows and (feature.low or feature.labels or is_measured))
 
@@ -187,9 +219,19 @@ def names(env: Env, role: str) -> list[str]:
     return [label.name for leaf in leaves for _, label in sorted(leaf.labels.items())]
 
 
+def size(env: Env, role: str, unit: Literal["size", "bytes"] = "size") -> int | None:
+    """The scalars or bytes in the space. Text, such as a mission, has no size that a network's input could take."""
+    space, leaves = env.space(role), env.leaves(role)
+    whole: int | None = getattr(space, unit, None)
+    if whole is not None or any(leaf.within for leaf in leaves) or env.spec.has_spaces_by_agent:
+        return whole
+    amounts: list[int] = [getattr(leaf, unit) for leaf in leaves if _kind(leaf) != "text"]
+    return sum(amounts) if amounts and None not in amounts else None
+
+
 def size_order(env: Env, role: str) -> tuple[float, float] | None:
-    """Orders spaces by their scalars, then a Discrete by its values. A size that varies comes after all others."""
-    if not (space := env.space(role)):
+    """Orders spaces by their scalars, then a Discrete by its values."""
+    if (scalars := size(env, role)) is None:
         return None
     choices = sum(part.high[0] - part.low[0] for part in env.leaves(role) if part.kind == "Discrete" and part.low)
-    return math.inf if space.size is None else space.size, choices
+    return scalars, choices

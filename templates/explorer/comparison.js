@@ -1,37 +1,47 @@
 // The ticked rows side by side, in a dialog.
-import { button, element, labelled, pageLink, scroller } from "./dom.js";
+import { breakable, button, element, labelled, pageLink, scroller } from "./dom.js";
 
 function loadScript(src) {
   return new Promise((onload, onerror) => document.head.append(element("script", { src, onload, onerror })));
 }
 
-// What a row lacks is absent, unless the row fails: then nobody could look.
-function valueOf(row, known, name) {
+// Nobody could look for what a row that fails lacks.
+function valueOf(row, [known, lacking], name) {
   if (Object.hasOwn(known, name)) return known[name];
-  return row.fails ? null : "absent";
+  return row.fails ? null : lacking;
 }
 
-// An unknown value differs from nothing.
+// A value is a text, null if it is unknown, or [text, low, high] if it may differ without that meaning anything.
+function differ(values) {
+  const intervals = values.filter(Array.isArray).map(([, ...ends]) => ends.map(Number));
+  const lieApart = intervals.some(([low]) => intervals.some(([, high]) => high < low));
+  return lieApart || new Set(values.filter((value) => typeof value === "string")).size > 1;
+}
+
 function factLine(name, values) {
-  const differs = new Set(values.filter((value) => value !== null)).size > 1;
-  const cell = (value) => element("td", { className: value === null ? "unknown" : "" }, value ?? "unknown");
-  const title = element("th", { scope: "row" }, differs ? `≠ ${name}` : name);
+  const differs = differ(values);
+  const cell = (value) => element("td", { className: value === null ? "unknown" : "" }, [value ?? "unknown"].flat()[0]);
+  const title = element("th", { scope: "row" }, ...breakable(differs ? `≠ ${name}` : name));
   return element("tr", { className: differs ? "differs" : "same" }, title, ...values.map(cell));
 }
 
-function section(title, rows, facts) {
+function section(title, table, rows, facts) {
   const sides = rows.map((row) => facts[row.key][title]);
-  const names = [...new Set(sides.flatMap(Object.keys))];
-  const lines = names.map((name) => factLine(name, rows.map((row, at) => valueOf(row, sides[at], name))));
-  const heading = element("tr", {}, element("th", { scope: "rowgroup", colSpan: rows.length + 1 }, title));
-  return element("tbody", { hidden: !lines.length }, heading, ...lines);
+  const names = [...new Set(sides.flatMap(([known]) => Object.keys(known)))];
+  const [[, , namesOthers]] = sides;
+  const lines = names.filter((name) => !namesOthers || rows.map(table.nameOf).includes(name)).flatMap((name) => {
+    const values = rows.map((row, at) => valueOf(row, sides[at], name));
+    return values.some(Boolean) ? [factLine(name, values)] : [];
+  });
+  const heading = element("th", { scope: "rowgroup", colSpan: rows.length + 1 }, element("span", {}, title));
+  return element("tbody", { hidden: !lines.length }, element("tr", {}, heading), ...lines);
 }
 
 function sideBySide(table, rows, facts, root) {
   const names = rows.map((row) => element("th", { scope: "col" }, pageLink(root + row.url, table.nameOf(row))));
-  const corner = element("th", { scope: "col" }, "≠ marks a difference");
+  const corner = element("th", { scope: "col" }, "≠ marks a real difference");
   const head = element("thead", {}, element("tr", {}, corner, ...names));
-  const sections = Object.keys(facts[rows[0].key]).map((title) => section(title, rows, facts));
+  const sections = Object.keys(facts[rows[0].key]).map((title) => section(title, table, rows, facts));
   return scroller("Comparison", element("table", { className: "envdoc-compared" }, head, ...sections));
 }
 

@@ -1,6 +1,6 @@
 // The boxes and menus above the table. Each writes to the address, and its `show` reads the choice back.
-import { element, labelled } from "./dom.js";
-import { ENDS, chosenValues } from "./filters.js";
+import { button, element, labelled } from "./dom.js";
+import { ENDS, chosenOptions } from "./filters.js";
 
 function typedInput(address, name, properties) {
   const input = element("input", { name, ...properties });
@@ -17,25 +17,30 @@ function textBox(table, address) {
   return { node: element("label", { className: "envdoc-text" }, "Filter", node), show };
 }
 
-// The options that some row has, and one that the address chooses in spite of that.
+// The options that some row has or may have, and one that the address chooses in spite of that.
 function optionsOf(table, menu, address) {
-  const held = new Set([...table.rows.flatMap((row) => menu.values(row) ?? []), ...chosenValues(menu, address)]);
-  return menu.options.filter(([value]) => held.has(value));
+  const held = new Set(table.rows.flatMap((row) => menu.values(row) ?? []));
+  const mayBeHeld = ({ value, column }) => held.has(value) || table.rows.some((row) => table.column(column)?.isUnknown(row));
+  const chosen = chosenOptions(menu, address);
+  return menu.options.filter((option) => (option.offered && mayBeHeld(option)) || chosen.includes(option));
 }
 
 function dropDown(table, menu, address) {
-  const options = [["", "All"], ...optionsOf(table, menu, address)];
-  const list = element("select", { name: menu.key }, ...options.map(([value, label]) => new Option(label, value)));
+  const entry = ({ label, value, meaning }) => element("option", { value, title: meaning }, label);
+  const list = element("select", { name: menu.key }, new Option("All", ""), ...optionsOf(table, menu, address).map(entry));
   list.onchange = () => address.set({ [menu.key]: list.value });
-  const show = () => (list.value = chosenValues(menu, address)[0] ?? "");
+  const show = () => (list.value = chosenOptions(menu, address)[0]?.value ?? "");
   return { node: element("label", {}, menu.title, list), show };
 }
 
-// `options` are [value, label, hint].
+// An option's meaning stands under it, and its hint shows when it is pointed at.
 function tickBoxes(address, name, options) {
-  const boxes = options.map(([value]) => element("input", { type: "checkbox", name, value }));
-  const labels = options.map(([, label, title = ""], at) => Object.assign(labelled(boxes[at], label), { title }));
-  const ticked = () => boxes.filter((box) => box.checked).map((box) => box.value);
+  const boxes = options.map(({ value }) => element("input", { type: "checkbox", name, value }));
+  const labels = options.map(({ label, meaning, hint = "" }, at) => {
+    const words = element("span", {}, label, ...(meaning ? [element("small", {}, meaning)] : []));
+    return Object.assign(labelled(boxes[at], words), { title: hint });
+  });
+  const ticked = () => boxes.filter((box, at) => box.checked && (!box.disabled || at === 0)).map((box) => box.value);
   const onchange = () => address.set({ [name]: ticked().join(",") });
   return { node: element("div", { className: "envdoc-choices", onchange }, ...labels), boxes };
 }
@@ -44,7 +49,7 @@ function question(table, menu, address) {
   // All that can be ticked is offered: "images" must be an answer even where the answer leaves nothing.
   const options = menu.test === "all" ? menu.options : optionsOf(table, menu, address);
   const { node, boxes } = tickBoxes(address, menu.key, options);
-  const show = () => boxes.forEach((box) => (box.checked = chosenValues(menu, address).includes(box.value)));
+  const show = () => boxes.forEach((box, at) => (box.checked = chosenOptions(menu, address).includes(options[at])));
   const legend = element("legend", {}, menu.question || menu.title);
   return { node: element("fieldset", { hidden: !options.length }, legend, node), show };
 }
@@ -59,12 +64,12 @@ function bound(column, address) {
 }
 
 function columnPicker(table, address) {
-  const options = table.columns.map(({ key, heading, meaning }) => [key, heading, meaning]);
+  const options = table.columns.map(({ key, heading, meaning }) => ({ value: key, label: heading, hint: meaning }));
   const { node, boxes } = tickBoxes(address, "columns", options);
-  function show({ columns, filters }) {
+  function show({ columns, needed }) {
     table.columns.forEach((column, at) => {
       boxes[at].checked = columns.includes(column);
-      boxes[at].disabled = at === 0 || filters.some((filter) => filter.column === column);
+      boxes[at].disabled = needed.includes(column);
     });
   }
   return { node, show };
@@ -84,6 +89,12 @@ function panel(title, hint, controls, className = "") {
   return group(controls, wrap);
 }
 
+// On a phone the controls would fill the screen, so all but the box for text wait behind this.
+function moreButton() {
+  const more = button("More filters", () => (more.ariaExpanded = String(more.ariaExpanded !== "true")));
+  return Object.assign(more, { className: "envdoc-more", ariaExpanded: "false" });
+}
+
 export function controls(table, address) {
   const offered = table.menus.filter((menu) => menu.offered);
   const dropDowns = offered.filter(({ test }) => test === "has").map((menu) => dropDown(table, menu, address));
@@ -96,8 +107,10 @@ export function controls(table, address) {
     panel("Columns", "The CSV has the columns that show.", [columnPicker(table, address)]),
   ];
   const rows = [
-    group([textBox(table, address), ...dropDowns], (nodes) => element("div", { className: "envdoc-menus" }, ...nodes)),
+    group([textBox(table, address), ...dropDowns], ([text, ...lists]) => {
+      return element("div", { className: "envdoc-menus" }, text, moreButton(), ...lists);
+    }),
     group(panels, (nodes) => element("div", { className: "envdoc-panels" }, ...nodes)),
   ];
-  return group(rows, (nodes) => element("div", {}, ...nodes));
+  return group(rows, (nodes) => element("div", { className: "envdoc-controls" }, ...nodes));
 }

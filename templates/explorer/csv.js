@@ -17,15 +17,16 @@ function fieldsOf(column) {
   const field = (at) => (row) => {
     const { text, numbers } = column.cell(row);
     if (column.isNumeric) return numberField(numbers[at]);
-    return column.unknown.includes(text) ? "" : textField(text);
+    return column.isUnknown(row) ? "" : textField(text);
   };
   return column.csvKeys.map((header, at) => [header, field(at)]);
 }
 
-// A number says less than its cell on the screen, so the column beside it comes too where it has a value.
+// A number says less than its cell on the screen, so the column beside it comes too where it adds something.
 function withBeside(table, column, rows) {
   const beside = table.column(column.beside);
-  return beside && rows.some((row) => beside.cell(row).rank >= 0) ? [column, beside] : [column];
+  const saysMore = (row) => beside.cell(row).rank >= 0 && beside.cell(row).text !== column.cell(row).text;
+  return beside && rows.some(saysMore) ? [column, beside] : [column];
 }
 
 export function download(table, { rows, columns }, name) {

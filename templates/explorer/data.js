@@ -4,11 +4,12 @@ function unpackColumn(column, at) {
   // Infinity is text in JSON.
   const cells = column.cells.map(([text, rank, value]) => ({ text, rank, numbers: [value ?? []].flat().map(Number) }));
   const isNumeric = column.kind === "number" || column.kind === "range";
-  return { ...column, isNumeric, cell: (row) => cells[row.cells[at]] };
+  const cell = (row) => cells[row.cells[at]];
+  return { ...column, isNumeric, cell, isUnknown: (row) => column.unknown.includes(cell(row).text) };
 }
 
 function unpackMenu(menu, at) {
-  return { ...menu, labels: new Map(menu.options), values: (row) => row.values[at] };
+  return { ...menu, values: (row) => row.values[at] };
 }
 
 // On a suite's page, the rows are that suite's alone.

@@ -20,11 +20,15 @@ export function chip(text, onclick) {
   return button(text, onclick, { className: "envdoc-chip", ariaLabel: `Remove ${text}` });
 }
 
+// A name with the places where a line may break: between its words, and never inside one.
+export function breakable(name) {
+  return name.split(/(?<=[a-z])(?=[A-Z])|(?<=[/_])/).flatMap((word) => [element("wbr"), word]).slice(1);
+}
+
 // On a disk, a folder does not stand for its index.html.
 export function pageLink(folder, text) {
   const href = location.protocol === "file:" ? `${folder}index.html` : folder;
-  const words = text.split(/(?<=[a-z/_])(?=[A-Z])/); // a long id breaks between these
-  return element("a", { href, ariaLabel: text }, ...words.flatMap((word) => [element("wbr"), word]).slice(1));
+  return element("a", { href, ariaLabel: text }, ...breakable(text));
 }
 
 // A box that a keyboard can scroll.

@@ -1,21 +1,28 @@
 // The filters that an address sets. Each has its name in the address, words for a reader, and a test of a row.
+// It may have `columns` that must show with it, `doubts` about a row that passes, and rows that `comesLater` puts last.
 
+// The keys of the columns that the reader has chosen, or else of the usual ones.
+export function chosenColumns(table, address) {
+  return address.list("columns").length ? address.list("columns") : table.usual;
+}
+
+// Each word is in a cell that shows, or among the row's further words. Rows that have them in their name come first.
 function textFilter(table, address) {
   const text = address.get("text").trim();
   if (!text) return [];
   const words = text.toLowerCase().split(/\s+/);
-  const isNamed = (row) => words.every((word) => row.search.includes(word));
-  const isDescribed = (row) => words.every((word) => row.search.includes(word) || row.described.includes(word));
-  // Descriptions mention other envs, so they count only where no name matches.
-  return [{ name: "text", words: `“${text}”`, passes: table.rows.some(isNamed) ? isNamed : isDescribed }];
+  const keys = [...table.usual, ...chosenColumns(table, address), "status"];
+  const columns = table.columns.filter(({ key }) => keys.includes(key));
+  const hasAll = (found) => words.every((word) => found.toLowerCase().includes(word));
+  const passes = (row) => hasAll([row.search, ...columns.map((column) => column.cell(row).text)].join(" "));
+  return [{ name: "text", words: `“${text}”`, passes, comesLater: (row) => !hasAll(table.nameOf(row)) }];
 }
 
-// The values of a menu that the address chooses. Others are ignored, and case does not count in a list.
-export function chosenValues(menu, address) {
-  const known = [...menu.labels.keys()];
-  if (menu.test === "has") return known.filter((value) => value === address.get(menu.key));
+// The options of a menu that the address chooses. Others are ignored, and case does not count in a list.
+export function chosenOptions(menu, address) {
+  if (menu.test === "has") return menu.options.filter(({ value }) => value === address.get(menu.key));
   const given = address.list(menu.key).map((value) => value.trim().toLowerCase());
-  return known.filter((value) => given.includes(value.toLowerCase()));
+  return menu.options.filter(({ value }) => given.includes(value.toLowerCase()));
 }
 
 const TESTS = {
@@ -24,12 +31,16 @@ const TESTS = {
   none: (values, chosen) => !values.some((value) => chosen.includes(value)),
 };
 
-function menuFilter(menu, address) {
-  const chosen = chosenValues(menu, address);
+// A row for which the answer is unknown passes, but is in doubt.
+function menuFilter(table, menu, address) {
+  const chosen = chosenOptions(menu, address);
   if (!chosen.length) return [];
-  const words = `${menu.title}: ${chosen.map((value) => menu.labels.get(value)).join(", ")}`;
-  const passes = (row) => menu.values(row) !== null && TESTS[menu.test](menu.values(row), chosen);
-  return [{ name: menu.key, words, passes }];
+  const words = `${menu.title}: ${chosen.map(({ label }) => label).join(", ")}`;
+  const values = chosen.map(({ value }) => value);
+  const passes = (row) => menu.values(row) !== null && TESTS[menu.test](menu.values(row), values);
+  const columns = chosen.flatMap(({ column }) => table.column(column) ?? []);
+  const doubts = (row) => columns.filter((column) => column.isUnknown(row));
+  return [{ name: menu.key, words, passes, columns, doubts, comesLater: (row) => doubts(row).length > 0 }];
 }
 
 export const ENDS = {
@@ -47,14 +58,14 @@ function boundFilters(column, address) {
       const { numbers } = column.cell(row);
       return numbers.length > 0 && numbers.every((number) => holds(number, bound));
     };
-    return [{ name, words: `${column.heading} ${words} ${bound}`, passes, column }];
+    return [{ name, words: `${column.heading} ${words} ${bound}`, passes, columns: [column] }];
   });
 }
 
 export function activeFilters(table, address) {
   return [
     ...textFilter(table, address),
-    ...table.menus.flatMap((menu) => menuFilter(menu, address)),
+    ...table.menus.flatMap((menu) => menuFilter(table, menu, address)),
     ...table.columns.filter(({ isNumeric }) => isNumeric).flatMap((column) => boundFilters(column, address)),
   ];
 }

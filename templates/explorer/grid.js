@@ -3,7 +3,8 @@ import { button, element, labelled, pageLink, scroller } from "./dom.js";
 import { sortAfterClick } from "./selection.js";
 
 const GROUP_SIZE = 6; // rows per tbody; the browser skips a group that is out of view
-const NARROWEST = 0.8; // the share of its width that a column may shrink to
+const NARROWEST = 0.7; // the share of its width that a column may shrink to
+const WIDEST_WORD = 13; // em
 const LONG_TEXT = 60; // from here on a cell may be cut off, so its tooltip has all of it
 
 function areSame(a, b) {
@@ -12,8 +13,18 @@ function areSame(a, b) {
 
 function dataCell(column, row) {
   const { text } = column.cell(row);
+  if (column.isUnknown(row) && text === "?") return element("td", { className: `${column.kind} unknown` }, "unknown");
   if (text.length < LONG_TEXT) return element("td", { className: column.kind }, text);
   return element("td", { className: column.kind, title: text }, element("span", {}, text));
+}
+
+// How wide a column must be, in em, for none of its words to break. A line may end after a hyphen.
+function longestWord(column, font) {
+  const pen = element("canvas").getContext("2d");
+  pen.font = `bold 100px ${font}`;
+  const texts = [`${column.heading}__`, "unknown", ...column.cells.map(([text]) => text)]; // a heading has an arrow
+  const longest = [...new Set(texts.flatMap((text) => text.split(/\s+|(?<=[a-z]-)/)))].sort((a, b) => b.length - a.length);
+  return Math.min(WIDEST_WORD, Math.max(...longest.slice(0, 5).map((word) => pen.measureText(word).width / 100))) + 1;
 }
 
 // Takes a line from one set of columns to another, and leaves alone the cells that stay.
@@ -63,10 +74,12 @@ export function grid(table, address, root) {
       const makeCell = (column) => (column === columns[0] ? nameCell(row) : dataCell(column, row));
       changeCells(line, shown.columns, columns, makeCell);
     }
-    const widths = columns.slice(1).map(({ width }) => width);
+    const font = getComputedStyle(whole).fontFamily;
+    const least = columns.slice(1).map((column) => Math.max(column.width * NARROWEST, longestWord(column, font)));
+    const tracks = columns.slice(1).map(({ width }, at) => `minmax(${least[at]}em, ${width}fr)`);
     whole.style.setProperty("--first", `${columns[0].width}em`);
-    whole.style.setProperty("--others", widths.map((width) => `minmax(0, ${width}fr)`).join(" ") || "0");
-    whole.style.setProperty("--others-width", `${widths.reduce((sum, width) => sum + width, 0) * NARROWEST}em`);
+    whole.style.setProperty("--others", tracks.join(" ") || "0");
+    whole.style.setProperty("--others-width", `${least.reduce((sum, width) => sum + width, 0)}em`);
   }
 
   // A group that keeps its rows is left alone, and with it the focus.
@@ -81,6 +94,7 @@ export function grid(table, address, root) {
   function show(selection) {
     if (!areSame(selection.columns, shown.columns)) showColumns(selection.columns);
     showRows(selection.rows);
+    for (const row of selection.rows) lines.get(row).classList.toggle("doubtful", selection.doubts(row).length > 0);
     shown = selection;
     const [first] = selection.sorts;
     const direction = first?.sign > 0 ? "ascending" : "descending";

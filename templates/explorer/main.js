@@ -6,7 +6,7 @@ import { unpack } from "./data.js";
 import { grid } from "./grid.js";
 import { results } from "./results.js";
 import { select } from "./selection.js";
-import { keepInView } from "./sticking.js";
+import { keepInView, showTop } from "./sticking.js";
 import { tickBar } from "./ticks.js";
 
 function explore(holder, name) {
@@ -17,10 +17,14 @@ function explore(holder, name) {
   const ticks = tickBar(table, address);
   const parts = [controls(table, address), results(table, address, name), rows, ticks];
   if (table.comparable) parts.push(comparison(table, address, root, name));
+  let lastOrder;
 
   function showAll() {
     const selection = select(table, address);
     parts.forEach((part) => part.show(selection));
+    const order = selection.rows.map(({ key }) => key).join();
+    if (lastOrder !== undefined && order !== lastOrder) showTop(rows.node);
+    lastOrder = order;
   }
 
   // A theme may swap in another page without loading it anew.

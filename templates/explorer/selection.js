@@ -1,5 +1,5 @@
 // What an address selects of a table: its rows in their order, and its columns.
-import { activeFilters } from "./filters.js";
+import { activeFilters, chosenColumns } from "./filters.js";
 
 const MOST_SORTS = 3;
 
@@ -25,13 +25,14 @@ function compareRanks(a, b, sign) {
   return a < 0 || b < 0 ? b - a : sign * (a - b);
 }
 
-function sorted(rows, sorts) {
+function sorted(rows, sorts, filters) {
+  const lateness = new Map(rows.map((row) => [row, filters.filter((filter) => filter.comesLater?.(row)).length]));
   return [...rows].sort((a, b) => {
     for (const { column, sign } of sorts) {
       const order = compareRanks(column.cell(a).rank, column.cell(b).rank, sign);
       if (order) return order;
     }
-    return 0;
+    return lateness.get(a) - lateness.get(b);
   });
 }
 
@@ -43,12 +44,10 @@ export function matching(table, address, filters) {
   return { rows: showsFailing ? all : working, failing: all.length - working.length, showsFailing };
 }
 
-// A bounded column shows, so that a reader sees why a row is there. So does the status of rows that fail.
-function shownColumns(table, address, filters, rows) {
-  const usual = rows.some((row) => row.fails) ? [...table.usual, "status"] : table.usual;
-  const chosen = address.list("columns").length ? address.list("columns") : usual;
-  const isBounded = (column) => filters.some((filter) => filter.column === column);
-  return table.columns.filter((column, at) => at === 0 || chosen.includes(column.key) || isBounded(column));
+// These show whatever is chosen: the name, what tells why a row passes a filter, and the status of rows that fail.
+function neededColumns(table, filters, rows) {
+  const status = rows.some((row) => row.fails) ? [table.column("status")] : [];
+  return [table.columns[0], ...filters.flatMap((filter) => filter.columns ?? []), ...status];
 }
 
 export function select(table, address) {
@@ -56,12 +55,15 @@ export function select(table, address) {
   const sorts = sortsOf(table, address);
   const found = matching(table, address, filters);
   const ticks = [...new Set(address.query.getAll("tick"))];
+  const [needed, chosen] = [neededColumns(table, filters, found.rows), chosenColumns(table, address)];
   return {
     ...found,
     filters,
     sorts,
-    rows: sorted(found.rows, sorts),
-    columns: shownColumns(table, address, filters, found.rows),
+    rows: sorted(found.rows, sorts, filters),
+    doubts: (row) => filters.flatMap((filter) => filter.doubts?.(row) ?? []),
+    needed,
+    columns: table.columns.filter((column) => needed.includes(column) || chosen.includes(column.key)),
     ticked: ticks.flatMap((key) => table.rows.find((row) => row.key === key) ?? []),
   };
 }

@@ -13,6 +13,13 @@ function heightBelow(holder) {
   return footer + (main ? parseFloat(getComputedStyle(main).marginBottom) : 0);
 }
 
+// A list that has changed is read from its first row. Where that is in view already, nothing moves.
+export function showTop(box) {
+  box.scrollTop = 0;
+  const covered = topBarHeight() - box.getBoundingClientRect().top;
+  if (covered > 0) window.scrollBy({ top: -covered, behavior: "instant" });
+}
+
 export function keepInView(holder, box, tickBar) {
   const table = box.firstElementChild;
   const observer = new ResizeObserver(() => {

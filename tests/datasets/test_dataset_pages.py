@@ -87,9 +87,9 @@ def test_unusual_episodes_and_large_numbers(folder):
     assert "Frames 135,256" in words(markup)
 
 
-def test_tasks_and_cameras_are_searched_and_figures_are_not(folder):
+def test_tasks_cameras_and_names_are_searched_and_figures_are_not(folder):
     headings = re.findall(r"<h2([^>]*)>(\w+)", page(folder, WHOLE))
-    assert [title for attributes, title in headings if "exclude" not in attributes] == ["Tasks", "Cameras"]
+    assert [title for attributes, title in headings if "exclude" not in attributes] == ["Tasks", "Cameras", "Features"]
 
 
 def test_text_from_the_files_stays_text(folder):

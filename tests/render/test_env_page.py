@@ -118,7 +118,13 @@ def test_a_page_takes_the_envs_part_of_a_readme():
 
 def test_what_a_readme_copies_from_the_docstring_is_shown_once():
     page = page_of(working(docstring=text(DOCSTRING), documents=[text(f"# pond\n\n{DOCSTRING}\nAnd the geese.")]))
-    assert [words(page).count(part) for part in ("A duck swims", "A crumb pays", "By the ducks", "geese")] == [1] * 4
+    below_the_facts = words(page.partition("</dl>")[2])
+    assert [below_the_facts.count(part) for part in ("A duck swims", "A crumb", "By the ducks", "geese")] == [
+        0,
+        1,
+        1,
+        1,
+    ]
 
 
 def test_code_in_a_description_goes_below_with_the_line_that_introduces_it():
@@ -213,9 +219,9 @@ def test_randomness_in_plain_words():
 def test_a_tag_shows_its_name_and_those_that_are_unknown_share_a_line():
     page = page_of(working(tags={"6": SEEN, "8": Answer(), "9": NOT_SEEN, "11": Answer()}))
     assert section(page, "Challenges").endswith(
-        "An action's effect is random (6) measured: in 100 steps "
-        "Not known: The observation is incomplete (8); Generalisation (11)."
+        "An action's effect is random (6). Not known: The observation is incomplete (8); Generalisation (11)."
     )
+    assert "An action's effect is random (6) given measured: in 100 steps" in section(page, "Evidence and details")
 
 
 @pytest.mark.parametrize(("shows", "caption"), [("random", "Random actions"), ("best-return", "The best run")])
@@ -283,3 +289,37 @@ def test_a_vector_reward_has_a_row_for_each_component():
     reached = Reached(reward_min=[0, -1], reward_max=[7, -1])
     env = working(reward_range=[(0, 20), (-1, -1)], reached=reached, sample=None)
     assert "Component Reached in one step Declared 0 0 to 7 0 to 20 1 -1 -1" in words(section(page_of(env), "Rewards"))
+
+
+def test_a_cited_run_is_linked_and_is_cited_only_where_it_is_the_shortest():
+    page = page_of(working(reached=REACHED))
+    assert page.count('href="#run-1"') == 2 and page.count('id="run-1"') == 1
+    shorter = REACHED.endings[0].model_copy(update={"fewest_steps": 5})
+    page = page_of(working(reached=REACHED.model_copy(update={"endings": [shorter]})))
+    assert section(page, "Episode end").endswith("Fewest steps found terminated 40 5")
+
+
+@pytest.mark.parametrize(
+    ("last_line", "is_shown"), [("return self.look(), reward, done", False), ("return 0, reward - cost, done", True)]
+)
+def test_lines_that_only_hand_on_a_native_reward_are_left_out(last_line, is_shown):
+    lines = ["reward = 0.0", "for _ in range(skip):", "    reward += self.lib.act(action)", last_line]
+    excerpt = Excerpt(function="Pond.step", location=Location(path="pond.py"), lines=list(enumerate(lines, 1)))
+    rewards = section(
+        page_of(working(code=Code(reward=ResultCode(excerpts=[excerpt], native="self.lib.act")))), "Rewards"
+    )
+    assert ("range(skip)" in rewards, "native code" in rewards) == (is_shown, True)
+
+
+def test_a_picture_gets_no_statistics_of_its_colours():
+    env = working()
+    picture = env.features[0].model_copy(update={"shape": [84, 84, 2], "dtype": "uint8", "layout": "channel"})
+    assert "Mean" in section(page_of(env), "Observation")
+    assert "Mean" not in section(page_of(working(features=[picture, env.features[1]])), "Observation")
+
+
+def test_the_noise_of_rounding_is_not_shown():
+    reached = Reached(reward_min=[-4.214e-29], reward_max=[1.0000000000000002])
+    said = words(page_of(working(reached=reached, defaults={"tide": "0.30000000000000004", "drop": "1e-15"})))
+    assert "paid about 0 to 1 in" in said and "tide 0.3 its class drop 1e-15" in said
+    assert not re.search("e-29|000000", said)

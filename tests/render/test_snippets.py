@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
 
@@ -65,7 +66,7 @@ def test_every_kept_run_is_repeated_by_its_script(catalog, monkeypatch):
         printed = []
         names = {}
         names["print"] = lambda _, names=names, printed=printed: printed.append(np.ravel(names["total"]).tolist())
-        exec(snippets.runs_file(env, env.suite), names)
+        exec(snippets.runs(env, env.suite), names)
         totals = [run.total for run in env.reached.runs if run.steps]
         assert printed == [pytest.approx(total, rel=1e-4) for total in totals], env.id
 
@@ -88,7 +89,7 @@ def test_a_run_sends_actions_of_the_right_type(space, action, capsys, monkeypatc
         action_space=Space(kind=type(space).__name__, text=""),
         reached=Reached(runs=[Run(seed=1, moves=as_moves([action] * 3))]),
     )
-    exec(snippets.short_runs(env, "gymnasium"), {})
+    exec(snippets.runs(env, "gymnasium"), {})
     assert capsys.readouterr().out.startswith("run 1: last reward 1, return 3,")
 
 
@@ -96,7 +97,7 @@ def test_random_actions_are_drawn_again_and_not_written_out(monkeypatch):
     monkeypatch.setattr(gym, "make", lambda _: Strict(spaces.Box(-1, 1, (2,))))
     run = Run(seed=1, draws=Draws(seed=4, skipped=7, steps=900, low=[-1, -0.4], high=[1, 0.4], dtype="float32"))
     code, names = (
-        snippets.short_runs(working(action_space=Space(kind="Box", text=""), reached=Reached(runs=[run])), "os"),
+        snippets.runs(working(action_space=Space(kind="Box", text=""), reached=Reached(runs=[run])), "os"),
         {},
     )
     exec(code, names)
@@ -104,12 +105,12 @@ def test_random_actions_are_drawn_again_and_not_written_out(monkeypatch):
     assert np.array_equal([action for action, _ in names["runs"][1][1]], np.float32(run.actions))
 
 
-def test_a_long_run_goes_into_a_file_beside_the_page():
-    short, long = site_of(with_run([0, 1])), site_of(with_run([0, 1] * 2000))
-    page, script = "envs/pond/Pond-v1/index.md", "envs/pond/Pond-v1/runs.py"
-    assert len(long[page]) < len(short[page]) + 200
-    assert ('href="runs.py"' in long[page], script in short) == (True, False)
-    assert long[script].count("(0, 1), (1, 1)") == 2000
+def test_the_code_on_the_page_repeats_a_long_run_too(monkeypatch, capsys):
+    monkeypatch.setattr(gym, "make", lambda _: Strict(spaces.Discrete(2)))
+    page = site_of(with_run([0, 1] * 2000))["envs/pond/Pond-v1/index.md"]
+    code = re.search(r"Repeat the 2 runs.*?```python\n(.*?)```", page, re.DOTALL)[1]
+    exec(code.replace("import pond", ""), {})
+    assert "run 2: last reward 1, return 4000," in capsys.readouterr().out
 
 
 def test_a_difference_between_interpreters_shows_when_its_snippet_runs_twice(tmp_path):

@@ -50,5 +50,5 @@ def test_any_other_new_key_is_named():
 
 def test_the_snippet_adds_up_each_key(capsys, monkeypatch):
     monkeypatch.setattr(gym, "make", lambda _: Pays())
-    exec(snippets.runs_file(record_of(Pays), "gymnasium"), {})
+    exec(snippets.runs(record_of(Pays), "gymnasium"), {})
     assert "return {'b': 5, 'a': 0.5}" in capsys.readouterr().out

@@ -90,3 +90,12 @@ def test_every_action_that_the_search_tries_is_legal_and_survives_json(space):
 def test_each_part_of_a_graphs_nodes_has_its_own_statistics(holder):
     leaves = observed(spaces.Graph(holder([spaces.Discrete(2), spaces.Discrete(2, start=10)]), None))
     assert [(leaf.stats.min, leaf.stats.max) for leaf in leaves] == [([0], [1]), ([10], [11])]
+
+
+def test_a_value_that_leaves_its_space_by_rounding_is_called_so():
+    class Rounds(Draws):
+        def step(self, action):
+            return np.array([1.0000000000000002]), 0.0, False, False, {}
+
+    outside = record_of(lambda: Rounds(spaces.Box(0, 1, (1,), float)), steps=20, search=0).sample.outside
+    assert "was outside 0.0 to 1.0 by 2e-16, which is a rounding error" in outside.reason

@@ -147,10 +147,7 @@ def test_a_comparison_shows_what_a_cell_would_round_away():
 def test_a_variant_is_set_beside_its_id_in_the_words_of_the_columns():
     rich = env("A-v0", variant="rich", sample=sample(0, 5), randomness=randomness(step=True), dt=0.5)
     page = page_of(env("A-v0", sample=sample(0, 1), randomness=randomness(), variants={"rich": rich}))
-    assert (
-        "Default rich Reward range 0 to 1 (reached) 0 to 5 (reached) Step (s) unknown 0.5 Random step not seen yes Tags"
-        in section(page, "Variants")
-    )
+    assert "Default rich Random step not seen yes Tags" in section(page, "Variants")  # a reached range is no difference
 
 
 def test_new_words_in_a_record_reach_every_place(monkeypatch):
