@@ -15,6 +15,9 @@ theme:
       scheme: slate
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 
+extra:
+  repository: !ENV [ENVDOC_REPOSITORY, ""]  # the theme writes it in place of the manual's placeholder
+
 nav:
   - Home: index.md
   - Environments: envs/index.md

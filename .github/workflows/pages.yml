@@ -35,6 +35,8 @@ jobs:
         with:
           path: site/hosted
       - run: .ci/site merge
+        env:
+          ENVDOC_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
       - uses: actions/upload-pages-artifact@v5
         with:
           path: site/html
