@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 UNKNOWN = "?"
-NOISE = 1e-12  # a smaller measurement is what rounding leaves of a zero
+NOISE = 1e-10  # a smaller measurement is what rounding leaves of a zero
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")  # in a name such as MiniGrid, NO_OP or joint1
 
 

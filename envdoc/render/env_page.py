@@ -21,7 +21,6 @@ from envdoc.render import author_text, glance, placement, search, snippets
 from envdoc.render.relatives import Relatives, short_name
 from envdoc.views import comparable, diff, effects, env_facts
 from envdoc.views.fit import env_of
-from envdoc.views.summary import summary
 from envdoc.written import docstring
 
 QUESTIONS = ("reproducible", "history_dependent", "random_start", "random_step", "can_be_copied")  # under "Randomness"
@@ -97,7 +96,7 @@ class EnvPages:
         return {
             "texts": texts,
             "placed": placed,
-            "lead": None if placed.opening else summary(env),
+            "lead": glance.lead(env, placed),
             "glance": glance.lines(env, placed),
             "findings": [finding for finding in findings if finding not in marked + left_out],
             "false_statements": len(marked),

@@ -17,6 +17,7 @@ from envdoc.written import docstring, names
 BRIEF_OPENING = 120  # characters
 MAX_OPENING = 600  # characters of description above the key facts
 MAX_FIRST_BLOCK = 800  # characters. After a longer one, the key facts would miss the first screen
+MAX_CITATION = 200  # characters. So short a start may only say where the env comes from
 MAX_OPENING_BLOCKS = 3
 _TOO_HEAVY_TO_OPEN = ("table", "fence", "code_block")
 # A heading of these words alone says no more than the page's own heading for its topic.
@@ -138,7 +139,9 @@ def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]
     length, count = 0, 0
     for block in first.blocks[:MAX_OPENING_BLOCKS]:
         is_heavy = block.kind in _TOO_HEAVY_TO_OPEN or block.pictures
-        if length + len(block.words) > (MAX_OPENING if length else MAX_FIRST_BLOCK) or (length and is_heavy):
+        if length + len(block.words) > (MAX_OPENING if length > MAX_CITATION else MAX_FIRST_BLOCK) or (
+            length and is_heavy
+        ):
             break
         length, count = length + len(block.words), count + 1
     if 1 < count < len(first.blocks) and first.blocks[count - 1].words.endswith(":"):

@@ -125,7 +125,7 @@ def how_it_pays(env: Env) -> str | None:
         ends = (one for one in env.reached.endings if one.terminated and one.reward_min)
         last = " or ".join(dict.fromkeys(wording.interval(one.reward_min[0], one.reward_max[0]) for one in ends))
     if not (ongoing and last):
-        return None
+        return f"Runs were paid only {ongoing}." if " or " in ongoing else None
     return wording.shorten(
         f"Runs were paid {ongoing} during an episode, and {last} on the step that terminated one.", MAX_GIST
     )

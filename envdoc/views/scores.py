@@ -152,8 +152,11 @@ def yardstick(env: Env) -> Phrase | None:
     targets = [f"{figure(optimal)} is the best possible mean"] if optimal and optimal.mean else []
     targets += [f"{wording.number(threshold, 6)} is registered as solved"] if threshold is not None else []
     targets += [_as_published(score, env) for score in published]
-    if not targets and best is not None and random and is_above(best, max(random.greatest, default=math.inf)):
-        targets.append(f"{wording.number(best)} is the best episode found here")
+    found = []
+    if not targets and best is not None and random and is_above(best, max(random.mean, default=math.inf)):
+        found.append(f"{wording.number(best)} is the best episode found here")
+    if env.reached and env.reached.shortest_success:  # or it may be far from good
+        targets, found = targets + found, []
     players = {"a simple learned policy": None if published else learned, "random play": random}
     scale = [
         f"{player} gets {wording.shorten(words, MAX_SCALE).replace('none in', '0 in')}"
@@ -163,7 +166,7 @@ def yardstick(env: Env) -> Phrase | None:
     if not env.observation_space or not (targets or env.sample):
         return None
     first, *others = targets or ["not known"]
-    return Phrase(first, "; ".join(others + scale))
+    return Phrase(first, "; ".join(others + found + scale))
 
 
 def _as_published(score: Score, env: Env) -> str:

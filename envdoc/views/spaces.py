@@ -48,7 +48,7 @@ def contents(env: Env, role: str) -> str | None:
             return None
     else:
         found, total = list(map(_part_in_words, leaves)), len(leaves)
-    found = [wording.shorten(name.rstrip("."), MAX_BRIEF + 12) for name in found]
+    found = [wording.shorten(name.rstrip("."), MAX_CONTENTS - 40) for name in found]
     shown = [name for name, end in zip(found, accumulate(map(len, found)), strict=True) if end <= MAX_CONTENTS]
     return "; ".join(shown) + (f"; and {total - len(shown):,} more" if total > len(shown) else "")
 

@@ -34,15 +34,16 @@ def summary(env: Env) -> str | None:
 @lru_cache(maxsize=16384)  # many ids share one docstring, and several pages ask for each
 def _leading_sentence(markdown: str) -> str | None:
     own = (paragraph for paragraph in _paragraphs(markdown) if not docstring.POINTS_TO_ITS_SUITE.match(paragraph))
-    opening = [sentence for paragraph in own for sentence in _sentences(paragraph)]
+    opening = [sentence for paragraph in own for sentence in sentences(paragraph)]
     whole = [sentence for sentence in opening if not sentence.endswith(":")] or opening
     if not whole:
         return None
-    telling = (sentence for sentence in whole[:MAX_SENTENCES] if _says_what_it_is(sentence))
+    telling = (sentence for sentence in whole[:MAX_SENTENCES] if says_what_it_is(sentence))
     return _shortened(next(telling, whole[0]))
 
 
-def _says_what_it_is(sentence: str) -> bool:
+def says_what_it_is(sentence: str) -> bool:
+    """Whether a sentence may tell the task, and not only where the env comes from."""
     return len(sentence.split()) >= MIN_WORDS and not _BACKGROUND.search(sentence)
 
 
@@ -53,7 +54,7 @@ def _paragraphs(markdown: str) -> Iterator[str]:
             yield docstring.plain(_PICTURE.sub("", docstring.PLACEHOLDER.sub("", block.text)))
 
 
-def _sentences(paragraph: str) -> Iterator[str]:
+def sentences(paragraph: str) -> Iterator[str]:
     start = 0
     for end in _SENTENCE_END.finditer(paragraph):
         sentence = paragraph[start : end.end()].strip()

@@ -8,7 +8,7 @@ from page_records import page_of, spec, text, words, working
 from envdoc.model.base import Location
 from envdoc.model.features import Label
 from envdoc.model.findings import Finding
-from envdoc.model.runs import Reached, RewardValue
+from envdoc.model.runs import Ending, Reached, RewardValue, Run
 from envdoc.model.scores import Score
 
 RANDOM = Score(policy="random", basis="measured", mean=[2], stderr=[0.5], least=[0], greatest=[5], episodes=30)
@@ -19,6 +19,8 @@ PUBLISHED = [
 ]
 VALUES = [RewardValue(value=[-1], ongoing=True), RewardValue(value=[9], terminated=True)]
 REACHED = Reached(reward_min=[-1], reward_max=[9], values=VALUES)
+WON = Ending(terminated=True, truncated=False, reward_min=[9], reward_max=[9], fewest_steps=1, most_steps=1, run=0)
+SOLVED = Reached(best_return=9, endings=[WON], runs=[Run(seed=1, moves="0")])
 
 
 def glance(env, **options):
@@ -29,9 +31,9 @@ def glance(env, **options):
 @pytest.mark.parametrize(
     ("fields", "said"),
     [
-        ({"scores": [RANDOM]}, "not known Random play gets 2.0 ± 0.5."),
-        ({"scores": [RANDOM], "reached": Reached(best_return=5)}, "not known Random"),  # no better than chance
-        ({"scores": [RANDOM], "reached": Reached(best_return=9)}, "9 is the best episode found here Random"),
+        ({"scores": [RANDOM]}, "not known 5 is the best episode found here; random play gets 2.0 ± 0.5."),
+        ({"scores": [RANDOM], "reached": Reached(best_return=9)}, "not known 9 is the best episode found here;"),
+        ({"scores": [RANDOM], "reached": SOLVED}, "9 is the best episode found here Random"),
         ({"spec": spec("Pond-v1", reward_threshold=8)}, "8 is registered as solved"),
         (
             {"spec": spec("Pond-v1", reward_threshold=8), "scores": [OPTIMAL]},
@@ -63,12 +65,17 @@ def test_the_spaces_are_told_by_their_names_or_else_by_the_author():
             "Each step has a reward.\n\nMore.",
             "Runs were paid -1 during an episode, and 9 on the step that terminated one.",
         ),
-        ("A crumb pays 1. " * 30, "that terminated one."),
+        ("A crumb pays 1. " + "It is " + "very " * 60 + "good.", "Its docs say: A crumb pays 1."),
+        ("Set `pay`:\n\n- `sparse`: 1 at the end.\n- `shaped`: the distance.", "Its docs say: shaped: the distance."),
         ("A crumb pays 1.\n\nWith `dense`, it is the distance.", "that terminated one."),
     ],
 )
 def test_the_reward_is_quoted_only_where_the_text_is_short_and_about_this_id(rewards, said):
-    made = {"spec": spec("Pond-v1", kwargs={"dense": "True"}), "defaults": {"dense": "False"}, "reached": REACHED}
+    made = {
+        "spec": spec("Pond-v1", kwargs={"dense": "True", "pay": "'shaped'"}),
+        "defaults": {"dense": "False"},
+        "reached": REACHED,
+    }
     assert glance(working(docstring=text(f"A duck.\n\n## Rewards\n\n{rewards}"), **made))["Reward per step"].endswith(
         said
     )
@@ -86,3 +93,9 @@ def test_one_long_paragraph_gives_way_to_its_first_sentence():
     page = page_of(working(docstring=text("A duck swims for bread. " + "It quacks. " * 100)))
     above, _, below = page.partition("<dl")
     assert ("A duck swims for bread." in above, "quacks" in above, below.count("quacks")) == (True, False, 100)
+
+
+def test_a_page_does_not_open_with_a_citation_alone():
+    written = "This environment was introduced in a paper.\n\nA duck swims for bread. " + "It quacks. " * 100
+    above = page_of(working(docstring=text(written))).partition("<dl")[0]
+    assert "introduced in a paper" in above and "A duck swims for bread." in above
