@@ -64,9 +64,10 @@ class Prober:
 
     @property
     def files_read(self) -> set[Path]:
-        """The user's own files that an env read or looked for, and that none wrote."""
-        found = (Path(name).expanduser() for name in self._read - self._written)
-        return {path for path in found if not paths.is_library(str(path))}
+        """The user's files and folders, other than code, that an env read or looked for and that none wrote to."""
+        read, written = ({Path(name).expanduser() for name in names} for names in (self._read, self._written))
+        unwritten = read - written - {path.parent for path in written}
+        return {path for path in unwritten if path.suffix != ".py" and not paths.is_library(str(path))}
 
     def list_suites(self, targets: list[str]) -> list[Suite]:
         """The suites and the ids that they register. With no target, all that are installed and can be imported."""

@@ -4,7 +4,6 @@
   const root = new URL("../../", script.src);
   const box = document.querySelector(".md-search__input");
   const list = document.querySelector(".md-search-result__list");
-  const typed = () => box.value.trim().toLowerCase();
 
   function element(tag, properties, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -14,17 +13,20 @@
 
   // A result as the theme writes one. Enter follows the one with the highest score.
   function result([folder, title, sentence], rank) {
-    const words = [element("div", { className: "md-search-result__icon md-icon" }), element("h1", {}, title), element("p", {}, sentence)];
+    const icon = element("div", { className: "md-search-result__icon md-icon" });
+    const words = [icon, element("h1", {}, title), element("p", {}, sentence)];
     const article = element("article", { className: "md-search-result__article md-typeset" }, ...words);
     article.dataset.mdScore = 1e15 - rank;
-    const link = element("a", { className: "md-search-result__link", href: new URL(folder, root), tabIndex: -1 }, article);
+    const href = new URL(folder, root);
+    const link = element("a", { className: "md-search-result__link", href, tabIndex: -1 }, article);
     return element("li", { className: "md-search-result__item envdoc-exact" }, link);
   }
 
   // The theme draws its results anew for each key, and adds more as the reader scrolls.
   function putExactFirst() {
-    const pages = (window.envdoc?.names ?? []).filter(([, , , names]) => names.some((name) => name.toLowerCase() === typed()));
-    const exact = pages.map(result);
+    const typed = box.value.trim().toLowerCase();
+    const isNamed = ([, , , names]) => names.some((name) => name.toLowerCase() === typed);
+    const exact = (window.envdoc?.names ?? []).filter(isNamed).map(result);
     const addresses = exact.map((item) => item.firstChild.href);
     for (const item of [...list.children]) {
       const address = item.querySelector("a")?.href.replace(/(index\.html)?([?#].*)?$/, "");
@@ -37,19 +39,24 @@
     observer.takeRecords(); // these changes are its own
   }
 
-  // The first row after the result's heading that is named by the words, or else has them in its names.
+  // The first row after the result's heading that is named by the words, or else has them in its name.
   function showRow() {
     const words = new URLSearchParams(location.search).get("h")?.toLowerCase();
     const heading = words && document.getElementById(decodeURIComponent(location.hash.slice(1)));
     if (!heading) return;
     const next = [...document.querySelectorAll("article h2")].find((one) => follows(one, heading));
-    const rows = [...document.querySelectorAll("article tbody tr")].filter((row) => follows(row, heading) && !(next && follows(row, next)));
-    const names = (row) => [...row.cells].slice(0, /^\d+$/.test(row.cells[0].textContent) ? 2 : 1).map((cell) => cell.textContent.toLowerCase());
-    const row = rows.find((one) => names(one).includes(words)) ?? rows.find((one) => names(one).join().includes(words));
-    if (!row) return;
+    const isInSection = (row) => follows(row, heading) && !(next && follows(row, next));
+    const rows = [...document.querySelectorAll("article tbody tr")].filter(isInSection);
+    const row = rows.find((one) => nameOf(one) === words) ?? rows.find((one) => nameOf(one).includes(words));
+    if (!row || heading.textContent.toLowerCase().includes(words)) return; // the heading itself was found
     row.closest("details")?.setAttribute("open", "");
     row.classList.add("envdoc-found");
     row.scrollIntoView({ block: "center" });
+  }
+
+  // A row that starts with its index has its name next.
+  function nameOf({ cells: [first, second = first] }) {
+    return (/^\d+$/.test(first.textContent) ? second : first).textContent.toLowerCase();
   }
 
   function follows(one, other) {
@@ -63,8 +70,8 @@
   box.dataset.envdoc = "on";
   observer.observe(list, { childList: true });
 
-  const loadNames = () => document.head.append(element("script", { src: new URL("names.js", script.src), onload: putExactFirst }));
-  box.addEventListener("input", loadNames, { once: true });
+  const names = element("script", { src: new URL("names.js", script.src), onload: putExactFirst });
+  box.addEventListener("input", () => document.head.append(names), { once: true });
   box.addEventListener("input", () => {
     const words = box.value.replace(/(^|\s)--(?=\w)/g, "$1"); // Material would read a flag as "without this word"
     if (words !== box.value) box.value = words;

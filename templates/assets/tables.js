@@ -50,7 +50,8 @@
     const rows = [...table.rows].filter((row) => row.cells.length > 2);
     const isNumbered = /^\d+$/.test(rows[1]?.cells[0].textContent.trim());
     const hasNames = isNumbered && /^\p{L}/u.test(rows[1].cells[1].textContent.trim());
-    for (const { cells } of rows) [...cells].slice(0, hasNames ? 2 : 1).forEach((cell) => cell.classList.add("envdoc-sticks"));
+    const naming = rows.flatMap(({ cells }) => [...cells].slice(0, hasNames ? 2 : 1));
+    naming.forEach((cell) => cell.classList.add("envdoc-sticks"));
     const indexWidth = hasNames ? rows[0].cells[0].offsetWidth : 0;
     for (const { cells } of rows) cells[1].style.setProperty("--left", `${indexWidth}px`);
   }

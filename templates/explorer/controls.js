@@ -20,14 +20,16 @@ function textBox(table, address) {
 // The options that some row has or may have, and one that the address chooses in spite of that.
 function optionsOf(table, menu, address) {
   const held = new Set(table.rows.flatMap((row) => menu.values(row) ?? []));
-  const mayBeHeld = ({ value, column }) => held.has(value) || table.rows.some((row) => table.column(column)?.isUnknown(row));
+  const isInDoubt = (column) => column && table.rows.some(column.isUnknown);
+  const mayBeHeld = ({ value, column }) => held.has(value) || isInDoubt(table.column(column));
   const chosen = chosenOptions(menu, address);
   return menu.options.filter((option) => (option.offered && mayBeHeld(option)) || chosen.includes(option));
 }
 
 function dropDown(table, menu, address) {
   const entry = ({ label, value, meaning }) => element("option", { value, title: meaning }, label);
-  const list = element("select", { name: menu.key }, new Option("All", ""), ...optionsOf(table, menu, address).map(entry));
+  const entries = optionsOf(table, menu, address).map(entry);
+  const list = element("select", { name: menu.key }, new Option("All", ""), ...entries);
   list.onchange = () => address.set({ [menu.key]: list.value });
   const show = () => (list.value = chosenOptions(menu, address)[0]?.value ?? "");
   return { node: element("label", {}, menu.title, list), show };

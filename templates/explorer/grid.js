@@ -23,8 +23,9 @@ function longestWord(column, font) {
   const pen = element("canvas").getContext("2d");
   pen.font = `bold 100px ${font}`;
   const texts = [`${column.heading}__`, "unknown", ...column.cells.map(([text]) => text)]; // a heading has an arrow
-  const longest = [...new Set(texts.flatMap((text) => text.split(/\s+|(?<=[a-z]-)/)))].sort((a, b) => b.length - a.length);
-  return Math.min(WIDEST_WORD, Math.max(...longest.slice(0, 5).map((word) => pen.measureText(word).width / 100))) + 1;
+  const words = new Set(texts.flatMap((text) => text.split(/\s+|(?<=[a-z]-)/)));
+  const longest = [...words].sort((a, b) => b.length - a.length).slice(0, 5);
+  return Math.min(WIDEST_WORD, Math.max(...longest.map((word) => pen.measureText(word).width / 100))) + 1;
 }
 
 // Takes a line from one set of columns to another, and leaves alone the cells that stay.

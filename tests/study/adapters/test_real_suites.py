@@ -95,7 +95,7 @@ def test_atari(folder):
     row = record(folder, "ALE/Pong-v5", "--suite", "ale_py")
 
     assert (row["max_steps"], row["random_step"]) == (27_000, True)
-    assert row["record"]["simulator"]["Sticky actions"] == "0.25"
+    assert "with probability 0.25" in row["record"]["explainer"]
     assert row["record"]["features"][1]["meanings"]["1"]["name"] == "FIRE"
     (ram,) = (variant["features"][0] for variant in row["record"]["variants"].values())
     assert "ball" in ram["labels"]["49"]["name"]
