@@ -112,7 +112,8 @@ def _search_text(env: Env) -> str:
 
 def _compared(env: Env, relatives: Relatives, needless: tuple[str, ...]) -> dict[str, Section]:
     facts = {ENV_FACTS[key].heading: comparable.value(env, key) for key in comparable.FACTS if key not in needless}
-    parts = comparable.spaces(Specification.of(env))
+    spaces = comparable.spaces(Specification.of(env))
+    parts = {name: text for name, text in spaces.items() if name not in ("observation", "action")}  # those are facts
     settings = {name: wording.denoised_text(value) for name, value in comparable.settings(env).items()}
     previous = relatives.previous(env)
     changes = " ".join(line.summary for line in diff.envs(previous, env) if line.summary) if previous else None
@@ -121,7 +122,7 @@ def _compared(env: Env, relatives: Relatives, needless: tuple[str, ...]) -> dict
             {previous.id: changes} if previous and changes else {}, lacking="", names_others=True
         ),
         "Facts": Section(facts | {"Tags": _named_tags(env)}),
-        "Parts of the spaces": Section({name: text for name, text in parts.items() if "." in name or " " in name}),
+        "Parts of the spaces": Section(parts),
         # An env that lacks an argument may well have that value built in.
         "Arguments and settings": Section(settings, lacking=comparable.Sampled("not an argument")),
     }
