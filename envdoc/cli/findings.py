@@ -3,7 +3,6 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 
 import click
@@ -127,8 +126,7 @@ def _job_summary(report: Report, rows: list[Row]) -> str:
         parts.append(output.markdown_table([["Rule", "Severity", "Findings"], *([*key, str(n)] for key, n in counts)]))
         groups = sorted(_alike(rows), key=lambda same: same[0]["severity"] != "error")
         lines = ["| Severity | Rule | About | Place | Finding |", "|---|---|---|---|---|", *map(_summary_line, groups)]
-        sizes = accumulate(len(line.encode()) + 1 for line in lines)
-        fitting = [line for line, size in zip(lines, sizes, strict=True) if size <= MAX_SUMMARY_BYTES]
+        fitting = wording.fitting(lines, MAX_SUMMARY_BYTES, size=lambda line: len(line.encode()) + 1)
         parts.append("\n".join(fitting))
         if left_out := sum(map(len, groups[len(fitting) - 2 :])):
             parts.append(f"GitHub's summary has no room for {wording.count(left_out, 'more finding')}. See the log.")

@@ -99,10 +99,11 @@ def collect(
         unpaired = [] if only else _unpaired(project, chosen, known)
         if any(map(suites.is_pickled, ids)) and not live[0].registered[0].in_registry:
             written = list(map(_without_recipes, written))
+        recipes = _recipes(chosen, live, changes)
         # The gate is about what the suite says, and a new release of envdoc must not change its verdict.
-        shipped = [] if gate else notes.shipped({suite for suite, _ in chosen})
+        shipped = [] if gate else notes.shipped({recipe.suite for recipe in recipes})
         measurer = Measurer(project, prober, [*shipped, *written], progress, gate)
-        envs = measurer.measure(_recipes(chosen, live, changes), details, previews, suites=live)
+        envs = measurer.measure(recipes, details, previews, suites=live)
 
     with_texts = details and for_site
     if with_texts:
@@ -118,8 +119,9 @@ def collect(
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
     catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
     warnings = [*prober.unlisted.values(), *measurer.warnings(), *unpaired, *filter(None, [prober.cache.problem])]
-    counts = prober.ran, prober.reused
-    return Collection(catalog, measurer.pictures, warnings, *counts, named, list(prober.unlisted), prober.files_read)
+    return Collection(
+        catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, list(prober.unlisted), prober.files_read
+    )
 
 
 def _list_suites(prober: Prober, targets: list[str], ids: list[str]) -> list[Suite]:

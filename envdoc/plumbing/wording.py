@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, groupby
 
 UNKNOWN = "?"
 NOISE = 1e-10  # a smaller measurement is what rounding leaves of a zero
@@ -80,6 +80,11 @@ def yes_no(value: bool | None) -> str:
 
 def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def fitting(texts: Sequence[str], room: int, size: Callable[[str], int] = len) -> list[str]:
+    """The first of the texts, as many as there is room for."""
+    return [text for text, end in zip(texts, accumulate(map(size, texts)), strict=True) if end <= room]
 
 
 def id_parts(id: str) -> str:

@@ -67,9 +67,8 @@ def scripts(catalog: Catalog, folders: Folders) -> dict[str, str]:
 
 def _searched_text(dataset: Dataset) -> str:
     named = (dataset.name, dataset.robot, dataset.env, dataset.recorded_in)
-    keys = [*(camera.key for camera in dataset.cameras), *(feature.key for feature in dataset.features)]
-    dimensions = dict.fromkeys(label.name for feature in dataset.features for label in feature.labels.values())
-    return " ".join([*filter(None, named), *dataset.formats, *keys, *dimensions, *dataset.tasks])
+    parts = [*(camera.key for camera in dataset.cameras), *search.names_of_features(dataset)]
+    return " ".join([*filter(None, named), *dataset.formats, *parts, *dataset.tasks])
 
 
 def _usual_columns(catalog: Catalog) -> list[str]:
@@ -96,7 +95,7 @@ def _context(dataset: Dataset, catalog: Catalog, findings: list[Finding]) -> dic
         "bookkeeping": [section for section in sections if section.key in BOOKKEEPING],
         "cameras": grid(_camera_cells(camera, dataset) for camera in dataset.cameras),
         "camera_words": search.endings_of(camera.key for camera in dataset.cameras),
-        "feature_words": search.words_of_features(dataset),
+        "feature_words": search.endings_of(search.names_of_features(dataset)),
         "unusual": datasets.unusual_episodes(dataset),
         "may_be_more_unusual": _has_full_list(dataset),
         "env": env,

@@ -5,12 +5,12 @@ Each is measured, and is followed by what makes it mean something: names, or a f
 
 import html
 import re
-from itertools import accumulate
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from envdoc.model.envs import Env
+from envdoc.plumbing import wording
 from envdoc.render.author_text import Block
 from envdoc.render.placement import Placement
 from envdoc.views import agents, env_facts, rewards, spaces, summary
@@ -56,13 +56,13 @@ def lines(env: Env, placed: Placement) -> list[Line]:
 def _of_space(line: Line, env: Env, role: str, placed: Placement) -> Line:
     groups = agents.groups(env)
     one = agents.without_mask(groups[0].env) if agents.several(env) else env
-    contents = spaces.contents(one, role) if len(groups) == 1 else None
-    if contents and len(one.leaves(role)) > 1:  # it names the parts, as the detail would
+    names, left_out = spaces.contents(one, role) if len(groups) == 1 else ([], 0)
+    if names and len(one.leaves(role)) > 1:  # it names the parts, as the detail would
         line = line._replace(phrase=Phrase(line.phrase.text))
-    is_whole = contents and not contents.endswith(" more")
     is_wrapped = env.inner and role in env.inner.changed  # the text may be about the env inside
-    quote = None if is_whole or is_wrapped else _quote(env, placed, role, changes=f"{role}-space")
-    return line._replace(quote=quote, explanation=None if quote else contents)
+    if (left_out or not names) and not is_wrapped and (quote := _quote(env, placed, role, changes=f"{role}-space")):
+        return line._replace(quote=quote)
+    return line._replace(explanation="; ".join(names) + (f"; and {left_out:,} more" if left_out else ""))
 
 
 def _quote(env: Env, placed: Placement, topic: str, changes: str) -> str | None:
@@ -98,6 +98,4 @@ def _first_sentences(block: Block) -> str | None:
     """As many as there is room for, as plain text. That would garble a formula."""
     if block.kind != "paragraph" or re.search("<(math|su[bp])", block.marked):
         return None
-    sentences = list(summary.sentences(html.unescape(block.words)))
-    ends = accumulate(map(len, sentences))
-    return " ".join(sentence for sentence, end in zip(sentences, ends, strict=True) if end <= MAX_QUOTE)
+    return " ".join(wording.fitting(list(summary.sentences(html.unescape(block.words))), MAX_QUOTE))

@@ -138,10 +138,9 @@ def _split_opening(chapters: list[Chapter]) -> tuple[list[Block], list[Chapter]]
             return opening, [left, *(chapter for chapter in chapters if chapter is not first)]
     length, count = 0, 0
     for block in first.blocks[:MAX_OPENING_BLOCKS]:
+        room = MAX_OPENING if length > MAX_CITATION else MAX_FIRST_BLOCK
         is_heavy = block.kind in _TOO_HEAVY_TO_OPEN or block.pictures
-        if length + len(block.words) > (MAX_OPENING if length > MAX_CITATION else MAX_FIRST_BLOCK) or (
-            length and is_heavy
-        ):
+        if length + len(block.words) > room or (length and is_heavy):
             break
         length, count = length + len(block.words), count + 1
     if 1 < count < len(first.blocks) and first.blocks[count - 1].words.endswith(":"):

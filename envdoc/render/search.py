@@ -54,10 +54,10 @@ def _words_of_path(env: Env) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in _SAY_NOTHING]
 
 
-def words_of_features(dataset: Dataset) -> str:
+def names_of_features(dataset: Dataset) -> list[str]:
     """The keys of its features and the names of their dimensions."""
     names = (label.name for feature in dataset.features for label in feature.labels.values())
-    return endings_of([*(feature.key for feature in dataset.features), *names])
+    return list(dict.fromkeys([*(feature.key for feature in dataset.features), *names]))
 
 
 def endings_of(names: Iterable[str]) -> str:

@@ -64,7 +64,7 @@ GLOBALS: dict[str, object] = {
         rewards.statistics,
         rewards.values,
     ),
-    "runs": _by_name(runs.best, runs.cited, runs.listing, runs.place_of),
+    "runs": _by_name(runs.best, runs.cited, runs.listing),
     "scores": _by_name(
         scores.best_return, scores.caption, scores.marks, scores.of, scores.previewed, scores.sources, scores.table
     ),

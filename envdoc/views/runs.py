@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from envdoc.model.base import Number
 from envdoc.model.envs import Env
-from envdoc.model.runs import Fault, Run
+from envdoc.model.runs import Run
 from envdoc.plumbing import wording
 from envdoc.views.cells import Grid, Row, RunNumber, grid
 
@@ -60,13 +60,6 @@ def shown_by(run: Run) -> str:
     """What a run was kept for. That it shows some reward goes without saying, where it shows more."""
     notable = [what for what in run.shows if what != "reward-value"]
     return ", ".join(SHOWS.get(what, what) for what in notable or run.shows)
-
-
-def place_of(fault: Fault) -> str:
-    """The run or episode in which a fault was seen."""
-    if fault.run is not None:
-        return f"run {cited(fault.run)}"
-    return "an episode" if fault.seed is None else f"an episode with seed {fault.seed}"
 
 
 def reward_text(reward: Sequence[Number]) -> str:

@@ -145,28 +145,31 @@ def in_brief(env: Env) -> str:
 def yardstick(env: Env) -> Phrase | None:
     """What a good return is: the firmest figure that is known, and then the others that give it a scale."""
     threshold, optimal, best = env.spec.reward_threshold, of(env, OPTIMAL), best_return(env)
-    random, learned = of(env, random_policy(env)), of(env, LEARNED)
-    published = sorted((one for one in env.scores if one.basis == "published"), key=lambda one: one.mean, reverse=True)
-    published = [*published[:1], *(one for one in published[1:] if one.policy == "human")]
-
+    random, published = of(env, random_policy(env)), _notable_published(env)
     targets = [f"{figure(optimal)} is the best possible mean"] if optimal and optimal.mean else []
     targets += [f"{wording.number(threshold, 6)} is registered as solved"] if threshold is not None else []
     targets += [_as_published(score, env) for score in published]
-    found = []
-    if not targets and best is not None and random and is_above(best, max(random.mean, default=math.inf)):
-        found.append(f"{wording.number(best)} is the best episode found here")
-    if env.reached and env.reached.shortest_success:  # or it may be far from good
-        targets, found = targets + found, []
-    players = {"a simple learned policy": None if published else learned, "random play": random}
+    if not env.observation_space or not (targets or env.sample):
+        return None
+
+    if not targets:
+        is_above_chance = best is not None and random and is_above(best, max(random.mean, default=math.inf))
+        targets = [f"{wording.number(best)} is the best episode found here"] if is_above_chance else []
+        if not (targets and env.reached and env.reached.shortest_success):  # with no success, it may be far from good
+            targets.insert(0, "not known")
+    players = {"a simple learned policy": None if published else of(env, LEARNED), "random play": random}
     scale = [
         f"{player} gets {wording.shorten(words, MAX_SCALE).replace('none in', '0 in')}"
         for player, score in players.items()
         if (words := cell(score, env))
     ]
-    if not env.observation_space or not (targets or env.sample):
-        return None
-    first, *others = targets or ["not known"]
-    return Phrase(first, "; ".join(others + found + scale))
+    return Phrase(targets[0], "; ".join(targets[1:] + scale))
+
+
+def _notable_published(env: Env) -> list[Score]:
+    """The best published score, and a human's."""
+    ranked = sorted((one for one in env.scores if one.basis == "published"), key=lambda one: one.mean, reverse=True)
+    return [*ranked[:1], *(one for one in ranked[1:] if one.policy == "human")]
 
 
 def _as_published(score: Score, env: Env) -> str:

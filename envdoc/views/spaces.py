@@ -1,7 +1,6 @@
 """An env's spaces: what each is in plain words, its kinds of value, and tables of its parts and dimensions."""
 
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import Literal
 
 from envdoc.model.envs import Env
@@ -10,7 +9,7 @@ from envdoc.plumbing import wording
 from envdoc.views.cells import Grid, Row, Verbatim, grid
 
 MAX_BRIEF = 48  # characters
-MAX_CONTENTS = 130  # characters
+MAX_CONTENTS, MAX_NAME = 130, 90  # characters
 MIN_IMAGE_SIDE = 3
 MIN_GREY_PIXELS = 1024  # a smaller array with no channels is more likely a table of numbers
 
@@ -37,20 +36,19 @@ def _in_words(leaf: Feature) -> str:
     return wording.count(leaf.size, "number" if leaf.continuous else "whole number")
 
 
-def contents(env: Env, role: str) -> str | None:
-    """What the space's parts, values or dimensions are, as far as a line or two has room."""
+def contents(env: Env, role: str) -> tuple[list[str], int]:
+    """What the space's first parts, values or dimensions are, as far as two lines have room, and how many follow."""
     leaves = env.leaves(role)
     if len(leaves) == 1:
         labels = leaves[0].meanings or leaves[0].labels
         found = [label.name for _, label in sorted(labels.items()) if label.source != MATCH]
         total = len(leaves[0].values) or leaves[0].rows
         if leaves[0].layout != "each" or len(found) < total / 2:  # a few names would not stand for the rest
-            return None
+            return [], 0
     else:
         found, total = list(map(_part_in_words, leaves)), len(leaves)
-    found = [wording.shorten(name.rstrip("."), MAX_CONTENTS - 40) for name in found]
-    shown = [name for name, end in zip(found, accumulate(map(len, found)), strict=True) if end <= MAX_CONTENTS]
-    return "; ".join(shown) + (f"; and {total - len(shown):,} more" if total > len(shown) else "")
+    shown = wording.fitting([wording.shorten(name.rstrip("."), MAX_NAME) for name in found], MAX_CONTENTS)
+    return shown, total - len(shown)
 
 
 def _part_in_words(leaf: Feature) -> str:

@@ -224,8 +224,8 @@ def _read(path: Path, folder: Path, root: Path) -> NoteFile:
     # Blank lines stand in for the opening '---', so that YAML's line numbers are the file's.
     source = "\n" * text.count("\n", 0, block.start(1)) + block[1] if block else ""
     source = source.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")  # editors and web pages leave these
-    data = _load_yaml(source, path)
-    front = files.validate(FrontMatter, data, lambda keys: f"{files.shown(path)}:{_line_of(source, keys)}")
+    data, tree = _load_yaml(source, path)
+    front = files.validate(FrontMatter, data, lambda keys: f"{files.shown(path)}:{_line_of(tree, keys)}")
     start = block.end() if block else 0
     location = Location(path=files.portable(path, root))
     scored = list(dict.fromkeys(glob for score in front.scores for glob in score.ids))
@@ -233,14 +233,16 @@ def _read(path: Path, folder: Path, root: Path) -> NoteFile:
         front=front,
         ids=front.ids or scored or [path.relative_to(folder).with_suffix("").as_posix()],
         body=Text(markdown=text[start:].rstrip(), location=location.at(text.count("\n", 0, start) + 1)),
-        location=location.at(_line_of(source, ("ids",))),
+        location=location.at(_line_of(tree, ("ids",))),
     )
 
 
-def _load_yaml(source: str, path: Path) -> Any:
+def _load_yaml(source: str, path: Path) -> tuple[Any, yaml.Node | None]:
+    """The values, and the tree that knows their lines."""
     try:
         _refuse_deep_nesting(source, path)
-        data = yaml.load(source, _Loader) or {}
+        tree = yaml.compose(source, _Loader)
+        data = (tree and _Loader("").construct_document(tree)) or {}
     except yaml.reader.ReaderError as error:  # it has a position, and no line
         line = source.count("\n", 0, error.position) + 1
         cause = f"the front matter holds the control character U+{error.character:04X}"
@@ -254,7 +256,7 @@ def _load_yaml(source: str, path: Path) -> Any:
         ) from error
     if isinstance(data, dict):
         files.check_version(data, VERSION, path)
-    return data
+    return data, tree
 
 
 def _refuse_deep_nesting(source: str, path: Path) -> None:
@@ -274,8 +276,8 @@ def _refuse_deep_nesting(source: str, path: Path) -> None:
             anchors.add(event.anchor)
 
 
-def _line_of(source: str, keys: files.KeyPath) -> int:
-    node, line = yaml.compose(source, _Loader), 1
+def _line_of(node: yaml.Node | None, keys: files.KeyPath) -> int:
+    line = 1
     for key in keys:
         if isinstance(node, yaml.SequenceNode) and isinstance(key, int) and key < len(node.value):
             node = node.value[key]

@@ -42,6 +42,7 @@ function tickBoxes(address, name, options) {
     const words = element("span", {}, label, ...(meaning ? [element("small", {}, meaning)] : []));
     return Object.assign(labelled(boxes[at], words), { title: hint });
   });
+  // A locked box is not the reader's choice. The first stays, since an empty list means the usual columns.
   const ticked = () => boxes.filter((box, at) => box.checked && (!box.disabled || at === 0)).map((box) => box.value);
   const onchange = () => address.set({ [name]: ticked().join(",") });
   return { node: element("div", { className: "envdoc-choices", onchange }, ...labels), boxes };

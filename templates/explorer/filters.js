@@ -1,5 +1,5 @@
 // The filters that an address sets. Each has its name in the address, words for a reader, and a test of a row.
-// It may have `columns` that must show with it, `doubts` about a row that passes, and rows that `comesLater` puts last.
+// It may have `columns` that must show with it, and say of a row that passes that it `isInDoubt` or `comesLater`.
 
 // The keys of the columns that the reader has chosen, or else of the usual ones.
 export function chosenColumns(table, address) {
@@ -39,8 +39,8 @@ function menuFilter(table, menu, address) {
   const values = chosen.map(({ value }) => value);
   const passes = (row) => menu.values(row) !== null && TESTS[menu.test](menu.values(row), values);
   const columns = chosen.flatMap(({ column }) => table.column(column) ?? []);
-  const doubts = (row) => columns.filter((column) => column.isUnknown(row));
-  return [{ name: menu.key, words, passes, columns, doubts, comesLater: (row) => doubts(row).length > 0 }];
+  const isInDoubt = (row) => columns.some((column) => column.isUnknown(row));
+  return [{ name: menu.key, words, passes, columns, isInDoubt, comesLater: isInDoubt }];
 }
 
 export const ENDS = {

@@ -95,7 +95,7 @@ export function grid(table, address, root) {
   function show(selection) {
     if (!areSame(selection.columns, shown.columns)) showColumns(selection.columns);
     showRows(selection.rows);
-    for (const row of selection.rows) lines.get(row).classList.toggle("doubtful", selection.doubts(row).length > 0);
+    for (const row of selection.rows) lines.get(row).classList.toggle("doubtful", selection.isInDoubt(row));
     shown = selection;
     const [first] = selection.sorts;
     const direction = first?.sign > 0 ? "ascending" : "descending";

@@ -51,7 +51,7 @@ export function results(table, address, name) {
     shown = selection;
     const { rows, filters } = selection;
     count.textContent = `${rows.length.toLocaleString("en")} of ${counted(table.rows.length, table.noun)}`;
-    const doubtful = rows.filter((row) => selection.doubts(row).length).length;
+    const doubtful = rows.filter(selection.isInDoubt).length;
     if (doubtful) count.append(`: ${rows.length - doubtful} fit, and for ${doubtful} that is unknown`);
     failing.show(selection);
     chips.replaceChildren(...filters.map((filter) => chip(filter.words, () => remove(filter))));

@@ -61,7 +61,7 @@ export function select(table, address) {
     filters,
     sorts,
     rows: sorted(found.rows, sorts, filters),
-    doubts: (row) => filters.flatMap((filter) => filter.doubts?.(row) ?? []),
+    isInDoubt: (row) => filters.some((filter) => filter.isInDoubt?.(row)),
     needed,
     columns: table.columns.filter((column) => needed.includes(column) || chosen.includes(column.key)),
     ticked: ticks.flatMap((key) => table.rows.find((row) => row.key === key) ?? []),

@@ -104,7 +104,8 @@ def _misfit(leaf: Leaf, value: Any) -> str:
         indices = ", ".join(map(str, np.unravel_index(at, array.shape)))
         place = f"{feature.key}[{indices}]" if array.ndim else feature.key
         value = float(array.flat[at])
-        if wording.denoised(value) == (bound := min(max(value, float(low.flat[at])), float(high.flat[at]))) != value:
+        bound = min(max(value, float(low.flat[at])), float(high.flat[at]))
+        if value != bound and wording.denoised(value) == bound:
             return f"{place} was outside {allowed} by {abs(value - bound):.0e}, which is a rounding error"
         return f"{place} was {array.flat[at]!s}, outside {allowed}"
     return f"{feature.key} had dtype {array.dtype}, and its space has {feature.dtype}"
