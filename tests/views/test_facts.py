@@ -183,3 +183,9 @@ def test_the_headline_of_an_episode_says_only_what_runs_showed():
     assert said("terminates", 50, "unwrapped.max_steps") == "up to 50 steps; every run ended at the limit"
     assert said("terminates", 9, "unwrapped.max_steps").startswith("up to about 50 steps")
     assert said("reward_range", 9, cut_short=True) == "0 to 1; reached in runs, in only 100 steps; it may go further"
+
+
+def test_a_variant_whose_samples_alone_differ_is_not_called_the_same():
+    rich = env("A-v0", variant="rich", sample=sample(0, 5))
+    page = page_of(env("A-v0", sample=sample(0, 1), variants={"rich": rich}))
+    assert "Default rich No sure difference was found" in section(page, "Variants")
