@@ -75,5 +75,6 @@
   box.addEventListener("input", () => {
     const words = box.value.replace(/(^|\s)--(?=\w)/g, "$1"); // Material would read a flag as "without this word"
     if (words !== box.value) box.value = words;
+    putExactFirst(); // Enter may come before the theme's next results
   });
 })();

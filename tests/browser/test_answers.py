@@ -91,8 +91,10 @@ def column(page, heading):
 
 
 def search(page, home, words):
+    """The results for some words, entered at once so that no result is one for their first letters."""
     page.goto(home)
-    page.locator(".md-search__input").press_sequentially(words, delay=10)
+    page.locator(".md-search__input").fill(words)
+    page.keyboard.press("End")  # the theme searches when a key is let go
     return page.locator(".md-search-result__item")
 
 
@@ -112,6 +114,18 @@ def test_an_exact_name_is_the_first_result_and_is_listed_once(page, home, words,
     expect(results.locator(f'a[href="{home}{place}"]')).to_have_count(1)
     page.keyboard.press("Enter")
     expect(page).to_have_url(home + place)
+
+
+def test_an_exact_name_is_first_before_the_theme_has_searched_for_it(page, home):
+    results = search(page, home, "Hop")
+    expect(results.nth(1)).to_be_attached()
+    expect(results.first).to_contain_class("envdoc-exact")
+    first = page.locator(".md-search__input").evaluate("""(box) => {
+      box.value = "Hop-v4";
+      box.dispatchEvent(new Event("input"));
+      return document.querySelector(".md-search-result__link").href;
+    }""")
+    assert first == f"{home}envs/zoo/Hop-v4/"
 
 
 @pytest.mark.parametrize(
