@@ -16,6 +16,7 @@ from envdoc.model.scores import SCORE_TIMERS
 MIN_STEPS = 5
 STAGE_SHARE = 0.5  # of the budget, for a stage after the sample
 OVERTIME = 3  # times the budget, for work that can finish in it; what the clock cuts differs from run to run
+FOR_ENOUGH_STEPS = 6  # times the budget, for a sample that would else be too small to say anything
 FULL_PACE = 0.25  # an env that got through this share of its sample gets all the steps of later stages
 
 

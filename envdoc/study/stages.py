@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from envdoc.model.behaviour import OPENING_STEPS, SAMPLE_SEED
+from envdoc.model.behaviour import ENOUGH_STEPS, OPENING_STEPS, SAMPLE_SEED
 from envdoc.model.jobs import SamplePolicy, Study
 from envdoc.plumbing.files import MB
 from envdoc.study import declared
 from envdoc.study.best_runs import NOT_FLAT
-from envdoc.study.clock import MIN_STEPS, OVERTIME
+from envdoc.study.clock import FOR_ENOUGH_STEPS, MIN_STEPS, OVERTIME
 from envdoc.study.experiments import plan as experiments
 from envdoc.study.experiments import randomness, wrappers
 from envdoc.study.experiments.experiment import STEPS, Recording
@@ -93,17 +93,22 @@ def play_sample(subject: Subject, wanted: int, policy: Policy) -> Iterator[Event
         size = size * len(subject.seats) // len(subject.groups)
     affordable = wanted * OBSERVED_BYTES_PER_STEP // max(size, 1)
     steps = min(wanted, max(4 * MIN_STEPS, affordable))
+    within_budget = 0
     for event in subject.play(SAMPLE_SEED, steps, policy):
         if event.step <= 1:  # the budget starts after the first step, in which an env may compile or load its code
             budget_spent = subject.clock.timer("sample", share=1)
             overtime_spent = subject.clock.timer("sample overtime", share=OVERTIME)
+            all_time_spent = subject.clock.timer("enough steps", share=2 * FOR_ENOUGH_STEPS)
         with subject.clock.paused():  # the watchers' time must not make a quick env count as slow
             yield event
         can_finish = event.step * OVERTIME >= steps
         spent = overtime_spent if can_finish else budget_spent
         if MIN_STEPS <= event.step < steps and spent():
-            break
-    subject.clock.pace = event.step / wanted
+            within_budget = within_budget or event.step
+            # With too few steps a page can say nothing, so a slow env plays on if enough are within reach.
+            if event.step >= ENOUGH_STEPS or within_budget * FOR_ENOUGH_STEPS < ENOUGH_STEPS or all_time_spent():
+                break
+    subject.clock.pace = (within_budget or event.step) / wanted
 
 
 def _play_openings(subject: Subject, job: Study, watchers: Watchers) -> None:

@@ -105,3 +105,25 @@ def test_too_small_a_sample_says_so_in_place_of_not_seen():
     assert env.randomness.random_step.value is False
     for fact in (tiny.randomness.random_step, tiny.randomness.history_dependent, tiny.sample.outside):
         assert fact.value is None and fact.too_few_steps and "too small" in fact.reason and "budget" in fact.reason
+
+
+@pytest.mark.parametrize(
+    ("id", "fact"),
+    [("walk/Clockwork-v0", None), ("FrozenLake-v1", "random_step"), ("walk/Remembers-v0", "history_dependent")],
+)
+def test_a_slow_env_plays_enough_steps_for_the_first_facts(id, fact):
+    env = record_of(maker(id), steps=2000, cutoffs={"sample": 8})
+    assert env.sample.steps == 50 and env.sample.outside.value is False
+    assert env.randomness.reproducible.reason == "no difference seen in 50 steps over 1 run"
+    for name in ("random_step", "history_dependent"):
+        assert getattr(env.randomness, name).value is (name == fact)
+
+
+def test_a_slow_env_whose_copies_differ_is_not_reproducible():
+    class OwnMap(Drift):
+        def reset(self, *, seed=None, options=None):
+            observation, info = super().reset(seed=seed)
+            self.offset = getattr(self, "offset", None) or next(CALLS) + 1
+            return observation + self.offset, info
+
+    assert record_of(OwnMap, steps=2000, cutoffs={"sample": 8}).randomness.reproducible.value is False

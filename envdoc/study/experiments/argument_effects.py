@@ -78,7 +78,7 @@ class _Comparison:
         return list(self._effects.values()) if is_unspoilt in (True, set()) else untried
 
     def _others(self, argument: Argument) -> list[Any]:
-        if not variations.may_be_varied(argument) or argument.path[0] in self._subject.adapter.only_for_rendering:
+        if not variations.may_be_varied(argument) or argument.only_for_rendering:
             return []
         is_text = isinstance(argument.value, str) and self._code
         modes = attempt(self._code.modes, argument.path[-1]) if self._code and is_text else None

@@ -49,6 +49,7 @@ class _Plan:
         """The most telling come first, since a slow env gets only those."""
         subject, runs, found = self._subject, self._runs, self._found
         draft, adapter = subject.draft, subject.adapter
+        subject.restores_starts = adapter.costly_seeding and self._may_restore
         found["refused"] = trial(subject, "check_env", checker.refusal)
         if draft.starts and draft.starts.varies_with_history:
             found["ignores_seed"] = self._try("resets", flaws.ignores_seed)

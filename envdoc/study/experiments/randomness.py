@@ -6,7 +6,7 @@ an env that is not reproducible gets no other answer.
 
 from dataclasses import replace
 
-from envdoc.model.behaviour import SAMPLE_SEED, Answer
+from envdoc.model.behaviour import ENOUGH_STEPS, SAMPLE_SEED, Answer
 from envdoc.model.fingerprints import differences, thinned
 from envdoc.model.jobs import RepeatSample
 from envdoc.plumbing import wording
@@ -112,12 +112,23 @@ def _digest_of_actions(run: Recording, steps: int) -> str:
     return digest(run.actions[:steps]).hex()
 
 
+def _has_one_run(subject: Subject) -> bool:
+    """Whether only the sample is replayed: where seeding is slow, or several runs would each be too short to tell."""
+    return subject.adapter.costly_seeding or subject.clock.scaled(STEPS) < ENOUGH_STEPS
+
+
+def _replayed_steps(subject: Subject) -> int:
+    """Of each run. A slow env's one run gets the steps of all."""
+    steps = subject.clock.scaled(STEPS)
+    return steps if steps >= ENOUGH_STEPS else max(ENOUGH_STEPS, min(STEPS, ROUNDS * steps))
+
+
 def _record_runs(subject: Subject, sample: Recording) -> list[Recording]:
     """The start of the sample, and a few more random runs, each from a fresh env."""
-    runs, steps = [sample], subject.clock.scaled(STEPS)
+    runs, steps = [sample], _replayed_steps(subject)
     if subject.clock.pace < FULL_PACE:  # no time to replay it all
         del sample.actions[steps:]
-    for index in subject.clock.rounds("recordings", 0 if subject.adapter.costly_seeding else ROUNDS - 1):
+    for index in subject.clock.rounds("recordings", 0 if _has_one_run(subject) else ROUNDS - 1):
         seed = (index + 1) * ROUND_SEEDS
         subject.fresh()
         runs.append(Recording(seed).at_random(subject, steps))
@@ -131,10 +142,10 @@ def _require_reproducible(subject: Subject, run: Recording, steps: int | None = 
 
 def _fresh_and_reused(subject: Subject, runs: list[Recording]) -> tuple[Answer, Answer]:
     """That the env is reproducible, and whether it is history dependent."""
-    steps, history = subject.clock.scaled(STEPS), None
+    steps, history = _replayed_steps(subject), None
     lengths = [min(steps, len(run.actions)) for run in runs]
-    # Where a seeded reset is slow, one replay on the used env is enough if it agrees.
-    if subject.adapter.costly_seeding and not REUSED.difference(subject, runs[0], steps):
+    # One replay on the used env answers both if it agrees. The second interpreter's env is fresh.
+    if _has_one_run(subject) and not REUSED.difference(subject, runs[0], steps):
         return _no_difference(subject, lengths)
     for index in subject.clock.rounds("fresh replays", len(runs)):
         run, following = runs[index], runs[(index + 1) % len(runs)]
@@ -183,7 +194,7 @@ def _reseeded(subject: Subject, runs: list[Recording]) -> Answer:
     for index in subject.clock.rounds("reseeded replays", len(runs)):
         run = runs[index]
         found = RESEEDED.difference(subject, run)
-        if found and found.step >= subject.clock.scaled(STEPS):  # later than the fresh replay looked
+        if found and (_has_one_run(subject) or found.step >= _replayed_steps(subject)):  # no fresh replay looked there
             _require_reproducible(subject, run, found.step + 1)
         if found and not found.is_reset:
             return RESEEDED.answer(True, run.seed, found, other_seed=OTHER_SEED)

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from envdoc.plumbing import harmless, literals
+from envdoc.study.adapters import adapter_for
 from envdoc.study.play.subject import Subject
-from envdoc.study.source import arguments, live
+from envdoc.study.source import arguments, live, stack
 from envdoc.study.values import optional
 
 MAX_FIELDS, MAX_DEPTH, MAX_NUMBERS = 64, 2, 32
@@ -35,6 +36,7 @@ class Argument(NamedTuple):
     path: tuple[str, ...]
     value: Any
     whole: Any  # the argument's own value
+    only_for_rendering: bool = False  # though its name does not say so
 
     @property
     def name(self) -> str:
@@ -58,7 +60,8 @@ def of(subject: Subject) -> list[Argument]:
         if name in draft.arguments or name in defaults:
             whole = _filled_in(value, live.attributes(inner).get(name))
             found += list(_fields((name,), whole, whole))[:MAX_FIELDS]
-    return found
+    drawing = {name for one in stack.simulations(subject.env) for name in adapter_for(one).only_for_rendering}
+    return [one._replace(only_for_rendering=one.path[0] in drawing) for one in found]
 
 
 def may_be_varied(argument: Argument) -> bool:

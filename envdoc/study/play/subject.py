@@ -20,9 +20,9 @@ from envdoc.study.adapters.base import Adapter, AnyEnv
 from envdoc.study.best_runs import BestRuns
 from envdoc.study.clock import Clock
 from envdoc.study.draft import Draft
-from envdoc.study.play import spaces, teams
+from envdoc.study.play import snapshots, spaces, teams
 from envdoc.study.play.apis import api_of
-from envdoc.study.play.apis.base import Api
+from envdoc.study.play.apis.base import Api, Turn
 from envdoc.study.play.containment import Containment
 from envdoc.study.play.events import Event, Trajectory, components
 from envdoc.study.source.timing import Repeats
@@ -62,7 +62,9 @@ class Subject:
         self.best_runs = BestRuns()
         self.repeats: Repeats | None = None  # of each wrapper, once they are measured
         self.reward_keys: list[Any] = []  # where the reward is a dict
+        self.restores_starts = False  # a seed's second reset goes back to a snapshot of its first
         self._api: Api | None = None
+        self._starts: dict[int, tuple[Turn, snapshots.Snapshot]] = {}  # of that copy, by seed
         self._was_made = False
 
     @property
@@ -136,22 +138,33 @@ class Subject:
         if api := self._api:
             with contextlib.suppress(Exception):  # all that was measured still holds
                 self.call("close", api.env.close)
-            self._api = None
+            self._api, self._starts = None, {}
 
     @contextlib.contextmanager
     def beside(self, make_env: MakeEnv | None = None) -> Iterator["Subject"]:
         """A second copy, which lives at the same time as this one."""
         other = copy.copy(self)
-        other._api, other._make_env = None, make_env or self._make_env
+        other._api, other._starts, other._make_env = None, {}, make_env or self._make_env
         yield other
         other.close()
 
     def reset(self, seed: int | None, step: int = 0) -> Event:
         api = self.api
         self.pin()
-        turn = self.call("reset", api.reset, seed)
+        turn = self._start(seed) if self.restores_starts and seed is not None else self.call("reset", api.reset, seed)
         seen = turn.observation, turn.info, turn.mask, turn.agent
         return Event(self.env, step, Trajectory(seed, agents=turn.agents), *seen, wrong_type=turn.wrong_type)
+
+    def _start(self, seed: int) -> Turn:
+        if seed in self._starts:
+            turn, snapshot = self._starts[seed]
+            self.call("reset", self.api.reset, None)  # clears what a snapshot lacks, such as an action that may stick
+            snapshots.restore(snapshot)
+            return turn
+        turn = self.call("reset", self.api.reset, seed)
+        with contextlib.suppress(snapshots.CannotSave):
+            self._starts[seed] = turn, snapshots.Saver(self.adapter).save(self.env)
+        return turn
 
     def step(self, last: Event, action: Any) -> Event:
         given = _copy(action)

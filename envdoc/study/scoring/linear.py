@@ -50,6 +50,8 @@ def shape(subject: Subject) -> tuple[int, int]:
 
 def flattened(space: actions.AnySpace, observation: Any) -> Any:
     """An observation as one vector, in which each discrete value is a 1 among zeros."""
+    if type(space) is spaces.Box and type(observation) is np.ndarray and observation.dtype == space.dtype:
+        return observation.flatten()  # the usual case, on every step of training
     try:
         return spaces.flatten(space, observation)
     except MISSHAPEN as error:

@@ -2,14 +2,23 @@
 
 import ctypes.util
 from types import SimpleNamespace
+from unittest import mock
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import LITTLE_PLAY, REPOSITORY
+from studies import draft_of
 
 from envdoc.collect import saved
+from envdoc.model.envs import Registration
 from envdoc.model.features import Feature
+from envdoc.model.jobs import Study
 from envdoc.study.adapters.mujoco import Mujoco
+from envdoc.study.clock import Clock
+from envdoc.study.draft import Draft
+from envdoc.study.experiments.experiment import Recording
+from envdoc.study.play.subject import Setting, Subject
 
 
 def record(folder, id, *arguments):
@@ -24,8 +33,6 @@ def test_every_dimension_of_ant_has_a_name(folder):
 
 @pytest.mark.filterwarnings("ignore:.*Ant-v4 is out of date")
 def test_names_from_the_model_match_the_simulators_state(folder):
-    import gymnasium as gym
-
     folder.write("envdoc.toml", LITTLE_PLAY)
     rows = folder.json("show", "Ant-v4", "--suite", "gymnasium", "--dims")
     index = {row["name"]: row["index"] for row in rows}
@@ -120,8 +127,37 @@ def test_minigrid(folder):
     [({"distance": 0.1}, True), ({"distance": 0.1, "lookat": np.zeros(3)}, False), ({"distance": 4}, False)],
 )
 def test_a_close_camera_with_no_target_is_moved_to_show_the_whole_model(camera, is_moved):
-    import gymnasium as gym
-
     env = gym.make("Reacher-v5", default_camera_config=camera).unwrapped
     Mujoco().prepare_to_render(env, 280)
     assert (env.mujoco_renderer.default_cam_config is not camera) == is_moved
+
+
+@pytest.mark.parametrize("id", ["ALE/Tetris-v5", "Pong-v4"])  # sticky actions, and a random frame skip
+def test_a_restored_start_of_atari_plays_as_a_seeded_reset_without_loading_the_rom(id):
+    import ale_py
+
+    draft = Draft(suite="ale_py", spec=Registration(id=id, name=id), depth="full")
+    subject = Subject(lambda: gym.make(id), draft, Clock(4, {}), Setting())
+    subject.restores_starts = True
+    first = Recording(seed=1).at_random(subject, 60)
+    with mock.patch.object(ale_py.AtariEnv, "load_game", side_effect=AssertionError):
+        assert Recording(seed=1).at_random(subject, 60).checkpoints == first.checkpoints
+
+
+@pytest.mark.filterwarnings("ignore:.*is out of date")
+def test_the_window_of_a_held_simulation_is_not_varied():
+    class Task(gym.Env):
+        def __init__(self, width=480, bonus=1.0):
+            self.robot, self.bonus = gym.make("InvertedPendulum-v5", width=width), bonus
+            self.observation_space, self.action_space = self.robot.observation_space, self.robot.action_space
+
+        def reset(self, *, seed=None, options=None):
+            super().reset(seed=seed)
+            return self.robot.reset(seed=seed)
+
+        def step(self, action):
+            observation, reward, *rest = self.robot.step(action)
+            return observation, reward * self.bonus, *rest
+
+    draft = draft_of(Task, Study(steps=100, search=0, cutoffs={}), creator=Task)
+    assert {one.name: one.changes for one in draft.experiments.arguments} == {"width": None, "bonus": ["reward"]}
