@@ -19,6 +19,7 @@ import psutil
 
 from envdoc.model.envs import HeldBack
 from envdoc.paths import SCRATCH_PREFIX
+from envdoc.workers import processes
 
 # Memory, the GPU, the display, and the sound and gamepads that come with it.
 _HARMLESS_DEVICE = re.compile(
@@ -67,8 +68,8 @@ class Outside:
 
     @cached_property
     def _by_process(self) -> dict[int, list[Any]]:
-        top = psutil.Process(self._server)
-        return {process.pid: _connections(process) for process in [top, *top.children(recursive=True)]}
+        own = [psutil.Process(self._server), *processes.below(self._server)]
+        return {process.pid: _connections(process) for process in own}
 
     @property
     def _connections(self) -> list[Any]:

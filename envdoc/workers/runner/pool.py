@@ -25,6 +25,7 @@ from envdoc.config import Project, Settings
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Failure, Location, Status
 from envdoc.plumbing.files import MB
+from envdoc.workers import processes
 from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.messages import (
     CRASH_FILE,
@@ -163,8 +164,7 @@ class Host:
 
     def _largest_process(self) -> int:
         with contextlib.suppress(psutil.Error):
-            below = psutil.Process(self._keeper.pid).children(recursive=True)
-            return max((process.memory_info().rss for process in below), default=0)
+            return max((process.memory_info().rss for process in processes.below(self._keeper.pid)), default=0)
         return 0
 
 
