@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from envdoc.errors import EnvdocError
-from envdoc.model.base import Depth
+from envdoc.model.base import Depth, Shard
 from envdoc.model.jobs import SEARCH_STEPS
 from envdoc.model.scores import MAX_EPISODES
 from envdoc.plumbing import files
@@ -111,6 +111,7 @@ class Project(Settings):
     names_a_lock: bool = False  # the config does, so the file must be there
     has_live_env: bool = False  # the env is a copy of one that a caller of `describe` holds
     config_suites: list[str] = []  # where a paired env is looked for when flags choose no suite
+    shard: Shard | None = None
     working_folder: Path | None = None  # below the root; a suite that a flag names may be a module there
 
     @property

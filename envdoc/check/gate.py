@@ -10,6 +10,7 @@ from envdoc.check.rules import FOR_DATASETS, RULES, coverage, upkeep
 from envdoc.check.statements import Judged
 from envdoc.config import Project
 from envdoc.model.catalog import Catalog
+from envdoc.model.envs import Env
 from envdoc.model.findings import Finding
 from envdoc.plumbing.ids import matches, natural
 from envdoc.written import documents
@@ -65,7 +66,7 @@ class Scope:
         ids = [(suite, id) for suite, ids in self._registered.items() for id in ids if matches([id_glob], id, suite)]
         datasets = [dataset for name, dataset in self._datasets.items() if matches([glob], name)]
         if not ids and not datasets:
-            return not self._project.other_sources
+            return not self._project.other_sources and not self._project.shard
         if rule in RULES and RULES[rule].needs == "run" and not all(dataset.all_frames for dataset in datasets):
             return False
         return all(self.was_checked(FindingId(rule, id, suite)) for suite, id in ids)
@@ -78,11 +79,20 @@ def for_pages(catalog: Catalog, project: Project) -> list[Finding]:
     return _configured([*_apply_env_rules(catalog, project, claims), *caveats, *_apply_dataset_rules(catalog)], project)
 
 
-def run(catalog: Catalog, project: Project, write_baseline: bool = False, extra: Sequence[Finding] = ()) -> Report:
-    """The whole gate. `extra` are findings that take more than the catalog to make, such as stale regions."""
+def run(
+    catalog: Catalog,
+    project: Project,
+    write_baseline: bool = False,
+    extra: Sequence[Finding] = (),
+    others: Sequence[Env] = (),
+) -> Report:
+    """The whole gate. `extra` are findings that take more than the catalog to make, such as stale regions.
+
+    `others` are envs of other shards. They get no finding, but a text that they share may be meant for them.
+    """
     of_datasets = _apply_dataset_rules(catalog)
     catalog = _without_borrowed_envs(catalog, project)
-    claims = statements.judge(catalog, project)
+    claims = statements.judge(catalog, project, others)
     found = [*_apply_env_rules(catalog, project, claims), *of_datasets, *extra]
     locked = lock.read(project.root / project.lock)
     if not project.has_only_datasets:

@@ -5,7 +5,7 @@ it is false for all. An id that this run did not choose still counts: a stand-in
 That is why choosing fewer ids never turns a true claim into a finding.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -62,6 +62,16 @@ class Judged:
     @property
     def says(self) -> str:
         return self.rule.wording[self.claim.about].format(part=self.claim.part, stated=self.claim.stated)
+
+    @property
+    def is_refuted(self) -> bool:
+        """Whether it is false for one of the chosen envs."""
+        return any(self._refuting())
+
+    @property
+    def undecided(self) -> list[str]:
+        """The names of the ids for which it is neither true nor false."""
+        return [name for name, verdict in self.verdicts.items() if not verdict or verdict.holds is None]
 
     def findings(self) -> Iterator[Finding]:
         for env, verdict in self._refuting():
@@ -121,8 +131,12 @@ class _SharedText:
         return any(rest and rest[0] and _is_about(claim, env, ids) for env, rest in lines)
 
 
-def judge(catalog: Catalog, project: Project) -> list[Judged]:
-    """Each claim that a rule reads in the docs of the catalog's envs."""
+def judge(catalog: Catalog, project: Project, others: Sequence[Env] = ()) -> list[Judged]:
+    """Each claim that a rule reads in the docs of the catalog's envs. The `others` count towards its outcome."""
+    own, catalog = (
+        {env.key for base in catalog.envs for env in base.with_variants},
+        catalog.model_copy(update={"envs": [*catalog.envs, *others]}),
+    )
     rules = [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]
     ids, judged = Ids(catalog), []
     for shared in _shared_texts(catalog, project):
@@ -136,8 +150,9 @@ def judge(catalog: Catalog, project: Project) -> list[Judged]:
                     holders |= {env.name: env for env in envs}
         for rule, claim, holders in made.values():
             envs = [env for holder in holders.values() for env in _meant(claim, holder, ids)]
-            others = [env for env in shared.stand_ins if _is_about(claim, env, ids)]
-            verdicts = {env.name: _verdict(rule, claim, env, ids, shared.writer) for env in (*envs, *others)}
+            stand_ins = [env for env in shared.stand_ins if _is_about(claim, env, ids)]
+            verdicts = {env.name: _verdict(rule, claim, env, ids, shared.writer) for env in (*envs, *stand_ins)}
+            envs = [env for env in envs if env.key in own]
             if envs and (any(verdicts.values()) or not claim.tentative):
                 in_doubt = shared.may_be_for_another(claim, ids)
                 judged.append(Judged(rule, claim, shared.text, shared.writer, envs, verdicts, in_doubt))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -10,6 +11,7 @@ import click
 
 if TYPE_CHECKING:
     from envdoc.config import Project
+    from envdoc.model.base import Shard
 
 Command = TypeVar("Command", bound=Callable[..., None])
 TABLE_FORMATS = ("table", "markdown", "csv", "json")
@@ -84,6 +86,22 @@ def sources(command: Command) -> Command:
     return command
 
 
+def _read_shard(_: click.Context, __: click.Parameter, text: str | None) -> Shard | None:
+    if text is None:
+        return None
+    from envdoc.model.base import Shard
+
+    found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter(f"'{text}' is not K/N with K from 1 to N. The first of four shards is 1/4.")
+    return Shard(number=int(found[1]), total=int(found[2]))
+
+
+shard = click.option(
+    "--shard", metavar="K/N", callback=_read_shard, help="Split the ids into N even parts, and take the Kth, from 1."
+)
+
+
 def formats(*choices: str) -> Callable[[Command], Command]:
     return click.option("--format", "format", type=click.Choice(choices), default=choices[0], show_default=True)
 
@@ -92,5 +110,6 @@ def project(flags: dict[str, Any]) -> Project:
     """The config of the working folder's project, with the flags of `sources` laid over it."""
     from envdoc import config
 
-    settings = {name: value for name, value in flags.items() if name != "no_cache"}
-    return config.load(Path.cwd(), **settings, cache=False if flags["no_cache"] else None)
+    settings = {name: value for name, value in flags.items() if name not in ("no_cache", "shard")}
+    loaded = config.load(Path.cwd(), **settings, cache=False if flags["no_cache"] else None)
+    return loaded.model_copy(update={"shard": flags.get("shard")})

@@ -29,6 +29,7 @@ _NO_PREVIEWS = click.option("--no-previews", is_flag=True, help="Render no env."
 )
 @_NO_PREVIEWS
 @click.option("--strict", is_flag=True, help="Fail if MkDocs warns, of a broken link for example.")
+@options.shard
 @options.sources
 def build(no_html: bool, sphinx: Path | None, no_previews: bool, strict: bool, **flags: Any) -> None:
     """Write a page per env and dataset, and build the site."""

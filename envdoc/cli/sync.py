@@ -78,25 +78,29 @@ def sync(**flags: Any) -> None:
         sys.exit(1)
 
 
-def stale_regions(project: Project, collection: Collection) -> list[Finding]:
-    """The gate's findings on regions. `collection` is the project's, gathered with details."""
+def stale_regions(project: Project, collection: Collection) -> tuple[list[Finding], list[str]]:
+    """The gate's findings on regions, and why any were not checked. `collection` is gathered with details."""
+    from envdoc.cli import progress
     from envdoc.cli.output import say
     from envdoc.publish import documents
 
-    marked = [] if project.rules.get("stale-region") == "off" else documents.read(project)
+    is_left_out = project.rules.get("stale-region") == "off" or (project.shard and project.shard.number > 1)
+    marked = [] if is_left_out else documents.read(project)
     if not marked:
-        return []
+        return [], []
     if _flags_changed_the_envs(project):
-        say("Regions were not checked: they show the config's envs, and flags chose others or another depth.")
-        return []
-    found = []
+        return [], ["Regions were not checked: they show the config's envs, and flags chose others or another depth."]
+    if project.shard:
+        say("The first shard checks the regions too, and they need every env.")
+        project = project.model_copy(update={"shard": None})
+        collection = progress.gather(project, details=True, gate="sync")
+    found, unchecked = [], []
     printer = _printer(project, collection)
     for file in marked:
         stale, kept = file.stale(printer)
         found += [documents.finding(project, file, region) for region in stale]
-        for sentence in kept:
-            say(f"Not checked: {sentence}")
-    return found
+        unchecked += [f"Not checked: {sentence}" for sentence in kept]
+    return found, unchecked
 
 
 def _flags_changed_the_envs(project: Project) -> bool:

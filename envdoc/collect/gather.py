@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from envdoc import paths
 from envdoc.check import require_known_rules
 from envdoc.collect import layout, saved, selection
 from envdoc.collect.measure import Gate, Measurer, Progress
@@ -12,6 +13,7 @@ from envdoc.collect.selection import Key
 from envdoc.config import Project
 from envdoc.errors import EnvdocError
 from envdoc.model import catalog as catalogs
+from envdoc.model.base import Shard
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Changes, Env, Recipe
@@ -20,6 +22,7 @@ from envdoc.plumbing import files
 from envdoc.plumbing.ids import natural, split_variant, without_variant
 from envdoc.workers import suites
 from envdoc.workers.prober import Prober
+from envdoc.workers.runner.messages import Inputs
 from envdoc.written import notes
 
 
@@ -32,7 +35,14 @@ class Collection:
     reused: int = 0
     named: dict[str, Key] = field(default_factory=dict)  # what each name that was asked for turned out to be
     unlisted_suites: list[str] = field(default_factory=list)  # installed, but they cannot be imported
-    files_read: set[Path] = field(default_factory=set)  # by the envs, of the user's own
+    inputs: Inputs = field(default_factory=Inputs)  # of all workers together
+
+    @property
+    def files_read(self) -> set[Path]:
+        """The user's files and folders, other than code, that an env read or looked for and that none wrote to."""
+        read, written = ({Path(name).expanduser() for name in one} for one in (self.inputs.paths, self.inputs.written))
+        unwritten = read - written - {path.parent for path in written}
+        return {path for path in unwritten if path.suffix != ".py" and not paths.is_library(str(path))}
 
     def env(self, name: str) -> Env:
         """The env or variant that a name stands for."""
@@ -68,12 +78,13 @@ def collect(
     require_known_rules(project)
     details = details or selection.names_a_variant(only or project.include)
     stored = {path: saved.read(project.root / path, project.root) for path in project.catalogs}
-    datasets = (
-        [] if only else _datasets(project, [one for found in stored.values() for one in found.datasets], progress)
-    )
+    shard = project.shard
+    has_datasets = not only and (not shard or shard.number == 1)
+    saved_datasets = [one for found in stored.values() for one in found.datasets]
+    datasets = _datasets(project, saved_datasets, progress) if has_datasets else []
     has_only_datasets = project.has_only_datasets and not only
     if has_only_datasets and not any(dataset.env or dataset.recorded_in for dataset in datasets):
-        return Collection(_catalog([], [], datasets, []))
+        return Collection(_catalog([], [], datasets, [], shard))
 
     ids = list(map(without_variant, only))
     targets = project.suites
@@ -94,9 +105,11 @@ def collect(
             chosen = _envs_of(datasets, available)
         else:
             chosen = selection.by_globs(project, available, known)
-        if not chosen and not datasets:
+        if not chosen and not datasets and not (shard and project.datasets):
             raise EnvdocError("The suites, catalogs and globs select no env.")
         unpaired = [] if only else _unpaired(project, chosen, known)
+        if shard and not has_only_datasets:  # a dataset is held against its env, so they stay together
+            chosen = selection.in_shard(chosen, shard) | (chosen & _envs_of(datasets, available))
         if any(map(suites.is_pickled, ids)) and not live[0].registered[0].in_registry:
             written = list(map(_without_recipes, written))
         recipes = _recipes(chosen, live, changes)
@@ -117,10 +130,11 @@ def collect(
     envs = saved.merge_envs(envs) if only else selection.with_selected_variants(saved.merge_envs(envs), project)
     unmatched = notes.unmatched(written, live) if lists_suites else []
     unmatched += [finding for found in stored.values() for finding in found.unmatched_notes]
-    catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched)
-    warnings = [*prober.unlisted.values(), *measurer.warnings(), *unpaired, *filter(None, [prober.cache.problem])]
+    catalog = _catalog(known if envs or not has_only_datasets else [], envs, datasets, unmatched, shard)
+    warnings = [*prober.unlisted.values(), *measurer.warnings(), *unpaired, *saved.missing_shards(stored.values())]
+    warnings += filter(None, [prober.cache.problem])
     return Collection(
-        catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, list(prober.unlisted), prober.files_read
+        catalog, measurer.pictures, warnings, prober.ran, prober.reused, named, list(prober.unlisted), prober.inputs
     )
 
 
@@ -149,7 +163,9 @@ def _recipes(chosen: set[Key], live: list[Suite], changes: Changes | None) -> li
     return [Recipe(suite=suite, id=id, **dict(changes or {})) for suite, id in probed]
 
 
-def _catalog(known: list[Suite], envs: list[Env], datasets: list[Dataset], unmatched: list[Finding]) -> Catalog:
+def _catalog(
+    known: list[Suite], envs: list[Env], datasets: list[Dataset], unmatched: list[Finding], shard: Shard | None
+) -> Catalog:
     rank = {suite.name: at for at, suite in enumerate(known)}
     if orphan := next((env for env in envs if env.suite not in rank), None):
         raise EnvdocError(f"A catalog holds {orphan.id}, but not its suite '{orphan.suite}'.")
@@ -160,6 +176,7 @@ def _catalog(known: list[Suite], envs: list[Env], datasets: list[Dataset], unmat
         envs=sorted(envs, key=lambda env: (rank[env.suite], natural(env.id), env.id)),
         datasets=datasets,
         unmatched_notes=list(dict.fromkeys(unmatched)),
+        shard=shard,
     )
 
 

@@ -1,5 +1,7 @@
 """Opens saved catalogs, and merges them."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from envdoc.collect import previews
@@ -9,7 +11,7 @@ from envdoc.model import catalog
 from envdoc.model.base import DEPTHS
 from envdoc.model.catalog import Catalog, Suite
 from envdoc.model.envs import Env, Preview
-from envdoc.plumbing import files
+from envdoc.plumbing import files, wording
 from envdoc.workers.redaction import Redaction
 
 MAX_PICTURE_BYTES = 16 * files.MB
@@ -27,6 +29,18 @@ def is_catalog(path: Path) -> bool:
         return False
     with files.open_text(path, files.MAX_DATA_BYTES) as lines:
         return any(f'"{catalog.FORMAT}"' in line for line in lines)
+
+
+def missing_shards(catalogs: Iterable[Catalog]) -> Iterator[str]:
+    """A warning for each set of shards that is not whole."""
+    given: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for one in catalogs:
+        if one.shard:
+            given[wording.listed([suite.name for suite in one.suites]), one.shard.total].add(one.shard.number)
+    for (suites, total), numbers in given.items():
+        if len(numbers) < total:
+            present = wording.listed([f"{number}/{total}" for number in sorted(numbers)])
+            yield f"Of the {total:,} shards of {suites}, the catalogs hold only {present}. Other ids are left out."
 
 
 def merge_suites(suites: list[Suite]) -> list[Suite]:

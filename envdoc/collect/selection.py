@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from envdoc.config import Project
 from envdoc.errors import EnvdocError, suggest
+from envdoc.model.base import Shard
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env
 from envdoc.plumbing.ids import matches, split_variant, without_variant
@@ -41,13 +42,19 @@ def by_globs(project: Project, available: list[Key], suites: list[Suite]) -> set
     return {(suite, id) for suite, id in available if of_ids.selects(id, suite)}
 
 
+def in_shard(keys: set[Key], shard: Shard) -> set[Key]:
+    """The ids are dealt out in turn. Neighbours by name take about as long, so the slow ones are spread out."""
+    return set(sorted(keys)[shard.number - 1 :: shard.total])
+
+
 def with_selected_variants(envs: list[Env], project: Project) -> list[Env]:
     """The envs with only the variants that the globs select. An id stays if it, or one of its variants, is selected."""
     if not any("@" in glob for glob in (*project.include, *project.exclude)):
         return envs
     known = [variant for env in envs for variant in env.variants.values()]
     for glob in project.include:
-        if "@" in glob and not any(matches([glob], variant.name, variant.suite) for variant in known):
+        is_known = any(matches([glob], variant.name, variant.suite) for variant in known)
+        if "@" in glob and not is_known and not project.shard:  # another shard may have it
             hint = suggest(glob, (variant.name for variant in known))
             raise EnvdocError(f"'{glob}' matches no variant that a note names.{hint}")
     kept = []

@@ -60,3 +60,13 @@ class Failure(Record):
 
     def __str__(self) -> str:
         return f"{self.cause} (in {self.during}{f', at {self.place}' if self.place else ''})"
+
+
+class Shard(Record):
+    """One of several parts into which the selected ids are split."""
+
+    number: int  # from 1
+    total: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.total}"

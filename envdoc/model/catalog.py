@@ -5,7 +5,7 @@ from typing import Annotated, Final, Literal
 from pydantic import BeforeValidator
 
 from envdoc.model import older
-from envdoc.model.base import Record
+from envdoc.model.base import Record, Shard
 from envdoc.model.datasets import Dataset
 from envdoc.model.envs import Env, Registration
 from envdoc.model.findings import Finding
@@ -30,6 +30,7 @@ class Catalog(Record):
     suites: list[Suite] = []
     envs: list[Annotated[Env, BeforeValidator(older.env)]] = []
     datasets: list[Dataset] = []
+    shard: Shard | None = None  # it holds only this part of the selected ids
     unmatched_notes: list[Finding] = []
 
     def by_name(self) -> dict[str, Env]:

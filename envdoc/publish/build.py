@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import filelock
@@ -64,8 +65,10 @@ def for_mkdocs(
         if with_html:
             _require_outside(places.site, _env_files(catalog, project.root))
 
-    with _only_build(project.root):
-        built = _write_docs(project, places, progress, previews, accept_if_safe)
+    with contextlib.ExitStack() as held:
+        built = _write_docs(
+            project, places, partial(_collect, project, progress, previews, held), progress, accept_if_safe
+        )
         if not with_html:
             return built
         progress("Building HTML", 0, 1)
@@ -74,10 +77,22 @@ def for_mkdocs(
     return replace(built, folder=places.site, warnings=built.warnings + warnings)
 
 
-def _write_docs(project: Project, places: Layout, progress: Progress, previews: bool, accept: Accept) -> Built:
+def _collect(project: Project, progress: Progress, previews: bool, held: contextlib.ExitStack) -> Collection:
+    """Probe the envs. A second build is kept out until `held` closes, but shards probe side by side and then queue."""
+    if not project.shard:
+        held.enter_context(_only_build(project.root))
+    collection = collect(project, progress, details=True, previews=previews)
+    if project.shard:
+        held.enter_context(cache.turn(project.root, "build"))
+    return collection
+
+
+def _write_docs(
+    project: Project, places: Layout, probe: Callable[[], Collection], progress: Progress, accept: Accept
+) -> Built:
     """Probe the envs, and write what MkDocs reads."""
     templates = _templates(project, "mkdocs")
-    collection = collect(project, progress, details=True, previews=previews)
+    collection = probe()
     accept(collection.catalog)
     progress("Writing pages", 0, 1)
     written = pages.write(places.docs, _pages(collection, project, templates, places.has_attr_list))
@@ -98,8 +113,8 @@ def for_sphinx(project: Project, progress: Progress, folder: Path, *, previews: 
     top = next((above for above in (folder, *folder.parents) if (above / "conf.py").exists()), folder)
     prefix = "".join(f"{name}/" for name in folder.relative_to(top).parts)
     templates = _templates(project, "sphinx")
-    with _only_build(project.root):
-        collection = collect(project, progress, details=True, previews=previews)
+    with contextlib.ExitStack() as held:
+        collection = _collect(project, progress, previews, held)
         progress("Writing pages", 0, 1)
         rendered = _pages(collection, project, templates, has_attr_list=False)
         written = pages.write(folder, site.for_sphinx(rendered, prefix))

@@ -17,7 +17,7 @@ from envdoc.plumbing import files
 from envdoc.workers import display, installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Start, Task, TaskResult
 from envdoc.workers.runner.cache import Cache
-from envdoc.workers.runner.messages import Launch, Order, Outcome
+from envdoc.workers.runner.messages import Inputs, Launch, Order, Outcome
 from envdoc.workers.runner.pool import Pool
 
 Progress = Callable[[int, int, list[int]], None]  # how many tasks are done, of how many, and which are running
@@ -55,19 +55,18 @@ class Prober:
         self.cache = Cache(project, ignored)
         self.unlisted: dict[str, str] = {}  # for each installed suite that cannot be imported, why
         self.ran = self.reused = 0
-        self._read: set[str] = set()
-        self._written: set[str] = set()
+        self._inputs = {field: set[str]() for field in ("paths", "folders", "written", "variables")}
+        self._input_flags = {"all_variables": False, "has_children": False, "can_be_cached": True}
 
     def close(self) -> None:
         self._pool.close()
         self.cache.close()
 
     @property
-    def files_read(self) -> set[Path]:
-        """The user's files and folders, other than code, that an env read or looked for and that none wrote to."""
-        read, written = ({Path(name).expanduser() for name in names} for names in (self._read, self._written))
-        unwritten = read - written - {path.parent for path in written}
-        return {path for path in unwritten if path.suffix != ".py" and not paths.is_library(str(path))}
+    def inputs(self) -> Inputs:
+        """All that the answers so far were made from."""
+        names = {field: sorted(found) for field, found in self._inputs.items()}
+        return Inputs.model_validate(names | self._input_flags)
 
     def list_suites(self, targets: list[str]) -> list[Suite]:
         """The suites and the ids that they register. With no target, all that are installed and can be imported."""
@@ -175,8 +174,11 @@ class Prober:
             yield index, self._noted(outcome), True
 
     def _noted(self, outcome: Outcome) -> Outcome:
-        self._read.update(outcome.inputs.paths)
-        self._written.update(outcome.inputs.written)
+        for field, names in self._inputs.items():
+            names.update(getattr(outcome.inputs, field))
+        self._input_flags["all_variables"] |= outcome.inputs.all_variables
+        self._input_flags["has_children"] |= outcome.inputs.has_children
+        self._input_flags["can_be_cached"] &= outcome.is_lasting
         return outcome
 
     def _order_for(self, task: Task) -> Order:

@@ -90,13 +90,13 @@ def test_a_bad_command_is_named_with_its_line_and_changes_nothing(project, comma
     assert project.tree(".") == before
 
 
-def test_regions_are_not_judged_by_envs_that_flags_chose(project, catalog, capsys):
+def test_regions_are_not_judged_by_envs_that_flags_chose(project, catalog):
     project.write("README.md", region(LIMITS))
-    (stale,) = sync.stale_regions(config.load(project.path, jobs=1), Collection(catalog))
+    (stale,), _ = sync.stale_regions(config.load(project.path, jobs=1), Collection(catalog))
     assert (stale.key, str(stale.location)) == (LIMITS, "README.md:1")
-    assert sync.stale_regions(config.load(project.path, episodes=3), Collection(catalog)) == []
-    assert sync.stale_regions(config.load(project.path, depth="spec"), Collection(catalog)) == []
-    assert "Regions were not checked" in capsys.readouterr().err
+    for flags in ({"episodes": 3}, {"depth": "spec"}):
+        found, (reason,) = sync.stale_regions(config.load(project.path, **flags), Collection(catalog))
+        assert not found and "Regions were not checked" in reason
 
 
 def test_the_gate_fails_until_a_readme_that_documents_its_env_is_synced(tank):

@@ -37,7 +37,7 @@ FOLDER = ".envdoc-cache"
 VERSION = 4
 # They differ in each terminal and CI run. To an env that goes through all variables, they are no change.
 _OF_THE_SESSION = re.compile(
-    r"_|(OLD)?PWD|SHLVL|WINDOWID|PYTEST_CURRENT_TEST|\w*SESSION\w*|(SSH|GITHUB|TMUX|VSCODE)\w*"
+    r"_|(OLD)?PWD|SHLVL|WINDOWID|PYTEST_CURRENT_TEST|\w*SESSION\w*|(SSH|GITHUB|TMUX|VSCODE|SLURM|PBS)\w*"
 )
 
 
@@ -89,9 +89,7 @@ class Cache:
 
     def put(self, order: Order, context: str | None, outcome: Outcome) -> None:
         self._written.update(map(os.path.expanduser, outcome.inputs.written))
-        # Other failures may pass by themselves, so they are tried again.
-        lasting = outcome.status in ("ok", "missing-dependency")
-        if context is None or not lasting or not self._is_steady(outcome.inputs):
+        if context is None or not outcome.is_lasting or not self._is_steady(outcome.inputs):
             return
         body = outcome.model_dump_json(exclude_defaults=True).encode()
         self._save({self._file(order): self._seal(context, outcome.inputs, body) + b"\n" + body})

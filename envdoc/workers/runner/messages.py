@@ -76,6 +76,11 @@ class Outcome(Record):
     inputs: Inputs = Inputs()
     missed_file: Phase | None = None  # which did, if any; it may work in a copy of the project
 
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it holds for as long as its inputs do. Most failures may pass by themselves."""
+        return self.status in ("ok", "missing-dependency") and self.inputs.can_be_cached
+
 
 class Heartbeat:
     """The call that a worker is in. Shared memory costs a step almost nothing, and survives a crash."""

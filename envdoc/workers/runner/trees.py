@@ -11,7 +11,6 @@ import json
 import os
 import re
 import time
-import uuid
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -105,10 +104,15 @@ class Tree:
         edited = {name for name in before.keys() & found.keys() if not _is_same(before[name], self._seen[name])}
         changed = {name for name in came_or_went | edited if self._top + name not in written}
         if changed:
-            self._generations["all"] = uuid.uuid4().hex
+            self._advance("all", changed)
         if any(name in came_or_went or not name.endswith(".py") for name in changed):
-            self._generations["but_python"] = uuid.uuid4().hex
+            self._advance("but_python", changed)
         return min(max((found[name].st_ctime for name in changed & found.keys()), default=0), time.time())
+
+    def _advance(self, kind: str, changed: set[str]) -> None:
+        """Runs that see the same change come to the same generation, so that shards can fill one cache together."""
+        change = [self._generations[kind], *((name, self._seen.get(name)) for name in sorted(changed))]
+        self._generations[kind] = hashlib.sha256(json.dumps(change).encode()).hexdigest()[:32]
 
     def save(self) -> None:
         if not self._is_saved and not self.is_too_big:
@@ -154,4 +158,4 @@ def _read(stored: Path) -> tuple[dict[str, str], dict[str, FileState]]:
         if seal.decode() == hashlib.sha256(body).hexdigest():
             generations, seen = json.loads(body)
             return generations, {name: FileState(*state) for name, state in seen.items()}
-    return dict.fromkeys(("all", "but_python"), uuid.uuid4().hex), {}
+    return dict.fromkeys(("all", "but_python"), ""), {}

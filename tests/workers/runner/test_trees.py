@@ -89,10 +89,13 @@ def test_linked_folders_are_followed_once(folder, generations, tmp_path_factory)
     assert generations() != before
 
 
-def test_a_damaged_list_counts_as_a_change(generations):
+def test_a_damaged_list_hides_no_change(folder, generations):
     before = generations()
     generations.stored.write_bytes(generations.stored.read_bytes()[:-9])
-    assert generations() != before
+    assert generations() == before
+    generations.stored.write_bytes(generations.stored.read_bytes()[:-9])
+    folder.write("new.txt", "")
+    assert set(generations()).isdisjoint(before)
 
 
 def test_the_look_stops_at_the_limit(folder, generations, monkeypatch):
