@@ -1,6 +1,7 @@
 """Studies an env in the test's own process."""
 
 import functools
+import gc
 import importlib
 import sys
 import warnings
@@ -29,9 +30,11 @@ SUITE_OF = {"walk": "behaviour_envs", "sub": "subtle_envs", "doc": "documented_e
 def draft_of(make, job, id="Mine-v0", suite="mine", **setting):
     """All that a job finds."""
     draft = Draft(suite=suite, spec=Registration(id=id, name=id), depth="full")
+    gc.collect()  # or the generators of every earlier test's envs would be kept, and re-seeded in all later ones
+    generators.settle()
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            jobs.run(job, make, draft, Setting(on_made=lambda _: generators.settle(), **setting))
+            jobs.run(job, make, draft, Setting(**setting))
     except BadRestore:  # as the prober does
         return draft_of(make, job.model_copy(update={"may_restore": False}), id, suite, **setting)
     return draft

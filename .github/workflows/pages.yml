@@ -11,18 +11,30 @@ jobs:
     runs-on: ubuntu-latest
     strategy:
       matrix:
-        suite: [gymnasium, ale_py, minigrid, gymnasium_robotics, mo_gymnasium, highway_env, pettingzoo, mpe2]
+        part:
+          - gymnasium
+          - ale_py 1/3
+          - ale_py 2/3
+          - ale_py 3/3
+          - minigrid
+          - gymnasium_robotics 1/3
+          - gymnasium_robotics 2/3
+          - gymnasium_robotics 3/3
+          - mo_gymnasium
+          - highway_env
+          - pettingzoo
+          - mpe2
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: sudo apt-get update && sudo apt-get install -y libosmesa6
-      - run: .ci/site ${{ matrix.suite }}
+      - run: .ci/site ${{ matrix.part }}
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.suite }}
-          path: site/hosted/${{ matrix.suite }}
+          name: part-${{ strategy.job-index }}
+          path: site/hosted
   merge:
     needs: probe
     runs-on: ubuntu-latest
@@ -34,6 +46,7 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           path: site/hosted
+          merge-multiple: true
       - run: .ci/site merge
         env:
           ENVDOC_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}

@@ -76,7 +76,8 @@ class Measurer:
         self._probe("Probing variants", [variant for found in variants.values() for variant in found])
         by_name = {suite.name: suite for suite in suites}
         for case in cases:
-            case.env = annotate(case.env, case.notes, self._documents.of(by_name[case.env.suite], case.env.id))
+            documents = self._documents.of(by_name[case.env.suite], case.env.id)
+            case.env = self._prober.shared(annotate(case.env, case.notes, documents))
 
         played = _played(working)
         self._add_policies(played if details else [])
@@ -84,7 +85,7 @@ class Measurer:
         for case, found in variants.items():
             for variant in found:
                 _attach(variant, case)
-        return [with_documented_names(case.env) for case in cases]
+        return [self._prober.shared(with_documented_names(case.env)) for case in cases]
 
     def warnings(self) -> Iterator[str]:
         """Which envs were held back, by what they opened."""

@@ -1,7 +1,8 @@
 """A whole build: the catalog, its pages, and the HTML."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -137,11 +138,11 @@ def _templates(project: Project, flavour: templating.Flavour) -> jinja2.Environm
 
 def _pages(
     collection: Collection, project: Project, templates: jinja2.Environment, has_attr_list: bool
-) -> dict[str, bytes]:
+) -> Mapping[str, bytes]:
     """Every generated file, by its path in the docs folder."""
     findings = gate.for_pages(collection.catalog, project)
     pictures = {f"envs/{name}": picture for name, picture in collection.pictures.items()}
-    return pictures | site.render(collection.catalog, findings, templates, has_attr_list)
+    return ChainMap(site.render(collection.catalog, findings, templates, has_attr_list), pictures)
 
 
 def _start_mkdocs_project(mkdocs_file: Path) -> set[Path]:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 # What a stamp covers, and what would let a site depend on more.
 _TOOLS = ("mkdocs", "mkdocs-material", "markdown", "pymdown-extensions", "pygments", "jinja2")
 _OWN_THEMES = ("material", "mkdocs", "readthedocs")
-_OWN_PLUGINS = {"search", "material/search"}
+_OWN_PLUGINS = {"search", "material/search", "envdoc"}
 _FILE_READERS = {"pymdownx.snippets", "pymdownx.b64"}
 _OUTSIDE_SETTINGS = (b"INHERIT", b"!ENV", b"!!python")
 
@@ -99,7 +99,10 @@ def _run_mkdocs(settings: Path, output: Path, strict: bool) -> MkDocsConfig:
     from mkdocs.commands.build import build as build_site
     from mkdocs.config import load_config
 
+    from envdoc.publish.lean_pages import LeanPages
+
     config = load_config(str(settings), site_dir=str(output), strict=strict or None)
+    config.plugins["envdoc"] = LeanPages()
     config.plugins.on_startup(command="build", dirty=False)
     try:
         build_site(config)

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Final, Literal
 
@@ -31,16 +32,15 @@ class Manifest(Record):
     files: Listed = {}
 
 
-def write(docs: Path, pages: dict[str, bytes]) -> set[Path]:
+def write(docs: Path, pages: Mapping[str, bytes]) -> set[Path]:
     """Bring the generated files under `docs` up to date, and return those that were written or removed.
 
     `pages` holds their contents, by relative path. Where a person's file is in the way, nothing is written.
     """
     before = _read_manifest(docs)
-    if _has_own_home(docs, before):
-        pages = {name: content for name, content in pages.items() if name != HOME}
-    changed = _changed(docs, pages, before)
-    after = {name: _digests(content) for name, content in pages.items()}
+    names = [name for name in pages if name != HOME or not _has_own_home(docs, before)]
+    changed = _changed(docs, ((name, pages[name]) for name in names), before)
+    after = {name: _digests(pages[name]) for name in names}
     stale = before.keys() - after.keys()
 
     if changed:  # listed first, so that an interrupted run leaves no file that the next one takes for the user's
@@ -57,10 +57,10 @@ def write(docs: Path, pages: dict[str, bytes]) -> set[Path]:
     return {docs / name for name in (*changed, *stale)}
 
 
-def _changed(docs: Path, pages: dict[str, bytes], listed: Listed) -> list[str]:
+def _changed(docs: Path, pages: Iterable[tuple[str, bytes]], listed: Listed) -> list[str]:
     """The pages that differ from their files. It refuses where one of those is a person's."""
     changed, in_the_way = [], []
-    for name, content in pages.items():
+    for name, content in pages:
         present = (docs / name).read_bytes() if (docs / name).exists() else None
         if present == content:
             continue

@@ -13,7 +13,7 @@ from envdoc.model.base import Failure
 from envdoc.model.catalog import Suite
 from envdoc.model.envs import Env, Registration
 from envdoc.model.jobs import EVERY_TRIAL, IN_TRIAL, CheckRuns, Extras, LockRuns, Render, Searching
-from envdoc.plumbing import files
+from envdoc.plumbing import files, memory
 from envdoc.workers import display, installed, suites
 from envdoc.workers.protocol import LISTING, PICKLE_SUFFIX, SERVER, Start, Task, TaskResult
 from envdoc.workers.runner.cache import Cache
@@ -55,6 +55,7 @@ class Prober:
         self.cache = Cache(project, ignored)
         self.unlisted: dict[str, str] = {}  # for each installed suite that cannot be imported, why
         self.ran = self.reused = 0
+        self.shared = memory.Shared()
         self._inputs = {field: set[str]() for field in ("paths", "folders", "written", "variables")}
         self._input_flags = {"all_variables": False, "has_children": False, "can_be_cached": True}
 
@@ -209,7 +210,7 @@ class Prober:
             "packages": installed.versions(result.modules),
             "source_url": suites.source_url(env, self._project.source_url),
         }
-        return Reply(env.model_copy(update=update), result.extras, is_new)
+        return Reply(self.shared(env.model_copy(update=update)), self.shared(result.extras), is_new)
 
     def _why_not(self, target: str, failure: Failure | None, subject: str | None = None) -> str:
         subject = subject or f"Suite '{target}'"

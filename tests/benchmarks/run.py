@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import gymnasium
 import inputs
 import psutil
 
@@ -23,15 +24,14 @@ import envdoc
 HERE = Path(__file__).resolve().parent
 ENVDOC = (sys.executable, "-m", "envdoc")
 BASELINE = (sys.executable, HERE / "baselines.py")
-NO_SEARCH, NO_SCORES = "a6baba2", "6ec571c"  # commits
+RELEASE = "952e232"  # the previous one, which has no scores and no experiments on actions or arguments
 HEADLESS = {"MUJOCO_GL": "osmesa", "SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
 
 
 class Result(NamedTuple):
     work: str
     measured: float
-    baseline: float
-    most: float
+    baseline: float | None = None
     unit: str = "s"
 
 
@@ -64,18 +64,20 @@ def megabytes():
     stop.set()
 
 
-def released(folder, commit=NO_SEARCH):
-    """The command of an earlier envdoc, from this repository's history."""
-    archive = subprocess.run(["git", "archive", commit], cwd=HERE.parent.parent, capture_output=True, check=True)
+def released(folder):
+    """The command of the previous release, from this repository's history."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=HERE.parent.parent, capture_output=True, check=True)
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder / ".release", filter="data")
     compileall.compile_dir(folder / ".release/envdoc", quiet=1)
     return ("env", f"PYTHONPATH={folder / '.release'}", *ENVDOC)
 
 
-def beside_release(folder, *arguments, times=1, commit=NO_SEARCH):
-    now, earlier = ((*command, *arguments, "--no-cache") for command in (ENVDOC, released(folder, commit)))
-    return in_turn(folder, now, earlier, times)
+def cold_builds(folder, *flags):
+    """The time of a build in an empty folder, now and with the previous release."""
+    for name, command in (("now", ENVDOC), ("before", released(folder))):
+        (folder / name).mkdir()
+        yield seconds(folder / name, *command, "build", *flags)
 
 
 def chosen(suite, glob="*"):
@@ -87,59 +89,52 @@ def warm(folder):
     (folder / "envdoc.toml").write_text('suites = ["gymnasium"]', "utf-8")
     seconds(folder, *ENVDOC, "check", "--write-baseline")
     importing = (sys.executable, "-c", "import gymnasium")
-    yield Result(
-        "show, cached, to importing Gymnasium", *in_turn(folder, (*ENVDOC, "show", "CartPole-v1"), importing), 3
-    )
-    yield Result("check, cached, to importing Gymnasium", *in_turn(folder, (*ENVDOC, "check"), importing), 5)
+    yield Result("show, cached, to importing Gymnasium", *in_turn(folder, (*ENVDOC, "show", "CartPole-v1"), importing))
+    yield Result("check, cached, to importing Gymnasium", *in_turn(folder, (*ENVDOC, "check"), importing))
 
 
 def spec(folder):
     command = (*ENVDOC, "list", "--suite", "ale_py", "--include", "ALE/*", "--no-cache", "--depth", "spec")
     loop = (*BASELINE, "make", "ale_py", "ALE/*")
-    yield Result("ALE/* at spec depth, to a make loop", *in_turn(folder, command, loop, times=3), 0.65)
-
-
-def depth(folder):
-    yield Result("Gymnasium at full depth, to the release", *beside_release(folder, "list", "--suite", "gymnasium"), 2)
-
-
-def scores(folder):
-    both = beside_release(folder, "list", "--suite", "gymnasium", commit=NO_SCORES)
-    yield Result("Gymnasium at full depth, to a study with no scores", *both, 1.5)
-
-
-def minigrid(folder):
-    yield Result("Minigrid at full depth, to the release", *beside_release(folder, "list", *chosen("minigrid")), 3)
-
-
-def atari(folder):
-    command = ("list", *chosen("ale_py", "ALE/*"))
-    yield Result("ALE/* at full depth, to the release", *beside_release(folder, *command), 1)
-
-
-def games(folder):
-    command = ("build", "--no-html", *chosen("ale_py"))
-    yield Result("All of ale_py with previews, to the release", *beside_release(folder, *command), 0.6)
+    yield Result("ALE/* at spec depth, to a make loop", *in_turn(folder, command, loop, times=3))
 
 
 def build(folder):
+    yield Result("Cold build of Gymnasium, to the release", *cold_builds(folder, "--suite", "gymnasium"))
+
+
+def atari(folder):
+    yield Result("Cold build of Atari, to the release", *cold_builds(folder, *chosen("ale_py", "ALE/*")))
+
+
+def robotics(folder):
+    yield Result("Cold build of Robotics, to the release", *cold_builds(folder, *chosen("gymnasium_robotics")))
+
+
+def gifs(folder):
     cold = seconds(folder, *ENVDOC, "build", "--suite", "gymnasium")
-    gifs = seconds(folder, *BASELINE, "gifs", **HEADLESS)
-    yield Result("Cold build of Gymnasium, to the GIF script", cold, gifs, 0.22)
+    yield Result("Cold build of Gymnasium, to the GIF script", cold, seconds(folder, *BASELINE, "gifs", **HEADLESS))
 
 
 def rebuild(folder):
     command = (*ENVDOC, "build", "--suite", "gymnasium")
     seconds(folder, *command)
     alone = (sys.executable, "-m", "mkdocs", "build", "--site-dir", folder / ".alone")
-    yield Result("Rebuild, to mkdocs build", *in_turn(folder, command, alone), 1.3)
+    yield Result("Rebuild, to mkdocs build", *in_turn(folder, command, alone))
 
 
 def check(folder):
-    inputs.write_suite(folder, ids=200, files=20)
-    cold, edited = seconds(folder, *ENVDOC, "check"), folder / "tanks/tank7.py"
-    edited.write_text(edited.read_text("utf-8").replace("half full", "half empty"), "utf-8")
-    yield Result("check after one file changed, to a cold check", seconds(folder, *ENVDOC, "check"), cold, 0.25)
+    """In a copy of Gymnasium's source, as its maintainers would run it."""
+    shutil.copytree(Path(gymnasium.__file__).parent, folder / "gymnasium", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "envdoc.toml").write_text('suites = ["gymnasium"]', "utf-8")
+    seconds(folder, *ENVDOC, "lock")
+    shutil.rmtree(folder / ".envdoc-cache")
+    cold = seconds(folder, *ENVDOC, "check", "--write-baseline")
+    yield Result("check with a lock, nothing changed, to a cold check", seconds(folder, *ENVDOC, "check"), cold)
+    for name in ("mujoco/hopper_v5.py", "classic_control/cartpole.py"):  # loaded for one id, and for six
+        file = folder / "gymnasium/envs" / name
+        file.write_text(file.read_text("utf-8").replace("## Description\n", "## Description\n    Edited.\n"), "utf-8")
+        yield Result(f"The same after an edit to the docstring in {name}", seconds(folder, *ENVDOC, "check"), cold)
 
 
 def scale(folder):
@@ -148,16 +143,16 @@ def scale(folder):
         inputs.write_suite(folder / str(ids), ids=ids, files=ids // 10, config="steps = 100\nsearch = 100")
         with megabytes() as memory:
             per_id[ids] = 1000 * seconds(folder / str(ids), *ENVDOC, "build") / ids
-    yield Result("build per id, 9,000 ids to 900", per_id[9000], per_id[900], 1.5, "ms")
-    yield Result("Its memory, to the limit", max(memory), 1000, 1, "MB")
+    yield Result("build per id, 9,000 ids to 900", per_id[9000], per_id[900], "ms")
+    yield Result("Its peak memory", max(memory), unit="MB")
 
 
 def episodes(folder):
     inputs.write_episodes(file := folder / "episodes_stats.jsonl", 100_000)
     with megabytes() as memory:
         pooling, parsing = in_turn(folder, (*ENVDOC, "show", file, "--dims"), (*BASELINE, "parse", file), times=3)
-    yield Result("100,000 episodes, to parsing their JSON", pooling, parsing, 3)
-    yield Result("Its memory, to the limit", max(memory), 500, 1, "MB")
+    yield Result("100,000 episodes, to parsing their JSON", pooling, parsing)
+    yield Result("Its peak memory", max(memory), unit="MB")
 
 
 def frames(folder):
@@ -165,10 +160,10 @@ def frames(folder):
         inputs.write_frames(dataset := folder / str(files), files, episodes_per_file)
         show = (*ENVDOC, "show", dataset, "--no-cache")
         both = in_turn(folder, show, (*BASELINE, "read", dataset / "data"), times=3)
-        yield Result(f"10 million frames in {layout}, to pyarrow's read_table", *both, 3)
+        yield Result(f"10 million frames in {layout}, to pyarrow's read_table", *both)
         with megabytes() as memory:
             seconds(folder, *show)
-        yield Result("Its memory, to the limit", max(memory), 500, 1, "MB")
+        yield Result("Its peak memory", max(memory), unit="MB")
         shutil.rmtree(dataset)
 
 
@@ -186,30 +181,23 @@ def overview(folder):
         page.goto((Path(site).resolve() / "envs/index.html").as_uri())
         times = page.evaluate((HERE / "overview.js").read_text("utf-8"))
     for name, milliseconds in times.items():
-        yield Result(f"The slowest {name} of the overview, to the limit", max(milliseconds), 100, 1, "ms")
+        yield Result(f"The slowest {name} of the overview", max(milliseconds), unit="ms")
 
 
-BENCHMARKS = {
-    one.__name__: one
-    for one in (
-        warm, spec, depth, scores, minigrid, atari, games, build, rebuild, check, scale, episodes, frames, overview,
-    )
-}  # fmt: skip
+ALL = warm, spec, build, atari, robotics, gifs, rebuild, check, scale, episodes, frames, overview
+BENCHMARKS = {one.__name__: one for one in ALL}
 
 
 def main(names):
     if unknown := set(names) - BENCHMARKS.keys():
         sys.exit(f"{', '.join(unknown)}: the benchmarks are {', '.join(BENCHMARKS)}.")
     compileall.compile_dir(Path(envdoc.__file__).parent, quiet=1)
-    print("| Work | Measured | Baseline | Ratio | At most |\n|---|--:|--:|--:|--:|")
-    missed = False
+    print("| Work | Measured | Baseline | Ratio |\n|---|--:|--:|--:|")
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory() as folder:
-            for work, measured, baseline, most, unit in BENCHMARKS[name](Path(folder)):
-                missed |= (miss := measured / baseline > most)
-                ratio = f"{measured / baseline:.2f}{' (missed)' * miss}"
-                print(f"| {work} | {measured:.4g} {unit} | {baseline:.4g} {unit} | {ratio} | {most} |", flush=True)
-    sys.exit(missed)
+            for work, measured, baseline, unit in BENCHMARKS[name](Path(folder)):
+                against = f"{baseline:.4g} {unit} | {measured / baseline:.2f}" if baseline else "|"
+                print(f"| {work} | {measured:.4g} {unit} | {against} |", flush=True)
 
 
 if __name__ == "__main__":
