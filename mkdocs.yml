@@ -23,20 +23,24 @@ nav:
   - Environments: envs/index.md
   - Datasets: datasets/index.md
   - Manual:
-      - manual/getting-started.md
-      - manual/any-env.md
-      - manual/agents.md
-      - manual/own-suite.md
-      - manual/documents.md
-      - manual/gate.md
-      - manual/safety.md
-      - manual/datasets.md
-      - manual/hosting.md
-      - manual/templates.md
-      - manual/method.md
-      - manual/scores.md
-      - manual/performance.md
-      - manual/architecture.md
+      - Look at envs:
+          - manual/getting-started.md
+          - manual/any-env.md
+          - manual/agents.md
+          - manual/datasets.md
+          - manual/safety.md
+      - Maintain a suite:
+          - manual/own-suite.md
+          - manual/gate.md
+          - manual/documents.md
+          - manual/hosting.md
+          - manual/templates.md
+          - manual/performance.md
+      - How it works:
+          - manual/method.md
+          - manual/scores.md
+          - manual/accuracy.md
+          - manual/architecture.md
   - Reference:
       - reference/commands.md
       - reference/config.md
