@@ -11,7 +11,7 @@ from envdoc.study.adapters.base import Adapter
 from envdoc.study.values import positive
 
 FRAMES_PER_SECOND = 60
-_GAMES = Path(__file__).with_name("atari_games.toml")
+_GAMES = tomllib.loads(Path(__file__).with_name("atari_games.toml").read_text("utf-8"))
 _OBSERVATIONS = {
     "rgb": "The game's screen, in colour.",
     "grayscale": "The game's screen, in shades of grey.",
@@ -61,7 +61,7 @@ class Atari(Adapter):
         return str(env._game)
 
     def explainer(self, env: Any) -> str | None:
-        task = tomllib.loads(_GAMES.read_text("utf-8")).get(self.family(env))
+        task = _GAMES.get(self.family(env))
         if not task or not type(env).__module__.startswith(f"{self.package}."):  # a subclass may set another task
             return None
         fewest, most = _frames_per_step(env)

@@ -17,12 +17,13 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
 from envdoc import paths
 from envdoc.plumbing.secrets import Secrets
 from envdoc.study.source import live
+from envdoc.workers import processes
 from envdoc.workers.inside import failures
 from envdoc.workers.inside.misses import Misses, is_in_a_copy, working_folder
 from envdoc.workers.runner.messages import Inputs
@@ -43,6 +44,7 @@ _real_lookup, _real_names = _ENVIRONMENT.__getitem__, _ENVIRONMENT.__iter__
 class Recorder:
     def __init__(self, root: Path, scratch: Path, secrets: Secrets) -> None:
         self._root, self._scratch, self._secrets = root, str(scratch), secrets
+        self._server = os.getpid()
         self._known_modules: set[str] = set()
         self._read: set[str] = set()
         self._written: set[str] = set()
@@ -110,6 +112,7 @@ class Recorder:
         if self._tests_for_files:
             self._note_globals(name for name, file in every.items() if _is_users_code(file))
         has_children = self._has_children or not _MULTIPROCESSING.isdisjoint(sys.modules)
+        has_children |= any(process.pid != os.getpid() for process in processes.below(self._server))
         # A child process may read any Python file, even around the modules that the suite's import loaded.
         own = {name: file for name, file in (every if has_children else loaded).items() if _is_users_code(file)}
         folders = self._folders | {self._folder_around(name, file) for name, file in own.items()}
@@ -176,7 +179,7 @@ class Recorder:
         elif event == "os.rename":
             self._note(arguments[1], is_written=True)
         elif event in _STARTS_A_PROCESS:
-            self._has_children |= not str(sys._getframe(1).f_globals.get("__package__")).startswith("envdoc.")
+            self._has_children |= _may_run_users_code(sys._getframe(1))
         elif event == "import":
             self._imported.add(arguments[0])
         elif event in _LOADS_CODE and isinstance(arguments[0], CodeType) and _is_users_code(arguments[0].co_filename):
@@ -265,6 +268,24 @@ def _follows_a_file_test(error: BaseException) -> bool:
     innermost = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)][-1:]
     theirs = (code for code in innermost if not code.co_filename.startswith(paths.OWN_FOLDER))
     return any(_FILE_TESTS.intersection(code.co_names) for code in theirs)
+
+
+def _may_run_users_code(starter: FrameType) -> bool:
+    """Whether a process that this frame starts may read the project's Python files.
+
+    A library often starts one as it is imported, to look for a shared object. That counts only if it stays alive.
+    """
+    if str(starter.f_globals.get("__package__")).startswith("envdoc."):
+        return False
+    for frame, _ in traceback.walk_stack(starter):
+        code = frame.f_code
+        if _is_users_code(code.co_filename) or code.co_filename.startswith(paths.OWN_FOLDER):
+            break
+        if (code.co_name == "<module>" and paths.is_installed(code.co_filename)) or frame.f_globals.get(
+            "__name__"
+        ) == "ctypes.util":
+            return False
+    return True
 
 
 def _is_called_by_import() -> bool:

@@ -61,6 +61,18 @@ def test_a_change_to_one_input_is_seen_by_the_env_that_has_it_and_no_other(folde
     assert answers(folder) == dict.fromkeys(cases, 2) | {"bystander": 1}
 
 
+def test_a_process_that_a_library_starts_as_it_is_imported_ties_no_other_file_to_an_env(folder, tmp_path_factory):
+    packages = tmp_path_factory.mktemp("site-packages")
+    folder.environment["PYTHONPATH"] += f"{os.pathsep}{packages}"
+    folder.write(packages / "asks.py", "import subprocess\nsubprocess.run(['true'])")
+    folder.write(packages / "serves.py", "import subprocess\nserver = subprocess.Popen(['sleep', '60'])")
+    write_cases(folder, {"asking": "bool(__import__('asks'))", "serving": "bool(__import__('serves'))"})
+    folder.write("script.py", "")
+    assert answers(folder) == {"asking": 1, "serving": 1}
+    folder.write("script.py", "EDITED = True")
+    assert probes(folder.run("list")) == (1, 1)
+
+
 def test_what_no_hook_sees_an_env_read_counts_with_the_whole_project(folder):
     cases = {
         "appears": "1 + os.path.exists(f'{HERE}/.' + 'env')",
