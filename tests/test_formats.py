@@ -37,18 +37,17 @@ def stored(folder):
 
 
 VERSIONS = [(name, version) for name, (*_, newest) in STORED.items() for version in range(1, newest + 1)]
-UNRELEASED = [("catalog.json", 3), ("envdoc.lock", 3)]  # they may still change; a sample is frozen before a release
 
 
-@pytest.mark.parametrize(("name", "version"), [pair for pair in VERSIONS if pair not in UNRELEASED])
+@pytest.mark.parametrize(("name", "version"), VERSIONS)
 def test_each_version_has_a_sample_and_nothing_of_it_is_lost(name, version):
     sample = FORMATS / f"v{version}" / name
     written = json.loads(sample.read_bytes())
     assert written["version"] == version
-    opened = json.loads(read(sample).model_dump_json(exclude_unset=True))
-    if name == "catalog.json":
+    opened = json.loads(read(sample).model_dump_json(exclude_unset=True, exclude_defaults=version >= 3))
+    if name == "catalog.json" and version < 3:
         opened["envs"] = [env_as_written(env, version) for env in opened["envs"]]
-    if name == "envdoc.lock":
+    if name == "envdoc.lock" and version < 3:
         entries = read(sample).suites["corridor"].items()
         opened |= {"version": version, "suites": {"corridor": {id: entry_as_written(entry) for id, entry in entries}}}
     assert opened == written
@@ -167,16 +166,18 @@ def test_the_lock_and_the_baseline_still_hold_for_the_same_env(stored):
     assert ("changed", "Corridor-v0") in stored.findings()
 
 
-def test_a_version_2_lock_and_baseline_hold_until_the_reward_changes(stored):
-    shutil.copytree(FORMATS / "v2", stored.path, dirs_exist_ok=True)
+@pytest.mark.parametrize("version", ["v2", "v3"])
+def test_a_later_lock_and_baseline_hold_until_the_reward_changes(stored, version):
+    shutil.copy(FORMATS / "v2/envdoc-baseline.json", stored.path)
+    shutil.copy(FORMATS / version / "envdoc.lock", stored.path)
     said = stored.run("check").stderr
     assert "0 errors, 0 warnings; 1 ignored; 1 in the baseline" in said
-    assert "would guard more" in said
+    assert ("would guard more" in said) == (version == "v2")
     stored.edit("corridor.py", "float(self.cell == 4)", "2.0 * (self.cell == 4)")
     assert ("changed", "Corridor-v0") in stored.findings()
 
 
-@pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
 def test_the_catalog_still_builds(stored, version):
     shutil.copy(FORMATS / version / "catalog.json", stored.path)
     stored.run("build", "--strict", "--catalog", "catalog.json")
