@@ -14,6 +14,13 @@ hypothesis.settings.load_profile("seeded")
 os.environ["ENVDOC_STRICT_READERS"] = "1"  # a bug in study/source raises, in workers too; a user would lose one answer
 
 
+def pytest_collection_modifyitems(items):
+    """Marks the tests that start workers or a browser, which take most of the time."""
+    for item in items:
+        if {"folder", "tmp_path_factory", "chromium"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.end_to_end)
+
+
 @pytest.fixture
 def folder(tmp_path):
     return Folder(tmp_path)
