@@ -110,13 +110,14 @@ def test_a_fresh_repository_from_init_to_its_hosted_site(folder, tmp_path_factor
     assert "doc/Tank-v0" in checkout.read(f"{uploaded}/envs/index.html")
     assert shell(checkout, "git status --porcelain") == ""
 
-    build_on_read_the_docs(checkout)
-    run_hooks(checkout, shell(Folder(envdoc), "git rev-parse HEAD").strip())
+    commit = shell(Folder(envdoc), "git rev-parse HEAD").strip()
+    build_on_read_the_docs(checkout, commit)
+    run_hooks(checkout, commit)
 
 
-def build_on_read_the_docs(checkout):
+def build_on_read_the_docs(checkout, commit):
     shutil.rmtree(checkout / "site/docs/envs")
-    settings = yaml.safe_load(checkout.read(".readthedocs.yaml"))
+    settings = yaml.safe_load(checkout.read(".readthedocs.yaml").replace("COMMIT", commit))
     for command in (*settings["build"]["jobs"]["post_install"], *settings["build"]["jobs"]["pre_build"]):
         shell(checkout, command)
     own_step = f"python -m mkdocs build --strict --config-file {settings['mkdocs']['configuration']}"

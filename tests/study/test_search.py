@@ -90,7 +90,7 @@ def test_the_sample_stays_the_random_policys():
 
 
 def test_it_stops_when_nothing_new_comes():
-    assert studied("far/Endless-v0", search=1_000_000).reached.steps < 10_000
+    assert studied("far/Endless-v0", search=50_000).reached.steps < 10_000
 
 
 def test_an_env_whose_state_cannot_be_saved_is_searched_by_replay():
