@@ -23,11 +23,14 @@ import time
 import warnings
 from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib import metadata
 from pathlib import Path
 from unittest import mock
 
+import gymnasium
 import psutil
 import pytest
+from packaging.version import Version
 
 from envdoc import cli
 
@@ -40,6 +43,7 @@ TANK = (SUITES / "documented_envs.py").read_text("utf-8").partition("def registe
 # Each further job starts two more interpreters, which takes longer than such a study.
 LITTLE_PLAY = "steps = 100\nsearch = 100\njobs = 1\n"
 NO_PLAY = 'depth = "spec"\n'
+TAXI = "Taxi-v4" if "Taxi-v4" in gymnasium.registry else "Taxi-v3"
 
 
 class Folder:
@@ -193,6 +197,12 @@ def as_people_save(text):
         "no final newline": text.rstrip().encode(),
         "blank lines at the end": f"{text}\n\n".encode(),
     }
+
+
+def needs(package, version):
+    """Skips a test that uses what an older release of the package lacks."""
+    is_older = Version(metadata.version(package)) < Version(version)
+    return pytest.mark.skipif(is_older, reason=f"It needs {package} {version}.")
 
 
 def find_chromium():

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 
 import pytest
-from helpers import REPOSITORY, call_main
+from helpers import REPOSITORY, TAXI, call_main
 
 from envdoc import cli, config
 from envdoc.check.rules import RULES
@@ -50,6 +50,8 @@ def assert_prints(folder, command, shown):
 
 @pytest.mark.parametrize("page", [name for name, text in PAGES.items() if re.search("```(console|python\n)", text)])
 def test_examples(folder, page):
+    if "Taxi-v4" in PAGES[page] and TAXI != "Taxi-v4":
+        pytest.skip("Its example needs a newer Gymnasium.")
     _, name, corridor = FENCE.search(PAGES["manual/own-suite.md"]).groups()
     folder.write(name, corridor)
     if page != "manual/own-suite.md":  # the other pages go on from it

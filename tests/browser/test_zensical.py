@@ -5,11 +5,12 @@ import subprocess
 import sys
 
 import pytest
-from helpers import REPOSITORY, Folder, served, shown_ids
+from helpers import REPOSITORY, Folder, needs, served, shown_ids
 from page_records import words
 from playwright.sync_api import expect
 
 ADDRESS = "https://example.org/lab/envdoc"
+pytestmark = needs("zensical", "0.1")
 
 
 def articles(html):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import LITTLE_PLAY, NO_PLAY, SUITES, Folder
+from helpers import LITTLE_PLAY, NO_PLAY, SUITES, Folder, needs
 
 
 def with_zoo(folder, config):
@@ -147,6 +147,7 @@ VECTOR_SUITE = """
 """
 
 
+@needs("gymnasium", "1.1")
 def test_a_page_says_what_make_vec_gives(folder):
     folder.write("poles.py", VECTOR_SUITE)
     folder.write("envdoc.toml", f"suites = ['poles']\n{LITTLE_PLAY}")

@@ -2,7 +2,7 @@
 
 import gymnasium as gym
 import pytest
-from helpers import trolley
+from helpers import TAXI, trolley
 from studies import maker, record_of, studied
 
 from envdoc.study.experiments import variations
@@ -193,7 +193,7 @@ def test_a_nameless_dimension_is_said_to_match_what_it_follows():
 
 
 def test_a_numbered_state_has_no_mean_and_a_table_names_its_endings():
-    taxi, lake = (studied(id, search=30_000) for id in ("Taxi-v4", "FrozenLake-v1"))
+    taxi, lake = (studied(id, search=30_000) for id in (TAXI, "FrozenLake-v1"))
     assert [one.moves[0].usual for one in taxi.experiments.actions[:4]] == [100, -100, 20, -20]
     assert all(one.states for one in taxi.experiments.actions)  # a mask seldom allows the last two
     assert {(move.change, move.usual) for one in lake.experiments.actions for move in one.moves} == {(None, None)}

@@ -10,6 +10,7 @@ import pytest
 from gymnasium.envs.toy_text.frozen_lake import FrozenLakeEnv
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete
 from gymnasium.wrappers import TimeLimit
+from helpers import TAXI, needs
 from studies import QUICK, draft_of, maker, record_of, replay, studied
 
 from envdoc.collect import previews
@@ -30,7 +31,7 @@ def bases(env):
 
 @pytest.mark.parametrize(
     ("id", "random", "optimal"),
-    [("Taxi-v4", -771.09, 7.93), ("FrozenLake-v1", 0.01394, 0.7442), ("FrozenLake8x8-v1", 0.001901, 0.9132)],
+    [(TAXI, -771.09, 7.93), ("FrozenLake-v1", 0.01394, 0.7442), ("FrozenLake8x8-v1", 0.001901, 0.9132)],
 )
 def test_a_table_gives_exact_scores_within_the_time_limit(id, random, optimal):
     env = studied(id)
@@ -43,12 +44,14 @@ def lake(limit=None, kind=FrozenLakeEnv, **options):
     return record_of(lambda: TimeLimit(kind(**options), limit) if limit else kind(**options), search=300)
 
 
+@needs("gymnasium", "1.2.1")
 def test_with_no_time_limit_they_are_the_limits_of_ever_longer_episodes():
     assert means(lake())["optimal"] == pytest.approx(14 / 17)  # the known chance of crossing the 4x4 lake
     # On SG, each step moves right with a chance of 1/4, and nothing else ends the episode.
     assert means(lake(desc=["SG"], is_slippery=False, reward_schedule=(0, 0, -1)))["random"] == pytest.approx(-3)
 
 
+@needs("gymnasium", "1.2.1")
 def test_no_exact_score_rests_on_an_episode_that_never_ends():
     env = lake(desc=["SFG"], is_slippery=False, reward_schedule=(1, 0, 1))
     assert "optimal" not in means(env) and bases(env)["random"] == "exact"
@@ -76,6 +79,7 @@ def test_the_optimal_policy_does_not_dawdle():
     assert draft.extras.typical_runs["optimal"].steps == 6
 
 
+@needs("gymnasium", "1.2.1")
 def test_a_table_whose_chances_are_wrong_gives_no_exact_score():
     class Firmer(FrozenLakeEnv):
         def step(self, action):
@@ -286,7 +290,7 @@ def shown(make):
 
 
 def test_a_preview_shows_a_typical_episode_of_the_best_policy_and_not_a_lucky_start():
-    draft, policy, run = shown(partial(gym.make, "Taxi-v4"))
+    draft, policy, run = shown(partial(gym.make, TAXI))
     assert policy == "optimal" and 5 < run.total[0] < 11 < draft.reached.best_return
 
 

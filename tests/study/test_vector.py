@@ -3,7 +3,8 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.vector import SyncVectorEnv
+from helpers import needs
 from studies import record_of
 
 from envdoc.study.play.apis.vector_env import FirstCopy
@@ -28,13 +29,9 @@ class Stairs(gym.Env):
         return np.array([self.stair], np.float32), float(at_top), at_top, False, {"stair": self.stair}
 
 
+@needs("gymnasium", "1.1")
 @pytest.mark.parametrize(
-    ("mode", "name"),
-    [
-        (AutoresetMode.NEXT_STEP, "next-step"),
-        (AutoresetMode.SAME_STEP, "same-step"),
-        (AutoresetMode.DISABLED, "disabled"),
-    ],
+    ("mode", "name"), [("NextStep", "next-step"), ("SameStep", "same-step"), ("Disabled", "disabled")]
 )
 def test_every_mode_shows_the_same_episodes(mode, name):
     # The second copy ends sooner, so it needs a reset while the first plays on.

@@ -11,7 +11,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium import spaces
-from helpers import REPOSITORY
+from helpers import REPOSITORY, needs
 from studies import draft_of, findings_against, locked
 
 from envdoc.check import lock
@@ -178,6 +178,7 @@ def test_a_run_that_tips_the_other_way_here_is_no_change():
     assert "reward" in said(stored, lambda: Edge(2.9, mark + 1e-4))
 
 
+@needs("numpy", "2")
 def test_a_lock_holds_where_numpy_has_no_simd_paths(tmp_path):
     features = np._core._multiarray_umath.__cpu_dispatch__
     stored = {id: locked(lambda id=id: gym.make(id), id) for id in ("Acrobot-v1", "Pendulum-v1")}

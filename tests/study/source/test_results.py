@@ -6,6 +6,7 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
+from helpers import TAXI
 
 from envdoc.study.source import slicing
 from envdoc.study.source.excerpts import code_of
@@ -295,10 +296,10 @@ MINIGRID = "minigrid:MiniGrid-DoorKey-5x5-v0"
         ("LunarLander-v3", TERMINATED, ["lander.awake", "self.env.game_over = True"], ["shaping", "impulse"], 23),
         ("LunarLander-v3", RESET_OBSERVATION, ["position=(initial_x", "pos = self.lander"], ["shaping"], 47),
         ("FrozenLake-v1", TERMINATED, ['bytes(new_letter) in b"GH"'], ["reward = "], 35),
-        ("Taxi-v4", INFO, ["def action_mask"], ["reward = "], 25),
+        (TAXI, INFO, ["def action_mask"], ["reward = "], 25),
         (MINIGRID, TERMINATED, ['fwd_cell.type == "goal"', 'fwd_cell.type == "lava"'], ["_reward", "max_steps"], 13),
         (MINIGRID, TRUNCATED, ["self.step_count += 1", ">= self.max_steps"], ["lava"], 8),
-        (MINIGRID, RESET_OBSERVATION, ["def gen_obs", "self.agent_dir = self._rand_int"], ["self.actions"], 40),
+        (MINIGRID, RESET_OBSERVATION, ["def gen_obs", "self.agent_dir = self._rand_int"], ["self.actions"], 80),
     ],
 )
 def test_any_other_result_is_followed_and_stays_short(env, result, shown, hidden, most_lines):

@@ -79,7 +79,7 @@ def test_a_second_build_in_one_folder_is_refused(folder):
 
 
 def test_a_failed_write_keeps_the_last_site(tank):
-    tank.run("build")
+    tank.run_in_subprocess("build")
     good = tank.tree("site")
     tank.edit("mkdocs.yml", "theme:", "copyright: Changed, so that MkDocs runs\ntheme:")
     assert "File too large" in tank.refuse("build", preexec_fn=small_disk)
