@@ -4,7 +4,7 @@ import tomllib
 
 import gymnasium as gym
 import pytest
-from helpers import REPOSITORY
+from helpers import REPOSITORY, needs
 from page_records import words
 
 from envdoc.written import notes
@@ -38,6 +38,7 @@ def test_the_gate_takes_none_of_it_for_docs(folder):
     assert "@ram" not in folder.read("envdoc.lock")
 
 
+@needs("ale-py", "0.12")
 def test_every_shipped_note_and_every_game_fits_the_registry():
     ids = list(gym.registry)
     for note in notes.shipped(["ale_py", "gymnasium"]):

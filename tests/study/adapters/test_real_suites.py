@@ -7,7 +7,7 @@ from unittest import mock
 import gymnasium as gym
 import numpy as np
 import pytest
-from helpers import LITTLE_PLAY, REPOSITORY
+from helpers import LITTLE_PLAY, REPOSITORY, needs
 from studies import draft_of
 
 from envdoc.collect import saved
@@ -132,6 +132,7 @@ def test_a_close_camera_with_no_target_is_moved_to_show_the_whole_model(camera, 
     assert (env.mujoco_renderer.default_cam_config is not camera) == is_moved
 
 
+@needs("ale-py", "0.12")
 @pytest.mark.parametrize("id", ["ALE/Tetris-v5", "Pong-v4"])  # sticky actions, and a random frame skip
 def test_a_restored_start_of_atari_plays_as_a_seeded_reset_without_loading_the_rom(id):
     import ale_py
