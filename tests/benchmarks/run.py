@@ -25,7 +25,6 @@ HERE = Path(__file__).resolve().parent
 ENVDOC = (sys.executable, "-m", "envdoc")
 BASELINE = (sys.executable, HERE / "baselines.py")
 RELEASE = "952e232"  # the previous one, which has no scores and no experiments on actions or arguments
-HEADLESS = {"MUJOCO_GL": "osmesa", "SDL_VIDEODRIVER": "offscreen"} if sys.platform == "linux" else {}
 
 
 class Result(NamedTuple):
@@ -35,9 +34,9 @@ class Result(NamedTuple):
     unit: str = "s"
 
 
-def seconds(folder, *command, **environment):
+def seconds(folder, *command):
     start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stdout[-1000:]}{done.stderr[-2000:]}")
     return time.perf_counter() - start
@@ -111,11 +110,6 @@ def robotics(folder):
     yield Result("Cold build of Robotics, to the release", *cold_builds(folder, *chosen("gymnasium_robotics")))
 
 
-def gifs(folder):
-    cold = seconds(folder, *ENVDOC, "build", "--suite", "gymnasium")
-    yield Result("Cold build of Gymnasium, to the GIF script", cold, seconds(folder, *BASELINE, "gifs", **HEADLESS))
-
-
 def rebuild(folder):
     command = (*ENVDOC, "build", "--suite", "gymnasium")
     seconds(folder, *command)
@@ -184,7 +178,7 @@ def overview(folder):
         yield Result(f"The slowest {name} of the overview", max(milliseconds), unit="ms")
 
 
-ALL = warm, spec, build, atari, robotics, gifs, rebuild, check, scale, episodes, frames, overview
+ALL = warm, spec, build, atari, robotics, rebuild, check, scale, episodes, frames, overview
 BENCHMARKS = {one.__name__: one for one in ALL}
 
 

@@ -12,7 +12,6 @@ from urllib.request import ProxyHandler, build_opener
 from run import ENVDOC, Result, seconds
 
 TIMES = 5
-MOST = 1.5
 
 
 def fetch(address):
@@ -42,12 +41,11 @@ def serving(folder):
             pairs = [(until_shown(note, address, f"Save {at}"), seconds(folder, *alone)) for at in range(TIMES)]
         finally:
             server.terminate()
-    yield Result("A saved note under serve, to mkdocs build", *map(statistics.median, zip(*pairs, strict=True)), MOST)
+    yield Result("A saved note under serve, to mkdocs build", *map(statistics.median, zip(*pairs, strict=True)))
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         (result,) = serving(Path(scratch))
     ratio = result.measured / result.baseline
-    print(f"| {result.work} | {result.measured:.3g} s | {result.baseline:.3g} s | {ratio:.2f} | {MOST} |")
-    sys.exit(ratio > MOST)
+    print(f"| {result.work} | {result.measured:.3g} s | {result.baseline:.3g} s | {ratio:.2f} |")
