@@ -68,7 +68,6 @@ def render_changes_run(subject: Subject, make: Callable[[Subject], object]) -> A
         return action
 
     make(subject)
-    steps = 2 * RENDERED_STEPS if subject.clock.cut_short else COMPARED_STEPS
-    first = Recording(SAMPLE_SEED, STEPS_BEFORE_PLAIN_RESET).at_random(subject, steps)
+    first = Recording(SAMPLE_SEED, STEPS_BEFORE_PLAIN_RESET).at_random(subject, COMPARED_STEPS)
     meaning = "with render called before its first steps, the run from seed {seed} differed at step {step}"
     return Experiment(meaning, prepare=make, before_step=rendering).ask(subject, first)
