@@ -1,12 +1,14 @@
 import functools
 import importlib
 import math
+from importlib import metadata
 from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
 import pytest
 from helpers import TAXI
+from packaging.version import Version
 
 from envdoc.study.source import slicing
 from envdoc.study.source.excerpts import code_of
@@ -273,6 +275,7 @@ def test_it_follows_the_reward_wherever_it_is_computed(env, shown, hidden):
     assert [part for part in hidden if part in text] == []
 
 
+MINIGRID_LINES = 40 if Version(metadata.version("minigrid")) < Version("3.4") else 80  # its own code grew
 MINIGRID = "minigrid:MiniGrid-DoorKey-5x5-v0"
 
 
@@ -299,7 +302,13 @@ MINIGRID = "minigrid:MiniGrid-DoorKey-5x5-v0"
         (TAXI, INFO, ["def action_mask"], ["reward = "], 25),
         (MINIGRID, TERMINATED, ['fwd_cell.type == "goal"', 'fwd_cell.type == "lava"'], ["_reward", "max_steps"], 13),
         (MINIGRID, TRUNCATED, ["self.step_count += 1", ">= self.max_steps"], ["lava"], 8),
-        (MINIGRID, RESET_OBSERVATION, ["def gen_obs", "self.agent_dir = self._rand_int"], ["self.actions"], 80),
+        (
+            MINIGRID,
+            RESET_OBSERVATION,
+            ["def gen_obs", "self.agent_dir = self._rand_int"],
+            ["self.actions"],
+            MINIGRID_LINES,
+        ),
     ],
 )
 def test_any_other_result_is_followed_and_stays_short(env, result, shown, hidden, most_lines):
