@@ -133,10 +133,8 @@ class _SharedText:
 
 def judge(catalog: Catalog, project: Project, others: Sequence[Env] = ()) -> list[Judged]:
     """Each claim that a rule reads in the docs of the catalog's envs. The `others` count towards its outcome."""
-    own, catalog = (
-        {env.key for base in catalog.envs for env in base.with_variants},
-        catalog.model_copy(update={"envs": [*catalog.envs, *others]}),
-    )
+    own = {env.key for base in catalog.envs for env in base.with_variants}
+    catalog = catalog.model_copy(update={"envs": [*catalog.envs, *others]})
     rules = [rule for rule in RULES.values() if isinstance(rule, ClaimRule)]
     ids, judged = Ids(catalog), []
     for shared in _shared_texts(catalog, project):

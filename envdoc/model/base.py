@@ -67,6 +67,3 @@ class Shard(Record):
 
     number: int  # from 1
     total: int
-
-    def __str__(self) -> str:
-        return f"{self.number}/{self.total}"

@@ -281,9 +281,8 @@ def _may_run_users_code(starter: FrameType) -> bool:
         code = frame.f_code
         if _is_users_code(code.co_filename) or code.co_filename.startswith(paths.OWN_FOLDER):
             break
-        if (code.co_name == "<module>" and paths.is_installed(code.co_filename)) or frame.f_globals.get(
-            "__name__"
-        ) == "ctypes.util":
+        imports_a_library = code.co_name == "<module>" and paths.is_installed(code.co_filename)
+        if imports_a_library or frame.f_globals.get("__name__") == "ctypes.util":
             return False
     return True
 
