@@ -3,10 +3,7 @@
 import functools
 import os
 import random
-import sys
 import threading
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -25,7 +22,7 @@ from envdoc.study.experiments import generators
 from envdoc.study.play import apis
 from envdoc.study.play.apis.base import Spec
 from envdoc.study.play.subject import Setting
-from envdoc.study.source import classes, live, stack, syntax
+from envdoc.study.source import classes, live, stack
 from envdoc.workers import foreign, installed
 from envdoc.workers.inside import failures, registry
 from envdoc.workers.inside.guard import Guard, HoldsContact
@@ -37,8 +34,6 @@ from envdoc.workers.redaction import Redaction
 from envdoc.workers.runner import project_copy
 from envdoc.workers.runner.messages import FINISHED, IDLE, IMPORT, OUTCOME_FILE, Heartbeat, Launch, Outcome
 from envdoc.workers.suites import top_module
-
-MANY_IDS = 8
 
 
 class Worker:
@@ -76,7 +71,6 @@ class Worker:
         self._secrets.learn(self._recorder.variables_at_hand().items())  # the import may have loaded some from a file
         self._specs = {spec.id: spec for spec in specs}
         self._recorder.is_paused = True
-        _parse_shared_modules(specs)
         generators.settle()
         return True
 
@@ -217,19 +211,6 @@ class Worker:
         except OSError as error:
             self._heartbeat.beat(f"errno {error.errno}")  # a full disk is not the env's fault
             os._exit(1)
-
-
-def _parse_shared_modules(specs: Iterable[Spec]) -> None:
-    """Parses the source that many ids share once, before the forks, if the suite's import has loaded it."""
-    entry_points = (spec.entry_point for spec in specs)
-    modules = Counter(
-        one.partition(":")[0] if isinstance(one, str) else getattr(one, "__module__", "") for one in entry_points
-    )
-    for name in (name for name, ids in modules.items() if ids >= MANY_IDS):
-        path = live.attributes(sys.modules.get(name)).get("__file__")
-        if isinstance(path, str) and (source := syntax.parse(path)):
-            for function in source.functions.values():
-                syntax.walk(function)
 
 
 def _seed_global_generators(seed: int) -> None:
