@@ -46,9 +46,4 @@ def read(
 def _state(source: Source) -> str:
     """A word that changes with the frames' files, the features' shapes, or the code that reads them."""
     code = sorted(Path(datasets.__file__).parent.rglob("*.py"))
-    found: list[object] = []
-    for path in (*source.paths, *code):
-        with contextlib.suppress(OSError):
-            status = path.stat()
-            found.append((str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return cache.digest(found, source.shapes, source.rows, source.root)
+    return cache.digest(files.stamps([*source.paths, *code]), source.shapes, source.rows, source.root)

@@ -4,15 +4,15 @@ Reading the docs and judging them takes longer than fetching every study from th
 cache too. It rests on the inputs of all workers, and on the size and times of each file of the project and of envdoc.
 """
 
-import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from envdoc import paths
 from envdoc.collect import layout
 from envdoc.config import Project
 from envdoc.model.base import Record
+from envdoc.plumbing import files
 from envdoc.workers.runner import cache, trees
 from envdoc.workers.runner.messages import Inputs, Launch, Order, Outcome
 
@@ -36,8 +36,9 @@ class LastVerdict:
         # A lock's runs are played every time, since the cache cannot see all that an env reads.
         has_only_suites = not (project.datasets or project.catalogs or (project.root / project.lock).exists())
         if self._cache.machine and has_only_suites:
-            stamps = list(itertools.islice(_stamps(project), MAX_FILES))
-            self._context = cache.digest(self._cache.machine, sorted(stamps)) if len(stamps) < MAX_FILES else None
+            watched = sorted(itertools.islice(_files(project), MAX_FILES))
+            if len(watched) < MAX_FILES:
+                self._context = cache.digest(self._cache.machine, files.stamps(watched))
 
     def get(self) -> Verdict | None:
         outcome = self._cache.get(self._order, self._context)
@@ -49,16 +50,9 @@ class LastVerdict:
         self._cache.put(self._order, self._context, outcome)
 
 
-def _stamps(project: Project) -> Iterator[tuple[str, int, int, int]]:
+def _files(project: Project) -> Iterator[str]:
     places = layout.find(project)
-    yield from _stamps_of([*places.notes, *layout.named_files(project)])
+    yield from map(str, [*places.notes, *layout.named_files(project)])
     for folder in (paths.OWN_FOLDER, project.root, *places.notes):
         entries = trees.walk(str(folder), skips=lambda entry: entry.path == str(places.site))
-        yield from _stamps_of(Path(entry.path) for entry in entries if entry.is_file())
-
-
-def _stamps_of(files: Iterable[Path]) -> Iterator[tuple[str, int, int, int]]:
-    for file in files:
-        with contextlib.suppress(OSError):  # it need not exist
-            status = file.stat()
-            yield str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        yield from (entry.path for entry in entries if entry.is_file())

@@ -27,6 +27,7 @@ PARTIAL_SUFFIX = ".envdoc-partial"
 
 Model = TypeVar("Model", bound=BaseModel)
 KeyPath = tuple[int | str, ...]
+Stamps = dict[str, tuple[int, int, int]]
 
 
 def shown(path: Path) -> str:
@@ -38,6 +39,16 @@ def shown(path: Path) -> str:
 def portable(path: Path, root: Path) -> str:
     """The path as a catalog stores it: relative to the project, even from outside it."""
     return Path(os.path.relpath(path, root) if path.anchor == root.anchor else path).as_posix()
+
+
+def stamps(paths: Iterable[str | Path]) -> Stamps:
+    """The size and times of each of these files that exists, to tell without reading it whether one was written."""
+    found = {}
+    for path in map(str, paths):
+        with contextlib.suppress(OSError):
+            status = os.stat(path)  # noqa: PTH116 (a Path for each of thousands of files is slow)
+            found[path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return found
 
 
 def check_size(path: Path, limit: int) -> None:

@@ -165,6 +165,5 @@ def _state(paths: Iterable[Path]) -> str:
     for path in paths:
         found.add(path)
         found.update(Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
-    states = ((str(file), file.stat()) for file in sorted(found) if file.is_file())
-    listing = [(name, state.st_size, state.st_mtime_ns, state.st_ctime_ns) for name, state in states]
-    return hashlib.sha256(ascii(listing).encode()).hexdigest()
+    stamps = files.stamps(file for file in sorted(found) if file.is_file())
+    return hashlib.sha256(ascii(stamps).encode()).hexdigest()

@@ -10,7 +10,7 @@ import os
 import shutil
 from pathlib import Path
 
-from envdoc.plumbing.files import MB
+from envdoc.plumbing.files import MB, Stamps, stamps
 from envdoc.workers.runner import trees
 
 MAX_BYTES = 512 * MB
@@ -18,8 +18,6 @@ MAX_FILES = 50_000
 ADVICE = "An env that opens a file by a relative path runs in a copy of the project. Build the path from __file__"
 WHAT_IS_LEFT_OUT = f"it is past the limit of {MAX_BYTES // MB} MB, outside the project, or in a tool's folder"
 _LEFT_OUT_TIME = 555_555_554  # the time of change that marks a stand-in, until an env writes its own file there
-
-State = dict[str, tuple[int, int, int]]
 
 
 def has_too_many_files(root: Path) -> bool:
@@ -56,11 +54,6 @@ def is_left_out(path: str) -> bool:
     return (status.st_size, status.st_mtime) == (0, _LEFT_OUT_TIME)
 
 
-def state(copy: Path) -> State:
+def state(copy: Path) -> Stamps:
     """What differs once an env has written there."""
-    found = {}
-    for entry in trees.walk(str(copy)):
-        with contextlib.suppress(OSError):
-            status = entry.stat()
-            found[entry.path] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return found
+    return stamps(entry.path for entry in trees.walk(str(copy)))
