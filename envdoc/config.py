@@ -23,7 +23,7 @@ SECTIONS = ["description", "observation", "action", "rewards", "episode-end"]
 SOURCES = ("suites", "datasets", "catalogs")
 # A setting may be spelled like its flag.
 SYNONYMS = {"suite": "suites", "dataset": "datasets", "catalog": "catalogs", "id": "ids", "document": "documents"}
-_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_KEY_PART = r"""(?:[\w-]++|"(?>(?:[^"\\\n]|\\.)*)"|'[^'\n]*+')"""
 _TOO_MANY_DOTS = re.compile(rf"(?m)(?:^|[{{,\[])(?:[ \t]*+{_KEY_PART}[ \t]*+\.){{{files.MAX_NESTING}}}")
 
 Item = TypeVar("Item")

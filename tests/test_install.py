@@ -1,5 +1,6 @@
 """envdoc as it is installed for users from a wheel. test_adoption.py installs it from a git URL."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -39,3 +40,9 @@ def test_an_installed_copy_builds_a_site_in_an_empty_folder(folder, checkout):
     assert "doc/Tank-v0" in folder.read("site/html/envs/index.html")
     assert "the installed copy" in folder.read("site/html/envs/assets/envdoc.css")
     assert not list(target.rglob("Taxi.md"))
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, as in Debian 12, Python matches too much for `(...)*+`. An atomic group `(?>(...)*)` is right."""
+    possessive = re.compile(r"(?<!\\)\)([*+?]|\{[\d,]+\})\+")
+    assert [file.name for file in REPOSITORY.glob("envdoc/**/*.py") if possessive.search(file.read_text("utf-8"))] == []

@@ -19,7 +19,7 @@ CHUNK = files.MB
 MAX_QUICK_LINE = 2**16
 LFS_POINTER = "version https://git-lfs"
 _PREAMBLE = re.compile(r"[^{]{0,4096}(?=\{)")
-_BETWEEN = re.compile(r"(?:[\s|,\[\]:-]++|`{3}\w*+|[\w./]{1,200}\.(?:jsonl?|txt))*+")
+_BETWEEN = re.compile(r"(?>(?:[\s|,\[\]:-]++|`{3}\w*+|[\w./]{1,200}\.(?:jsonl?|txt))*)")
 _DECODER = json.JSONDecoder()
 
 

@@ -23,7 +23,7 @@ _RUN = re.compile(rf"[A-Za-z0-9]{{{MIN_KEY},}}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+(?:x\d+)*")  # Key, Corridor, S, 3 and 8x8
 
 # What is readable at a glance.
-_NUMBERED = r"[a-z]{2,14}+(?:V?\d{1,4}+[a-z]?+)?+"  # the rest of a word, as in Walker2d
+_NUMBERED = r"[a-z]{2,14}+(?>V?\d{1,4}+[a-z]?+|)"  # the rest of a word, as in Walker2d
 _WORDS_OR_NUMBER = re.compile(rf"[A-Z]?{_NUMBERED}(?:[A-Z]{_NUMBERED}){{0,2}}|[A-Z]{{1,12}}|\d+")
 _SHORT_DIGEST = re.compile(r"[0-9a-f]{8}")  # too short for a key, and the form of envdoc's own
 
@@ -81,7 +81,7 @@ _SHAPES = {
     ),
     Allows.AN_IDENTIFIER: re.compile(r"[\w./{}()]*(-[A-Za-z]{1,10})*|\W*|\S*\s.*", re.DOTALL),  # or a sentence
 }
-_ALPHABETS = re.compile(rf"({string.ascii_lowercase}|{string.ascii_uppercase}|{string.digits}|[\W_])*+")
+_ALPHABETS = re.compile(rf"(?>({string.ascii_lowercase}|{string.ascii_uppercase}|{string.digits}|[\W_])*)")
 _NO_VALUE = ("None", "True", "False", "null", "true", "false")
 
 _LABEL = re.compile(r"""(?<![\w-])(?P<name>[\w-]{2,60}+)(?:(?P<sign>\\?['"]?\]? ?[=:] *)| +)""")

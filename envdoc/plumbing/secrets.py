@@ -18,7 +18,7 @@ MAX_VARIABLE = 10_000  # characters; a longer string is data
 # Python's own tokenizer refuses an excerpt, a literal that was cut short and an object's repr.
 _TOKEN = re.compile(
     r"""(?P<open>(?i:[rbfu]{0,2})(?:(?P<triple>'{3}|"{3})|(?P<quote>['"])))"""
-    r"""(?P<string>(?(triple)(?:\\[\s\S]|(?!(?P=triple))[\s\S])*+|(?:\\[\s\S]|(?!(?P=quote)).)*+))"""
+    r"""(?P<string>(?>(?(triple)(?:\\[\s\S]|(?!(?P=triple))[\s\S])*|(?:\\[\s\S]|(?!(?P=quote)).)*)))"""
     r"""(?P<close>(?P=triple)|(?P=quote)|)"""
     r"""|(?P<comment>\#.*)|(?P<number>\d[\w.]*)|(?P<name>\w+)|\\\n|[=!<>]=|[=:,;\n()\[\]{}]"""
 )
