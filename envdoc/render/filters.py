@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from markupsafe import Markup, escape
@@ -39,6 +39,12 @@ def in_backticks(text: str) -> Markup:
     """Inline code. Tags take over where backticks could not hold the text safely in a table."""
     is_simple = text.strip() and text.isprintable() and not re.search(r"[`|<>\\]", text)
     return Markup(f"`{text}`") if is_simple else in_code_tags(text)
+
+
+def with_code(message: str, code: Callable[[str], Markup]) -> Markup:
+    """A message of the command line, with its names in backticks as inline code."""
+    parts = re.split(r"`([\w .=-]+)`", message)
+    return Markup("").join(code(part) if at % 2 else _escaped(part) for at, part in enumerate(parts))
 
 
 def html_cells(cells: Iterable[object]) -> Markup:

@@ -58,6 +58,7 @@ GLOBALS: dict[str, object] = {
     "rewards": _by_name(
         rewards.best_range,
         rewards.by_agent,
+        rewards.constant_term,
         rewards.components,
         rewards.names,
         rewards.paid_to,
@@ -118,7 +119,8 @@ def create(overrides: Path | None, flavour: Flavour = "mkdocs") -> jinja2.Enviro
     as_text = filters.as_markdown if flavour == "plain" else filters.as_html
     pages = jinja2.Environment(loader=loader, autoescape=True, finalize=as_text, auto_reload=False, **_LAYOUT)
     pages.globals |= GLOBALS | {"flavour": flavour}
-    pages.filters |= FILTERS | {"code": filters.in_backticks if flavour == "plain" else filters.in_code_tags}
+    code = filters.in_backticks if flavour == "plain" else filters.in_code_tags
+    pages.filters |= FILTERS | {"code": code, "with_code": lambda message: filters.with_code(message, code)}
     return pages
 
 

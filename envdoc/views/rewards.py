@@ -1,8 +1,7 @@
 """What an env pays: the range of one step's reward, its terms, and a page's tables of them."""
 
 import math
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
@@ -11,7 +10,7 @@ from envdoc.model.behaviour import Sample
 from envdoc.model.envs import Env
 from envdoc.model.runs import RewardValue
 from envdoc.plumbing import wording
-from envdoc.views import agents, runs, scores
+from envdoc.views import agents, episodes, runs, scores
 from envdoc.views.cells import Grid, Verbatim, grid
 
 Ends = tuple[Number, Number]
@@ -100,19 +99,40 @@ def span(ranges: Iterable[Ends]) -> list[Number] | None:
 
 def weighted_sum(env: Env) -> str | None:
     """The reward as Python, in terms of `info`, where that held on every step."""
+    return _sum_of_terms(env, lambda key: _in_info(env, key))
+
+
+def _sum_of_terms(env: Env, name: Callable[[str], str]) -> str | None:
     if not env.reached or not env.reached.terms:
         return None
     text = ""
     for key, weight in sorted(env.reached.terms.items(), key=lambda term: term[1] < 0):
         factor = "" if math.isclose(abs(weight), 1) else f"{wording.number(abs(weight), 6)} * "
-        text += f' {"-" if weight < 0 else "+"} {factor}info["{key}"]'
+        text += f" {'-' if weight < 0 else '+'} {factor}{name(key)}"
     return "reward =" + text.removeprefix(" +")
+
+
+def _in_info(env: Env, key: str) -> str:
+    """The Python that reads the key. Records write a key of a dict within `info` as `outer.inner`."""
+    outer, _, inner = key.partition(".")
+    return f'info["{outer}"]["{inner}"]' if inner and outer in episodes.info_keys(env) else f'info["{key}"]'
+
+
+def constant_term(env: Env) -> str | None:
+    """A term that never varied and has a weight of its own. The fit gives it any offset that the reward has."""
+    if not env.reached or not env.reached.terms or not env.sample:
+        return None
+    for key, weight in env.reached.terms.items():
+        seen = env.sample.rewards.terms.get(key)
+        if seen and seen.min == seen.max and not math.isclose(abs(weight), 1):
+            return _in_info(env, key)
+    return None
 
 
 def how_it_pays(env: Env) -> str | None:
     """What play showed of when each reward comes, for an env whose author does not say it briefly."""
-    if formula := weighted_sum(env):
-        return Verbatim(wording.shorten(re.sub(r'info\["(.*?)"\]', r"\1", formula), MAX_GIST))
+    if not constant_term(env) and (formula := _sum_of_terms(env, str)):
+        return Verbatim(wording.shorten(formula, MAX_GIST))
     if (count := len(components(env).rows)) > 1:
         return f"It has {count} components, which the env does not add up."
     if not env.reached or len(env.reached.reward_min) != 1 or env.reached.reward_min == env.reached.reward_max:
@@ -191,7 +211,7 @@ def statistics(env: Env, sample: Sample) -> Grid:
         (name.replace("component", "Component", 1) or "Reward", rewards.stats.at(row))
         for row, name in names(env, sample).items()
     ]
-    statistics += [(Verbatim(f'info["{key}"]'), term.at(0)) for key, term in rewards.terms.items()]
+    statistics += [(Verbatim(_in_info(env, key)), term.at(0)) for key, term in rewards.terms.items()]
     return grid(
         {
             "Per step": name,

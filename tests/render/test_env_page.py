@@ -7,10 +7,10 @@ from page_records import NOT_SEEN, SEEN, catalog_of, failing, page_of, section, 
 
 from envdoc.errors import EnvdocError
 from envdoc.model.base import Location
-from envdoc.model.behaviour import Answer, Randomness, Transitions
+from envdoc.model.behaviour import Answer, Randomness, Rewards, Transitions
 from envdoc.model.code import Code, Excerpt, ResultCode
 from envdoc.model.envs import Note, Preview
-from envdoc.model.features import Label
+from envdoc.model.features import Label, Stats
 from envdoc.model.findings import Finding
 from envdoc.model.runs import Ending, Reached, RewardValue, Run, StartRange, Starts
 from envdoc.render import standalone
@@ -323,3 +323,31 @@ def test_the_noise_of_rounding_is_not_shown():
     said = words(page_of(working(reached=reached, defaults={"tide": "0.30000000000000004", "drop": "1e-15"})))
     assert "paid about 0 to 1 in" in said and "tide 0.3 its class drop 1e-15" in said
     assert not re.search("e-29|000000", said)
+
+
+@pytest.mark.parametrize(
+    ("keys", "read"), [(["pay", "pay.fish"], 'info["pay"]["fish"]'), (["pay.fish"], 'info["pay.fish"]')]
+)
+def test_a_term_of_the_reward_is_the_python_that_reads_it(keys, read):
+    page = page_of(working(reached=Reached(terms={"pay.fish": 2}, info_keys=keys)))
+    assert f"On every step played, reward = 2 * {read}." in section(page, "Rewards")
+
+
+@pytest.mark.parametrize(("weight", "least", "is_doubted"), [(0.75, 1, True), (1, 1, False), (0.75, 0, False)])
+def test_a_fitted_weight_of_a_constant_term_is_doubted_and_kept_off_the_first_screen(weight, least, is_doubted):
+    paid = Rewards(stats=Stats(min=[0], max=[1]), nonzero=9, terms={"afloat_reward": Stats(min=[least], max=[1])})
+    env = working(
+        sample=working().sample.model_copy(update={"rewards": paid}),
+        reached=Reached(terms={"crumbs": 2, "afloat_reward": weight}),
+    )
+    page = page_of(env)
+    assert ('info["afloat_reward"] never changed' in section(page, "Rewards")) == is_doubted
+    assert ("reward = 2 * crumbs" not in words(page[: page.index("<h2")])) == is_doubted
+
+
+def test_a_name_in_a_finding_is_shown_as_code():
+    message = "Update it in `step`, and not in `<b>`."
+    found = Finding(rule="constant-observation", subject="Pond-v1", suite="pond", message=message)
+    page = page_of(working(), findings=[found])
+    assert "in <code>step</code>" in page
+    assert "and not in `<b>`." in words(page)

@@ -31,7 +31,7 @@ class Highway(Adapter):
             for step in range(1, round(duration * frequency) + 3):
                 env.time += 1 / frequency
                 if env._is_truncated():
-                    source = f"config['duration'] of {duration:g} s, at {frequency:g} steps a second"
+                    source = f"config['duration'] of {duration:g} s, at a policy frequency of {frequency:g} Hz"
                     return Limit(steps=step, origin="declared", source=source)
             return None
         finally:
