@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import hashlib
 import logging
 import os
 import shutil
@@ -19,6 +18,7 @@ from envdoc.collect.layout import Layout
 from envdoc.errors import EnvdocError
 from envdoc.plumbing import files
 from envdoc.render import templating
+from envdoc.workers.runner import cache
 
 if TYPE_CHECKING:
     from mkdocs.config.defaults import MkDocsConfig
@@ -163,7 +163,7 @@ def _state(paths: Iterable[Path]) -> str:
     """A digest that changes when one of these files, or a file in one of these folders, is written or removed."""
     found = set()
     for path in paths:
-        found.add(path)
+        if path.is_file():
+            found.add(path)
         found.update(Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
-    stamps = files.stamps(file for file in sorted(found) if file.is_file())
-    return hashlib.sha256(ascii(stamps).encode()).hexdigest()
+    return cache.digest(files.stamps(sorted(found)))
