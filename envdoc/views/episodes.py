@@ -111,16 +111,16 @@ def _by_cause(kinds: list[Ending]) -> list[Ending]:
     """The kinds, with those joined that share a cause and differ only in the sign of their reward."""
     joined: list[Ending] = []
     for kind in kinds:
-        last = joined[-1] if joined and _flags(joined[-1]) == _flags(kind) else None
-        if not last or set(last.causes).isdisjoint(kind.causes):
+        alike = (row for row in joined if _flags(row) == _flags(kind) and set(row.causes) & set(kind.causes))
+        if not (row := next(alike, None)):
             joined.append(kind)
             continue
         update = {
-            "causes": list(dict.fromkeys(last.causes + kind.causes)),
-            "reward_min": list(map(min, last.reward_min, kind.reward_min)),
-            "reward_max": list(map(max, last.reward_max, kind.reward_max)),
+            "causes": list(dict.fromkeys(row.causes + kind.causes)),
+            "reward_min": list(map(min, row.reward_min, kind.reward_min)),
+            "reward_max": list(map(max, row.reward_max, kind.reward_max)),
         }
-        joined[-1] = min(last, kind, key=lambda ending: ending.fewest_steps).model_copy(update=update)
+        joined[joined.index(row)] = min(row, kind, key=lambda ending: ending.fewest_steps).model_copy(update=update)
     return joined
 
 

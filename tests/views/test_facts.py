@@ -11,7 +11,7 @@ from views.records import box, catalog, dead, discrete, env, randomness, sample
 from envdoc.model.behaviour import Answer, Limit, Randomness, Transitions
 from envdoc.model.runs import Ending, Reached
 from envdoc.model.scores import Score
-from envdoc.views import brief, diff
+from envdoc.views import brief, diff, episodes
 from envdoc.views.env_facts import ENV_COLUMNS, ENV_FACTS
 from envdoc.views.fact import Fact, Replies
 from envdoc.views.spaces import in_words
@@ -64,6 +64,20 @@ def test_rewards_and_endings_cover_the_search_and_fall_back_on_the_sample():
     searched = sampled.model_copy(update={"reached": reached})
     assert [ENV_COLUMNS[key].get(sampled) for key in keys] == [0, 1, 3, None, None]
     assert [ENV_COLUMNS[key].text(searched) for key in keys] == ["-1", "9", "12", "yes", "1 × a - 0.5 × b"]
+
+
+def test_endings_with_one_cause_share_a_row_though_another_kind_stands_between_them():
+    def ending(cause, reward, steps, truncated=False):
+        paid = {"reward_min": [reward], "reward_max": [reward], "fewest_steps": steps, "most_steps": steps}
+        return Ending(terminated=True, truncated=truncated, causes=[cause], **paid)
+
+    kinds = [ending("dug", 8, 3), ending("dug", 9, 50, truncated=True), ending("sank", -5, 7), ending("dug", -1, 2)]
+    table = episodes.endings(env("A-v0", reached=Reached(endings=kinds)), cites_runs=False)
+    assert [list(row) for row in table.rows] == [
+        ["terminated", "dug", "-1 to 8", "2"],
+        ["terminated and truncated", "dug", "9", "50"],
+        ["terminated", "sank", "-5", "7"],
+    ]
 
 
 def test_every_column_reads_an_id_that_cannot_be_made():
